@@ -1,0 +1,3 @@
+//! The `loom-plan` command.
+
+fn main() {}

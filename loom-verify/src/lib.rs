@@ -1,0 +1,1 @@
+//! Finds what will stop a loom plan, before it runs.
