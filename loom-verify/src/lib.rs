@@ -1,1 +1,10 @@
 //! Finds what will stop a loom plan, before it runs.
+
+mod repo;
+mod shell;
+mod source;
+#[cfg(test)]
+mod testing;
+
+pub use repo::Repo;
+pub use source::{Place, Position, SourceFile, Span};

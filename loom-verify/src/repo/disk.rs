@@ -1,0 +1,125 @@
+//! Reads files without hanging on a FIFO, swallowing a huge file or leaving the repository.
+
+use std::fs::{self, Metadata};
+use std::io::{self, ErrorKind};
+use std::path::Path;
+use std::sync::Arc;
+
+use super::Repo;
+use crate::source::SourceFile;
+
+/// What is on the disk at a path, once links are followed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Entry {
+    File {
+        executable: bool,
+    },
+    Folder,
+    /// A FIFO, a device or a socket.
+    Special,
+    Absent,
+}
+
+impl Entry {
+    pub(crate) fn is_file(self) -> bool {
+        matches!(self, Self::File { .. })
+    }
+
+    pub(crate) fn is_executable(self) -> bool {
+        self == Self::File { executable: true }
+    }
+}
+
+/// Why a file gave no text. Each message completes a sentence that starts with the file's name.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum ReadError {
+    #[error("does not exist")]
+    Absent,
+    #[error("is committed but not checked out")]
+    NotCheckedOut,
+    #[error("is a folder")]
+    Folder,
+    #[error("is not a regular file")]
+    Special,
+    #[error("links to a file outside the repository")]
+    Outside,
+    #[error("is larger than the limit of {limit} bytes")]
+    TooLarge { limit: u64 },
+    #[error("cannot be read: {0}")]
+    Io(String),
+    #[error("cannot be parsed: {0}")]
+    Malformed(String),
+}
+
+impl From<io::Error> for ReadError {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidInput => {
+                Self::Absent
+            }
+            _ => Self::Io(error.to_string()),
+        }
+    }
+}
+
+impl Repo {
+    pub(crate) fn entry(&self, path: &Path) -> Entry {
+        if self.exists { self.entries.get(path, || entry_at(path)) } else { Entry::Absent }
+    }
+
+    pub(super) fn load(&self, path: &Path, limit: u64) -> Result<Arc<SourceFile>, ReadError> {
+        self.files.get(path, || {
+            if !self.exists {
+                return Err(ReadError::Absent);
+            }
+            let real = path.canonicalize()?;
+            if !self.may_read(&real) {
+                // Only a link is worth a word: `/usr/bin/env` is simply not ours to read.
+                let linked = path.starts_with(&self.root);
+                return Err(if linked { ReadError::Outside } else { ReadError::Absent });
+            }
+            let text = String::from_utf8(read_bytes(&real, limit)?)
+                .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+            Ok(SourceFile::new(path, text))
+        })
+    }
+
+    fn may_read(&self, real: &Path) -> bool {
+        real.starts_with(&self.root)
+            || self.common_git_folder().is_some_and(|folder| real.starts_with(folder))
+    }
+}
+
+pub(super) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, ReadError> {
+    let metadata = fs::metadata(path)?;
+    match entry_of(&metadata) {
+        Entry::File { .. } if metadata.len() > limit => Err(ReadError::TooLarge { limit }),
+        Entry::File { .. } => Ok(fs::read(path)?),
+        Entry::Folder => Err(ReadError::Folder),
+        Entry::Special | Entry::Absent => Err(ReadError::Special),
+    }
+}
+
+pub(super) fn entry_at(path: &Path) -> Entry {
+    fs::metadata(path).map_or(Entry::Absent, |metadata| entry_of(&metadata))
+}
+
+fn entry_of(metadata: &Metadata) -> Entry {
+    if metadata.is_file() {
+        Entry::File { executable: is_executable(metadata) }
+    } else if metadata.is_dir() {
+        Entry::Folder
+    } else {
+        Entry::Special
+    }
+}
+
+#[cfg(unix)]
+fn is_executable(metadata: &Metadata) -> bool {
+    std::os::unix::fs::PermissionsExt::mode(&metadata.permissions()) & 0o111 != 0
+}
+
+#[cfg(not(unix))]
+fn is_executable(_: &Metadata) -> bool {
+    true
+}

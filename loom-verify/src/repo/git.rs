@@ -1,0 +1,93 @@
+//! Runs `git` so that an untrusted checkout can neither start a program nor cause a fetch.
+//!
+//! Use only commands that leave file contents in the working tree alone: `git status` and
+//! `git diff` run the repository's own filters.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
+use std::thread;
+
+/// A git hook that calls us sets these, and they would point git at another tree or index.
+const LOCATION_VARIABLES: [&str; 7] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_PREFIX",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_NAMESPACE",
+];
+
+/// Why git gave no answer.
+#[derive(Clone, Debug, thiserror::Error)]
+pub(crate) enum GitError {
+    #[error("there is no repository")]
+    NoRepository,
+    #[error("git could not be started ({0})")]
+    NotStarted(String),
+    #[error("git failed ({message})")]
+    Failed { status: Option<i32>, message: String },
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Git<'a> {
+    folder: &'a Path,
+}
+
+impl<'a> Git<'a> {
+    pub(super) fn new(folder: &'a Path) -> Self {
+        Self { folder }
+    }
+
+    pub(super) fn output(self, args: &[&str]) -> Result<Vec<u8>, GitError> {
+        stdout_of(self.command(args).output())
+    }
+
+    /// The output without its final line break.
+    pub(super) fn line(self, args: &[&str]) -> Result<String, GitError> {
+        Ok(String::from_utf8_lossy(&self.output(args)?).trim_end_matches('\n').to_owned())
+    }
+
+    pub(super) fn output_for(self, args: &[&str], input: &[u8]) -> Result<Vec<u8>, GitError> {
+        let started = self.command(args).stdin(Stdio::piped()).spawn();
+        stdout_of(started.and_then(|mut child| {
+            let stdin = child.stdin.take();
+            thread::scope(|scope| {
+                // A failed write shows in git's own status.
+                scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input)));
+                child.wait_with_output()
+            })
+        }))
+    }
+
+    pub(super) fn command(self, args: &[&str]) -> Command {
+        let mut command = Command::new("git");
+        command
+            .arg("-C")
+            .arg(self.folder)
+            .args(["-c", "core.fsmonitor=false", "-c", "protocol.allow=never"])
+            .args(args)
+            .env("GIT_NO_LAZY_FETCH", "1")
+            .env("GIT_ALLOW_PROTOCOL", "")
+            .env("GIT_OPTIONAL_LOCKS", "0")
+            .env("LC_ALL", "C")
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        for name in LOCATION_VARIABLES {
+            command.env_remove(name);
+        }
+        command
+    }
+}
+
+pub(super) fn stdout_of(output: io::Result<Output>) -> Result<Vec<u8>, GitError> {
+    let output = output.map_err(|error| GitError::NotStarted(error.to_string()))?;
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    let message = stderr.lines().next().unwrap_or_default().trim_start_matches("fatal: ");
+    Err(GitError::Failed { status: output.status.code(), message: message.to_owned() })
+}

@@ -1,0 +1,106 @@
+//! The only door to the disk and to `git`. Everything is read on first use and then kept.
+//!
+//! Paths are absolute and free of `.` and `..`; [`paths::join`] keeps them so.
+
+mod disk;
+mod git;
+mod ignored;
+mod listing;
+mod memo;
+pub(crate) mod paths;
+mod reader;
+
+use std::any::{Any, TypeId};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+pub(crate) use disk::{Entry, ReadError};
+pub(crate) use git::GitError;
+pub(crate) use listing::{Listing, Tracking};
+pub(crate) use reader::{FileFormat, Reader};
+
+use crate::source::SourceFile;
+use git::Git;
+use memo::Memo;
+
+type Parsed = Result<Arc<dyn Any + Send + Sync>, ReadError>;
+
+/// A repository as it was when each part of it was first needed.
+///
+/// Share one between plans, threads and edits, and open a new one when its files change.
+pub struct Repo {
+    root: PathBuf,
+    /// False when the plan is in no repository: then nothing is read.
+    exists: bool,
+    listing: OnceLock<Result<Listing, GitError>>,
+    common_git_folder: OnceLock<Option<PathBuf>>,
+    entries: Memo<PathBuf, Entry>,
+    files: Memo<PathBuf, Result<Arc<SourceFile>, ReadError>>,
+    parsed: Memo<(TypeId, PathBuf), Parsed>,
+    ignored: Memo<PathBuf, Option<bool>>,
+}
+
+impl Repo {
+    /// The repository whose top folder is `root`.
+    pub fn open(root: impl AsRef<Path>) -> Self {
+        let root = root.as_ref();
+        Self::new(root.canonicalize().unwrap_or_else(|_| paths::absolute(root)), true)
+    }
+
+    /// No repository. The checks that need one are skipped.
+    pub fn none() -> Self {
+        Self::new(PathBuf::from("/"), false)
+    }
+
+    /// The nearest folder at or above `path` that has a `.git` entry, which is loom's rule too.
+    pub fn find_root(path: impl AsRef<Path>) -> Option<PathBuf> {
+        let path = paths::absolute(path.as_ref());
+        let has_git = |folder: &&Path| folder.join(".git").symlink_metadata().is_ok();
+        path.ancestors().find(has_git).map(Path::to_path_buf)
+    }
+
+    /// The top folder, unless this is [`Repo::none`].
+    pub fn root(&self) -> Option<&Path> {
+        self.exists.then_some(&self.root)
+    }
+
+    fn new(root: PathBuf, exists: bool) -> Self {
+        Self {
+            root,
+            exists,
+            listing: OnceLock::new(),
+            common_git_folder: OnceLock::new(),
+            entries: Memo::default(),
+            files: Memo::default(),
+            parsed: Memo::default(),
+            ignored: Memo::default(),
+        }
+    }
+
+    /// The folder that a plan's paths start from. Without a repository it is a stand-in under
+    /// which nothing exists.
+    pub(crate) fn top(&self) -> &Path {
+        &self.root
+    }
+
+    /// `path` as a message shows it: from the top folder where possible, and `.` for that folder.
+    pub(crate) fn display(&self, path: &Path) -> String {
+        match path.strip_prefix(&self.root) {
+            Ok(inside) if inside.as_os_str().is_empty() => ".".to_owned(),
+            inside => inside.unwrap_or(path).to_string_lossy().into_owned(),
+        }
+    }
+
+    /// The git folder that all worktrees share.
+    pub(crate) fn common_git_folder(&self) -> Option<&Path> {
+        let find = || {
+            let args = ["rev-parse", "--path-format=absolute", "--git-common-dir"];
+            self.git().ok()?.line(&args).ok().map(PathBuf::from)
+        };
+        self.common_git_folder.get_or_init(find).as_deref()
+    }
+
+    fn git(&self) -> Result<Git<'_>, GitError> {
+        self.root().map(Git::new).ok_or(GitError::NoRepository)
+    }
+}

@@ -1,0 +1,89 @@
+//! One analysis's view of the repository, which remembers what it could not read.
+
+use std::any::{Any, TypeId};
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{ReadError, Repo, Tracking};
+use crate::source::SourceFile;
+
+const DEFAULT_SIZE_LIMIT: u64 = 1 << 20;
+
+/// A kind of file that is parsed once and then shared.
+pub(crate) trait FileFormat: Any + Send + Sync + Sized {
+    const SIZE_LIMIT: u64 = DEFAULT_SIZE_LIMIT;
+
+    /// The error says what is wrong with the text.
+    fn parse(file: &Arc<SourceFile>) -> Result<Self, String>;
+}
+
+/// Callers treat a file that cannot be used as absent. The reader keeps the reason, so that the
+/// report can say what went unchecked.
+pub(crate) struct Reader<'a> {
+    repo: &'a Repo,
+    problems: RefCell<BTreeMap<PathBuf, ReadError>>,
+}
+
+impl<'a> Reader<'a> {
+    pub(crate) fn new(repo: &'a Repo) -> Self {
+        Self { repo, problems: RefCell::default() }
+    }
+
+    pub(crate) fn read(&self, path: &Path) -> Option<Arc<SourceFile>> {
+        self.note(path, self.repo.load(path, DEFAULT_SIZE_LIMIT))
+    }
+
+    pub(crate) fn parsed<T: FileFormat>(&self, path: &Path) -> Option<Arc<T>> {
+        let parsed = self.repo.parsed.get(&(TypeId::of::<T>(), path.to_path_buf()), || {
+            let file = self.repo.load(path, T::SIZE_LIMIT)?;
+            Ok(Arc::new(T::parse(&file).map_err(ReadError::Malformed)?))
+        });
+        self.note(path, parsed)?.downcast().ok()
+    }
+
+    /// `folder` and the folders above it, nearest first, as far as the top folder.
+    pub(crate) fn upwards<'p>(
+        &self,
+        folder: &'p Path,
+    ) -> impl Iterator<Item = &'p Path> + use<'a, 'p> {
+        let top = self.repo.top();
+        folder.ancestors().take_while(move |above| above.starts_with(top))
+    }
+
+    /// The nearest folder at or above `folder` that has a file called `name`.
+    pub(crate) fn nearest_with<'p>(&self, folder: &'p Path, name: &str) -> Option<&'p Path> {
+        self.upwards(folder).find(|above| self.entry(&above.join(name)).is_file())
+    }
+
+    /// The files that exist but could not be used so far.
+    pub(crate) fn problems(&self) -> Vec<(PathBuf, ReadError)> {
+        self.problems.borrow().clone().into_iter().collect()
+    }
+
+    fn note<T>(&self, path: &Path, result: Result<T, ReadError>) -> Option<T> {
+        let problem = match result {
+            Ok(value) => return Some(value),
+            Err(ReadError::Absent) if self.is_left_out(path) => ReadError::NotCheckedOut,
+            Err(ReadError::Absent | ReadError::Folder) => return None,
+            Err(problem) => problem,
+        };
+        self.problems.borrow_mut().insert(path.to_path_buf(), problem);
+        None
+    }
+
+    /// Whether a sparse checkout or a deletion hides a file that stages will have.
+    fn is_left_out(&self, path: &Path) -> bool {
+        matches!(self.tracking(path), Some(Tracking::Committed { .. }))
+    }
+}
+
+impl Deref for Reader<'_> {
+    type Target = Repo;
+
+    fn deref(&self) -> &Repo {
+        self.repo
+    }
+}

@@ -1,0 +1,11 @@
+//! What a command really runs.
+//!
+//! `syntax` lowers tree-sitter's tree into our own model. `run` walks that model as a shell would
+//! and yields [`Invocation`]s. `follow` says which text of the repository an invocation calls.
+
+mod follow;
+mod invocation;
+mod run;
+
+pub(crate) use invocation::{Arg, Call, Caller, Environment, Invocation, Trace, Untraced};
+pub(crate) use run::trace;

@@ -1,0 +1,146 @@
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use codespan_reporting::files::{column_index, line_starts};
+
+use super::Span;
+
+const BYTE_ORDER_MARK: char = '\u{feff}';
+
+/// A file's path and its text as it was read.
+pub struct SourceFile {
+    path: PathBuf,
+    text: String,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+/// A line and a column. Both count from 1, and columns count Unicode scalar values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    /// The line.
+    pub line: usize,
+    /// The column.
+    pub column: usize,
+}
+
+impl SourceFile {
+    /// Pairs `text` with the path it came from. The file need not exist.
+    pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Arc<Self> {
+        Arc::new(Self { path: path.into(), text: text.into(), line_starts: OnceLock::new() })
+    }
+
+    /// Where the text came from.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The whole text, with its byte order mark if it has one.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The line and column of a byte offset. A byte order mark takes up no column.
+    pub fn position(&self, offset: usize) -> Position {
+        let index = self.line_index(offset);
+        let line = self.line_starts()[index].max(self.content().start)..self.text.len();
+        Position { line: index + 1, column: column_index(&self.text, line, offset) + 1 }
+    }
+
+    /// The line that holds a byte offset, with its line break.
+    pub fn line_at(&self, offset: usize) -> Span {
+        let (starts, index) = (self.line_starts(), self.line_index(offset));
+        Span::new(starts[index], starts.get(index + 1).copied().unwrap_or(self.text.len()))
+    }
+
+    /// Everything but a byte order mark.
+    pub(crate) fn content(&self) -> Span {
+        let marked = self.text.starts_with(BYTE_ORDER_MARK);
+        Span::new(if marked { BYTE_ORDER_MARK.len_utf8() } else { 0 }, self.text.len())
+    }
+
+    /// The text under `span`; nothing if it is out of bounds or splits a character.
+    pub(crate) fn slice(&self, span: Span) -> &str {
+        self.text.get(span.range()).unwrap_or_default()
+    }
+
+    /// Each line of the content with its span, without line breaks.
+    pub(crate) fn lines(&self) -> impl Iterator<Item = (&str, Span)> {
+        let content = self.content();
+        self.slice(content).split_inclusive('\n').scan(content.start, |next, line| {
+            let start = std::mem::replace(next, *next + line.len());
+            let line = line.trim_end_matches(['\r', '\n']);
+            Some((line, Span::new(start, start + line.len())))
+        })
+    }
+
+    pub(crate) fn place(self: &Arc<Self>, span: Span) -> Place {
+        Place { file: Arc::clone(self), span }
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        self.line_starts.get_or_init(|| line_starts(&self.text).collect())
+    }
+
+    fn line_index(&self, offset: usize) -> usize {
+        self.line_starts().partition_point(|&start| start <= offset) - 1
+    }
+}
+
+impl fmt::Debug for SourceFile {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.path.fmt(formatter)
+    }
+}
+
+/// Some bytes of a file.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Place {
+    /// The file.
+    pub file: Arc<SourceFile>,
+    /// The bytes.
+    pub span: Span,
+}
+
+impl Place {
+    /// The text at this place.
+    pub fn text(&self) -> &str {
+        self.file.slice(self.span)
+    }
+}
+
+impl PartialEq for Place {
+    fn eq(&self, other: &Self) -> bool {
+        self.span == other.span && self.file.path == other.file.path
+    }
+}
+
+impl Eq for Place {}
+
+impl Hash for Place {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.span, &self.file.path).hash(state);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_count_characters_and_skip_the_byte_order_mark() {
+        let file = SourceFile::new("a", "\u{feff}é🚀x\r\ny");
+        assert_eq!(file.position(9), Position { line: 1, column: 3 });
+        assert_eq!(file.position(12), Position { line: 2, column: 1 });
+        assert_eq!(file.position(13), Position { line: 2, column: 2 });
+    }
+
+    #[test]
+    fn lines_come_without_their_breaks() {
+        let file = SourceFile::new("a", "\u{feff}a\r\n\nb");
+        let lines: Vec<_> = file.lines().map(|(line, span)| (line, span.start)).collect();
+        assert_eq!(lines, [("a", 3), ("", 6), ("b", 7)]);
+    }
+}
