@@ -5,6 +5,8 @@
 mod disk;
 mod git;
 mod ignored;
+pub(crate) mod js;
+mod json;
 mod listing;
 mod memo;
 pub(crate) mod paths;
@@ -16,6 +18,7 @@ use std::sync::{Arc, OnceLock};
 
 pub(crate) use disk::{Entry, ReadError};
 pub(crate) use git::GitError;
+pub(crate) use json::Json;
 pub(crate) use listing::{Listing, Tracking};
 pub(crate) use reader::{FileFormat, Reader};
 
@@ -34,6 +37,7 @@ pub struct Repo {
     exists: bool,
     listing: OnceLock<Result<Listing, GitError>>,
     common_git_folder: OnceLock<Option<PathBuf>>,
+    package_folders: OnceLock<Vec<PathBuf>>,
     entries: Memo<PathBuf, Entry>,
     files: Memo<PathBuf, Result<Arc<SourceFile>, ReadError>>,
     parsed: Memo<(TypeId, PathBuf), Parsed>,
@@ -70,6 +74,7 @@ impl Repo {
             exists,
             listing: OnceLock::new(),
             common_git_folder: OnceLock::new(),
+            package_folders: OnceLock::new(),
             entries: Memo::default(),
             files: Memo::default(),
             parsed: Memo::default(),

@@ -1,0 +1,12 @@
+//! JavaScript packages: their manifests, workspaces and lockfiles.
+
+mod folder_patterns;
+mod manager;
+mod package_json;
+mod scan;
+mod workspace;
+
+pub(crate) use manager::{Lockfile, Manager};
+pub(crate) use package_json::{Dependency, DependencyKind, MANIFEST, PackageJson};
+pub(crate) use scan::JsPackage;
+pub(crate) use workspace::{Declaration, Workspace};
