@@ -6,6 +6,9 @@
 mod follow;
 mod invocation;
 mod run;
+#[cfg(test)]
+pub(crate) mod testing;
+pub(crate) mod tools;
 
 pub(crate) use invocation::{Arg, Call, Caller, Environment, Invocation, Trace, Untraced};
 pub(crate) use run::trace;

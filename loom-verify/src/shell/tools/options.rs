@@ -1,0 +1,168 @@
+//! Splits any tool's arguments into options and operands.
+
+use crate::shell::Arg;
+use crate::source::{Place, Span};
+
+/// How a tool reads its arguments: `--x=v`, `--x v`, `-xv`, `-abc` and `--`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Grammar {
+    valued: &'static str,
+    stops_at_operand: bool,
+}
+
+/// An option as it was given.
+#[derive(Clone, Debug)]
+pub(crate) struct Flag {
+    /// With its dashes.
+    pub(crate) name: String,
+    pub(crate) value: Option<Arg>,
+    /// The word that names it.
+    pub(crate) place: Place,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Options {
+    pub(crate) flags: Vec<Flag>,
+    /// Without the `--` that ended the options.
+    pub(crate) operands: Vec<Arg>,
+    /// How many operands came before that `--`.
+    pub(crate) before_dashes: Option<usize>,
+}
+
+impl Grammar {
+    /// `valued` lists the options that take a value, between spaces: `"-C --directory"`.
+    pub(crate) const fn new(valued: &'static str) -> Self {
+        Self { valued, stops_at_operand: false }
+    }
+
+    /// The first operand and all that follows it are operands, as they are for a wrapper.
+    pub(crate) const fn stopping_at_operand(self) -> Self {
+        Self { stops_at_operand: true, ..self }
+    }
+
+    pub(crate) fn read(self, args: &[Arg]) -> Options {
+        let mut options = Options::default();
+        let mut rest = args.iter();
+        while let Some(arg) = rest.next() {
+            if arg.text.as_str() == "--" {
+                options.before_dashes = Some(options.operands.len());
+                break;
+            } else if arg.text.len() > 1 && arg.text.starts_with('-') {
+                self.read_flags(arg, &mut rest, &mut options.flags);
+            } else {
+                options.operands.push(arg.clone());
+                if self.stops_at_operand {
+                    break;
+                }
+            }
+        }
+        options.operands.extend(rest.cloned());
+        options
+    }
+
+    fn read_flags(self, arg: &Arg, rest: &mut std::slice::Iter<'_, Arg>, flags: &mut Vec<Flag>) {
+        let word = arg.text.as_str();
+        let head = word.split_once('=').map_or(word, |(head, _)| head);
+        let is_whole = word.starts_with("--") || self.takes_value(head);
+        // Each name comes with where it ends in the word.
+        let names: Vec<(String, usize)> = if is_whole {
+            vec![(head.to_owned(), head.len())]
+        } else {
+            let letters = head.char_indices().skip(1);
+            letters.map(|(at, letter)| (format!("-{letter}"), at + letter.len_utf8())).collect()
+        };
+        for (name, end) in names {
+            let value = match &word[end..] {
+                attached if attached.starts_with('=') => Some(arg.skip(end + 1)),
+                _ if !self.takes_value(&name) => None,
+                "" => rest.next().cloned(),
+                _ => Some(arg.skip(end)),
+            };
+            let is_last = value.is_some();
+            flags.push(Flag { name, value, place: arg.place.clone() });
+            if is_last {
+                break;
+            }
+        }
+    }
+
+    fn takes_value(self, name: &str) -> bool {
+        self.valued.split_ascii_whitespace().any(|valued| valued == name)
+    }
+}
+
+impl Options {
+    /// Whether any of `names` is given, in any form.
+    pub(crate) fn has(&self, names: &[&str]) -> bool {
+        self.flag(names).is_some()
+    }
+
+    /// Whether a switch is given, and not as `--x=false`.
+    pub(crate) fn is_on(&self, names: &[&str]) -> bool {
+        let is_false = |value: &Arg| value.text.as_str() == "false";
+        self.flag(names).is_some_and(|flag| !flag.value.as_ref().is_some_and(is_false))
+    }
+
+    /// The last use of any of `names`.
+    pub(crate) fn flag(&self, names: &[&str]) -> Option<&Flag> {
+        self.flags.iter().rfind(|flag| names.contains(&flag.name.as_str()))
+    }
+
+    /// The last value of any of `names`.
+    pub(crate) fn value(&self, names: &[&str]) -> Option<&Arg> {
+        self.flag(names)?.value.as_ref()
+    }
+
+    pub(crate) fn values(&self, names: &[&str]) -> impl Iterator<Item = &Arg> {
+        let named = self.flags.iter().filter(|flag| names.contains(&flag.name.as_str()));
+        named.filter_map(|flag| flag.value.as_ref())
+    }
+
+    /// The operand at `index`, if there is one and all of it is known.
+    pub(crate) fn operand(&self, index: usize) -> Option<&str> {
+        self.operands.get(index)?.known()
+    }
+}
+
+impl Arg {
+    /// Part of the value, placed at that part.
+    pub(crate) fn part(&self, range: Span) -> Self {
+        let text = self.text.slice(range);
+        Self { place: text.place(), text }
+    }
+
+    fn skip(&self, bytes: usize) -> Self {
+        self.part(Span::new(bytes, self.text.len()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::shell::testing::{words, written};
+
+    const GRAMMAR: Grammar = Grammar::new("-C --dir -name");
+
+    #[test]
+    fn values_come_in_every_form_and_keep_their_places() {
+        let options = GRAMMAR.read(&words("--dir=a --dir b -Cc -sC d -C=e -name f -sCg=h"));
+        let values = options.values(&["-C", "--dir", "-name"]).map(|value| value.place.text());
+        assert_eq!(values.collect::<Vec<_>>(), ["a", "b", "c", "d", "e", "f", "g=h"]);
+        assert!(options.has(&["-s"]) && options.operands.is_empty());
+    }
+
+    #[test]
+    fn options_end_at_two_dashes_or_where_the_grammar_stops() {
+        let args = words("a -é - -- -y");
+        let options = GRAMMAR.read(&args);
+        assert_eq!((written(&options.operands), options.before_dashes), ("a - -y".into(), Some(2)));
+        assert_eq!(written(&GRAMMAR.stopping_at_operand().read(&args).operands), "a -é - -- -y");
+    }
+
+    #[test]
+    fn a_switch_can_be_turned_off() {
+        let options = GRAMMAR.read(&words("--a --b --b=false --dir"));
+        assert!(options.is_on(&["--a"]) && !options.is_on(&["--b"]));
+        assert!(options.value(&["--dir"]).is_none());
+    }
+}
