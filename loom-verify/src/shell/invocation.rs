@@ -45,9 +45,34 @@ pub(crate) struct Invocation {
     pub(crate) wrapper: Option<usize>,
     /// Whether a failure goes unnoticed, as in `cmd || true`, here or anywhere on the trail.
     pub(crate) masked: bool,
+    /// The assignments before the command word. A wrapper keeps them; what it wraps has none.
+    pub(crate) assignments: Vec<Assignment>,
+    /// The redirects of the simple command, which a wrapper keeps too.
+    pub(crate) redirects: Vec<Redirect>,
+    /// The variables that the simple command reads and that no traced script has set.
+    pub(crate) inherited: Vec<InheritedVariable>,
+    /// What must have been found, or found missing, for this to run.
+    pub(crate) probes: Vec<Probe>,
 }
 
 impl Invocation {
+    /// `argv` on its own: in no known folder, with no variables, called by nothing.
+    pub(crate) fn new(argv: Vec<Arg>, place: Place) -> Self {
+        Self {
+            argv,
+            folder: None,
+            environment: Environment::default(),
+            place,
+            trail: Vec::new(),
+            wrapper: None,
+            masked: false,
+            assignments: Vec::new(),
+            redirects: Vec::new(),
+            inherited: Vec::new(),
+            probes: Vec::new(),
+        }
+    }
+
     /// The command word without its folder, unless that part cannot be known.
     pub(crate) fn program(&self) -> Option<&str> {
         let word = self.argv.first()?.text.as_str();
@@ -77,16 +102,102 @@ pub(crate) struct Arg {
     pub(crate) text: Text,
     /// The word as written, with its quotes.
     pub(crate) place: Place,
+    /// Whether it has an unquoted `*`, `?`, `[...]` or `{a,b}`, which `text` keeps as written.
+    pub(crate) glob: bool,
+    /// Whether an unknown part is unquoted, so that it may stand for any number of arguments.
+    pub(crate) splits: bool,
 }
 
 impl Arg {
     /// No real argument can hold this character.
     pub(crate) const UNKNOWN: char = '\0';
 
+    /// Exactly one argument.
+    pub(crate) fn new(text: Text, place: Place) -> Self {
+        Self { text, place, glob: false, splits: false }
+    }
+
+    /// A `value` that stands for whatever is written at `place`.
+    pub(crate) fn decoded(value: &str, place: &Place) -> Self {
+        Self::new(Text::decoded(value, place.clone()), place.clone())
+    }
+
+    /// The value from byte `start` on, as in `--option=value`.
+    pub(crate) fn tail(&self, start: usize) -> Self {
+        Self { text: self.text.slice((start..self.text.len()).into()), ..self.clone() }
+    }
+
     /// The value, if all of it is known.
     pub(crate) fn known(&self) -> Option<&str> {
         Some(self.text.as_str()).filter(|value| !value.contains(Self::UNKNOWN))
     }
+}
+
+/// `NAME=value`, after expansion.
+#[derive(Clone, Debug)]
+pub(crate) struct Assignment {
+    pub(crate) name: String,
+    pub(crate) value: Arg,
+    /// Whether the value holds a variable, a substitution or arithmetic.
+    pub(crate) expands: bool,
+    /// From the name to the end of the value.
+    pub(crate) place: Place,
+}
+
+/// A redirect, after expansion.
+#[derive(Clone, Debug)]
+pub(crate) struct Redirect {
+    /// The number before the operator.
+    pub(crate) descriptor: Option<u32>,
+    pub(crate) operator: RedirectOperator,
+    /// The file or descriptor; for a here-document or here-string, its text.
+    pub(crate) target: Arg,
+}
+
+/// What a redirect does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum RedirectOperator {
+    /// `<`
+    Read,
+    /// `>` and `>|`
+    Write,
+    /// `>>`
+    Append,
+    /// `<>`
+    ReadWrite,
+    /// `&>` and `&>>`
+    WriteBoth,
+    /// `<&`
+    CopyInput,
+    /// `>&`
+    CopyOutput,
+    /// `<<`, `<<-` and `<<<`
+    Here,
+}
+
+impl RedirectOperator {
+    /// Whether the target is a file that gets written.
+    pub(crate) fn writes(self) -> bool {
+        matches!(self, Self::Write | Self::Append | Self::ReadWrite | Self::WriteBoth)
+    }
+}
+
+/// A variable whose value can only come from outside, as `$GITHUB_TOKEN` does.
+#[derive(Clone, Debug)]
+pub(crate) struct InheritedVariable {
+    pub(crate) name: String,
+    /// The expansion that reads it.
+    pub(crate) place: Place,
+    /// Whether the expansion copes without it, as `${NAME:-default}` and `${NAME:+x}` do.
+    pub(crate) optional: bool,
+}
+
+/// The answer of `command -v X`, `which X`, `type X`, `hash X` or `[ -x X ]`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Probe {
+    /// The name or path, as it was asked for.
+    pub(crate) program: String,
+    pub(crate) found: bool,
 }
 
 /// A command that called into another file, or another script of the same file.

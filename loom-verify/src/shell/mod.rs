@@ -10,5 +10,8 @@ mod run;
 pub(crate) mod testing;
 pub(crate) mod tools;
 
-pub(crate) use invocation::{Arg, Call, Caller, Environment, Invocation, Trace, Untraced};
+pub(crate) use invocation::{
+    Arg, Assignment, Call, Caller, Environment, InheritedVariable, Invocation, Probe, Redirect,
+    RedirectOperator, Trace, Untraced,
+};
 pub(crate) use run::trace;
