@@ -8,7 +8,7 @@ use crate::source::{SourceFile, Span, Text};
 /// `line` split at its spaces.
 pub(crate) fn words(line: &str) -> Vec<Arg> {
     let place = SourceFile::new("command", line).place(Span::new(0, line.len()));
-    let whole = Arg { text: Text::verbatim(place.clone()), place };
+    let whole = Arg::new(Text::verbatim(place.clone()), place);
     let spans = line.split(' ').scan(0, |next, word| {
         let start = std::mem::replace(next, *next + word.len() + 1);
         Some(Span::new(start, start + word.len()))
@@ -30,5 +30,9 @@ pub(crate) fn invocation(line: &str, folder: &Path) -> Invocation {
         trail: Vec::new(),
         wrapper: None,
         masked: false,
+        assignments: Vec::new(),
+        redirects: Vec::new(),
+        inherited: Vec::new(),
+        probes: Vec::new(),
     }
 }

@@ -128,7 +128,7 @@ impl Arg {
     /// Part of the value, placed at that part.
     pub(crate) fn part(&self, range: Span) -> Self {
         let text = self.text.slice(range);
-        Self { place: text.place(), text }
+        Self { place: text.place(), text, ..self.clone() }
     }
 
     fn skip(&self, bytes: usize) -> Self {

@@ -250,5 +250,5 @@ fn is_file(name: &str) -> bool {
 fn binary_of(spec: &Arg) -> Arg {
     let package = PackageSpec::parse(&spec.text);
     let start = package.scope().map_or(0, |scope| scope.len() + 1);
-    Arg { text: spec.text.slice(Span::new(start, package.name.len())), place: spec.place.clone() }
+    Arg::new(spec.text.slice(Span::new(start, package.name.len())), spec.place.clone())
 }
