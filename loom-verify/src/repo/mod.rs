@@ -53,7 +53,7 @@ impl Repo {
 
     /// No repository. The checks that need one are skipped.
     pub fn none() -> Self {
-        Self::new(PathBuf::from("/"), false)
+        Self::new(PathBuf::from("/no-repository/worktree"), false)
     }
 
     /// The nearest folder at or above `path` that has a `.git` entry, which is loom's rule too.

@@ -1,0 +1,40 @@
+//! YAML to [`Node`]s. Only this folder knows the parser library.
+
+mod recovery;
+mod scalar;
+mod tree;
+
+use std::sync::Arc;
+
+use super::{Fault, Node};
+use crate::repo::FileFormat;
+use crate::source::{SourceFile, Span, Text};
+
+/// One YAML document, decoded around its faults.
+#[derive(Default)]
+pub(crate) struct Yaml {
+    pub(crate) root: Option<Node>,
+    /// Each comment, from its `#`.
+    pub(crate) comments: Vec<Span>,
+    pub(crate) faults: Vec<Fault>,
+    /// The text that was left out so that the rest could be decoded.
+    pub(crate) skipped: Vec<Span>,
+}
+
+impl Yaml {
+    pub(crate) fn decode(text: &Text) -> Self {
+        recovery::decode(text)
+    }
+}
+
+impl FileFormat for Yaml {
+    fn parse(file: &Arc<SourceFile>) -> Result<Self, String> {
+        tree::build(&Text::verbatim(file.place(file.content()))).map_err(|error| {
+            format!(
+                "{} on line {}",
+                error.problem,
+                file.position(file.content().start + error.at).line
+            )
+        })
+    }
+}
