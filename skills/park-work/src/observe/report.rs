@@ -1,0 +1,37 @@
+//! A survey, written for a person.
+
+use super::finding::Finding;
+use super::survey::Survey;
+
+/// Characters of an ID that the heading shows.
+const SHORT_ID: usize = 12;
+
+pub(super) fn render(survey: &Survey) -> String {
+    let mut heading = format!("{} checkout {}", survey.root.backend, survey.root.path);
+    if let Ok(position) = &survey.position {
+        let head = &position.head;
+        heading.extend(head.branch.as_ref().map(|branch| format!(", on {branch}")));
+        heading += &format!(", at {:.SHORT_ID$}", head.id);
+    }
+
+    let findings = survey.findings();
+    let verdict = match (findings.as_slice(), &survey.checkpoint) {
+        ([], None) => "Everything is committed, and pushed as of the last fetch.",
+        ([], Some(_)) => "Everything is committed, and the checkpoint is the head.",
+        (found, _) if found.iter().copied().all(Finding::is_unknown) => "Could not tell:",
+        _ => "At risk:",
+    };
+
+    let mut lines = vec![heading, String::new(), verdict.to_owned()];
+    lines.extend(findings.iter().map(|finding| format!("  {finding}")));
+    lines.push(String::new());
+    lines.push("Not examined: ignored files, stashes, other branches, running agents.".to_owned());
+    lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n")
+}
+
+/// A file name can hold a newline or a terminal escape, and must not forge a line of the report.
+fn printable(line: &str) -> String {
+    line.chars()
+        .map(|c| if c.is_control() { c.escape_default().collect() } else { String::from(c) })
+        .collect()
+}
