@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Arg, Environment, Invocation};
+use super::{Arg, Invocation};
 use crate::source::{SourceFile, Span, Text};
 
 /// `line` split at its spaces.
@@ -22,17 +22,6 @@ pub(crate) fn written(args: &[Arg]) -> String {
 
 pub(crate) fn invocation(line: &str, folder: &Path) -> Invocation {
     let argv = words(line);
-    Invocation {
-        place: argv[0].place.file.place(Span::new(0, line.len())),
-        argv,
-        folder: Some(folder.to_path_buf()),
-        environment: Environment::default(),
-        trail: Vec::new(),
-        wrapper: None,
-        masked: false,
-        assignments: Vec::new(),
-        redirects: Vec::new(),
-        inherited: Vec::new(),
-        probes: Vec::new(),
-    }
+    let place = argv[0].place.file.place(Span::new(0, line.len()));
+    Invocation { folder: Some(folder.to_path_buf()), ..Invocation::new(argv, place) }
 }

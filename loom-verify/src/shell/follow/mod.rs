@@ -1,18 +1,31 @@
 //! The shell text of the repository that a task runner calls.
 
-use super::{Call, Invocation};
+mod budget;
+mod callee;
+mod js;
+mod just;
+mod make;
+mod script_text;
+#[cfg(test)]
+mod testing;
+
+pub(super) use callee::Callee;
+
+use super::Invocation;
 use crate::repo::Reader;
 
-/// Shell text that an invocation runs.
-pub(super) struct Callee {
-    /// To follow the word "runs": "the script `lint`", "the target `check`".
-    pub(super) description: String,
-    pub(super) call: Call,
-    /// Whether the runner carries on when it fails, as make does after a `-`.
-    pub(super) masked: bool,
-}
-
 /// What `invocation` runs from package.json, a Makefile, a justfile or a hook manager's config.
-pub(super) fn callees(_invocation: &Invocation, _repo: &Reader<'_>) -> Vec<Callee> {
-    Vec::new()
+pub(super) fn callees(invocation: &Invocation, repo: &Reader<'_>) -> Vec<Callee> {
+    let follow = match invocation.program() {
+        Some("make" | "gmake") => make::callees,
+        Some("just") => just::callees,
+        Some("node") => js::node_run,
+        Some("deno") => js::deno_task,
+        Some("npm-run-all" | "npm-run-all2" | "run-s" | "run-p") => js::run_all,
+        Some("concurrently" | "conc") => js::concurrently,
+        Some("turbo") => js::turbo,
+        Some("lerna") => js::lerna,
+        _ => js::package_manager,
+    };
+    follow(invocation, repo).unwrap_or_default()
 }

@@ -8,7 +8,7 @@ use crate::repo::Reader;
 use crate::repo::js::Manager::{self, Bun, Npm, Pnpm, Yarn};
 use crate::shell::tools::{Flag, Grammar, Options};
 use crate::shell::{Arg, Invocation};
-use crate::source::{Span, Text};
+use crate::source::Span;
 
 const FOLDER_OPTIONS: [&str; 4] = ["--prefix", "-C", "--dir", "--cwd"];
 const QUERY_OPTIONS: [&str; 5] = ["--version", "-v", "--help", "-h", "--revision"];
@@ -61,8 +61,7 @@ impl Reading<'_> {
         match (self.manager, name) {
             (_, "run") => self.run(matches!(self.manager, Yarn | Bun)),
             (Npm | Pnpm, "test" | "start" | "stop" | "restart") => {
-                let script = Arg { text: Text::decoded(name, word.place.clone()), ..word.clone() };
-                self.options.operands.insert(0, script);
+                self.options.operands.insert(0, Arg::decoded(name, &word.place));
                 self.run(false)
             }
             (Npm, "exec") => self.fetch_exec(subcommands::grammar(Npm)),

@@ -1,0 +1,170 @@
+//! Variables, and the forms that set them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use super::Make;
+use super::lines::{first_word, split_at, top_level};
+use crate::shell::{Arg, Environment};
+
+const BUILT_IN: [(&str, &str); 5] =
+    [("MAKE", "make"), ("SHELL", "/bin/sh"), ("CC", "cc"), ("CXX", "g++"), ("RM", "rm -f")];
+/// What every environment has. Any other variable that nothing sets is empty.
+const AMBIENT: [&str; 4] = ["HOME", "PATH", "TMPDIR", "USER"];
+
+/// A variable yields only to an assignment from the same origin or a later one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Origin {
+    Default,
+    Environment,
+    File,
+    CommandLine,
+    Override,
+}
+
+#[derive(Clone)]
+pub(super) struct Variable {
+    pub(super) value: String,
+    /// Whether the value is expanded on each use.
+    pub(super) recursive: bool,
+    pub(super) origin: Origin,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Variables {
+    values: BTreeMap<String, Variable>,
+    pub(super) exported: BTreeSet<String>,
+    pub(super) exports_all: bool,
+}
+
+/// `export NAME += value` and its like.
+pub(super) struct Assignment<'a> {
+    pub(super) name: &'a str,
+    /// What stands before the `=`.
+    pub(super) operator: &'a str,
+    pub(super) value: &'a str,
+    pub(super) exports: bool,
+    pub(super) overrides: bool,
+}
+
+impl<'a> Assignment<'a> {
+    pub(super) fn parse(line: &'a str) -> Option<Self> {
+        let (left, value) = split_at(line, '=')?;
+        let (mut name, operator) = left.split_at(left.trim_end_matches([':', '?', '+', '!']).len());
+        let (mut exports, mut overrides) = (false, false);
+        while let (word @ ("export" | "override" | "private" | "define"), rest) = first_word(name)
+            && !rest.is_empty()
+        {
+            exports |= word == "export";
+            overrides |= word == "override";
+            name = rest;
+        }
+        let name = name.trim();
+        let is_name = !top_level(name).any(|(_, it)| it == ':' || it.is_whitespace());
+        is_name.then_some(Self { name, operator, value: value.trim_start(), exports, overrides })
+    }
+}
+
+impl Variables {
+    pub(super) fn initial(environment: &Environment, folder: &Path) -> Self {
+        let mut variables = Self::default();
+        let (unknown, folder) = (Arg::UNKNOWN.to_string(), folder.to_string_lossy());
+        let defaults = BUILT_IN.into_iter().chain(AMBIENT.map(|name| (name, unknown.as_str())));
+        for (name, value) in defaults.chain([("CURDIR", &*folder), ("PWD", &*folder)]) {
+            variables.replace(name, Some(Variable::simple(value.into(), Origin::Default)));
+        }
+        for (name, value) in environment.iter() {
+            variables.replace(name, Some(Variable::simple(value.into(), Origin::Environment)));
+            variables.exported.insert(name.to_owned());
+        }
+        variables
+    }
+
+    pub(super) fn get(&self, name: &str) -> Option<&Variable> {
+        self.values.get(name)
+    }
+
+    /// Sets one of make's own variables, and gives what it was.
+    pub(super) fn set(&mut self, name: &str, value: String) -> Option<Variable> {
+        self.replace(name, Some(Variable::simple(value, Origin::Default)))
+    }
+
+    pub(super) fn replace(&mut self, name: &str, variable: Option<Variable>) -> Option<Variable> {
+        match variable {
+            Some(variable) => self.values.insert(name.to_owned(), variable),
+            None => self.values.remove(name),
+        }
+    }
+
+    /// Makes the command line's assignments hold in any make that a recipe starts.
+    pub(super) fn hand_down(&mut self, mut overrides: Vec<String>) {
+        overrides.retain(|word| !word.contains(Arg::UNKNOWN));
+        overrides.dedup();
+        if let Ok(words) = shlex::try_join(overrides.iter().map(String::as_str))
+            && !words.is_empty()
+        {
+            self.set("MAKEOVERRIDES", words);
+            self.exported.insert("MAKEOVERRIDES".to_owned());
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.values.len()
+    }
+
+    pub(super) fn exported_names(&self) -> Vec<String> {
+        let is_exported = |(name, variable): &(&String, &Variable)| {
+            self.exported.contains(*name) || (self.exports_all && variable.origin > Origin::Default)
+        };
+        self.values.iter().filter(is_exported).map(|(name, _)| name.clone()).collect()
+    }
+}
+
+impl Variable {
+    fn simple(value: String, origin: Origin) -> Self {
+        Self { value, recursive: false, origin }
+    }
+}
+
+impl Make<'_> {
+    pub(super) fn assign(&mut self, assignment: &Assignment<'_>, origin: Origin) {
+        let name = self.expand(assignment.name);
+        let origin = if assignment.overrides { Origin::Override } else { origin };
+        if assignment.exports || origin == Origin::CommandLine {
+            self.variables.exported.insert(name.clone());
+        }
+        let old = self.variables.get(&name).cloned();
+        self.budget.spend(old.as_ref().map_or(0, |old| old.value.len()));
+        let yields = old.as_ref().is_none_or(|old| old.origin <= origin);
+        let (value, recursive) = match (assignment.operator, old) {
+            ("?", Some(_)) => return,
+            ("+", Some(old)) => {
+                let value = assignment.value;
+                let added = if old.recursive { value.to_owned() } else { self.expand(value) };
+                let space = if old.value.is_empty() || added.is_empty() { "" } else { " " };
+                (format!("{}{space}{added}", old.value), old.recursive)
+            }
+            ("" | "?" | "+", _) => (assignment.value.to_owned(), true),
+            ("!", _) => (self.shell(assignment.value), false),
+            _ => (self.expand(assignment.value), false),
+        };
+        if yields {
+            self.variables.replace(&name, Some(Variable { value, recursive, origin }));
+        }
+    }
+
+    /// Runs `body` with some variables set.
+    pub(super) fn with_variables<T>(
+        &mut self,
+        values: Vec<(String, String)>,
+        body: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let set = |(name, value): (String, String)| (self.variables.set(&name, value), name);
+        let shadowed: Vec<_> = values.into_iter().map(set).collect();
+        let result = body(self);
+        for (variable, name) in shadowed {
+            self.variables.replace(&name, variable);
+        }
+        result
+    }
+}
