@@ -2,7 +2,7 @@
 
 use std::fs::{self, Metadata};
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Repo;
@@ -73,7 +73,7 @@ impl Repo {
                 return Err(ReadError::Absent);
             }
             let real = path.canonicalize()?;
-            if !self.may_read(&real) {
+            if !self.may_read(&real) && !self.is_in_users_hooks_folder(path) {
                 // Only a link is worth a word: `/usr/bin/env` is simply not ours to read.
                 let linked = path.starts_with(&self.root);
                 return Err(if linked { ReadError::Outside } else { ReadError::Absent });
@@ -84,9 +84,18 @@ impl Repo {
         })
     }
 
+    /// `path` with its links resolved, if it exists.
+    pub(super) fn real_path(&self, path: &Path) -> PathBuf {
+        path.canonicalize().unwrap_or_else(|_| path.to_path_buf())
+    }
+
+    /// In a linked worktree, the main checkout belongs to the repository too.
     fn may_read(&self, real: &Path) -> bool {
-        real.starts_with(&self.root)
-            || self.common_git_folder().is_some_and(|folder| real.starts_with(folder))
+        let is_inside = |git_folder: &Path| {
+            let main_checkout = git_folder.parent().filter(|_| git_folder.ends_with(".git"));
+            real.starts_with(main_checkout.unwrap_or(git_folder))
+        };
+        real.starts_with(&self.root) || self.common_git_folder().is_some_and(is_inside)
     }
 }
 

@@ -15,7 +15,8 @@ pub(crate) enum Json {
     Text(Text),
     List(Vec<Json>),
     Table(Vec<(String, Json)>),
-    /// A number, a boolean or null.
+    Flag(bool),
+    /// A number, null, or no value at all.
     Other,
 }
 
@@ -27,6 +28,16 @@ impl Json {
 
     pub(crate) fn text(&self) -> Option<&Text> {
         if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
+    pub(crate) fn is_absent(&self) -> bool {
+        matches!(self, Self::Other)
+    }
+
+    /// A boolean that came from YAML is text.
+    pub(crate) fn is_true(&self) -> bool {
+        matches!(self, Self::Flag(true))
+            || self.text().is_some_and(|it| it.eq_ignore_ascii_case("true"))
     }
 
     pub(crate) fn items(&self) -> &[Self] {
@@ -51,6 +62,7 @@ impl Json {
         let convert = |value| Self::from_value(value, file);
         match value {
             Value::StringLit(string) => Self::Text(located(&string, file)),
+            Value::BooleanLit(flag) => Self::Flag(flag.value),
             Value::Array(array) => Self::List(array.elements.into_iter().map(convert).collect()),
             Value::Object(object) => {
                 let entries = object.properties.into_iter();

@@ -2,24 +2,34 @@
 //!
 //! Paths are absolute and free of `.` and `..`; [`paths::join`] keeps them so.
 
+mod config_file;
 mod disk;
 mod git;
+mod hooks;
 mod ignored;
 pub(crate) mod js;
 mod json;
+mod lefthook;
 mod listing;
 mod memo;
 pub(crate) mod paths;
+mod pre_commit;
 mod reader;
 
 use std::any::{Any, TypeId};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use config_file::ConfigFile;
 pub(crate) use disk::{Entry, ReadError};
 pub(crate) use git::GitError;
+pub(crate) use hooks::{
+    CHECKOUT_HOOK, COMMIT_HOOKS, Checkout, Hook, HookState, HooksFolder, STAGE_BRANCH,
+};
 pub(crate) use json::Json;
+pub(crate) use lefthook::{LefthookConfig, Setting};
 pub(crate) use listing::{Listing, Tracking};
+pub(crate) use pre_commit::{PreCommitConfig, PreCommitHook};
 pub(crate) use reader::{FileFormat, Reader};
 
 use crate::source::SourceFile;
@@ -37,6 +47,8 @@ pub struct Repo {
     exists: bool,
     listing: OnceLock<Result<Listing, GitError>>,
     common_git_folder: OnceLock<Option<PathBuf>>,
+    /// `core.hooksPath` in this checkout, and in a stage's worktree.
+    hooks_paths: OnceLock<(Option<PathBuf>, Option<PathBuf>)>,
     package_folders: OnceLock<Vec<PathBuf>>,
     entries: Memo<PathBuf, Entry>,
     files: Memo<PathBuf, Result<Arc<SourceFile>, ReadError>>,
@@ -74,6 +86,7 @@ impl Repo {
             exists,
             listing: OnceLock::new(),
             common_git_folder: OnceLock::new(),
+            hooks_paths: OnceLock::new(),
             package_folders: OnceLock::new(),
             entries: Memo::default(),
             files: Memo::default(),
@@ -99,6 +112,10 @@ impl Repo {
     /// The git folder that all worktrees share.
     pub(crate) fn common_git_folder(&self) -> Option<&Path> {
         let find = || {
+            let own = self.root.join(".git");
+            if self.entry(&own) == Entry::Folder {
+                return Some(self.real_path(&own));
+            }
             let args = ["rev-parse", "--path-format=absolute", "--git-common-dir"];
             self.git().ok()?.line(&args).ok().map(PathBuf::from)
         };

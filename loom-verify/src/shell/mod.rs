@@ -10,6 +10,7 @@ mod run;
 pub(crate) mod testing;
 pub(crate) mod tools;
 
+pub(crate) use follow::{HookScript, hook_script};
 pub(crate) use invocation::{
     Arg, Assignment, Call, Caller, Environment, InheritedVariable, Invocation, Probe, Redirect,
     RedirectOperator, Trace, Untraced,

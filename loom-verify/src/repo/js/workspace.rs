@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::Manager;
 use super::folder_patterns::FolderPatterns;
-use crate::repo::{FileFormat, Reader};
-use crate::source::SourceFile;
+use crate::repo::{ConfigFile, FileFormat, Reader};
+use crate::source::{SourceFile, Text};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Workspace {
@@ -75,10 +75,8 @@ struct PnpmWorkspace(Arc<FolderPatterns>);
 
 impl FileFormat for PnpmWorkspace {
     fn parse(file: &Arc<SourceFile>) -> Result<Self, String> {
-        let yaml: serde_yaml::Value =
-            serde_yaml::from_str(file.slice(file.content())).map_err(|error| error.to_string())?;
-        let patterns = yaml["packages"].as_sequence().into_iter().flatten();
-        Ok(Self(Arc::new(FolderPatterns::new(patterns.filter_map(|it| it.as_str())))))
+        let ConfigFile(config) = ConfigFile::parse(file)?;
+        Ok(Self(Arc::new(FolderPatterns::new(config.get("packages").texts().map(Text::as_str)))))
     }
 }
 

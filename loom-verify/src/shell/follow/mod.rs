@@ -2,6 +2,7 @@
 
 mod budget;
 mod callee;
+mod hooks;
 mod js;
 mod just;
 mod make;
@@ -10,6 +11,7 @@ mod script_text;
 mod testing;
 
 pub(super) use callee::Callee;
+pub(crate) use hooks::{HookScript, hook_script};
 
 use super::Invocation;
 use crate::repo::Reader;
@@ -25,6 +27,10 @@ pub(super) fn callees(invocation: &Invocation, repo: &Reader<'_>) -> Vec<Callee>
         Some("concurrently" | "conc") => js::concurrently,
         Some("turbo") => js::turbo,
         Some("lerna") => js::lerna,
+        Some("lefthook") => hooks::lefthook,
+        Some("lint-staged") => hooks::lint_staged,
+        Some("pre-commit" | "prek") => hooks::pre_commit,
+        Some(python) if python.starts_with("python") => hooks::pre_commit,
         _ => js::package_manager,
     };
     follow(invocation, repo).unwrap_or_default()

@@ -28,8 +28,7 @@ pub(crate) fn turbo(invocation: &Invocation, repo: &Reader<'_>) -> Option<Vec<Ca
         repo.workspace_of(repo.nearest_package(&folder)?).map_or(folder.clone(), |it| it.root);
     let words = options.operands.iter().take(options.before_dashes.unwrap_or(usize::MAX));
     let named = words.filter_map(|word| word.known()).skip_while(|word| *word == "run");
-    let config =
-        ["turbo.json", "turbo.jsonc"].iter().find_map(|it| repo.parsed::<Json>(&root.join(it)));
+    let config = repo.config_file(&root, ["turbo.json", "turbo.jsonc"]);
     let selected = selected(&options, &["-F", "--filter"], &folder, repo);
     let run = |task: &str| match task.split_once('#') {
         Some(("//", name)) => run_in(std::slice::from_ref(&root), name, invocation, repo),
@@ -39,7 +38,7 @@ pub(crate) fn turbo(invocation: &Invocation, repo: &Reader<'_>) -> Option<Vec<Ca
         }
         None => run_in(&selected, task, invocation, repo),
     };
-    let config = config.as_deref().unwrap_or(&Json::Other);
+    let config = config.as_ref().map_or(&Json::Other, |config| &config.0);
     let tasks = dependencies_first(named, |task| depends_on(task, config));
     Some(tasks.into_iter().flat_map(run).collect())
 }

@@ -1,0 +1,102 @@
+//! The value of `core.hooksPath`, which conditional includes can make differ in a stage.
+
+use std::path::{Path, PathBuf};
+
+use glob::{MatchOptions, Pattern};
+
+use super::{Checkout, STAGE_BRANCH};
+use crate::repo::{Repo, paths};
+
+const KEYS: &str = r"^(core\.hookspath|includeif\..*\.path)$";
+
+/// One line of git's config.
+struct Setting {
+    file: Option<PathBuf>,
+    key: String,
+    /// With `~` expanded.
+    value: PathBuf,
+}
+
+impl Repo {
+    pub(super) fn hooks_path(&self, checkout: Checkout) -> Option<&Path> {
+        let (main, worktree) = self.hooks_paths.get_or_init(|| {
+            let settings = self.read_settings(&[]);
+            let main = settings.iter().rfind(|setting| setting.condition().is_none());
+            (main.map(|setting| setting.value.clone()), self.value_in_worktree(&settings))
+        });
+        if checkout == Checkout::Main { main.as_deref() } else { worktree.as_deref() }
+    }
+
+    /// Git has judged the conditions for this checkout, so each is judged again for a stage.
+    fn value_in_worktree(&self, settings: &[Setting]) -> Option<PathBuf> {
+        let is_judged_again =
+            |it: &&Setting| it.condition().is_some_and(|it| !it.starts_with("hasconfig:"));
+        let conditional: Vec<PathBuf> =
+            settings.iter().filter(is_judged_again).map(Setting::included).collect();
+        settings.iter().rev().find_map(|setting| match setting.condition() {
+            _ if setting.file.as_ref().is_some_and(|file| conditional.contains(file)) => None,
+            None => Some(setting.value.clone()),
+            Some(condition) if self.holds_in_worktree(condition, setting) => {
+                let included = self.read_settings(&["--file", setting.included().to_str()?]);
+                included.into_iter().rfind(|it| it.condition().is_none()).map(|it| it.value)
+            }
+            Some(_) => None,
+        })
+    }
+
+    fn holds_in_worktree(&self, condition: &str, setting: &Setting) -> bool {
+        let git_folder = || self.common_git_folder().unwrap_or(self.top()).join("worktrees/stage");
+        match condition.split_once(':') {
+            Some(("onbranch", pattern)) => matches(pattern, Path::new(STAGE_BRANCH), true),
+            Some((kind @ ("gitdir" | "gitdir/i"), pattern)) => {
+                matches(&setting.anchored(pattern), &git_folder(), kind == "gitdir")
+            }
+            _ => false,
+        }
+    }
+
+    fn read_settings(&self, source: &[&str]) -> Vec<Setting> {
+        let query = ["-z", "--includes", "--show-origin", "--type=path", "--get-regexp", KEYS];
+        let output = self.git().and_then(|git| git.output(&[&["config"], source, &query].concat()));
+        let output = String::from_utf8_lossy(output.as_deref().unwrap_or_default()).into_owned();
+        let setting = |[origin, entry]: &[&str; 2]| {
+            let (key, value) = entry.split_once('\n')?;
+            let file = origin.strip_prefix("file:").map(|file| paths::join(self.top(), file));
+            Some(Setting { file, key: key.to_owned(), value: value.into() })
+        };
+        output.split('\0').collect::<Vec<_>>().as_chunks().0.iter().filter_map(setting).collect()
+    }
+}
+
+impl Setting {
+    fn condition(&self) -> Option<&str> {
+        self.key.strip_prefix("includeif.")?.strip_suffix(".path")
+    }
+
+    fn included(&self) -> PathBuf {
+        paths::join(self.folder(), &self.value)
+    }
+
+    /// A `gitdir:` pattern as one for a whole path.
+    fn anchored(&self, pattern: &str) -> String {
+        match pattern.split_once('/') {
+            Some(("", _)) => pattern.to_owned(),
+            Some(("~", rest)) => {
+                format!("{}/{rest}", std::env::home_dir().unwrap_or_default().display())
+            }
+            Some((".", rest)) => format!("{}/{rest}", self.folder().display()),
+            _ => format!("**/{pattern}"),
+        }
+    }
+
+    fn folder(&self) -> &Path {
+        self.file.as_deref().and_then(Path::parent).unwrap_or(Path::new("/"))
+    }
+}
+
+fn matches(pattern: &str, path: &Path, case_sensitive: bool) -> bool {
+    let pattern = if pattern.ends_with('/') { format!("{pattern}**") } else { pattern.to_owned() };
+    let options =
+        MatchOptions { case_sensitive, require_literal_separator: true, ..MatchOptions::new() };
+    Pattern::new(&pattern).is_ok_and(|pattern| pattern.matches_path_with(path, options))
+}

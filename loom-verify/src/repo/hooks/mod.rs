@@ -1,0 +1,101 @@
+//! Which hook files git runs for a stage.
+
+mod folder;
+mod hooks_path;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+
+pub(crate) use folder::{Checkout, HooksFolder};
+
+use super::{Reader, Tracking};
+
+/// The hooks that can stop a commit, in the order in which git runs them.
+pub(crate) const COMMIT_HOOKS: [&str; 3] = ["pre-commit", "prepare-commit-msg", "commit-msg"];
+/// The hook that runs when a stage's worktree is made.
+pub(crate) const CHECKOUT_HOOK: &str = "post-checkout";
+
+/// Any stage's branch and worktree, as far as a pattern can tell.
+pub(crate) const STAGE_BRANCH: &str = "loom/stage";
+const STAGE_WORKTREE: &str = ".worktrees/stage";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Hook {
+    pub(crate) name: &'static str,
+    /// What git starts. For husky 9 it is the script that husky's launcher hands to `sh`.
+    pub(crate) file: PathBuf,
+    pub(crate) state: HookState,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum HookState {
+    Runs,
+    NotExecutable,
+    /// It will run once it is committed.
+    NotCommitted,
+    /// A new worktree lacks the hooks folder or this file in it, and commits without the hook.
+    Absent,
+}
+
+impl Reader<'_> {
+    /// The hook `name` of `folder`, if there is one, be it only in the main checkout.
+    pub(crate) fn hook(&self, folder: &HooksFolder, name: &'static str) -> Option<Hook> {
+        let started = folder.path.join(name);
+        let file = folder.husky_folder().map_or_else(|| started.clone(), |it| it.join(name));
+        let state = match (folder.is_per_worktree, self.entry(&file).is_file()) {
+            (true, true) if file == started => self.state_in_worktree(&file),
+            (true, true) if self.is_committed(&started) == Some(false) && !folder.is_recreated => {
+                HookState::Absent
+            }
+            (true, true) if self.is_committed(&file) == Some(false) => HookState::NotCommitted,
+            (true, true) => HookState::Runs,
+            (false, true) if self.entry(&started).is_executable() => HookState::Runs,
+            (false, true) if self.entry(&started).is_file() => HookState::NotExecutable,
+            _ => return None,
+        };
+        Some(Hook { name, file, state })
+    }
+
+    /// The folders of the repository that hold a commit hook, whether or not git uses them.
+    pub(crate) fn tracked_hooks_folders(&self) -> Vec<PathBuf> {
+        let files = self.listing().into_iter().flat_map(|listing| listing.under(""));
+        let hooks = files.filter(|(path, _)| COMMIT_HOOKS.iter().any(|name| path.ends_with(name)));
+        let mut folders: Vec<PathBuf> = hooks
+            .filter_map(|(path, _)| path.rsplit_once('/'))
+            .filter(|(folder, name)| COMMIT_HOOKS.contains(name) && is_named_for_hooks(folder))
+            .map(|(folder, _)| self.top().join(folder))
+            .collect();
+        folders.dedup();
+        folders
+    }
+
+    /// The committed mode decides. Of a link, both ends must be committed.
+    fn state_in_worktree(&self, file: &Path) -> HookState {
+        let real = self.real_path(file);
+        let is_linked = || file.ancestors().any(|link| self.tracking(link).is_some());
+        match self.tracking(&real) {
+            _ if self.listing().is_err() || !real.starts_with(self.top()) => {
+                if self.entry(file).is_executable() {
+                    HookState::Runs
+                } else {
+                    HookState::NotExecutable
+                }
+            }
+            Some(_) if !is_linked() => HookState::Absent,
+            Some(Tracking::Committed { executable: true }) => HookState::Runs,
+            Some(Tracking::Committed { executable: false }) => HookState::NotExecutable,
+            Some(Tracking::Uncommitted) => HookState::NotCommitted,
+            Some(Tracking::Submodule) | None => HookState::Absent,
+        }
+    }
+}
+
+/// `.githooks`, `tools/git-hooks` or `ui/.husky`, but no template or fixture deep in the tree.
+fn is_named_for_hooks(folder: &str) -> bool {
+    let is_sample =
+        |name| matches!(name, "fixtures" | "node_modules" | "vendor" | "examples" | "templates");
+    (folder.ends_with("hooks") || folder.ends_with(".husky"))
+        && folder.split('/').count() <= 3
+        && !folder.split('/').any(is_sample)
+}
