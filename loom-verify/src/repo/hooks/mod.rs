@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use folder::{Checkout, HooksFolder};
 
-use super::{Reader, Tracking};
+use super::{Entry, Reader, Tracking};
 
 /// The hooks that can stop a commit, in the order in which git runs them.
 pub(crate) const COMMIT_HOOKS: [&str; 3] = ["pre-commit", "prepare-commit-msg", "commit-msg"];
@@ -43,16 +43,14 @@ impl Reader<'_> {
     pub(crate) fn hook(&self, folder: &HooksFolder, name: &'static str) -> Option<Hook> {
         let started = folder.path.join(name);
         let file = folder.husky_folder().map_or_else(|| started.clone(), |it| it.join(name));
-        let state = match (folder.is_per_worktree, self.entry(&file).is_file()) {
-            (true, true) if file == started => self.state_in_worktree(&file),
-            (true, true) if self.is_committed(&started) == Some(false) && !folder.is_recreated => {
-                HookState::Absent
-            }
-            (true, true) if self.is_committed(&file) == Some(false) => HookState::NotCommitted,
-            (true, true) => HookState::Runs,
-            (false, true) if self.entry(&started).is_executable() => HookState::Runs,
-            (false, true) if self.entry(&started).is_file() => HookState::NotExecutable,
-            _ => return None,
+        let is_uncommitted = |path: &Path| self.is_committed(path) == Some(false);
+        let state = match folder.is_per_worktree {
+            _ if !self.entry(&file).is_file() => return None,
+            false => self.state_on_disk(&started)?,
+            true if file == started => self.state_in_worktree(&file)?,
+            true if is_uncommitted(&started) && !folder.is_recreated => HookState::Absent,
+            true if is_uncommitted(&file) => HookState::NotCommitted,
+            true => HookState::Runs,
         };
         Some(Hook { name, file, state })
     }
@@ -71,23 +69,23 @@ impl Reader<'_> {
     }
 
     /// The committed mode decides. Of a link, both ends must be committed.
-    fn state_in_worktree(&self, file: &Path) -> HookState {
+    fn state_in_worktree(&self, file: &Path) -> Option<HookState> {
         let real = self.real_path(file);
-        let is_linked = || file.ancestors().any(|link| self.tracking(link).is_some());
-        match self.tracking(&real) {
-            _ if self.listing().is_err() || !real.starts_with(self.top()) => {
-                if self.entry(file).is_executable() {
-                    HookState::Runs
-                } else {
-                    HookState::NotExecutable
-                }
-            }
-            Some(_) if !is_linked() => HookState::Absent,
+        if self.listing().is_err() || !real.starts_with(self.top()) {
+            return self.state_on_disk(file);
+        }
+        let is_listed = file.ancestors().any(|link| self.tracking(link).is_some());
+        Some(match self.tracking(&real).filter(|_| is_listed) {
             Some(Tracking::Committed { executable: true }) => HookState::Runs,
             Some(Tracking::Committed { executable: false }) => HookState::NotExecutable,
             Some(Tracking::Uncommitted) => HookState::NotCommitted,
             Some(Tracking::Submodule) | None => HookState::Absent,
-        }
+        })
+    }
+
+    fn state_on_disk(&self, file: &Path) -> Option<HookState> {
+        let Entry::File { executable } = self.entry(file) else { return None };
+        Some(if executable { HookState::Runs } else { HookState::NotExecutable })
     }
 }
 

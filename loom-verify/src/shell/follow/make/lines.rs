@@ -8,7 +8,7 @@ pub(super) fn logical_lines(text: &Text) -> impl Iterator<Item = Text> {
     let mut lines = text.lines().map(|line| (line, range_of(text, line)));
     std::iter::from_fn(move || {
         let (mut last, mut range) = lines.next()?;
-        while backslashes_at_end(last) % 2 == 1
+        while ends_in_escape(last)
             && let Some((line, next)) = lines.next()
         {
             (last, range) = (line, range.cover(next));
@@ -39,8 +39,7 @@ pub(super) fn for_recipe(line: &Text) -> Text {
 }
 
 pub(super) fn without_comment(line: &str) -> &str {
-    let is_comment =
-        |&(at, it): &(usize, char)| it == '#' && backslashes_at_end(&line[..at]) % 2 == 0;
+    let is_comment = |&(at, it): &(usize, char)| it == '#' && !ends_in_escape(&line[..at]);
     top_level(line).find(is_comment).map_or(line, |(at, _)| &line[..at])
 }
 
@@ -69,6 +68,6 @@ pub(super) fn first_word(text: &str) -> (&str, &str) {
     (word, rest.trim_start())
 }
 
-fn backslashes_at_end(text: &str) -> usize {
-    text.len() - text.trim_end_matches('\\').len()
+fn ends_in_escape(text: &str) -> bool {
+    (text.len() - text.trim_end_matches('\\').len()) % 2 == 1
 }

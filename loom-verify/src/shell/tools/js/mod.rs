@@ -4,6 +4,7 @@ mod action;
 mod reading;
 mod selection;
 mod spec;
+mod starting;
 mod subcommands;
 #[cfg(test)]
 mod tests;

@@ -1,25 +1,23 @@
 //! Reads a package manager's words from left to right.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::subcommands::{self, NPX, YARN_FOREACH};
-use super::{Action, JsCommand, PackageSpec, Program, Selection};
+use super::{Action, JsCommand, Selection};
 use crate::repo::Reader;
 use crate::repo::js::Manager::{self, Bun, Npm, Pnpm, Yarn};
 use crate::shell::tools::{Flag, Grammar, Options};
 use crate::shell::{Arg, Invocation};
-use crate::source::Span;
 
 const FOLDER_OPTIONS: [&str; 4] = ["--prefix", "-C", "--dir", "--cwd"];
 const QUERY_OPTIONS: [&str; 5] = ["--version", "-v", "--help", "-h", "--revision"];
-const SOURCE_EXTENSIONS: [&str; 8] = ["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"];
 
-struct Reading<'a> {
+pub(super) struct Reading<'a> {
     invocation: &'a Invocation,
-    repo: &'a Reader<'a>,
-    manager: Manager,
+    pub(super) repo: &'a Reader<'a>,
+    pub(super) manager: Manager,
     /// The options so far. The operands are the words that are left.
-    options: Options,
+    pub(super) options: Options,
     /// What a subcommand such as `yarn workspace` has selected.
     selection: Option<Selection>,
 }
@@ -94,7 +92,7 @@ impl Reading<'_> {
         self.take_options(self.leading());
     }
 
-    fn bare(&self) -> Action {
+    pub(super) fn bare(&self) -> Action {
         match self.manager {
             _ if self.options.has(&QUERY_OPTIONS) => Action::Query,
             Yarn => Action::Install { clean: false, then_test: false },
@@ -135,93 +133,23 @@ impl Reading<'_> {
         Action::Install { clean: false, then_test: false }
     }
 
-    /// A script, or with `falls_back` whatever else goes by a name that no script has.
-    fn run(&mut self, falls_back: bool) -> Action {
-        // Only npm looks for its own options after the script's name.
-        let is_npm = self.manager == Npm;
-        self.take_options(if is_npm { subcommands::grammar(Npm) } else { self.leading() });
-        let Some((script, args)) = self.options.operands.split_first() else {
-            return self.bare_run();
-        };
-        match script.known().filter(|name| falls_back && !self.has_script(name)) {
-            Some(name) if self.manager == Bun && is_file(name) => {
-                Action::RunFile { file: Some(script.clone()) }
-            }
-            // No binary has a colon in its name, so this is a script that is yet to be written.
-            Some(name) if !name.contains(':') => {
-                Action::Exec(Program::Binary(self.options.operands.clone()))
-            }
-            _ => {
-                let drops_dashes = matches!(self.manager, Yarn | Bun)
-                    && args.first().and_then(Arg::known) == Some("--");
-                Action::Run { script: script.clone(), args: args[drops_dashes.into()..].to_vec() }
-            }
-        }
-    }
-
-    fn bare_run(&self) -> Action {
-        if self.manager == Bun { self.bare() } else { Action::Query }
-    }
-
-    fn exec(&mut self) -> Action {
-        self.take_options(self.leading());
-        match self.options.operands.clone() {
-            words if words.is_empty() => Action::Query,
-            words if self.uses_shell(&words[0]) => Action::Exec(Program::Shell(words)),
-            words => Action::Exec(Program::Binary(words)),
-        }
-    }
-
-    fn fetch_exec(&mut self, grammar: Grammar) -> Action {
-        self.take_options(grammar);
-        let mut specs: Vec<Arg> = self.options.values(&["-p", "--package"]).cloned().collect();
-        let call = self.options.value(&["-c", "--call"]).cloned();
-        let program = match (call, self.options.operands.clone()) {
-            (Some(call), _) => Program::Shell(vec![call]),
-            (None, words) if words.is_empty() => return Action::Query,
-            (None, words) if !specs.is_empty() && self.uses_shell(&words[0]) => {
-                Program::Shell(words)
-            }
-            (None, mut words) => {
-                if specs.is_empty() {
-                    specs.push(words[0].clone());
-                    words[0] = binary_of(&words[0]);
-                }
-                Program::Binary(words)
-            }
-        };
-        Action::FetchExec { specs, program, prefers_local: matches!(self.manager, Npm | Bun) }
-    }
-
-    fn uses_shell(&self, first_word: &Arg) -> bool {
-        self.options.has(&["-c", "--shell-mode"])
-            || (self.manager != Pnpm && first_word.text.contains(' '))
-    }
-
-    fn has_script(&self, name: &str) -> bool {
-        let Some(folder) = self.folder() else { return false };
-        let packages = self.selection().packages(self.manager, &folder, self.repo);
-        let mut manifests = packages.iter().filter_map(|package| self.repo.package_json(package));
-        manifests.any(|manifest| manifest.script(name).is_some())
-    }
-
-    fn folder(&self) -> Option<PathBuf> {
+    pub(super) fn folder(&self) -> Option<PathBuf> {
         match self.options.value(&FOLDER_OPTIONS) {
             Some(folder) => self.invocation.resolve(folder.known()?),
             None => self.invocation.folder.clone(),
         }
     }
 
-    fn selection(&self) -> Selection {
+    pub(super) fn selection(&self) -> Selection {
         self.selection.clone().unwrap_or_else(|| Selection::of_options(self.manager, &self.options))
     }
 
     /// The grammar of the options that stand before the next word.
-    fn leading(&self) -> Grammar {
+    pub(super) fn leading(&self) -> Grammar {
         subcommands::grammar(self.manager).stopping_at_operand()
     }
 
-    fn take_options(&mut self, grammar: Grammar) {
+    pub(super) fn take_options(&mut self, grammar: Grammar) {
         let read = grammar.read(&self.options.operands);
         self.options.flags.extend(read.flags);
         self.options.operands = read.operands;
@@ -237,17 +165,4 @@ impl Reading<'_> {
             self.take_word().map(|it| Flag { name: name.into(), value: None, place: it.place });
         self.options.flags.extend(flag);
     }
-}
-
-fn is_file(name: &str) -> bool {
-    let extension = Path::new(name).extension().and_then(|extension| extension.to_str());
-    name.starts_with('.') && !name.contains("node_modules/") && extension.is_none()
-        || extension.is_some_and(|extension| SOURCE_EXTENSIONS.contains(&extension))
-}
-
-/// The binary that a package most likely offers: its name, without scope and version.
-fn binary_of(spec: &Arg) -> Arg {
-    let package = PackageSpec::parse(&spec.text);
-    let start = package.scope().map_or(0, |scope| scope.len() + 1);
-    Arg::new(spec.text.slice(Span::new(start, package.name.len())), spec.place.clone())
 }
