@@ -1,12 +1,14 @@
 //! Reads files without hanging on a FIFO, swallowing a huge file or leaving the repository.
 
 use std::fs::{self, Metadata};
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Repo;
 use crate::source::SourceFile;
+
+const HEAD_SIZE: u64 = 256;
 
 /// What is on the disk at a path, once links are followed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,6 +69,23 @@ impl Repo {
         if self.exists { self.entries.get(path, || entry_at(path)) } else { Entry::Absent }
     }
 
+    /// The start of a file: enough to tell a script from a binary of any size.
+    pub(crate) fn head(&self, path: &Path) -> Option<String> {
+        let real = self.entry(path).is_file().then(|| self.readable_path(path))??;
+        let mut bytes = Vec::new();
+        fs::File::open(real).ok()?.take(HEAD_SIZE).read_to_end(&mut bytes).ok()?;
+        Some(String::from_utf8_lossy(&bytes).into_owned())
+    }
+
+    /// The sorted names of what is in `folder` on the disk.
+    pub(crate) fn names_in(&self, folder: &Path) -> Vec<String> {
+        let entries = self.readable_path(folder).and_then(|real| fs::read_dir(real).ok());
+        let name = |entry: io::Result<fs::DirEntry>| entry.ok()?.file_name().into_string().ok();
+        let mut names: Vec<_> = entries.into_iter().flatten().filter_map(name).collect();
+        names.sort();
+        names
+    }
+
     pub(super) fn load(&self, path: &Path, limit: u64) -> Result<Arc<SourceFile>, ReadError> {
         self.files.get(path, || {
             if !self.exists {
@@ -85,8 +104,12 @@ impl Repo {
     }
 
     /// `path` with its links resolved, if it exists.
-    pub(super) fn real_path(&self, path: &Path) -> PathBuf {
+    pub(crate) fn real_path(&self, path: &Path) -> PathBuf {
         path.canonicalize().unwrap_or_else(|_| path.to_path_buf())
+    }
+
+    fn readable_path(&self, path: &Path) -> Option<PathBuf> {
+        self.exists.then(|| self.real_path(path)).filter(|real| self.may_read(real))
     }
 
     /// In a linked worktree, the main checkout belongs to the repository too.

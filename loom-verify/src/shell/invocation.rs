@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::{Bashism, Loss};
 use crate::source::{Place, Text};
 
 /// Shell text to run, and how it starts.
@@ -24,6 +25,12 @@ pub(crate) struct Call {
 pub(crate) struct Trace {
     pub(crate) invocations: Vec<Invocation>,
     pub(crate) untraced: Vec<Untraced>,
+    /// The first script's assignments that stand before no command.
+    pub(crate) assignments: Vec<Assignment>,
+    /// The forms that only bash has, where the first script gives them to a plain `sh`.
+    pub(crate) bashisms: Vec<Bashism>,
+    /// Why the first script succeeds whatever its commands find, if it does.
+    pub(crate) cannot_fail: Option<Loss>,
 }
 
 /// One run of a program or a builtin.

@@ -6,6 +6,8 @@
 mod follow;
 mod invocation;
 mod run;
+mod status;
+mod syntax;
 #[cfg(test)]
 pub(crate) mod testing;
 pub(crate) mod tools;
@@ -16,3 +18,5 @@ pub(crate) use invocation::{
     RedirectOperator, Trace, Untraced,
 };
 pub(crate) use run::trace;
+pub(crate) use status::{Loss, LossKind};
+pub(crate) use syntax::{BashForm, Bashism};

@@ -1,0 +1,131 @@
+//! The programs whose exit status is known beforehand.
+
+use crate::shell::run::{Flow, State, Walker};
+use crate::shell::tools::{Grammar, Options};
+use crate::shell::{Arg, Invocation, LossKind};
+
+const TEST_OUTPUT: &str = "Test what it prints, as in `test -z \"$(...)\"` or `... | grep -q .`.";
+
+/// Programs that pass text on: the options that take a value, and how many operands are no files.
+const FILTERS: [(&str, &str, usize); 16] = [
+    ("cat", "", 0),
+    ("column", "-c -s -o", 0),
+    ("cut", "-b -c -d -f", 0),
+    ("fold", "-w", 0),
+    ("head", "-n -c --lines --bytes", 0),
+    ("less", "", 0),
+    ("more", "", 0),
+    ("nl", "", 0),
+    ("rev", "", 0),
+    ("sort", "-k -t -o", 0),
+    ("tac", "", 0),
+    ("tail", "-n -c --lines --bytes", 0),
+    ("tr", "", 2),
+    ("ts", "", 1),
+    ("uniq", "-f -s -w", 0),
+    ("wc", "", 0),
+];
+
+enum Status {
+    Success,
+    Failure,
+    /// It checks nothing, and fails only by accident.
+    Likely,
+    /// It prints its answer and exits 0 either way. The text says how to make it fail.
+    Printed(&'static str),
+}
+
+impl Walker<'_> {
+    pub(super) fn status(&mut self, invocation: &Invocation, state: State) -> Flow {
+        match self.known_status(invocation) {
+            Some(Status::Success) => Flow::success(state),
+            Some(Status::Failure) => Flow::failure(state),
+            Some(Status::Likely) => Flow::likely(state),
+            Some(Status::Printed(advice)) => {
+                self.lose(LossKind::Printed { advice }, &invocation.place);
+                Flow::likely(state)
+            }
+            None => Flow::either(state),
+        }
+    }
+
+    fn known_status(&mut self, invocation: &Invocation) -> Option<Status> {
+        let (program, args) = (invocation.program()?, invocation.args());
+        let options = |valued| Grammar::new(valued).read(args);
+        match program {
+            "true" | ":" | "echo" | "pwd" => Some(Status::Success),
+            "false" => Some(Status::Failure),
+            "wait" if args.is_empty() => Some(Status::Success),
+            "printf" if !args.first()?.text.replace("%s", "").contains('%') => {
+                Some(Status::Success)
+            }
+            "printf" | "sleep" | "date" | "dirname" | "basename" | "mktemp" | "umask" => {
+                Some(Status::Likely)
+            }
+            "rm" => options("").has(&["-f", "--force"]).then_some(Status::Likely),
+            "mkdir" => options("").has(&["-p", "--parents"]).then_some(Status::Likely),
+            "tee" => {
+                self.written.extend(args.iter().map(|arg| arg.text.to_string()));
+                Some(Status::Likely)
+            }
+            "sed" => sed(&options("-e -f --expression --file")),
+            "awk" | "gawk" | "mawk" => awk(&options("-F -v -f")),
+            "jq" | "yq" => jq(args, &options("")),
+            "gofmt" | "gofumpt" | "goimports" => go_formatter(&options("-r -local")),
+            "git" => git(&options("-C -c")),
+            _ => self.filter(program, args),
+        }
+    }
+
+    /// `cat notes.md` checks that the file is there, unless the same command has just written it.
+    fn filter(&self, program: &str, args: &[Arg]) -> Option<Status> {
+        let (_, valued, settings) = FILTERS.iter().find(|(name, ..)| *name == program)?;
+        let options = Grammar::new(valued).read(args);
+        let checks_order = program == "sort" && options.has(&["-c", "-C", "--check"]);
+        let mut files = options.operands.iter().skip(*settings);
+        let is_there = |file: &Arg| {
+            file.known().is_some_and(|name| name == "-" || self.written.contains(name))
+        };
+        (!checks_order && files.all(is_there)).then_some(Status::Likely)
+    }
+}
+
+fn sed(options: &Options) -> Option<Status> {
+    let mut scripts = options.values(&["-e", "--expression"]).chain(options.operands.first());
+    let may_quit = scripts.any(|script| script.text.contains(['q', 'Q', Arg::UNKNOWN]));
+    let is_editing = options.has(&["-i", "--in-place", "-f", "--file"]);
+    (!may_quit && !is_editing).then_some(Status::Printed(TEST_OUTPUT))
+}
+
+fn awk(options: &Options) -> Option<Status> {
+    let is_silent = !options.has(&["-f"]) && !options.operand(0)?.contains("exit");
+    is_silent.then_some(Status::Printed("End the program with `exit 1` where the check fails."))
+}
+
+/// `jq . file` and `jq empty file` do check something: that the file parses.
+fn jq(args: &[Arg], options: &Options) -> Option<Status> {
+    let filter = options.operand(0)?;
+    let may_fail = options.has(&["-e", "--exit-status", "-f", "--from-file"])
+        || args.iter().any(|arg| arg.text.contains("error") || arg.text.contains(Arg::UNKNOWN))
+        || args.iter().any(|arg| matches!(arg.text.as_str(), "." | "empty"))
+        || filter.is_empty();
+    (!may_fail).then_some(Status::Printed("Add `-e`, which fails on `false` and `null`."))
+}
+
+fn go_formatter(options: &Options) -> Option<Status> {
+    (options.has(&["-l"]) && !options.has(&["-d"])).then_some(Status::Printed(TEST_OUTPUT))
+}
+
+fn git(options: &Options) -> Option<Status> {
+    match options.operand(0)? {
+        "status" => Some(Status::Printed(TEST_OUTPUT)),
+        "diff" if !options.has(&["--exit-code", "--quiet", "--check", "--no-index"]) => {
+            Some(Status::Printed("Add `--exit-code`, which fails on a difference."))
+        }
+        "ls-files" if !options.has(&["--error-unmatch"]) => {
+            Some(Status::Printed("Add `--error-unmatch`, or test what it prints."))
+        }
+        "rev-parse" if options.has(&["--show-toplevel"]) => Some(Status::Likely),
+        _ => None,
+    }
+}

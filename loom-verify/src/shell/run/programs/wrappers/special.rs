@@ -1,0 +1,115 @@
+//! The wrappers whose command lines follow no pattern.
+
+use crate::shell::run::simple::Run;
+use crate::shell::run::state::UNKNOWN;
+use crate::shell::run::{Flow, State, Stream, Walker};
+use crate::shell::tools::{Grammar, Options};
+use crate::shell::{Arg, Environment, Invocation, LossKind};
+use crate::source::Span;
+
+const XARGS: Grammar = Grammar::new(
+    "-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars",
+)
+.stopping_at_operand();
+const FIND_ADVICE: &str = "Test what it prints, as in `... | grep -q .`, or end `-exec` with `+`.";
+
+impl Walker<'_> {
+    /// `find` passes on the failure of `-exec ... +`, and of nothing else.
+    pub(super) fn find(&mut self, run: &Run, index: usize, state: &State) -> Flow {
+        let is_action = |arg: &Arg| matches!(&*arg.text, "-exec" | "-execdir" | "-ok" | "-okdir");
+        let is_end = |arg: &Arg| matches!(&*arg.text, ";" | "+");
+        let mut may_fail = false;
+        for clause in run.invocation.args().split_inclusive(is_end) {
+            let Some(action) = clause.iter().position(is_action) else { continue };
+            let Some((end, command)) = clause[action + 1..].split_last() else { continue };
+            may_fail |= end.text.as_str() != ";";
+            let argv = command.iter().map(|arg| replaced(arg, "{}", end.text.as_str() == "+"));
+            if let Some(mut inner) = run.wrapping(index, argv.collect()) {
+                inner.invocation.folder.take_if(|_| clause[action].text.ends_with("dir"));
+                self.wrapped(&inner, state);
+            }
+        }
+        let flow = self.unforeseeable(state.clone());
+        if may_fail {
+            return flow;
+        }
+        self.lose(LossKind::Printed { advice: FIND_ADVICE }, &run.invocation.place);
+        Flow::on(flow.succeeded, Flow::likely)
+    }
+}
+
+/// The command of `xargs`, with the arguments that it adds from `input`.
+pub(super) fn xargs(invocation: &Invocation, input: &Stream) -> Vec<Arg> {
+    let options = XARGS.read(invocation.args());
+    if let Some(flag) = options.flag(&["-I", "-i", "--replace"]) {
+        let marker = flag.value.as_ref().map_or("{}", |value| value.text.as_str());
+        return options.operands.iter().map(|arg| replaced(arg, marker, false)).collect();
+    }
+    let place = invocation.place.file.place(Span::empty(invocation.place.span.end));
+    let added = match input {
+        _ if options.operands.is_empty() => Vec::new(),
+        Stream::Text(text)
+            if options.flags.is_empty() && !text.contains(['"', '\'', '\\', Arg::UNKNOWN]) =>
+        {
+            text.split_whitespace().map(|word| Arg::decoded(word, &place)).collect()
+        }
+        _ => vec![Arg { splits: true, ..Arg::decoded(UNKNOWN, &place) }],
+    };
+    [options.operands, added].concat()
+}
+
+/// The operands of `env`, once its options have changed `environment`.
+pub(super) fn env(options: &Options, environment: &mut Environment) -> Vec<Arg> {
+    let dash = options.operand(0) == Some("-");
+    if dash || options.has(&["-i", "--ignore-environment"]) {
+        *environment = Environment::default();
+    }
+    options.values(&["-u", "--unset"]).for_each(|name| environment.remove(&name.text));
+    let split = options.values(&["-S", "--split-string"]).flat_map(words);
+    split.chain(options.operands.iter().skip(dash.into()).cloned()).collect()
+}
+
+pub(super) fn is_python(program: &str) -> bool {
+    let version = program.strip_prefix("python").or_else(|| program.strip_prefix("pypy"));
+    version.is_some_and(|version| version.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.')))
+}
+
+/// The `X ...` of `python -m X ...`.
+pub(super) fn python_module(invocation: &Invocation) -> Option<Vec<Arg>> {
+    let grammar = Grammar::new("-m -c -W -X").stopping_at_operand();
+    let args = invocation.args();
+    // All that follows the module is the module's, options included.
+    (1..=args.len())
+        .map(|end| (end, grammar.read(&args[..end])))
+        .take_while(|(_, read)| read.operands.is_empty() && !read.has(&["-c"]))
+        .take(16)
+        .find_map(|(end, read)| {
+            Some([std::slice::from_ref(read.value(&["-m"])?), &args[end..]].concat())
+        })
+}
+
+/// `arg` with something unknown in place of each `marker`.
+fn replaced(arg: &Arg, marker: &str, splits: bool) -> Arg {
+    if marker.is_empty() || !arg.text.contains(marker) {
+        return arg.clone();
+    }
+    let mut text = arg.text.slice(Span::empty(0));
+    let mut kept = 0;
+    for (at, _) in arg.text.match_indices(marker) {
+        text.push_slice(&arg.text, Span::new(kept, at));
+        kept = at + marker.len();
+        text.push_decoded(UNKNOWN, arg.text.span_of(Span::new(at, kept)));
+    }
+    text.push_slice(&arg.text, Span::new(kept, arg.text.len()));
+    Arg { text, splits, ..arg.clone() }
+}
+
+fn words(line: &Arg) -> Vec<Arg> {
+    let mut end = 0;
+    let spans = line.text.split(' ').map(|word| {
+        let start = std::mem::replace(&mut end, 0);
+        end = start + word.len() + 1;
+        Span::new(start, start + word.len())
+    });
+    spans.filter(|span| span.len() > 0).map(|span| line.part(span)).collect()
+}

@@ -1,0 +1,127 @@
+//! Shell text as a typed model with places.
+//!
+//! tree-sitter-bash misreads or rejects many valid commands, so its tree is not taken as it is:
+//!
+//! 1. `mask` overwrites the forms that trip it, byte for byte, so that offsets still hold.
+//! 2. `tree` asks it where the quotes, expansions, substitutions and comments are.
+//! 3. `tokens` cuts the text between those into words and operators, and `word` decodes the words.
+//! 4. `grammar` groups the tokens by the shell's own precedence, and steps over what does not fit.
+
+mod bashism;
+mod escapes;
+mod grammar;
+mod heredoc;
+mod mask;
+mod model;
+mod parameter;
+mod tokens;
+mod tree;
+mod word;
+
+use std::cell::{Cell, RefCell};
+
+pub(crate) use bashism::{BashForm, Bashism};
+pub(super) use escapes::unescape_c;
+pub(super) use model::*;
+pub(super) use parameter::is_name;
+
+use crate::source::{Place, Span, Text};
+use mask::{Context, Masked};
+use tree::Piece;
+
+/// How deep quotes, substitutions and compound commands may nest in one text.
+const NESTING_LIMIT: usize = 32;
+
+/// Why some of a text was not read. Each message is a clause about that text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub(super) enum Limit {
+    #[error("it nests more than {NESTING_LIMIT} levels deep")]
+    Nesting,
+    #[error("it is too far from valid shell to be read")]
+    Effort,
+}
+
+/// A text's commands, as far as they could be read.
+#[derive(Debug)]
+pub(super) struct Parsed {
+    pub(super) script: Script,
+    pub(super) bashisms: Vec<Bashism>,
+    pub(super) limit: Option<Limit>,
+}
+
+/// Never fails: a token that fits nowhere is skipped, and the commands around it are kept.
+pub(super) fn parse(text: &Text) -> Parsed {
+    let notes = Notes::default();
+    let script = notes.script(text);
+    Parsed { script, bashisms: notes.bashisms.into_inner(), limit: notes.limit.get() }
+}
+
+/// What one parse gathers on the side, also from the texts nested in it.
+#[derive(Default)]
+struct Notes {
+    depth: Cell<usize>,
+    limit: Cell<Option<Limit>>,
+    bashisms: RefCell<Vec<Bashism>>,
+}
+
+impl Notes {
+    fn script(&self, text: &Text) -> Script {
+        self.lower(text, Context::Code, |source, span, pieces| source.script(span, pieces))
+    }
+
+    /// A text in which only `$` and backticks are special: a here-document, or arithmetic.
+    fn template(&self, text: &Text) -> Vec<Part> {
+        self.lower(text, Context::Template, |source, span, pieces| source.template(span, pieces))
+    }
+
+    fn lower<T: Default>(
+        &self,
+        text: &Text,
+        context: Context,
+        build: impl FnOnce(&Source<'_>, Span, &[Piece]) -> T,
+    ) -> T {
+        let Masked { bytes, heredocs, too_deep } = mask::mask(text, context);
+        if too_deep {
+            self.limit.set(Some(Limit::Nesting));
+        }
+        let Some(pieces) = tree::pieces(&bytes) else {
+            self.limit.set(Some(Limit::Effort));
+            return T::default();
+        };
+        build(&Source { text, heredocs, notes: self }, Span::new(0, bytes.len()), &pieces)
+    }
+
+    /// Runs `build` one level further in, unless that is past the limit.
+    fn nested<T: Default>(&self, build: impl FnOnce() -> T) -> T {
+        let depth = self.depth.get();
+        if depth >= NESTING_LIMIT {
+            self.limit.set(Some(Limit::Nesting));
+            return T::default();
+        }
+        self.depth.set(depth + 1);
+        let built = build();
+        self.depth.set(depth);
+        built
+    }
+}
+
+/// One text while it is lowered. Spans count its decoded bytes, and places the file's.
+struct Source<'a> {
+    text: &'a Text,
+    heredocs: Vec<heredoc::Heredoc>,
+    notes: &'a Notes,
+}
+
+impl<'a> Source<'a> {
+    fn str(&self, span: Span) -> &'a str {
+        self.text.get(span.range()).unwrap_or_default()
+    }
+
+    fn place(&self, span: Span) -> Place {
+        self.text.place_of(span)
+    }
+
+    fn note(&self, form: BashForm, span: Span) {
+        self.notes.bashisms.borrow_mut().push(Bashism { form, place: self.place(span) });
+    }
+}

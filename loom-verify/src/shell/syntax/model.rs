@@ -1,0 +1,204 @@
+//! The grammar of the shell, as types.
+
+use std::sync::Arc;
+
+use crate::shell::RedirectOperator;
+use crate::source::{Place, Text};
+
+/// Statements that run one after another.
+pub(in crate::shell) type Script = Vec<Statement>;
+
+/// Pipelines joined by `&&` and `||`.
+#[derive(Debug)]
+pub(in crate::shell) struct Statement {
+    pub first: Pipeline,
+    pub rest: Vec<(Connector, Pipeline)>,
+    /// The `&` that ends it.
+    pub background: Option<Place>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::shell) enum Connector {
+    And,
+    Or,
+}
+
+#[derive(Debug)]
+pub(in crate::shell) struct Pipeline {
+    pub negated: bool,
+    /// Never empty.
+    pub commands: Vec<Command>,
+    pub place: Place,
+}
+
+#[derive(Debug)]
+pub(in crate::shell) struct Command {
+    pub kind: CommandKind,
+    pub redirects: Vec<Redirect>,
+    pub place: Place,
+}
+
+#[derive(Debug)]
+pub(in crate::shell) enum CommandKind {
+    /// `[ ]`, `[[ ]]` and `(( ))` are simple commands too.
+    Simple(Simple),
+    Group(Script),
+    Subshell(Script),
+    If {
+        branches: Vec<Branch>,
+        otherwise: Script,
+    },
+    While {
+        branch: Branch,
+        until: bool,
+    },
+    /// Without `words` it goes through the positional parameters.
+    For {
+        name: String,
+        words: Option<Vec<Word>>,
+        body: Script,
+    },
+    Case {
+        subject: Word,
+        arms: Vec<Arm>,
+    },
+    Function {
+        name: String,
+        body: Arc<Command>,
+    },
+}
+
+#[derive(Debug, Default)]
+pub(in crate::shell) struct Simple {
+    pub assignments: Vec<Assignment>,
+    pub words: Vec<Word>,
+}
+
+#[derive(Debug)]
+pub(in crate::shell) struct Branch {
+    pub condition: Script,
+    pub body: Script,
+}
+
+#[derive(Debug)]
+pub(in crate::shell) struct Arm {
+    pub patterns: Vec<Word>,
+    pub body: Script,
+    /// Whether it ends in `;&` or `;;&`.
+    pub falls_through: bool,
+}
+
+#[derive(Debug)]
+pub(in crate::shell) struct Assignment {
+    pub name: String,
+    /// `+=`, or a subscript: the old value is not simply replaced.
+    pub appends: bool,
+    pub value: Word,
+    pub place: Place,
+}
+
+#[derive(Debug)]
+pub(in crate::shell) struct Redirect {
+    pub descriptor: Option<u32>,
+    pub operator: RedirectOperator,
+    /// For a here-document, its body.
+    pub target: Word,
+}
+
+#[derive(Debug)]
+pub(in crate::shell) struct Word {
+    pub parts: Vec<Part>,
+    pub place: Place,
+}
+
+impl Word {
+    /// The text of a word that has no quotes and no expansions.
+    pub(in crate::shell) fn bare(&self) -> Option<&str> {
+        match self.parts.as_slice() {
+            [Part { kind: PartKind::Literal(text), quoted: false, .. }] => Some(text),
+            _ => None,
+        }
+    }
+
+    /// Whether bash would make several words of it, as of `{a,b}` and `{1..3}`.
+    pub(in crate::shell) fn has_braces(&self) -> bool {
+        let is_list = |rest: &str| {
+            rest.split_once('}').is_some_and(|(list, _)| list.contains(',') || list.contains(".."))
+        };
+        self.parts.iter().any(|part| match &part.kind {
+            PartKind::Literal(text) if !part.quoted => text.split('{').skip(1).any(is_list),
+            _ => false,
+        })
+    }
+
+    pub(in crate::shell) fn expands(&self) -> bool {
+        self.parts.iter().any(|part| !matches!(part.kind, PartKind::Literal(_)))
+    }
+}
+
+#[derive(Debug)]
+pub(in crate::shell) struct Part {
+    pub kind: PartKind,
+    /// Whether quotes or a backslash keep it from being split or read as a pattern.
+    pub quoted: bool,
+    pub place: Place,
+}
+
+#[derive(Debug)]
+pub(in crate::shell) enum PartKind {
+    Literal(Text),
+    Parameter(Parameter),
+    /// `$(...)` or backticks.
+    Substitution(Script),
+    /// `<(...)` or `>(...)`.
+    Process(Script),
+    Arithmetic(Vec<Part>),
+    /// The `(a b)` of an assignment.
+    Array(Vec<Word>),
+}
+
+#[derive(Debug)]
+pub(in crate::shell) struct Parameter {
+    pub name: String,
+    /// What stands between the brackets of `${name[...]}`.
+    pub subscript: Option<String>,
+    pub operator: Operator,
+    /// What follows the operator.
+    pub operand: Vec<Part>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::shell) enum Operator {
+    Value,
+    /// `${#a}`
+    Length,
+    /// `${a-x}` and its kin. With a colon, an empty value counts as unset.
+    IfUnset {
+        action: Fallback,
+        colon: bool,
+    },
+    /// `${a#x}` and `${a##x}`
+    TrimStart {
+        longest: bool,
+    },
+    /// `${a%x}` and `${a%%x}`
+    TrimEnd {
+        longest: bool,
+    },
+    /// `${a:1}`
+    Slice,
+    /// Replacement, case changes and indirection.
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::shell) enum Fallback {
+    /// `-`
+    Use,
+    /// `=`
+    Assign,
+    /// `?`
+    Fail,
+    /// `+`, which gives the operand only if the parameter is set.
+    Omit,
+}
