@@ -1,12 +1,50 @@
-//! Finds what will stop a loom plan, before it runs.
+//! Finds what will stop a loom plan's stages, before the plan runs.
+//!
+//! The verifier reads a plan and its repository. It runs none of their commands and uses no
+//! network.
+//!
+//! ```
+//! use loom_verify::{Config, Repo, SourceFile, verify};
+//!
+//! let plan = SourceFile::new(
+//!     "PLAN-shop.yaml",
+//!     "loom:
+//!        version: 2
+//!        stages:
+//!          - {id: api, name: API, working_dir: ., acceptance: [go mod download]}",
+//! );
+//! let report = verify(&plan, &Repo::none(), &Config::default());
+//!
+//! let gap = report.findings.iter().find(|it| it.rule.id() == "registry-unreachable").unwrap();
+//! assert_eq!(&plan.text()[gap.span.range()], "go mod download");
+//! assert_eq!(gap.hosts, ["proxy.golang.org"]);
+//! assert_eq!(gap.stages, ["api"]);
+//! ```
 
+mod address;
+mod analysis;
+mod config;
 mod document;
+mod finding;
+mod fix;
+mod needs;
+mod plan;
+mod registries;
 mod repo;
+mod rules;
 mod shell;
 mod source;
 #[cfg(test)]
 mod testing;
+mod verify;
+mod wording;
 
+pub use config::{Config, ConfigError, Target};
 pub use document::is_plan;
+pub use finding::{Finding, Related, Report, Severity};
+pub use fix::{Edit, Fix, Safety};
+pub use registries::Registries;
 pub use repo::Repo;
+pub use rules::Rule;
 pub use source::{Place, Position, SourceFile, Span};
+pub use verify::{Fixed, fix, verify};

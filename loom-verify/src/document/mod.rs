@@ -11,7 +11,7 @@ use std::sync::Arc;
 pub(crate) use node::{Entry, Layout, Node, Scalar, Style, Value};
 pub(crate) use yaml::Yaml;
 
-use crate::source::{SourceFile, Span, Text};
+use crate::source::{Flaw, SourceFile, Span, Text};
 use outline::Outline;
 
 /// Something that stops loom from reading the plan.
@@ -43,6 +43,9 @@ pub(crate) struct Document {
 
 impl Document {
     pub(crate) fn read(file: &Arc<SourceFile>) -> Self {
+        if !is_readable(file) {
+            return Self { body: None, block_fault: None, yaml: Yaml::default() };
+        }
         let (body, block_fault) =
             if is_bare_yaml(file) { (Some(file.content()), None) } else { block::find(file) };
         let decode = |body: Span| Yaml::decode(&Text::verbatim(file.place(trimmed(file, body))));
@@ -52,6 +55,9 @@ impl Document {
 
 /// Whether `file` is meant as a plan, be it a faulty one. A page that quotes the markers is not.
 pub fn is_plan(file: &SourceFile) -> bool {
+    if !is_readable(file) {
+        return is_named_as_plan(file.path());
+    }
     if is_bare_yaml(file) {
         return has_root_key(file.slice(file.content()));
     }
@@ -68,6 +74,10 @@ pub(crate) fn title(file: &SourceFile) -> Option<&str> {
         Some((prefix, rest)) if prefix.eq_ignore_ascii_case("plan:") => rest.trim(),
         _ => heading,
     })
+}
+
+fn is_readable(file: &SourceFile) -> bool {
+    !matches!(file.flaw(), Some(Flaw::Unreadable(_) | Flaw::TooLarge))
 }
 
 fn is_named_as_plan(path: &Path) -> bool {

@@ -90,6 +90,18 @@ impl Invocation {
         self.argv.get(1..).unwrap_or_default()
     }
 
+    /// The program and the plain words that follow it, for a message. It stops at the first
+    /// option, path or URL, any of which may hold a secret.
+    pub(crate) fn shown(&self) -> String {
+        let is_plain = |word: &&str| {
+            word.starts_with(|c: char| c.is_alphanumeric() || c == '@')
+                && !word.contains([':', '=', ' '])
+        };
+        let words = self.args().iter().map_while(|arg| arg.known().filter(is_plain)).take(2);
+        let program = self.program().unwrap_or_else(|| self.argv[0].place.text());
+        [program].into_iter().chain(words).collect::<Vec<&str>>().join(" ")
+    }
+
     /// The place in the first script that answers for this invocation.
     pub(crate) fn origin(&self) -> &Place {
         self.trail.first().map_or(&self.place, |caller| &caller.place)

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use codespan_reporting::files::{column_index, line_starts};
 
-use super::Span;
+use super::{Flaw, PLAN_SIZE_LIMIT, Span, encoding};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
@@ -13,6 +13,7 @@ const BYTE_ORDER_MARK: char = '\u{feff}';
 pub struct SourceFile {
     path: PathBuf,
     text: String,
+    flaw: Option<Flaw>,
     line_starts: OnceLock<Vec<usize>>,
 }
 
@@ -28,7 +29,22 @@ pub struct Position {
 impl SourceFile {
     /// Pairs `text` with the path it came from. The file need not exist.
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { path: path.into(), text: text.into(), line_starts: OnceLock::new() })
+        Self::flawed(path.into(), text.into(), None)
+    }
+
+    /// A plan's bytes. If they are too many or not UTF-8, the plan's report says so.
+    pub fn from_bytes(path: impl Into<PathBuf>, bytes: Vec<u8>) -> Arc<Self> {
+        let (text, flaw) = encoding::decode(bytes);
+        Self::flawed(path.into(), text, flaw)
+    }
+
+    pub(crate) fn flawed(path: PathBuf, text: String, flaw: Option<Flaw>) -> Arc<Self> {
+        Arc::new(Self { path, text, flaw, line_starts: OnceLock::new() })
+    }
+
+    /// Why loom would refuse the file as a plan before looking inside.
+    pub(crate) fn flaw(&self) -> Option<&Flaw> {
+        self.flaw.as_ref().or((self.text.len() > PLAN_SIZE_LIMIT).then_some(&Flaw::TooLarge))
     }
 
     /// Where the text came from.

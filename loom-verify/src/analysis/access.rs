@@ -1,0 +1,96 @@
+//! What a command may reach, and where that falls short of a fetch.
+
+use super::{Analysis, Phase};
+use crate::needs::{Fetch, Source, Unnamed, When};
+use crate::plan::{CheckKind, Network, Stage};
+use crate::{Severity, Target};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Access<'a> {
+    Open,
+    /// The hosts of the stage's `network` table in effect.
+    Domains(Option<&'a Network>),
+    /// No domain list can help.
+    Closed,
+}
+
+/// A fetch that will be refused.
+pub(crate) struct Shortfall<'a> {
+    /// Empty if none of the missing hosts has a name.
+    pub(crate) hosts: Vec<String>,
+    pub(crate) access: Access<'a>,
+    /// An error if the command is sure to fail.
+    pub(crate) severity: Severity,
+}
+
+impl<'a> Analysis<'a> {
+    pub(crate) fn access(&self, stage: &'a Stage, phase: Phase) -> Access<'a> {
+        let policy = self.plan.policy(stage);
+        let confines = self.target == Target::Confined;
+        match phase {
+            Phase::CheckoutHook | Phase::Provision => Access::Open,
+            Phase::Check(CheckKind::BeforeStage) if confines && stage.has_worktree() => {
+                Access::Closed
+            }
+            Phase::Check(CheckKind::BeforeStage) => Access::Open,
+            Phase::Check(_) if confines && !policy.inherits() => Access::Closed,
+            _ if !policy.is_enabled() => Access::Open,
+            _ => Access::Domains(policy.network()),
+        }
+    }
+
+    /// Whether a command of `stage` can reach `host` in `phase`.
+    pub(crate) fn reaches(&self, stage: &'a Stage, phase: Phase, host: &str) -> bool {
+        match self.access(stage, phase) {
+            Access::Open => true,
+            Access::Domains(network) => {
+                network.is_some_and(|it| it.allows(host)) || stage.is_granted(host)
+            }
+            Access::Closed => false,
+        }
+    }
+
+    pub(crate) fn shortfall(
+        &self,
+        stage: &'a Stage,
+        phase: Phase,
+        fetch: &Fetch,
+    ) -> Option<Shortfall<'a>> {
+        let access = self.access(stage, phase);
+        let domains = match access {
+            _ if matches!(fetch.when, When::Soft | When::Provisioned) => return None,
+            Access::Open => return None,
+            Access::Domains(_) if self.has_unreadable_domains(stage) => return None,
+            Access::Domains(network) => network,
+            Access::Closed => None,
+        };
+        let hosts: Vec<String> =
+            fetch.hosts.iter().filter(|it| !self.reaches(stage, phase, it)).cloned().collect();
+        let has_no_domain = domains.is_none_or(|network| network.domains().next().is_none());
+        let severity = match (fetch.unnamed, fetch.source) {
+            _ if !hosts.is_empty() => Severity::Error,
+            (Some(_), Source::Registry(_)) if has_no_domain => Severity::Error,
+            // The address may well be a local one.
+            (Some(_), Source::Other(_)) if has_no_domain => Severity::Warning,
+            (Some(Unnamed::NotLearnt), _) if !domains?.domains().any(|it| it.as_str() == "*") => {
+                Severity::Warning
+            }
+            _ => return None,
+        };
+        let is_sure = fetch.when == When::Always && !fetch.is_doubtful;
+        Some(Shortfall {
+            hosts,
+            access,
+            severity: if is_sure { severity } else { Severity::Warning },
+        })
+    }
+
+    fn has_unreadable_domains(&self, stage: &Stage) -> bool {
+        let inherited = stage.sandbox.network.is_none().then_some(&self.plan.sandbox);
+        let mut tables = [&stage.sandbox]
+            .into_iter()
+            .chain(inherited)
+            .filter_map(|sandbox| sandbox.entry.as_ref());
+        tables.any(|entry| self.plan.has_syntax_error(entry.span()))
+    }
+}

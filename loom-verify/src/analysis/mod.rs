@@ -1,0 +1,93 @@
+//! Every command of a plan, traced once, with what it needs. Findings, the inventory and the
+//! editor's answers all read this, so they cannot disagree.
+
+mod access;
+mod run;
+mod script;
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+pub(crate) use access::{Access, Shortfall};
+pub(crate) use run::{Phase, Run, Step};
+
+use crate::needs::Supply;
+use crate::plan::{CheckKind, Plan, Stage};
+use crate::repo::{Reader, paths};
+use crate::{Config, Target};
+use run::Tracer;
+
+#[derive(Clone)]
+pub(crate) struct Analysis<'a> {
+    pub(crate) plan: &'a Plan,
+    pub(crate) repo: &'a Reader<'a>,
+    pub(crate) config: &'a Config,
+    pub(crate) target: Target,
+    /// What the provision entries leave behind.
+    pub(crate) provisioned: Rc<Supply<'static>>,
+    runs: Rc<[Run<'a>]>,
+}
+
+impl<'a> Analysis<'a> {
+    pub(crate) fn new(plan: &'a Plan, repo: &'a Reader<'a>, config: &'a Config) -> Self {
+        let tracer = Tracer { repo, registries: config.registries() };
+        let mut provisioned = Supply::default();
+        let mut runs: Vec<Run<'a>> = plan
+            .provision
+            .iter()
+            .filter_map(|entry| tracer.provision(entry, &mut provisioned))
+            .collect();
+        for stage in &plan.stages {
+            runs.extend(stage_runs(&tracer, stage, &provisioned));
+        }
+        Self {
+            plan,
+            repo,
+            config,
+            target: config.target(),
+            provisioned: provisioned.into(),
+            runs: runs.into(),
+        }
+    }
+
+    /// The provision entries, and then each stage's checks in the order that loom runs them.
+    pub(crate) fn runs(&self) -> &[Run<'a>] {
+        &self.runs
+    }
+
+    /// Each invocation of every run. Those of a stage's `setup` come once.
+    pub(crate) fn steps(&self) -> impl Iterator<Item = (&Run<'a>, &Step)> {
+        self.runs.iter().flat_map(|run| {
+            run.steps.iter().filter(|step| !step.is_repeat).map(move |step| (run, step))
+        })
+    }
+
+    /// The folder that a stage's commands start in.
+    pub(crate) fn folder_of(&self, stage: &Stage) -> PathBuf {
+        paths::join(self.repo.top(), stage.folder())
+    }
+
+    /// The same plan, judged for another target.
+    pub(crate) fn under(&self, target: Target) -> Self {
+        Self { target, ..self.clone() }
+    }
+}
+
+fn stage_runs<'a>(tracer: &Tracer<'a>, stage: &'a Stage, provisioned: &Supply<'_>) -> Vec<Run<'a>> {
+    let mut before_provision = Supply::default();
+    let mut supply =
+        if stage.has_worktree() { Supply::after(provisioned) } else { Supply::default() };
+    let mut runs: Vec<Run<'a>> = Vec::new();
+    // Contract tests get the prefix too, so it counts even without a criterion.
+    if stage.acceptance.is_empty() && !stage.setup.is_empty() {
+        runs.push(tracer.check(stage, None, &mut Supply::after(provisioned), false));
+    }
+    let mut has_seen_setup = false;
+    for check in stage.checks() {
+        let supply =
+            if check.kind == CheckKind::BeforeStage { &mut before_provision } else { &mut supply };
+        runs.push(tracer.check(stage, Some(check), supply, has_seen_setup));
+        has_seen_setup |= check.kind == CheckKind::Acceptance;
+    }
+    runs
+}

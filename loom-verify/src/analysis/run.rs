@@ -1,0 +1,145 @@
+//! One `sh -c` call of loom's, traced.
+
+use super::script;
+use crate::needs::{self, Fetch, Install, Installed, Need, Site, Supply};
+use crate::plan::{Check, CheckKind, Provision, Stage, Str};
+use crate::registries::Registries;
+use crate::repo::Reader;
+use crate::shell::{self, Call, Invocation, Untraced};
+
+/// When in a stage's life a command runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Phase {
+    /// The hook that `git worktree add` runs, on the host.
+    CheckoutHook,
+    Provision,
+    /// The agent's own work.
+    Implementation,
+    CommitHook,
+    Check(CheckKind),
+}
+
+pub(crate) struct Run<'a> {
+    pub(crate) phase: Phase,
+    /// None for what belongs to no one stage, as a provision entry does.
+    pub(crate) stage: Option<&'a Stage>,
+    pub(crate) check: Option<&'a Check>,
+    /// The plan's string, without the `setup` in front of it.
+    pub(crate) command: Option<&'a Str>,
+    /// What the shell is given: for a criterion, with `setup` and loom's variables.
+    pub(crate) call: Call,
+    pub(crate) steps: Vec<Step>,
+    pub(crate) untraced: Vec<Untraced>,
+}
+
+pub(crate) struct Step {
+    pub(crate) invocation: Invocation,
+    pub(crate) needs: Vec<Need>,
+    /// Whether it comes from `setup`, which an earlier run has shown already.
+    pub(crate) is_repeat: bool,
+}
+
+impl<'a> Run<'a> {
+    /// The string of the plan that leads to `step`: the command, or an entry of `setup`.
+    pub(crate) fn string_of(&self, step: &Step) -> Option<&'a Str> {
+        let origin = step.invocation.origin().span;
+        let setup = self.stage.into_iter().flat_map(|stage| &stage.setup);
+        self.command.into_iter().chain(setup).find(|string| string.span.contains(origin))
+    }
+}
+
+impl Step {
+    pub(crate) fn fetches(&self) -> impl Iterator<Item = &Fetch> {
+        self.needs
+            .iter()
+            .filter_map(|need| if let Need::Fetch(fetch) = need { Some(fetch) } else { None })
+    }
+
+    pub(crate) fn installs(&self) -> impl Iterator<Item = &Install> {
+        self.needs
+            .iter()
+            .filter_map(|need| if let Need::Install(install) = need { Some(install) } else { None })
+    }
+
+    /// The installs that it relies on.
+    pub(crate) fn uses(&self) -> impl Iterator<Item = &Installed> {
+        self.needs
+            .iter()
+            .filter_map(|need| if let Need::Installed(used) = need { Some(used) } else { None })
+    }
+}
+
+pub(super) struct Tracer<'a> {
+    pub(super) repo: &'a Reader<'a>,
+    pub(super) registries: &'a Registries,
+}
+
+impl<'a> Tracer<'a> {
+    pub(super) fn provision(
+        &self,
+        entry: &'a Provision,
+        supply: &mut Supply<'_>,
+    ) -> Option<Run<'a>> {
+        let command = entry.command.as_ref()?;
+        let call = script::plain(command, entry.folder(), self.repo);
+        Some(Run { command: Some(command), ..self.run(Phase::Provision, call, supply) })
+    }
+
+    /// Without a `check`, the stage's `setup` alone.
+    pub(super) fn check(
+        &self,
+        stage: &'a Stage,
+        check: Option<&'a Check>,
+        supply: &mut Supply<'_>,
+        has_seen_setup: bool,
+    ) -> Run<'a> {
+        let command = check.map(|check| &check.command);
+        let kind = check.map_or(CheckKind::Acceptance, |check| check.kind);
+        let call = match command {
+            Some(command) if kind != CheckKind::Acceptance => {
+                script::plain(command, stage.folder(), self.repo)
+            }
+            _ => script::criterion(stage, command, self.repo),
+        };
+        let mut run = Run {
+            stage: Some(stage),
+            check,
+            command,
+            ..self.run(Phase::Check(kind), call, supply)
+        };
+        for step in run.steps.iter_mut().filter(|_| has_seen_setup && kind == CheckKind::Acceptance)
+        {
+            step.is_repeat = command
+                .is_some_and(|command| !command.span.contains(step.invocation.origin().span));
+        }
+        run
+    }
+
+    pub(super) fn run(&self, phase: Phase, call: Call, supply: &mut Supply<'_>) -> Run<'a> {
+        let trace = shell::trace(&call, self.repo);
+        let mut steps: Vec<Step> = Vec::with_capacity(trace.invocations.len());
+        for invocation in trace.invocations {
+            let wrapper =
+                invocation.wrapper.and_then(|index| steps.get(index)).map(|step| &step.invocation);
+            let site = Site {
+                invocation: &invocation,
+                wrapper,
+                repo: self.repo,
+                registries: self.registries,
+                supply,
+            };
+            let mut needs = needs::of(&site);
+            supply.settle(&mut needs, phase == Phase::Provision);
+            steps.push(Step { invocation, needs, is_repeat: false });
+        }
+        Run {
+            phase,
+            stage: None,
+            check: None,
+            command: None,
+            call,
+            steps,
+            untraced: trace.untraced,
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! What the verifier reports.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::{Fix, Place, Rule, SourceFile, Span, Target};
+
+/// How much a finding matters. The gravest sorts first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    /// loom refuses the plan, or a stage will fail.
+    Error,
+    /// Probably wrong, wrong on a cold cache, or wrong once a file is committed.
+    Warning,
+    /// Advice. It never fails a run.
+    Hint,
+}
+
+/// One cause of trouble, with all the stages that it affects.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The rule that found it.
+    pub rule: &'static Rule,
+    /// After the config's overrides.
+    pub severity: Severity,
+    /// What will happen.
+    pub message: String,
+    /// What to do about it.
+    pub help: Option<String>,
+    /// Where it is in the plan's file.
+    pub span: Span,
+    /// The ids of the stages that it affects, in the plan's order.
+    pub stages: Vec<String>,
+    /// The hosts that are needed and not allowed.
+    pub hosts: Vec<String>,
+    /// Other places that explain it, in the plan or in the repository.
+    pub related: Vec<Related>,
+    /// Edits to the plan that mend it.
+    pub fix: Option<Fix>,
+}
+
+/// A place that helps to explain a finding.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Related {
+    /// What happens there.
+    pub message: String,
+    /// Where.
+    pub place: Place,
+}
+
+/// All that was found in one plan.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// The plan.
+    pub file: Arc<SourceFile>,
+    /// The target that it was judged for.
+    pub target: Target,
+    /// The gravest first.
+    pub findings: Vec<Finding>,
+    /// What was skipped, and why.
+    pub notes: Vec<String>,
+}
+
+impl Severity {
+    pub(crate) const ALL: [Self; 3] = [Self::Error, Self::Warning, Self::Hint];
+
+    /// Its name in reports and in the config.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Hint => "hint",
+        }
+    }
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.as_str())
+    }
+}
+
+impl Report {
+    /// How many findings have this severity.
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.severity == severity).count()
+    }
+
+    /// Whether there is no error and, if `strict`, no warning either.
+    pub fn passes(&self, strict: bool) -> bool {
+        self.count(Severity::Error) == 0 && !(strict && self.count(Severity::Warning) > 0)
+    }
+}

@@ -1,0 +1,117 @@
+//! Small edits to a plan that keep its style, its comments and every other byte.
+
+mod render;
+mod scalar;
+mod tree;
+
+use std::collections::BTreeMap;
+
+pub(crate) use render::Fresh;
+pub(crate) use scalar::{replace_within, rewrite};
+pub(crate) use tree::{add_entry, extend_list};
+
+use crate::source::Span;
+
+/// Edits that mend one finding.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fix {
+    /// What it does, as a command. It names each host and command that it grants.
+    pub title: String,
+    /// Whether it may be made unasked.
+    pub safety: Safety,
+    /// To be made together. They do not overlap; insertions at one offset keep their order.
+    pub edits: Vec<Edit>,
+}
+
+/// Whether a fix keeps the meaning of the plan's checks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Safety {
+    /// It does.
+    Safe,
+    /// It changes what a check means, so a person should look at it.
+    Unsafe,
+}
+
+/// New text for some bytes of the plan.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Edit {
+    /// The bytes to replace; empty for an insertion.
+    pub span: Span,
+    /// What replaces them.
+    pub text: String,
+    /// Whether it adds one item to a list, so that other such edits can share its offset.
+    appends: bool,
+}
+
+impl Fix {
+    pub(crate) fn safe(title: impl Into<String>, edits: impl IntoIterator<Item = Edit>) -> Self {
+        let mut edits: Vec<Edit> = edits.into_iter().collect();
+        edits.sort_by_key(|edit| edit.span);
+        edits.dedup();
+        Self { title: title.into(), safety: Safety::Safe, edits }
+    }
+
+    pub(crate) fn changing_a_check(
+        title: impl Into<String>,
+        edits: impl IntoIterator<Item = Edit>,
+    ) -> Self {
+        Self { safety: Safety::Unsafe, ..Self::safe(title, edits) }
+    }
+}
+
+impl Edit {
+    pub(crate) fn replace(span: Span, text: impl Into<String>) -> Self {
+        Self { span, text: text.into(), appends: false }
+    }
+
+    pub(crate) fn insert(at: usize, text: impl Into<String>) -> Self {
+        Self::replace(Span::empty(at), text)
+    }
+
+    fn append(at: usize, text: String) -> Self {
+        Self { appends: true, ..Self::insert(at, text) }
+    }
+}
+
+/// Makes each fix that touches no earlier one, and says which those were.
+pub(crate) fn apply<'a>(
+    text: &str,
+    fixes: impl Iterator<Item = &'a Fix>,
+) -> (String, Vec<&'a Fix>) {
+    let mut accepted: BTreeMap<usize, Vec<&Edit>> = BTreeMap::new();
+    let mut applied = Vec::new();
+    for fix in fixes {
+        let collides = |edit: &Edit| {
+            let before =
+                accepted.range(..=edit.span.end).next_back().and_then(|(_, edits)| edits.last());
+            before.is_some_and(|other| {
+                other.span.end >= edit.span.start && !(other.appends && edit.appends)
+            })
+        };
+        if fix.edits.iter().any(collides) {
+            continue;
+        }
+        let mut adds_something = false;
+        for edit in &fix.edits {
+            let at_offset = accepted.entry(edit.span.start).or_default();
+            if !at_offset.contains(&edit) {
+                at_offset.push(edit);
+                adds_something = true;
+            }
+        }
+        applied.extend(adds_something.then_some(fix));
+    }
+
+    let (mut edited, mut copied) = (String::with_capacity(text.len()), 0);
+    for edit in accepted.values().flatten() {
+        edited.extend([text.get(copied..edit.span.start).unwrap_or_default(), &edit.text]);
+        copied = edit.span.end;
+    }
+    edited.push_str(text.get(copied..).unwrap_or_default());
+    (edited, applied)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,139 @@
+//! Writes new YAML the way the plan's author writes it.
+
+use crate::document::Style;
+use crate::plan::Plan;
+use crate::source::SourceFile;
+
+const USUAL_INDENT: usize = 2;
+
+/// A value to add to a plan.
+#[derive(Clone, Debug)]
+pub(crate) enum Fresh {
+    Text(String),
+    /// A boolean or a number, written as it is.
+    Token(String),
+    List(Vec<Fresh>),
+    Table(Vec<(&'static str, Fresh)>),
+}
+
+impl Fresh {
+    pub(crate) fn text(text: impl Into<String>) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+/// The layout that new text copies.
+#[derive(Clone, Copy)]
+pub(super) struct Habits {
+    pub(super) newline: &'static str,
+    /// From a key to the keys of its table.
+    table_indent: usize,
+    /// From a key to the dashes of its list.
+    list_indent: usize,
+    pub(super) quotes: Style,
+}
+
+impl Habits {
+    pub(super) fn of(plan: &Plan) -> Self {
+        let file = &*plan.file;
+        let is_crlf = file.slice(file.line_at(plan.span().start)).ends_with("\r\n");
+        let key = plan.stages.key().map(|key| column(file, key.start));
+        let dash = plan
+            .stages
+            .entry
+            .as_ref()
+            .and_then(|stages| dash_column(file, stages.value.span.start));
+        let table_indent = key.and_then(|key| key.checked_sub(column(file, plan.span().start)));
+        Self {
+            newline: if is_crlf { "\r\n" } else { "\n" },
+            table_indent: table_indent
+                .filter(|indent| (1..=8).contains(indent))
+                .unwrap_or(USUAL_INDENT),
+            list_indent: dash
+                .zip(key)
+                .and_then(|(dash, key)| dash.checked_sub(key))
+                .unwrap_or(USUAL_INDENT),
+            quotes: Style::Plain,
+        }
+    }
+
+    /// A line break and the indentation of `column`.
+    pub(super) fn line(self, column: usize) -> String {
+        format!("{}{}", self.newline, " ".repeat(column))
+    }
+
+    /// What follows the colon of a key that stands at `column`.
+    pub(super) fn after_colon(self, value: &Fresh, column: usize) -> String {
+        match value {
+            Fresh::Table(entries) if !entries.is_empty() => {
+                let column = column + self.table_indent;
+                self.line(column) + &self.entries(entries, column)
+            }
+            Fresh::List(items) if !items.is_empty() => {
+                let column = column + self.list_indent;
+                items.iter().map(|item| self.line(column) + &self.item(item, column)).collect()
+            }
+            Fresh::Text(text) => format!(" {}", scalar(text, self.quotes, false)),
+            _ => format!(" {}", self.flow(value)),
+        }
+    }
+
+    /// An item of a block list, from its dash at `column`.
+    pub(super) fn item(self, value: &Fresh, column: usize) -> String {
+        match value {
+            Fresh::Table(entries) => format!("- {}", self.entries(entries, column + "- ".len())),
+            Fresh::Text(text) => format!("- {}", scalar(text, self.quotes, false)),
+            _ => format!("- {}", self.flow(value)),
+        }
+    }
+
+    pub(super) fn flow(self, value: &Fresh) -> String {
+        let joined = |parts: Vec<String>| parts.join(", ");
+        match value {
+            Fresh::Text(text) => scalar(text, self.quotes, true),
+            Fresh::Token(token) => token.clone(),
+            Fresh::List(items) => {
+                format!("[{}]", joined(items.iter().map(|item| self.flow(item)).collect()))
+            }
+            Fresh::Table(entries) => {
+                let entries =
+                    entries.iter().map(|(key, value)| format!("{key}: {}", self.flow(value)));
+                format!("{{{}}}", joined(entries.collect()))
+            }
+        }
+    }
+
+    fn entries(self, entries: &[(&str, Fresh)], column: usize) -> String {
+        let lines =
+            entries.iter().map(|(key, value)| format!("{key}:{}", self.after_colon(value, column)));
+        lines.collect::<Vec<String>>().join(&self.line(column))
+    }
+}
+
+/// `text` on one line, in the preferred style if that can hold it.
+pub(super) fn scalar(text: &str, preferred: Style, in_flow: bool) -> String {
+    let needs_escapes =
+        text.contains(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'));
+    let may_be_plain = serde_yaml::to_string(text).is_ok_and(|written| written.trim_end() == text)
+        && !(in_flow && text.contains([',', '[', ']', '{', '}']));
+    match preferred {
+        Style::SingleQuoted if !needs_escapes => format!("'{}'", text.replace('\'', "''")),
+        Style::Plain if may_be_plain && !needs_escapes => text.to_owned(),
+        Style::Plain if text.contains(['"', '\\']) && !needs_escapes => {
+            scalar(text, Style::SingleQuoted, in_flow)
+        }
+        _ => serde_json::Value::from(text).to_string(),
+    }
+}
+
+/// The bytes before `offset` on its line.
+pub(super) fn column(file: &SourceFile, offset: usize) -> usize {
+    offset.saturating_sub(file.line_at(offset).start.max(file.content().start))
+}
+
+/// The column of the dash that starts the line at `offset`.
+pub(super) fn dash_column(file: &SourceFile, offset: usize) -> Option<usize> {
+    let line = file.slice(file.line_at(offset));
+    let content = line.trim_start_matches(' ');
+    content.starts_with('-').then_some(line.len() - content.len())
+}

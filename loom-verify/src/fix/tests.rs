@@ -1,0 +1,75 @@
+use super::*;
+use crate::SourceFile;
+use crate::plan::Plan;
+
+const DOMAINS: [&str; 3] = ["sandbox", "network", "allowed_domains"];
+
+fn edited(yaml: &str, edits: impl Fn(&Plan) -> Option<Vec<Edit>>) -> String {
+    let plan = Plan::read(&SourceFile::new("plan.yaml", yaml));
+    apply(yaml, [Fix::safe("", edits(&plan).unwrap())].iter()).0
+}
+
+fn with_hosts(yaml: &str) -> String {
+    let hosts = vec![Fresh::text("a.test"), Fresh::text("b.test")];
+    edited(yaml, |plan| extend_list(plan, &plan.entry.as_ref()?.value, &DOMAINS, hosts.clone()))
+}
+
+#[test]
+fn items_follow_the_style_of_their_list() {
+    let plan =
+        |list: &str| format!("loom:\n  sandbox:\n    network:\n      allowed_domains:{list}\n");
+    for (before, after) in [
+        (" []", " [a.test, b.test]"),
+        (" ['x'] # why", " ['x', 'a.test', 'b.test'] # why"),
+        (" [\n        x,\n      ]", " [\n        x,\n        a.test,\n        b.test,\n      ]"),
+        ("\n      - \"x\" # why", "\n      - \"x\" # why\n      - \"a.test\"\n      - \"b.test\""),
+        (" # none", " # none\n        - a.test\n        - b.test"),
+        (" ~", " [a.test, b.test]"),
+    ] {
+        assert_eq!(with_hosts(&plan(before)), plan(after));
+    }
+}
+
+#[test]
+fn missing_tables_copy_the_indentation_and_line_ends() {
+    let before = "loom:\n    version: 2\n    # The work.\n    stages:\n    - id: a\n";
+    let after = "loom:\n    version: 2\n    sandbox:\n        network:\n            allowed_domains:\n            \
+        - a.test\n            - b.test\n    # The work.\n    stages:\n    - id: a\n";
+    assert_eq!(with_hosts(before), after);
+    assert_eq!(with_hosts(&before.replace('\n', "\r\n")), after.replace('\n', "\r\n"));
+    assert_eq!(
+        with_hosts("loom: {sandbox: {}}"),
+        "loom: {sandbox: {network: {allowed_domains: [a.test, b.test]}}}"
+    );
+}
+
+#[test]
+fn text_inside_a_string_is_escaped_for_its_style() {
+    for (before, after) in [
+        ("a X", r#"'a "it''s": b'"#),
+        ("'a X'", r#"'a "it''s": b'"#),
+        ("\"a X\"", r#""a \"it's\": b""#),
+        ("|\n        a X", "|\n        a \"it's\": b"),
+    ] {
+        let plan = |command: &str| format!("loom:\n  provision:\n    - command: {command}\n");
+        let text = plan(before);
+        let at = text.find('X').unwrap();
+        let replace = |plan: &Plan| {
+            let command = plan.provision[0].command.as_ref()?;
+            Some(vec![replace_within(command, Span::new(at, at + 1), "\"it's\": b")?])
+        };
+        assert_eq!(edited(&text, replace), plan(after));
+    }
+}
+
+#[test]
+fn colliding_fixes_wait_and_equal_items_are_added_once() {
+    let item = |text: &str| Edit::append(1, text.into());
+    let fixes = [
+        Fix::safe("first", [item("a")]),
+        Fix::safe("second", [item("a"), item("b")]),
+        Fix::safe("collides", [Edit::replace(Span::new(0, 2), "")]),
+    ];
+    let (text, applied) = apply("[]", fixes.iter());
+    assert_eq!((text.as_str(), applied.len()), ("[ab]", 2));
+}

@@ -1,0 +1,99 @@
+//! What an invocation needs from outside its worktree, and what it leaves behind for later ones.
+//!
+//! One file or folder an ecosystem, each listed in [`ECOSYSTEMS`].
+
+mod fetch;
+mod go;
+mod supply;
+#[cfg(test)]
+mod testing;
+
+use std::path::Path;
+
+pub(crate) use fetch::{Fetch, Source, Unnamed, When};
+pub(crate) use supply::{Asset, Install, Installed, Layer, Supply, Thaw};
+
+use crate::registries::{Purpose, Registries, Registry};
+use crate::repo::Reader;
+use crate::shell::tools::{Grammar, Options};
+use crate::shell::{Arg, Invocation};
+
+/// Each looks at an invocation, and says nothing unless it is of one of its tools.
+const ECOSYSTEMS: &[fn(&Site<'_>) -> Vec<Need>] = &[go::needs];
+
+#[derive(Clone, Debug)]
+pub(crate) enum Need {
+    Fetch(Fetch),
+    /// It talks to a server on this machine.
+    Loopback,
+    Install(Install),
+    /// It works only after an install.
+    Installed(Installed),
+}
+
+/// An invocation in its surroundings.
+pub(crate) struct Site<'a> {
+    pub(crate) invocation: &'a Invocation,
+    /// The invocation that runs it as an operand, as `uv run` does.
+    pub(crate) wrapper: Option<&'a Invocation>,
+    pub(crate) repo: &'a Reader<'a>,
+    pub(crate) registries: &'a Registries,
+    pub(crate) supply: &'a Supply<'a>,
+}
+
+pub(crate) fn of(site: &Site<'_>) -> Vec<Need> {
+    ECOSYSTEMS.iter().flat_map(|needs| needs(site)).collect()
+}
+
+impl Site<'_> {
+    fn program(&self) -> &str {
+        self.invocation.program().unwrap_or_default()
+    }
+
+    fn options(&self, grammar: Grammar) -> Options {
+        grammar.read(self.invocation.args())
+    }
+
+    fn folder(&self) -> Option<&Path> {
+        self.invocation.folder.as_deref()
+    }
+
+    /// A variable that the traced scripts export with a value.
+    fn variable(&self, name: &str) -> Option<&str> {
+        self.invocation.environment.get(name).filter(|value| !value.is_empty())
+    }
+
+    fn variable_is_on(&self, name: &str) -> bool {
+        self.variable(name).is_some_and(is_on)
+    }
+
+    /// Whether it only prints its version or its help.
+    fn is_query(&self) -> bool {
+        let mut words =
+            self.invocation.args().iter().filter_map(Arg::known).take_while(|word| *word != "--");
+        let first = words.clone().next();
+        matches!(first, Some("--version" | "-V" | "-h" | "help"))
+            || words.any(|word| word == "--help")
+    }
+
+    /// A fetch from a registry's default hosts.
+    fn fetch(&self, registry: Registry, purpose: Purpose) -> Fetch {
+        Fetch::from(registry).with_defaults(self.registries, purpose)
+    }
+}
+
+fn is_on(value: &str) -> bool {
+    ["1", "true", "yes", "on"].iter().any(|word| value.eq_ignore_ascii_case(word))
+}
+
+impl From<Fetch> for Need {
+    fn from(fetch: Fetch) -> Self {
+        Self::Fetch(fetch)
+    }
+}
+
+impl From<Install> for Need {
+    fn from(install: Install) -> Self {
+        Self::Install(install)
+    }
+}

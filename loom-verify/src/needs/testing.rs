@@ -1,0 +1,1 @@
+//! Needs as short strings, for tables of tests.

@@ -1,0 +1,80 @@
+//! Runs the rules, and turns their drafts into the findings of a report.
+
+use super::draft::{Draft, Findings, grouped};
+use super::meta::{self, Ignores};
+use super::{GROUPS, Rule};
+use crate::analysis::Analysis;
+use crate::{Finding, Severity};
+
+pub(crate) fn check(analysis: &Analysis<'_>) -> Vec<Finding> {
+    let mut ignores = Ignores::of(analysis.plan);
+    let mut ranked = Vec::new();
+    for group in GROUPS {
+        for rule in group.rules {
+            ranked.extend(
+                run(rule, analysis, &mut ignores).into_iter().map(|finding| (group.rank, finding)),
+            );
+        }
+    }
+    ranked.sort_by_key(|(rank, finding)| (finding.severity, *rank, finding.span.start));
+    ranked.into_iter().map(|(_, finding)| finding).collect()
+}
+
+pub(super) fn run(
+    rule: &'static Rule,
+    analysis: &Analysis<'_>,
+    ignores: &mut Ignores,
+) -> Vec<Finding> {
+    if !analysis.config.runs(rule) || (analysis.plan.entry.is_none() && !judges_any_file(rule)) {
+        return Vec::new();
+    }
+    let mut findings = Findings::default();
+    if rule.id == meta::UNUSED_IGNORE.id {
+        ignores.report_unused(analysis, &mut findings);
+    }
+    (rule.check)(analysis, &mut findings);
+    merged(findings.drafts)
+        .filter(|draft| !ignores.hide(rule, draft.span))
+        .map(|draft| finish(draft, rule, analysis))
+        .collect()
+}
+
+/// Most rules have nothing to say of a file without a `loom` table.
+fn judges_any_file(rule: &Rule) -> bool {
+    rule.reads_the_file() || super::schema::KEY_RULES.contains(&rule.id)
+}
+
+fn merged(drafts: Vec<Draft>) -> impl Iterator<Item = Draft> {
+    grouped(drafts, |draft| (draft.span, draft.message.clone())).into_iter().filter_map(|equal| {
+        equal.into_iter().reduce(|mut first, next| {
+            first.stages.extend(next.stages);
+            first
+        })
+    })
+}
+
+fn finish(mut draft: Draft, rule: &'static Rule, analysis: &Analysis<'_>) -> Finding {
+    let plan = analysis.plan;
+    if draft.stages.is_empty() {
+        draft.stages(plan.stage_at(draft.span.start));
+    }
+    draft.stages.sort_unstable();
+    draft.stages.dedup();
+    let gravest = if rule.lenient_in_version_1 && plan.is_version_1() {
+        Severity::Warning
+    } else {
+        Severity::Error
+    };
+    let severity = draft.severity.unwrap_or(rule.severity).max(gravest);
+    Finding {
+        rule,
+        severity: analysis.config.severity_of(rule).unwrap_or(severity),
+        message: draft.message,
+        help: draft.help,
+        span: draft.span,
+        stages: draft.stages.iter().map(|&index| plan.stages[index].label.clone()).collect(),
+        hosts: draft.hosts,
+        related: draft.related,
+        fix: draft.fix,
+    }
+}

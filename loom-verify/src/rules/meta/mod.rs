@@ -1,0 +1,11 @@
+//! Rules about the verification itself.
+
+mod ignores;
+mod unchecked;
+
+pub(super) use ignores::{Ignores, UNUSED_IGNORE};
+
+use super::Rule;
+
+/// `unused-ignore` comes last, when every comment has had its chance.
+pub(super) const RULES: &[Rule] = &[unchecked::NOT_CHECKED, UNUSED_IGNORE];

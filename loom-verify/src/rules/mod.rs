@@ -1,0 +1,62 @@
+//! The rules: pure functions from an [`Analysis`](crate::analysis::Analysis) to findings.
+//!
+//! Each folder is a group, and lists its own rules. A rule's id, severity, explanation and
+//! examples stand beside its code.
+
+mod document;
+mod draft;
+mod engine;
+mod example;
+mod meta;
+mod network;
+mod provision;
+mod rule;
+mod schema;
+#[cfg(test)]
+mod testing;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use engine::check;
+pub use rule::Rule;
+
+use draft::{Findings, grouped};
+use example::Example;
+
+struct Group {
+    name: &'static str,
+    rank: Rank,
+    rules: &'static [Rule],
+}
+
+/// Among findings of one severity, what a report shows first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    /// The plan may not say what its author thinks.
+    Reading,
+    /// A stage will lack something.
+    Environment,
+    Other,
+}
+
+/// `meta` comes last: it reports on what the others could not read.
+static GROUPS: &[Group] = &[
+    Group { name: "document", rank: Rank::Reading, rules: document::RULES },
+    Group { name: "schema", rank: Rank::Reading, rules: schema::RULES },
+    Group { name: "network", rank: Rank::Environment, rules: network::RULES },
+    Group { name: "provision", rank: Rank::Environment, rules: provision::RULES },
+    Group { name: "meta", rank: Rank::Other, rules: meta::RULES },
+];
+
+/// The rule with this id, or the rules of the group with this name.
+pub(crate) fn named(name: &str) -> impl Iterator<Item = &'static Rule> {
+    let matching = move |group: &'static Group| {
+        group.rules.iter().filter(move |rule| group.name == name || rule.id == name)
+    };
+    GROUPS.iter().flat_map(matching)
+}
+
+/// Every rule's id and every group's name.
+pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+    Rule::all().map(Rule::id).chain(GROUPS.iter().map(|group| group.name))
+}

@@ -1,0 +1,131 @@
+//! What every refused fetch says, and how it is mended.
+
+use std::collections::HashSet;
+
+use crate::analysis::{Access, Shortfall};
+use crate::fix::{self, Fix, Fresh};
+use crate::needs::{Fetch, Source, Unnamed, When};
+use crate::plan::{Network, Plan, Stage};
+use crate::rules::draft::Draft;
+use crate::wording::{all_of, either};
+
+/// The clause that says why the fetch is refused.
+pub(in crate::rules) fn refusal(shortfall: &Shortfall<'_>) -> String {
+    match shortfall.access {
+        Access::Closed => "a confined check has no network".to_owned(),
+        _ if !shortfall.hosts.is_empty() => {
+            format!("the sandbox does not allow {}", either(&shortfall.hosts))
+        }
+        Access::Domains(Some(network)) if network.domains().next().is_some() => {
+            "this build of loom-plan does not know its hosts".to_owned()
+        }
+        _ => "the sandbox allows no domain".to_owned(),
+    }
+}
+
+/// The clause that says what becomes of `subject`: "the check", "the commit".
+pub(in crate::rules) fn consequence(fetch: &Fetch, is_masked: bool, subject: &str) -> String {
+    let outcome = if is_masked {
+        "that step is silently skipped".to_owned()
+    } else {
+        format!("{subject} fails")
+    };
+    if fetch.when == When::ColdCache { format!("{outcome} on a cold cache") } else { outcome }
+}
+
+/// Adds the missing hosts, the help, the settings that chose the hosts, and the fix.
+pub(in crate::rules) fn advise(
+    draft: &mut Draft,
+    plan: &Plan,
+    stages: &[&Stage],
+    fetch: &Fetch,
+    shortfall: &Shortfall<'_>,
+) {
+    draft
+        .stages(stages.iter().copied())
+        .hosts(&shortfall.hosts)
+        .help(help(plan, stages, fetch, shortfall));
+    for place in &fetch.chosen_at {
+        draft.related(place.clone(), "the host is set here");
+    }
+    if !matches!(shortfall.access, Access::Closed) {
+        draft.fix(allow_hosts(plan, stages, &shortfall.hosts));
+    }
+}
+
+/// Adds each host to the list in effect for each stage that lacks it.
+pub(in crate::rules) fn allow_hosts(
+    plan: &Plan,
+    stages: &[&Stage],
+    hosts: &[String],
+) -> Option<Fix> {
+    let mut edits = Vec::new();
+    let mut seen: HashSet<Option<usize>> = HashSet::new();
+    for network in stages.iter().map(|stage| plan.policy(stage).network()) {
+        let missing =
+            hosts.iter().filter(|host| !network.is_some_and(|network| network.allows(host)));
+        // loom refuses a pattern with an underscore, so no list can hold such a host.
+        let items: Vec<Fresh> =
+            missing.filter(|host| !host.contains('_')).map(Fresh::text).collect();
+        if !items.is_empty() && seen.insert(network.map(|network| network.entry.value.span.start)) {
+            edits.extend(add_domains(plan, network, items)?);
+        }
+    }
+    (!edits.is_empty()).then(|| Fix::safe(format!("Allow {}", hosts.join(", ")), edits))
+}
+
+fn add_domains(
+    plan: &Plan,
+    network: Option<&Network>,
+    items: Vec<Fresh>,
+) -> Option<Vec<fix::Edit>> {
+    let Some(network) = network else {
+        let path = ["sandbox", "network", "allowed_domains"];
+        return fix::extend_list(plan, &plan.entry.as_ref()?.value, &path, items);
+    };
+    match network.main_list().entry.as_ref().filter(|list| !list.value.is_null()) {
+        Some(list) => fix::extend_list(plan, &list.value, &[], items),
+        None => fix::extend_list(plan, &network.entry.value, &["allowed_domains"], items),
+    }
+}
+
+fn help(plan: &Plan, stages: &[&Stage], fetch: &Fetch, shortfall: &Shortfall<'_>) -> String {
+    let can_provision = !plan.is_version_1() && stages.iter().any(|stage| stage.has_worktree());
+    let mut help = match (shortfall.access, fetch.unnamed, fetch.source) {
+        (Access::Closed, ..) if can_provision => {
+            return "fetch it in a `provision` entry, which has the network, and check offline"
+                .to_owned();
+        }
+        (Access::Closed, ..) => {
+            return "check offline, or set `command_confinement: inherit` and allow the hosts"
+                .to_owned();
+        }
+        (_, Some(Unnamed::NotLearnt), Source::Registry(registry)) if shortfall.hosts.is_empty() => {
+            format!(
+                "set `{}` under `[registries]` in `loom-plan.toml`, and allow those hosts",
+                registry.key()
+            )
+        }
+        _ if shortfall.hosts.is_empty() => {
+            format!("add the host that it reaches to {}", list_name(stages))
+        }
+        _ => format!("add {} to {}", all_of(&shortfall.hosts), list_name(stages)),
+    };
+    if can_provision && fetch.cache.is_some() {
+        help.push_str(", or fetch it in a `provision` entry");
+    }
+    if !fetch.sometimes.is_empty() {
+        help.push_str(&format!(". It may also need {}", all_of(&fetch.sometimes)));
+    }
+    help
+}
+
+fn list_name(stages: &[&Stage]) -> &'static str {
+    match stages.iter().filter(|stage| stage.sandbox.network.is_some()).count() {
+        0 => "the plan's `sandbox.network.allowed_domains`",
+        own if own == stages.len() => {
+            "the stage's own `sandbox.network`, which replaces the plan's"
+        }
+        _ => "the plan's `sandbox.network`, and to that of each stage that has its own",
+    }
+}

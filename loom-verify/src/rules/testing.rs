@@ -1,0 +1,91 @@
+//! Runs an [`Example`] in a real repository.
+
+use std::sync::Arc;
+
+use super::Example;
+use crate::testing::TestRepo;
+use crate::{Config, Finding, Repo, Report, Safety, SourceFile};
+
+const PLAN_PATH: &str = "doc/plans/PLAN-example.md";
+
+pub(super) struct Staged {
+    pub(super) folder: TestRepo,
+    pub(super) file: Arc<SourceFile>,
+    pub(super) config: Config,
+}
+
+impl Example {
+    pub(super) fn staged(&self) -> Staged {
+        let mut files = vec![(".gitignore", "node_modules/\n.venv/\ntarget/\n")];
+        files.extend(self.committed);
+        let folder = TestRepo::new(&files);
+        self.untracked.iter().for_each(|(path, text)| folder.write(path, text));
+        self.git_config.iter().for_each(|(key, value)| folder.git(&["config", key, value]));
+        let bytes = self.bytes.map_or_else(|| self.text().into_bytes(), |(_, bytes)| bytes());
+        folder.write(PLAN_PATH, &String::from_utf8_lossy(&bytes));
+        let file = SourceFile::from_bytes(folder.path(PLAN_PATH), bytes);
+        let mut config = Config::default();
+        self.target.into_iter().for_each(|target| config.set_target(target));
+        Staged { folder, file, config }
+    }
+
+    fn text(&self) -> String {
+        if self.document.is_empty() {
+            plan_text(self.plan, self.stage)
+        } else {
+            self.document.to_owned()
+        }
+    }
+}
+
+/// A plan around some keys of the `loom` table and of a stage.
+pub(super) fn plan_text(plan: &str, stage: &str) -> String {
+    let with_defaults = |keys: &str, defaults: &[String]| {
+        let is_written = |default: &&String| {
+            let key = default.split_inclusive(':').next().unwrap();
+            keys.lines().any(|line| line.starts_with(key))
+        };
+        let missing = defaults.iter().filter(|default| !is_written(default)).map(String::as_str);
+        let (last, first): (Vec<&str>, Vec<&str>) =
+            missing.partition(|default| default.starts_with("stages"));
+        first.into_iter().chain(keys.lines()).chain(last).collect::<Vec<_>>().join("\n")
+    };
+    let stage =
+        with_defaults(stage, &["id: work".into(), "name: Work".into(), "working_dir: .".into()]);
+    let stages = format!("stages:\n  - {}", stage.replace('\n', "\n    "));
+    let loom = with_defaults(plan, &["version: 2".into(), stages]).replace('\n', "\n  ");
+    format!(
+        "# Plan: Example\n\n<!-- loom METADATA -->\n\n```yaml\nloom:\n  {loom}\n```\n\n<!-- END loom METADATA -->\n"
+    )
+}
+
+impl Staged {
+    /// For tests whose text is not `'static`.
+    pub(super) fn with_plan(self, plan: &str, stage: &str) -> Self {
+        Self { file: SourceFile::new(self.file.path(), plan_text(plan, stage)), ..self }
+    }
+
+    pub(super) fn repo(&self) -> Repo {
+        self.folder.open()
+    }
+
+    pub(super) fn report(&self) -> Report {
+        crate::verify(&self.file, &self.repo(), &self.config)
+    }
+
+    pub(super) fn findings(&self, rule: &str) -> Vec<Finding> {
+        self.report().findings.into_iter().filter(|finding| finding.rule.id() == rule).collect()
+    }
+
+    /// The text under each finding of `rule`.
+    pub(super) fn marked(&self, rule: &str) -> Vec<String> {
+        self.findings(rule).iter().map(|finding| self.file.slice(finding.span).to_owned()).collect()
+    }
+
+    /// The plan after all fixes of `rule`.
+    pub(super) fn fixed(&self, rule: &str) -> Report {
+        let mut config = self.config.clone();
+        config.select(&[rule]).unwrap();
+        crate::fix(&self.file, &self.repo(), &config, Safety::Unsafe).report
+    }
+}
