@@ -39,7 +39,10 @@ impl Budget {
 
     /// An unknown command that stands for whatever was cut off.
     pub(super) fn remainder(&self, runner: &Invocation) -> Option<Callee> {
-        let script = || Text::decoded(UNKNOWN_WORD, runner.place.clone());
-        self.exceeded.then(|| Callee::new("more than can be followed", script(), runner))
+        self.exceeded.then(|| {
+        let reason = format!("its build file nests more than {DEPTH_LIMIT} levels deep, or expands to more than {} MiB", WORK_LIMIT >> 20);
+        let script = Text::decoded(UNKNOWN_WORD, runner.place.clone());
+        Callee { is_remainder: true, ..Callee::new(reason, script, runner) }
+        })
     }
 }

@@ -11,6 +11,8 @@ pub(crate) struct Callee {
     pub(crate) call: Call,
     /// Whether the runner carries on when it fails, as make does after a `-`.
     pub(crate) masked: bool,
+    /// Whether it only stands for what a limit cut off. The description then says which limit.
+    pub(crate) is_remainder: bool,
 }
 
 impl Callee {
@@ -23,7 +25,7 @@ impl Callee {
             name: None,
             args: Vec::new(),
         };
-        Self { description: description.into(), call, masked: false }
+        Self { description: description.into(), call, masked: false, is_remainder: false }
     }
 
     pub(super) fn in_folder(mut self, folder: &Path) -> Self {

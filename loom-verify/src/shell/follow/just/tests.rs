@@ -73,6 +73,6 @@ fn cycles_end_in_an_unknown_command() {
     let nested = format!("a := {}\nr:", "(".repeat(9999));
     for justfile in ["r a='': (r a + a + 'x') (r a + 'y')", "mod m 'justfile'\nr: m::r", &nested] {
         let callees = follow(&TestRepo::new(&[("justfile", justfile)]), "just");
-        assert_eq!(callees.last().unwrap().call.script.as_str(), "${UNKNOWN}");
+        assert!(callees.last().unwrap().is_remainder);
     }
 }

@@ -134,7 +134,7 @@ fn cycles_and_explosions_end_in_an_unknown_command() {
     let doubling = "A := x\n".to_owned() + &"A := $(A) $(A)\n".repeat(60);
     for makefile in ["A = $(A) $(A)\nall: all ; $(A)", "include Makefile Makefile", &doubling] {
         let callees = follow(&TestRepo::new(&[("Makefile", makefile)]), "make");
-        assert_eq!(callees.last().unwrap().call.script.as_str(), "${UNKNOWN}");
+        assert!(callees.last().unwrap().is_remainder);
     }
 }
 

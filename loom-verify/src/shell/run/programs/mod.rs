@@ -37,6 +37,9 @@ impl Walker<'_> {
     fn run_tasks(&mut self, invocation: &Invocation, state: &State) -> bool {
         let callees = callees(invocation, self.repo);
         for callee in &callees {
+            if callee.is_remainder {
+                self.give_up(&invocation.place, callee.description.clone());
+            }
             let enter = |scope: &mut super::Scope| {
                 let place = invocation.place.clone();
                 scope.trail.push(Caller { place, callee: callee.description.clone() });
