@@ -2,13 +2,15 @@
 //! editor's answers all read this, so they cannot disagree.
 
 mod access;
+mod hooks;
 mod run;
 mod script;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 pub(crate) use access::{Access, Shortfall};
+pub(crate) use hooks::{HookFault, HookFaultKind, Hooks, StageHook};
 pub(crate) use run::{Phase, Run, Step};
 
 use crate::needs::Supply;
@@ -25,6 +27,7 @@ pub(crate) struct Analysis<'a> {
     pub(crate) target: Target,
     /// What the provision entries leave behind.
     pub(crate) provisioned: Rc<Supply<'static>>,
+    pub(crate) hooks: Rc<Hooks<'a>>,
     runs: Rc<[Run<'a>]>,
 }
 
@@ -37,6 +40,8 @@ impl<'a> Analysis<'a> {
             .iter()
             .filter_map(|entry| tracer.provision(entry, &mut provisioned))
             .collect();
+        let hooks_path = config.hooks_path.as_deref().map(Path::new);
+        let hooks = hooks::trace(&tracer, plan, hooks_path, &provisioned, &mut runs);
         for stage in &plan.stages {
             runs.extend(stage_runs(&tracer, stage, &provisioned));
         }
@@ -46,11 +51,12 @@ impl<'a> Analysis<'a> {
             config,
             target: config.target(),
             provisioned: provisioned.into(),
+            hooks: hooks.into(),
             runs: runs.into(),
         }
     }
 
-    /// The provision entries, and then each stage's checks in the order that loom runs them.
+    /// The provision entries, the hooks, and then each stage's checks in the order that loom runs them.
     pub(crate) fn runs(&self) -> &[Run<'a>] {
         &self.runs
     }

@@ -1,6 +1,6 @@
 //! One `sh -c` call of loom's, traced.
 
-use super::script;
+use super::{StageHook, script};
 use crate::needs::{self, Fetch, Install, Installed, Need, Site, Supply};
 use crate::plan::{Check, CheckKind, Provision, Stage, Str};
 use crate::registries::Registries;
@@ -24,6 +24,8 @@ pub(crate) struct Run<'a> {
     /// None for what belongs to no one stage, as a provision entry does.
     pub(crate) stage: Option<&'a Stage>,
     pub(crate) check: Option<&'a Check>,
+    /// Its places are in the hook's files, and none is in the plan.
+    pub(crate) hook: Option<StageHook>,
     /// The plan's string, without the `setup` in front of it.
     pub(crate) command: Option<&'a Str>,
     /// What the shell is given: for a criterion, with `setup` and loom's variables.
@@ -136,6 +138,7 @@ impl<'a> Tracer<'a> {
             phase,
             stage: None,
             check: None,
+            hook: None,
             command: None,
             call,
             steps,

@@ -4,6 +4,7 @@
 
 mod fetch;
 mod go;
+mod hook_managers;
 mod supply;
 #[cfg(test)]
 mod testing;
@@ -19,7 +20,7 @@ use crate::shell::tools::{Grammar, Options};
 use crate::shell::{Arg, Invocation};
 
 /// Each looks at an invocation, and says nothing unless it is of one of its tools.
-const ECOSYSTEMS: &[fn(&Site<'_>) -> Vec<Need>] = &[go::needs];
+const ECOSYSTEMS: &[fn(&Site<'_>) -> Vec<Need>] = &[go::needs, hook_managers::needs];
 
 #[derive(Clone, Debug)]
 pub(crate) enum Need {

@@ -92,6 +92,11 @@ impl Plan {
         self.entry.as_ref().map_or_else(Span::default, |entry| entry.key.span)
     }
 
+    /// The `provision` key, or else the plan's own.
+    pub(crate) fn provision_span(&self) -> Span {
+        self.provision.entry.as_ref().map_or(self.span(), |entry| entry.key.span)
+    }
+
     pub(crate) fn stage(&self, id: &str) -> Option<&Stage> {
         self.stages.get(self.graph.index_of(id)?)
     }

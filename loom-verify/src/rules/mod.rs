@@ -7,6 +7,7 @@ mod document;
 mod draft;
 mod engine;
 mod example;
+mod hooks;
 mod meta;
 mod network;
 mod provision;
@@ -44,6 +45,7 @@ static GROUPS: &[Group] = &[
     Group { name: "document", rank: Rank::Reading, rules: document::RULES },
     Group { name: "schema", rank: Rank::Reading, rules: schema::RULES },
     Group { name: "network", rank: Rank::Environment, rules: network::RULES },
+    Group { name: "hooks", rank: Rank::Environment, rules: hooks::RULES },
     Group { name: "provision", rank: Rank::Environment, rules: provision::RULES },
     Group { name: "meta", rank: Rank::Other, rules: meta::RULES },
 ];

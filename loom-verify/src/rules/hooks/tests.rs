@@ -1,0 +1,136 @@
+use crate::Severity::{self, Error, Hint, Warning};
+use crate::rules::Example;
+
+type Files = &'static [(&'static str, &'static str)];
+
+const FETCH: &str = "#!/bin/sh\ngo get example.com/m";
+const HOOK: Files = &[(".git/hooks/pre-commit", FETCH)];
+const NEEDS: &str = "hook-needs-registry";
+const ABSENT: &str = "hook-absent-in-worktree";
+
+/// Compares the findings of all the rules on hooks, each with its stages.
+#[track_caller]
+fn check(example: Example, expected: &[(&str, Severity, &str)]) {
+    let findings = example.staged().report().findings;
+    let found = findings.iter().filter(|finding| finding.rule.group() == "hooks");
+    let found: Vec<_> = found.map(|it| (it.rule.id(), it.severity, it.stages.join(" "))).collect();
+    let expected: Vec<_> = expected.iter().map(|it| (it.0, it.1, it.2.to_owned())).collect();
+    assert_eq!(found, expected);
+}
+
+const STAGES: Example = Example::plan(
+    "stages:
+  - {id: learn, name: Learn, stage_type: knowledge, working_dir: .}
+  - {id: work, name: Work, working_dir: .}
+  - {id: own, name: Own, working_dir: ., sandbox: {network: {allowed_domains: [example.com]}}}
+  - {id: open, name: Open, working_dir: ., sandbox: {enabled: false}}",
+);
+
+#[test]
+fn all_hooks_and_stages_that_lack_the_same_hosts_make_one_finding_with_one_fix() {
+    let example = STAGES
+        .with_untracked(&[(".git/hooks/pre-commit", FETCH), (".git/hooks/commit-msg", FETCH)]);
+    check(example, &[(NEEDS, Error, "learn work own")]);
+    assert!(example.staged().fixed(NEEDS).findings.iter().all(|it| it.rule.id() != NEEDS));
+}
+
+#[test]
+fn a_knowledge_stage_runs_the_hook_of_the_main_checkout() {
+    let example = STAGES.with_untracked(HOOK).with_git_config(&[("core.hooksPath", ".git/hooks")]);
+    check(example, &[(NEEDS, Error, "learn"), (ABSENT, Warning, "work own open")]);
+}
+
+#[test]
+fn a_masked_fetch_is_said_to_be_skipped() {
+    let hook: Files = &[(".git/hooks/pre-commit", "#!/bin/sh\ngo get example.com/m || true")];
+    let finding = Example::NONE.with_untracked(hook).staged().findings(NEEDS).remove(0);
+    assert!(finding.message.ends_with("silently skipped"), "{}", finding.message);
+    assert_eq!(finding.related[0].place.text(), "go get example.com/m");
+}
+
+#[test]
+fn hooks_that_run_on_the_host_or_not_at_all_need_nothing() {
+    check(
+        Example::NONE
+            .with_untracked(&[(".git/hooks/post-checkout", FETCH), (".git/hooks/pre-push", FETCH)]),
+        &[],
+    );
+}
+
+#[test]
+fn a_hook_that_does_not_run_yet_is_a_warning() {
+    let example = Example::NONE.with_git_config(&[("core.hooksPath", "hooks")]);
+    check(example.with_untracked(&[("hooks/pre-commit", FETCH)]), &[(NEEDS, Warning, "work")]);
+    check(
+        example.with_files(&[("hooks/pre-commit", "go get example.com/m")]),
+        &[(NEEDS, Warning, "work")],
+    );
+}
+
+#[test]
+fn provision_can_turn_hooks_on() {
+    let example = Example::NONE.with_files(&[
+        (".husky/pre-commit", "go get example.com/m"),
+        ("package.json", r#"{"scripts": {"prepare": "husky"}}"#),
+    ]);
+    let inert = [("hook-not-configured", Hint, "work")];
+    check(
+        example.in_plan("provision: [{working_dir: ., command: npm ci --ignore-scripts}]"),
+        &inert,
+    );
+    check(
+        example.in_plan("provision: [{working_dir: ., command: npm ci}]"),
+        &[(NEEDS, Error, "work")],
+    );
+
+    let configures =
+        Example::plan("provision: [{working_dir: ., command: git config core.hooksPath h}]");
+    check(configures.with_files(&[("h/pre-commit", FETCH)]), &[(NEEDS, Error, "work")]);
+}
+
+#[test]
+fn an_older_husky_stops_the_commit_until_it_is_installed() {
+    let example = Example::NONE
+        .with_files(&[(".husky/pre-commit", "#!/bin/sh\n. \"$(dirname \"$0\")/_/husky.sh\"\ntrue")])
+        .with_git_config(&[("core.hooksPath", ".husky")]);
+    check(example, &[(ABSENT, Error, "work")]);
+    check(example.in_plan("provision: [{working_dir: ., command: npx husky install}]"), &[]);
+}
+
+#[test]
+fn a_folder_that_a_hook_calls_into_is_in_use() {
+    let example = Example::NONE
+        .with_files(&[(".githooks/pre-commit", FETCH)])
+        .with_untracked(&[(".git/hooks/pre-commit", "#!/bin/sh\nexec .githooks/pre-commit")]);
+    check(example, &[(NEEDS, Error, "work")]);
+}
+
+#[test]
+fn pre_commit_clones_its_repositories_unless_provision_has() {
+    let example = Example::NONE
+        .with_files(&[(
+            ".pre-commit-config.yaml",
+            "repos: [{repo: 'https://example.com/a', hooks: [{id: a}]}]",
+        )])
+        .with_untracked(&[(".git/hooks/pre-commit", "#!/bin/sh\npre-commit run")]);
+    check(example, &[(NEEDS, Warning, "work")]);
+    assert_eq!(example.staged().findings(NEEDS)[0].hosts, ["example.com"]);
+    check(example.in_plan("provision: [{working_dir: ., command: pre-commit install-hooks}]"), &[]);
+}
+
+#[test]
+fn pre_commit_builds_an_environment_only_for_a_hook_that_runs() {
+    let config: Files = &[(
+        ".pre-commit-config.yaml",
+        "repos:
+  - repo: local
+    hooks: [{id: a, language: golang, entry: a, additional_dependencies: [a], stages: [manual]}]",
+    )];
+    let hosts = |stage| {
+        let findings =
+            Example::stage(stage).with_files(config).staged().findings("registry-cold-cache");
+        findings.into_iter().flat_map(|finding| finding.hosts).collect::<Vec<_>>()
+    };
+    assert_eq!(hosts("acceptance: [pre-commit run --hook-stage manual]"), ["proxy.golang.org"]);
+    assert!(hosts("acceptance: [pre-commit run]").is_empty());
+}
