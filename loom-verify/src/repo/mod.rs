@@ -12,6 +12,7 @@ mod json;
 mod lefthook;
 mod listing;
 mod memo;
+mod packages;
 pub(crate) mod paths;
 mod pre_commit;
 mod reader;
@@ -29,6 +30,7 @@ pub(crate) use hooks::{
 pub(crate) use json::Json;
 pub(crate) use lefthook::{LefthookConfig, Setting};
 pub(crate) use listing::{Listing, Tracking};
+pub(crate) use packages::{Packages, TestRunner};
 pub(crate) use pre_commit::{PreCommitConfig, PreCommitHook};
 pub(crate) use reader::{FileFormat, Reader};
 

@@ -4,11 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{DependencyKind, MANIFEST, Manager, PackageJson};
-use crate::repo::{Reader, Repo, Tracking};
-
-/// The folders that loom's own scan stays out of.
-const SKIPPED_FOLDERS: &str = ".git .loom .work .worktrees .claude .codex .agents .cache .next \
-    .terraform .venv venv __pycache__ node_modules target vendor dist build fixtures";
+use crate::repo::{Reader, Repo, Tracking, packages};
 
 /// Dependencies that are test runners. Loom's three come first, in its order.
 const RUNNER_PACKAGES: &str = "vitest jest mocha @playwright/test cypress ava jasmine karma tap \
@@ -63,8 +59,7 @@ impl Reader<'_> {
     }
 
     fn is_skipped(&self, folder: &Path) -> bool {
-        let mut names = folder.strip_prefix(self.top()).into_iter().flatten();
-        names.any(|name| SKIPPED_FOLDERS.split(' ').any(|skipped| name == skipped))
+        folder.strip_prefix(self.top()).is_ok_and(packages::is_skipped)
     }
 
     fn js_package(&self, folder: &Path) -> Option<JsPackage> {
