@@ -1,3 +1,5 @@
 //! The `loom-plan` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    loom_cli::loom_plan()
+}

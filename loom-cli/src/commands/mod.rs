@@ -1,0 +1,20 @@
+//! The subcommands of `loom-plan`, one to a file.
+
+mod verify;
+
+use crate::exit::Outcome;
+
+/// Finds what will stop a loom plan's stages, before the plan runs
+#[derive(clap::Parser)]
+#[command(name = "loom-plan", version)]
+pub(crate) enum Cli {
+    Verify(verify::Args),
+}
+
+impl Cli {
+    pub(crate) fn run(self) -> Outcome {
+        match self {
+            Self::Verify(args) => args.run(),
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! The code of the `loom-plan` and `loom` binaries: arguments and rendering.
+//!
+//! It is no library to build on; `loom-verify` is.
+
+mod commands;
+mod exit;
+mod project;
+mod report;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Runs `loom-plan` with the process's arguments.
+#[doc(hidden)]
+pub fn loom_plan() -> ExitCode {
+    exit::code(commands::Cli::parse().run())
+}

@@ -1,0 +1,3 @@
+//! The forms of a report.
+
+pub(crate) mod json;
