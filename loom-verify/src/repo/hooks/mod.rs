@@ -45,7 +45,8 @@ impl Reader<'_> {
         let file = folder.husky_folder().map_or_else(|| started.clone(), |it| it.join(name));
         let is_uncommitted = |path: &Path| self.is_committed(path) == Some(false);
         let state = match folder.is_per_worktree {
-            _ if !self.entry(&file).is_file() => return None,
+            // A sparse checkout may leave out a hook that stages have.
+            _ if !self.entry(&file).is_file() && self.tracking(&file).is_none() => return None,
             false => self.state_on_disk(&started)?,
             true if file == started => self.state_in_worktree(&file)?,
             true if is_uncommitted(&started) && !folder.is_recreated => HookState::Absent,

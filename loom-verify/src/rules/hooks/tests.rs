@@ -134,3 +134,11 @@ fn pre_commit_builds_an_environment_only_for_a_hook_that_runs() {
     assert_eq!(hosts("acceptance: [pre-commit run --hook-stage manual]"), ["proxy.golang.org"]);
     assert!(hosts("acceptance: [pre-commit run]").is_empty());
 }
+
+#[test]
+fn a_committed_hook_that_is_not_checked_out_does_not_pass_in_silence() {
+    let example = Example::NONE.with_files(&[("hooks/pre-commit", FETCH)]);
+    let staged = example.with_git_config(&[("core.hooksPath", "hooks")]).staged();
+    std::fs::remove_file(staged.folder.path("hooks/pre-commit")).unwrap();
+    assert!(staged.findings("not-checked")[0].message.contains("hooks/pre-commit"));
+}

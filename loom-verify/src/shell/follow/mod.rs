@@ -9,6 +9,8 @@ mod make;
 mod script_text;
 #[cfg(test)]
 mod testing;
+#[cfg(test)]
+mod tests;
 
 pub(super) use callee::Callee;
 pub(crate) use hooks::{HookScript, hook_script};
