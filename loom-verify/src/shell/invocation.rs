@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Bashism, Loss};
+use super::Review;
 use crate::source::{Place, Text};
 
 /// Shell text to run, and how it starts.
@@ -27,10 +27,7 @@ pub(crate) struct Trace {
     pub(crate) untraced: Vec<Untraced>,
     /// The first script's assignments that stand before no command.
     pub(crate) assignments: Vec<Assignment>,
-    /// The forms that only bash has, where the first script gives them to a plain `sh`.
-    pub(crate) bashisms: Vec<Bashism>,
-    /// Why the first script succeeds whatever its commands find, if it does.
-    pub(crate) cannot_fail: Option<Loss>,
+    pub(crate) review: Review,
 }
 
 /// One run of a program or a builtin.

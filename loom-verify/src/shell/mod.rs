@@ -2,11 +2,12 @@
 //!
 //! `syntax` lowers tree-sitter's tree into our own model. `run` walks that model as a shell would
 //! and yields [`Invocation`]s. `follow` says which text of the repository an invocation calls.
+//! `review` says what is wrong with a command as shell.
 
 mod follow;
 mod invocation;
+mod review;
 mod run;
-mod status;
 mod syntax;
 #[cfg(test)]
 pub(crate) mod testing;
@@ -17,6 +18,5 @@ pub(crate) use invocation::{
     Arg, Assignment, Call, Caller, Environment, InheritedVariable, Invocation, Probe, Redirect,
     RedirectOperator, Trace, Untraced,
 };
+pub(crate) use review::{BashForm, Bashism, Ending, Loss, LossKind, Mask, Review};
 pub(crate) use run::trace;
-pub(crate) use status::{Loss, LossKind};
-pub(crate) use syntax::{BashForm, Bashism};

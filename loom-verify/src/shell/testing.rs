@@ -1,8 +1,10 @@
-//! Invocations for unit tests, made without a shell.
+//! Invocations and traces for unit tests.
 
 use std::path::Path;
 
-use super::{Arg, Invocation};
+use super::{Arg, Call, Environment, Invocation, Trace, trace};
+use crate::Repo;
+use crate::repo::Reader;
 use crate::source::{SourceFile, Span, Text};
 
 /// `line` split at its spaces.
@@ -24,4 +26,30 @@ pub(crate) fn invocation(line: &str, folder: &Path) -> Invocation {
     let argv = words(line);
     let place = argv[0].place.file.place(Span::new(0, line.len()));
     Invocation { folder: Some(folder.to_path_buf()), ..Invocation::new(argv, place) }
+}
+
+pub(crate) fn traced_in(repo: &Repo, command: &str) -> Trace {
+    let file = SourceFile::new("plan", command);
+    let call = Call {
+        script: Text::verbatim(file.place(file.content())),
+        folder: Some(repo.root().unwrap_or("/".as_ref()).to_path_buf()),
+        environment: Environment::default(),
+        name: None,
+        args: Vec::new(),
+    };
+    trace(&call, &Reader::new(repo))
+}
+
+pub(crate) fn traced(command: &str) -> Trace {
+    traced_in(&Repo::none(), command)
+}
+
+/// Reports every row for which `observe` gives something else, not just the first.
+pub(crate) fn check(rows: &[(&str, &str)], observe: impl Fn(&str) -> String) {
+    let differs = |(command, expected): &(&str, &str)| {
+        let found = observe(command);
+        (found != *expected).then(|| format!("{command:?} gives {found:?}, not {expected:?}"))
+    };
+    let wrong: Vec<_> = rows.iter().filter_map(differs).collect();
+    assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
 }

@@ -22,6 +22,11 @@ impl Budget {
         self.spent = self.spent.saturating_add(cost);
     }
 
+    /// Whether the walk is inside no command.
+    pub(super) fn is_at_top(&self) -> bool {
+        self.depth == 0
+    }
+
     fn is_over(&self, commands: usize) -> bool {
         self.spent > commands * COMMAND_COST
     }

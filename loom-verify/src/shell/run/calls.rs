@@ -9,7 +9,7 @@ use super::simple::Run;
 use super::state::{Field, Value};
 use super::{Flow, State, Stream, Walker};
 use crate::shell::syntax::{Command, Parsed, parse};
-use crate::shell::{Call, Caller, Invocation};
+use crate::shell::{Call, Caller, Ending, Invocation};
 use crate::source::{Place, Text};
 
 /// What parsing one byte costs.
@@ -65,8 +65,11 @@ impl Walker<'_> {
         }
         self.budget.spend(PARSE_COST * text.len());
         let parsed = parse(text);
-        if self.scope.trail.is_empty() && !self.scope.bash {
-            self.trace.bashisms.extend(parsed.bashisms.iter().cloned());
+        if self.scope.trail.is_empty() {
+            self.trace.review.read(text, &parsed, self.scope.bash);
+        }
+        if self.budget.is_at_top() {
+            self.trace.review.ending = Ending::of(&parsed.script);
         }
         self.parsed(&parsed, &place, state)
     }

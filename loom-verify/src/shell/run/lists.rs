@@ -24,7 +24,9 @@ impl Walker<'_> {
         let mut flow = walk(self);
         flow.add(self.take_exits());
         for trap in std::mem::take(&mut self.jumps.traps) {
-            Flow::on(flow.clone().merged(), |state| self.inline(&trap.text, state));
+            let run =
+                |state| self.step(&trap.place, state, |this, state| this.inline(&trap.text, state));
+            Flow::on(flow.clone().merged(), run);
         }
         flow.add(self.take_exits());
         self.jumps = outer;

@@ -7,7 +7,6 @@
 //! 3. `tokens` cuts the text between those into words and operators, and `word` decodes the words.
 //! 4. `grammar` groups the tokens by the shell's own precedence, and steps over what does not fit.
 
-mod bashism;
 mod escapes;
 mod grammar;
 mod heredoc;
@@ -18,13 +17,13 @@ mod tokens;
 mod tree;
 mod word;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, RefCell, RefMut};
 
-pub(crate) use bashism::{BashForm, Bashism};
 pub(super) use escapes::unescape_c;
 pub(super) use model::*;
 pub(super) use parameter::is_name;
 
+use super::{BashForm, Bashism};
 use crate::source::{Place, Span, Text};
 use mask::{Context, Masked};
 use tree::Piece;
@@ -42,10 +41,18 @@ pub(super) enum Limit {
 }
 
 /// A text's commands, as far as they could be read.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Parsed {
     pub(super) script: Script,
     pub(super) bashisms: Vec<Bashism>,
+    /// The code in each substitution, at any depth.
+    pub(super) substitutions: Vec<Text>,
+    /// The first `${...}` that no shell knows.
+    pub(super) bad_expansion: Option<Place>,
+    /// Whether a quote, a parenthesis or an expansion is never closed.
+    pub(super) unclosed: bool,
+    /// How many levels deep it nests.
+    pub(super) depth: usize,
     pub(super) limit: Option<Limit>,
 }
 
@@ -53,15 +60,14 @@ pub(super) struct Parsed {
 pub(super) fn parse(text: &Text) -> Parsed {
     let notes = Notes::default();
     let script = notes.script(text);
-    Parsed { script, bashisms: notes.bashisms.into_inner(), limit: notes.limit.get() }
+    Parsed { script, ..notes.found.into_inner() }
 }
 
 /// What one parse gathers on the side, also from the texts nested in it.
 #[derive(Default)]
 struct Notes {
     depth: Cell<usize>,
-    limit: Cell<Option<Limit>>,
-    bashisms: RefCell<Vec<Bashism>>,
+    found: RefCell<Parsed>,
 }
 
 impl Notes {
@@ -80,12 +86,13 @@ impl Notes {
         context: Context,
         build: impl FnOnce(&Source<'_>, Span, &[Piece]) -> T,
     ) -> T {
-        let Masked { bytes, heredocs, too_deep } = mask::mask(text, context);
+        let Masked { bytes, heredocs, too_deep, unclosed } = mask::mask(text, context);
+        self.found.borrow_mut().unclosed |= unclosed;
         if too_deep {
-            self.limit.set(Some(Limit::Nesting));
+            self.found.borrow_mut().limit = Some(Limit::Nesting);
         }
         let Some(pieces) = tree::pieces(&bytes) else {
-            self.limit.set(Some(Limit::Effort));
+            self.found.borrow_mut().limit = Some(Limit::Effort);
             return T::default();
         };
         build(&Source { text, heredocs, notes: self }, Span::new(0, bytes.len()), &pieces)
@@ -95,10 +102,12 @@ impl Notes {
     fn nested<T: Default>(&self, build: impl FnOnce() -> T) -> T {
         let depth = self.depth.get();
         if depth >= NESTING_LIMIT {
-            self.limit.set(Some(Limit::Nesting));
+            self.found.borrow_mut().limit = Some(Limit::Nesting);
             return T::default();
         }
         self.depth.set(depth + 1);
+        let deepest = self.found.borrow().depth;
+        self.found.borrow_mut().depth = deepest.max(depth + 1);
         let built = build();
         self.depth.set(depth);
         built
@@ -122,6 +131,10 @@ impl<'a> Source<'a> {
     }
 
     fn note(&self, form: BashForm, span: Span) {
-        self.notes.bashisms.borrow_mut().push(Bashism { form, place: self.place(span) });
+        self.found().bashisms.push(Bashism::new(form, self.place(span)));
+    }
+
+    fn found(&self) -> RefMut<'a, Parsed> {
+        self.notes.found.borrow_mut()
     }
 }

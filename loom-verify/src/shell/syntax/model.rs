@@ -17,6 +17,16 @@ pub(in crate::shell) struct Statement {
     pub background: Option<Place>,
 }
 
+impl Statement {
+    pub(in crate::shell) fn pipelines(&self) -> impl DoubleEndedIterator<Item = &Pipeline> {
+        [&self.first].into_iter().chain(self.rest.iter().map(|(_, pipeline)| pipeline))
+    }
+
+    pub(in crate::shell) fn last(&self) -> &Pipeline {
+        self.rest.last().map_or(&self.first, |(_, pipeline)| pipeline)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::shell) enum Connector {
     And,
@@ -36,6 +46,12 @@ pub(in crate::shell) struct Command {
     pub kind: CommandKind,
     pub redirects: Vec<Redirect>,
     pub place: Place,
+}
+
+impl Command {
+    pub(in crate::shell) fn simple(&self) -> Option<&Simple> {
+        if let CommandKind::Simple(simple) = &self.kind { Some(simple) } else { None }
+    }
 }
 
 #[derive(Debug)]
@@ -189,6 +205,8 @@ pub(in crate::shell) enum Operator {
     Slice,
     /// Replacement, case changes and indirection.
     Other,
+    /// `${a b}`
+    Invalid,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -68,6 +68,7 @@ fn operator(text: &[u8]) -> (Operator, usize) {
         [b'%', ..] => (Operator::TrimEnd { longest: false }, 1),
         [b'/' | b'^' | b',' | b'@', ..] => (Operator::Other, 1),
         [b'}', ..] | [] => (Operator::Value, 0),
-        _ => (Operator::Other, 0),
+        [b'[', ..] => (Operator::Other, 0),
+        _ => (Operator::Invalid, 0),
     }
 }

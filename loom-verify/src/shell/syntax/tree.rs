@@ -63,7 +63,7 @@ fn parse(parser: &mut Parser, masked: &[u8]) -> Option<Tree> {
     )
 }
 
-/// Walks with a cursor, because a long `a && b && ...` is as deep a tree as it is long.
+/// Walks with a cursor, so that the stack grows only with the pieces, not with the tree.
 fn pieces_under(parent: Node<'_>, masked: &[u8], levels: usize) -> Vec<Piece> {
     let mut found = Vec::new();
     let mut cursor = parent.walk();

@@ -102,7 +102,9 @@ impl Source<'_> {
     }
 
     fn substituted(&self, piece: &Piece) -> super::Script {
-        self.notes.nested(|| self.script(inside(piece.span, 2, 1), &piece.inner))
+        let code = inside(piece.span, 2, 1);
+        self.found().substitutions.push(self.text.slice(code));
+        self.notes.nested(|| self.script(code, &piece.inner))
     }
 
     /// Shortens `span` to the variable, since tree-sitter reads `$1st` as one.
@@ -128,6 +130,7 @@ impl Source<'_> {
         match self.str(span).as_bytes() {
             [b'`', ..] => {
                 let text = unescape(self.text, inside(span, 1, 1), quoting.special());
+                self.found().substitutions.push(text.clone());
                 PartKind::Substitution(notes.nested(|| notes.script(&text)))
             }
             [b'(', ..] => {
@@ -147,8 +150,12 @@ impl Source<'_> {
     }
 
     fn parameter(&self, head: &Head<'_>, operand: Vec<Part>, span: Span) -> PartKind {
-        if head.name == "PIPESTATUS" {
+        if head.name.is_empty() || head.operator == Operator::Invalid {
+            self.found().bad_expansion.get_or_insert(self.place(span));
+        } else if head.name == "PIPESTATUS" {
             self.note(BashForm::PipeStatus, span);
+        } else if matches!(head.name, "RANDOM" | "BASH_SOURCE" | "BASH_REMATCH") {
+            self.note(BashForm::Variable, span);
         } else if head.subscript.is_some() {
             self.note(BashForm::Array, span);
         } else if matches!(head.operator, Operator::Slice | Operator::Other) {

@@ -1,5 +1,6 @@
 //! The commands that change the shell itself.
 
+mod bash_only;
 mod conditions;
 mod folders;
 mod jumps;
@@ -20,6 +21,9 @@ impl Walker<'_> {
     pub(super) fn builtin(&mut self, run: &Run, index: usize, state: State) -> Option<Flow> {
         let invocation = &run.invocation;
         let (name, args) = (invocation.argv[0].text.as_str(), invocation.args());
+        if self.scope.trail.is_empty() && !self.scope.bash {
+            self.trace.review.bashisms.extend(bash_only::bashism(invocation));
+        }
         Some(match name {
             "exit" | "return" | "break" | "continue" => self.jump(name, run, state),
             "cd" | "pushd" | "popd" => folders::change(name, invocation, state),

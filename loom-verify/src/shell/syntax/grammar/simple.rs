@@ -1,11 +1,12 @@
 //! Assignments, words and redirects.
 
 use super::Grammar;
-use crate::shell::RedirectOperator;
 use crate::shell::syntax::parameter::name_len;
+use crate::shell::syntax::tokens::Token;
 use crate::shell::syntax::{
     Assignment, BashForm, CommandKind, Part, PartKind, Redirect, Simple, Word,
 };
+use crate::shell::{Bashism, RedirectOperator};
 use crate::source::Span;
 
 impl Grammar<'_> {
@@ -101,12 +102,23 @@ impl Grammar<'_> {
             operator = RedirectOperator::WriteBoth;
         }
         if operator == RedirectOperator::WriteBoth {
-            self.source.note(BashForm::RedirectBoth, token.span);
+            self.note_redirect_of_both(token, &word);
         } else if token.text == "<<<" {
             self.source.note(BashForm::HereString, token.span);
         }
         let target = self.source.heredoc_body(token.span.start).unwrap_or(word);
         Some(Redirect { descriptor, operator, target })
+    }
+
+    fn note_redirect_of_both(&self, operator: Token<'_>, target: &Word) {
+        let arrows = if operator.text == "&>>" { ">>" } else { ">" };
+        let portable = target.bare().map(|file| format!("{arrows} {file} 2>&1"));
+        let place = self.place_from(operator.span.start);
+        self.source.found().bashisms.push(Bashism {
+            form: BashForm::RedirectBoth,
+            place,
+            portable,
+        });
     }
 
     /// The number of `2>`, which must touch its operator.

@@ -10,12 +10,12 @@ impl Masker<'_> {
         match after.as_bytes() {
             [b'(', inside @ ..] => match arithmetic_len(after.as_bytes()) {
                 Some(len) if inside.starts_with(b"(") => self.hide(1 + len),
-                _ => self.enter(Context::Parentheses, 2),
+                _ => self.enter(Context::Substitution, 2),
             },
             [b'{', ..] => self.braces(&Head::read(&after[1..]), quoted),
             [b'\'', inside @ ..] if !quoted => match unescaped_position(inside, b'\'') {
                 Some(len) => self.enclose(b"$'", len, b"'"),
-                None => self.fill(1),
+                None => self.stray_quote(),
             },
             _ => match parameter_len(after) {
                 0 => self.fill(1),
@@ -28,7 +28,7 @@ impl Masker<'_> {
         match unescaped_position(&self.rest()[1..], b'`') {
             Some(0) => self.enclose(b"$", 1, b""),
             Some(len) => self.hide(len + 2),
-            None => self.fill(1),
+            None => self.stray_quote(),
         }
     }
 

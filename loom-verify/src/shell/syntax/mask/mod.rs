@@ -6,7 +6,7 @@
 //! | `${a%b}` and every other operator | `${x-x}` |
 //! | backticks and arithmetic | `${xxx}`; their inside is parsed on its own |
 //! | a here-document's body | a comment; likewise |
-//! | `[ ]`, `[[ ]]` and redirects | words of a plain command |
+//! | keywords and operators, which `grammar` groups | letters and blanks |
 
 mod code;
 mod expansions;
@@ -20,12 +20,11 @@ const FILLER: u8 = b'x';
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Context {
     Code,
-    /// After `(` or `$(`.
     Parentheses,
+    /// After `$(`, `<(` or `>(`.
+    Substitution,
     /// After `case`, where a `)` closes nothing.
     Case,
-    /// After `[[`.
-    Test,
     DoubleQuotes,
     /// After the operator of `${`.
     Operand {
@@ -40,16 +39,26 @@ pub(super) struct Masked {
     pub(super) bytes: Vec<u8>,
     pub(super) heredocs: Vec<Heredoc>,
     pub(super) too_deep: bool,
+    /// Whether a quote, a parenthesis or an expansion is never closed.
+    pub(super) unclosed: bool,
 }
 
 pub(super) fn mask(text: &str, outermost: Context) -> Masked {
     let bytes = Vec::with_capacity(text.len());
-    let mut masker = Masker { text, bytes, open: Vec::new(), heredocs: Vec::new(), bodies_read: 0 };
+    let mut masker = Masker {
+        text,
+        bytes,
+        open: Vec::new(),
+        heredocs: Vec::new(),
+        bodies_read: 0,
+        has_stray_quote: false,
+    };
     while !masker.rest().is_empty() && masker.open.len() <= NESTING_LIMIT {
         masker.step(masker.open.last().copied().unwrap_or(outermost));
     }
     let too_deep = masker.open.len() > NESTING_LIMIT;
-    Masked { bytes: masker.bytes, heredocs: masker.heredocs, too_deep }
+    let unclosed = masker.has_stray_quote || !masker.open.is_empty();
+    Masked { bytes: masker.bytes, heredocs: masker.heredocs, too_deep, unclosed }
 }
 
 struct Masker<'a> {
@@ -59,6 +68,7 @@ struct Masker<'a> {
     open: Vec<Context>,
     heredocs: Vec<Heredoc>,
     bodies_read: usize,
+    has_stray_quote: bool,
 }
 
 impl<'a> Masker<'a> {
@@ -73,7 +83,7 @@ impl<'a> Masker<'a> {
             (b'"', Context::DoubleQuotes) | (b'}', Context::Operand { .. }) => self.leave(1),
             (b'"', _) if context != Context::Template => self.enter(Context::DoubleQuotes, 1),
             (b'\'', _) if !quoted => self.single_quotes(),
-            (_, Context::Code | Context::Parentheses | Context::Case | Context::Test) => {
+            (_, Context::Code | Context::Parentheses | Context::Substitution | Context::Case) => {
                 self.code(context);
             }
             (b'\\', _) => self.fill(2),
@@ -84,8 +94,13 @@ impl<'a> Masker<'a> {
     fn single_quotes(&mut self) {
         match self.rest()[1..].iter().position(|byte| *byte == b'\'') {
             Some(len) => self.enclose(b"'", len, b"'"),
-            None => self.fill(1),
+            None => self.stray_quote(),
         }
+    }
+
+    fn stray_quote(&mut self) {
+        self.has_stray_quote = true;
+        self.fill(1);
     }
 
     fn rest(&self) -> &'a [u8] {

@@ -7,6 +7,18 @@ use crate::source::Place;
 pub(crate) struct Bashism {
     pub(crate) form: BashForm,
     pub(crate) place: Place,
+    /// Text for `place` that means the same in every shell.
+    pub(crate) portable: Option<String>,
+}
+
+impl Bashism {
+    pub(in crate::shell) fn new(form: BashForm, place: Place) -> Self {
+        Self { form, place, portable: None }
+    }
+
+    pub(in crate::shell) fn replaced_by(self, portable: &str) -> Self {
+        Self { portable: Some(portable.to_owned()), ..self }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,4 +53,18 @@ pub(crate) enum BashForm {
     Braces,
     /// `$PIPESTATUS`
     PipeStatus,
+    /// `$RANDOM` and `$BASH_SOURCE`
+    Variable,
+    /// `source`
+    Source,
+    /// `pushd`, `declare` and their like
+    Builtin,
+    /// `read -a` and `trap ... ERR`
+    Option,
+    /// `set -o pipefail`
+    Pipefail,
+    /// `[ a == b ]`
+    DoubleEquals,
+    /// `echo -e`
+    EchoEscapes,
 }

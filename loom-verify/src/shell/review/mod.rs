@@ -1,0 +1,40 @@
+//! What is wrong with a command as shell, whatever programs it runs.
+
+mod bashism;
+mod ending;
+mod loss;
+#[cfg(test)]
+mod tests;
+mod verdict;
+
+pub(crate) use bashism::{BashForm, Bashism};
+pub(crate) use ending::{Ending, Mask};
+pub(crate) use loss::{Loss, LossKind};
+pub(crate) use verdict::SyntaxError;
+
+use super::syntax::Parsed;
+use crate::source::Text;
+
+/// Covers the first script of a trace and the text that it gives to `sh -c` or `eval`, but no
+/// script of the repository.
+#[derive(Debug, Default)]
+pub(crate) struct Review {
+    pub(crate) syntax_error: Option<SyntaxError>,
+    /// The forms that only bash has, where a plain `sh` gets them.
+    pub(crate) bashisms: Vec<Bashism>,
+    pub(crate) ending: Ending,
+    /// Why it succeeds whatever its commands find, if it does.
+    pub(crate) cannot_fail: Option<Loss>,
+}
+
+impl Review {
+    /// Takes in one `text`, which goes to bash or else to `sh`.
+    pub(super) fn read(&mut self, text: &Text, parsed: &Parsed, bash: bool) {
+        if self.syntax_error.is_none() {
+            self.syntax_error = verdict::syntax_error(text, parsed, bash);
+        }
+        if !bash {
+            self.bashisms.extend(parsed.bashisms.iter().cloned());
+        }
+    }
+}
