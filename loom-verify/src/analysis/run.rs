@@ -5,7 +5,7 @@ use crate::needs::{self, Fetch, Install, Installed, Need, Site, Supply};
 use crate::plan::{Check, CheckKind, Provision, Stage, Str};
 use crate::registries::Registries;
 use crate::repo::Reader;
-use crate::shell::{self, Call, Invocation, Untraced};
+use crate::shell::{self, Assignment, Call, Invocation, Review, Untraced};
 
 /// When in a stage's life a command runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,6 +32,9 @@ pub(crate) struct Run<'a> {
     pub(crate) call: Call,
     pub(crate) steps: Vec<Step>,
     pub(crate) untraced: Vec<Untraced>,
+    /// Those that stand before no command.
+    pub(crate) assignments: Vec<Assignment>,
+    pub(crate) review: Review,
 }
 
 pub(crate) struct Step {
@@ -45,8 +48,18 @@ impl<'a> Run<'a> {
     /// The string of the plan that leads to `step`: the command, or an entry of `setup`.
     pub(crate) fn string_of(&self, step: &Step) -> Option<&'a Str> {
         let origin = step.invocation.origin().span;
-        let setup = self.stage.into_iter().flat_map(|stage| &stage.setup);
-        self.command.into_iter().chain(setup).find(|string| string.span.contains(origin))
+        self.strings().find(|string| string.span.contains(origin))
+    }
+
+    /// The entries of `setup` that loom puts in front of the command.
+    pub(crate) fn setup(&self) -> &'a [Str] {
+        let stage = self.stage.filter(|_| self.phase == Phase::Check(CheckKind::Acceptance));
+        stage.map_or(&[], |stage| &stage.setup)
+    }
+
+    /// The strings of the plan that the shell is given, in order.
+    pub(crate) fn strings(&self) -> impl Iterator<Item = &'a Str> + use<'a> {
+        self.setup().iter().chain(self.command)
     }
 }
 
@@ -143,6 +156,8 @@ impl<'a> Tracer<'a> {
             call,
             steps,
             untraced: trace.untraced,
+            assignments: trace.assignments,
+            review: trace.review,
         }
     }
 }

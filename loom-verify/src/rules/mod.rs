@@ -3,6 +3,7 @@
 //! Each folder is a group, and lists its own rules. A rule's id, severity, explanation and
 //! examples stand beside its code.
 
+mod criteria;
 mod document;
 mod draft;
 mod engine;
@@ -47,6 +48,7 @@ static GROUPS: &[Group] = &[
     Group { name: "network", rank: Rank::Environment, rules: network::RULES },
     Group { name: "hooks", rank: Rank::Environment, rules: hooks::RULES },
     Group { name: "provision", rank: Rank::Environment, rules: provision::RULES },
+    Group { name: "criteria", rank: Rank::Other, rules: criteria::RULES },
     Group { name: "meta", rank: Rank::Other, rules: meta::RULES },
 ];
 

@@ -138,11 +138,6 @@ impl Arg {
         Self::new(Text::decoded(value, place.clone()), place.clone())
     }
 
-    /// The value from byte `start` on, as in `--option=value`.
-    pub(crate) fn tail(&self, start: usize) -> Self {
-        Self { text: self.text.slice((start..self.text.len()).into()), ..self.clone() }
-    }
-
     /// The value, if all of it is known.
     pub(crate) fn known(&self) -> Option<&str> {
         Some(self.text.as_str()).filter(|value| !value.contains(Self::UNKNOWN))

@@ -25,7 +25,7 @@ pub(crate) enum LossKind {
     Substitution,
     /// At a program that only prints its answer: `gofmt -l .`.
     Printed {
-        /// How to make it fail, as a sentence.
+        /// How to make it fail, as a finding's help.
         advice: &'static str,
     },
     /// At the whole command: `echo done`.

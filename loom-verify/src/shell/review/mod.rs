@@ -23,6 +23,8 @@ pub(crate) struct Review {
     /// The forms that only bash has, where a plain `sh` gets them.
     pub(crate) bashisms: Vec<Bashism>,
     pub(crate) ending: Ending,
+    /// Whether some command's failure is dropped on the way, even if another can fail it.
+    pub(crate) drops_an_answer: bool,
     /// Why it succeeds whatever its commands find, if it does.
     pub(crate) cannot_fail: Option<Loss>,
 }

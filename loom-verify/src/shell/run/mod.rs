@@ -43,6 +43,7 @@ pub(crate) fn trace(call: &Call, repo: &Reader<'_>) -> Trace {
         loss: None,
     };
     let flow = walker.call(call, None);
+    walker.trace.review.drops_an_answer = walker.loss.is_some();
     walker.trace.review.cannot_fail = walker.why_it_cannot_fail(&flow, call);
     walker.trace
 }

@@ -4,7 +4,7 @@ use crate::shell::run::{Flow, State, Walker};
 use crate::shell::tools::{Grammar, Options};
 use crate::shell::{Arg, Invocation, LossKind};
 
-const TEST_OUTPUT: &str = "Test what it prints, as in `test -z \"$(...)\"` or `... | grep -q .`.";
+const TEST_OUTPUT: &str = "test what it prints, as in `test -z \"$(...)\"` or `... | grep -q .`";
 
 /// Programs that pass text on: the options that take a value, and how many operands are no files.
 const FILTERS: [(&str, &str, usize); 16] = [
@@ -99,7 +99,7 @@ fn sed(options: &Options) -> Option<Status> {
 
 fn awk(options: &Options) -> Option<Status> {
     let is_silent = !options.has(&["-f"]) && !options.operand(0)?.contains("exit");
-    is_silent.then_some(Status::Printed("End the program with `exit 1` where the check fails."))
+    is_silent.then_some(Status::Printed("end the program with `exit 1` where the check fails"))
 }
 
 /// `jq . file` and `jq empty file` do check something: that the file parses.
@@ -109,7 +109,7 @@ fn jq(args: &[Arg], options: &Options) -> Option<Status> {
         || args.iter().any(|arg| arg.text.contains("error") || arg.text.contains(Arg::UNKNOWN))
         || args.iter().any(|arg| matches!(arg.text.as_str(), "." | "empty"))
         || filter.is_empty();
-    (!may_fail).then_some(Status::Printed("Add `-e`, which fails on `false` and `null`."))
+    (!may_fail).then_some(Status::Printed("add `-e`, which fails on `false` and `null`"))
 }
 
 fn go_formatter(options: &Options) -> Option<Status> {
@@ -120,10 +120,10 @@ fn git(options: &Options) -> Option<Status> {
     match options.operand(0)? {
         "status" => Some(Status::Printed(TEST_OUTPUT)),
         "diff" if !options.has(&["--exit-code", "--quiet", "--check", "--no-index"]) => {
-            Some(Status::Printed("Add `--exit-code`, which fails on a difference."))
+            Some(Status::Printed("add `--exit-code`, which fails on a difference"))
         }
         "ls-files" if !options.has(&["--error-unmatch"]) => {
-            Some(Status::Printed("Add `--error-unmatch`, or test what it prints."))
+            Some(Status::Printed("add `--error-unmatch`, or test what it prints"))
         }
         "rev-parse" if options.has(&["--show-toplevel"]) => Some(Status::Likely),
         _ => None,

@@ -11,7 +11,7 @@ const XARGS: Grammar = Grammar::new(
     "-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars",
 )
 .stopping_at_operand();
-const FIND_ADVICE: &str = "Test what it prints, as in `... | grep -q .`, or end `-exec` with `+`.";
+const FIND_ADVICE: &str = "test what it prints, as in `... | grep -q .`, or end `-exec` with `+`";
 
 impl Walker<'_> {
     /// `find` passes on the failure of `-exec ... +`, and of nothing else.

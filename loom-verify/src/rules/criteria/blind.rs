@@ -1,0 +1,129 @@
+use super::masks::refused_mask;
+use super::reviews::alone;
+use crate::Fix;
+use crate::analysis::{Analysis, Run};
+use crate::fix::rewrite;
+use crate::plan::Str;
+use crate::rules::{Example, Findings, Rule};
+use crate::shell::{Loss, LossKind};
+use crate::source::Text;
+use crate::wording::excerpt;
+
+pub(super) const CHECK_CANNOT_FAIL: Rule = Rule {
+    id: "check-cannot-fail",
+    summary: "A check exits 0 whatever it finds",
+    explanation: "loom runs a command with `sh -c`, without `-e` or `pipefail`, and looks at its \
+        last exit status. A pipe into `tail`, a fallback, a trailing `echo`, `&` or an `if` \
+        without a failing branch loses the answer, and tools such as `gofmt -l` only print theirs. \
+        A failing `cd`, `tee` or output redirect does not count as an answer. The rule is quiet \
+        when the check asserts on its output or expects another status.",
+    bad: Example::stage("acceptance:\n  - make check | tail -n 5"),
+    good: Example::stage("acceptance:\n  - bash -o pipefail -c 'make check | tail -n 5'"),
+    fixable: true,
+    check: check_cannot_fail,
+    ..Rule::WARNING
+};
+
+/// With one of these, `setup` may change how the criterion's statuses flow.
+const CHANGES_THE_SHELL: [&str; 5] = ["set", "trap", ".", "source", "eval"];
+
+fn check_cannot_fail(analysis: &Analysis<'_>, findings: &mut Findings) {
+    for run in analysis.runs() {
+        let review = &run.review;
+        let has_other_cause = review.syntax_error.is_some()
+            || !review.bashisms.is_empty()
+            || refused_mask(run).is_some();
+        let Some(command) = run.command.filter(|it| !has_other_cause && !it.trim().is_empty())
+        else {
+            continue;
+        };
+        let Some(loss) = lost_answer(run, analysis) else { continue };
+        let subject = if run.check.is_some() { "check" } else { "entry" };
+        let (reason, help) = explained(&loss);
+        let span = Some(loss.place.span).filter(|span| command.span.contains(*span));
+        findings
+            .add(span.unwrap_or(command.span), format!("this {subject} cannot fail: {reason}"))
+            .help(help)
+            .fix(fix(command, &loss, run, analysis));
+    }
+}
+
+/// Why loom will take `run` for a success, whatever its command finds.
+pub(super) fn lost_answer(run: &Run<'_>, analysis: &Analysis<'_>) -> Option<Loss> {
+    let loss = run.review.cannot_fail.clone();
+    let Some(check) = run.check else {
+        // A provision entry need not check anything, but it should not hide a failed install.
+        return loss.filter(|loss| matches!(loss.kind, LossKind::Fallback | LossKind::Pipe));
+    };
+    if check.judges_output() || check.expected_status() != 0 {
+        return None;
+    }
+    // That `setup` can fail says nothing about the criterion.
+    let is_own_matter =
+        run.review.drops_an_answer && !run.setup().is_empty() && !setup_changes_the_shell(run);
+    loss.or_else(|| is_own_matter.then(|| alone(&check.command, run, analysis).cannot_fail)?)
+}
+
+fn setup_changes_the_shell(run: &Run<'_>) -> bool {
+    let is_in_setup = |span| run.setup().iter().any(|entry| entry.span.contains(span));
+    run.steps.iter().map(|step| &step.invocation).any(|invocation| {
+        invocation.program().is_some_and(|it| CHANGES_THE_SHELL.contains(&it))
+            && is_in_setup(invocation.origin().span)
+    })
+}
+
+/// The reason, and what to do.
+fn explained(loss: &Loss) -> (String, &'static str) {
+    let text = excerpt(loss.place.text());
+    match loss.kind {
+        LossKind::Pipe => (
+            format!("a pipe has the status of its last command, `{text}`"),
+            "drop the pipe, or run it with `bash -o pipefail -c '...'`",
+        ),
+        LossKind::Fallback => (
+            format!("after a failure, `{text}` succeeds in its place"),
+            "drop the fallback, or end it with `exit 1`",
+        ),
+        LossKind::Sequence => (
+            format!("`{text}` runs after a failure too, and its status replaces it"),
+            "join the commands with `&&`, or start with `set -e`",
+        ),
+        LossKind::Background => (
+            "`&` does not wait for the command's status".to_owned(),
+            "drop the `&`, or add `wait $!`",
+        ),
+        LossKind::Condition => (
+            "it succeeds whether its condition holds or not".to_owned(),
+            "add `exit 1` to the branch that means failure",
+        ),
+        LossKind::Substitution => (
+            format!("the status of `{text}` is dropped"),
+            "assign it on its own, as in `out=$(...) && ...`",
+        ),
+        LossKind::Printed { advice } => {
+            (format!("`{text}` prints its answer and exits 0 either way"), advice)
+        }
+        LossKind::NothingChecked => (
+            "it checks nothing".to_owned(),
+            "run a command that fails until the stage's work is done",
+        ),
+    }
+}
+
+/// Offered only if the new command can fail.
+fn fix(command: &Str, loss: &Loss, run: &Run<'_>, analysis: &Analysis<'_>) -> Option<Fix> {
+    let (title, mended) = match loss.kind {
+        LossKind::Pipe => {
+            let quoted = shlex::try_quote(command.trim()).ok()?;
+            ("run the pipe with `pipefail`", format!("bash -o pipefail -c {quoted}"))
+        }
+        // After `setup &&`, the `;` would let the criterion run even if `setup` fails.
+        LossKind::Sequence if run.setup().is_empty() => {
+            ("start with `set -e`", format!("set -e; {}", command.trim()))
+        }
+        _ => return None,
+    };
+    let can_fail =
+        alone(&Text::decoded(&mended, command.place()), run, analysis).cannot_fail.is_none();
+    Some(Fix::changing_a_check(title, [rewrite(command, &mended).filter(|_| can_fail)?]))
+}

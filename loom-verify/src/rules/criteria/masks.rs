@@ -1,0 +1,68 @@
+use super::blind::lost_answer;
+use super::reviews;
+use crate::Fix;
+use crate::analysis::{Analysis, Run};
+use crate::fix::replace_within;
+use crate::plan::{CheckKind, Str};
+use crate::rules::{Example, Findings, Rule};
+use crate::shell::Mask;
+
+pub(super) const MASKED_EXIT_STATUS: Rule = Rule {
+    id: "masked-exit-status",
+    summary: "A criterion ends in `|| true`, which loom refuses",
+    explanation: "loom refuses a plan in which an `acceptance`, `setup` or `wiring_tests` command \
+        ends in `true`, `:` or `exit 0` after `||` or another statement, also inside its last \
+        substitution or `sh -c`. Mostly such a check can never fail. loom refuses it even where it \
+        is sound, as in `setup`; there, braces around the mask mean the same and are accepted.",
+    bad: Example::stage("acceptance:\n  - make check || true"),
+    good: Example::stage("acceptance:\n  - make check"),
+    fixable: true,
+    check: masked_exit_status,
+    ..Rule::ERROR
+};
+
+/// The mask of `run`'s command, if it is in a field where loom looks for one.
+pub(super) fn refused_mask<'a>(run: &'a Run<'_>) -> Option<&'a Mask> {
+    let check =
+        run.check.filter(|it| matches!(it.kind, CheckKind::Acceptance | CheckKind::WiringTest))?;
+    run.review.ending.mask.as_ref().filter(|mask| check.command.span.contains(mask.with_operator))
+}
+
+fn masked_exit_status(analysis: &Analysis<'_>, findings: &mut Findings) {
+    for (entry, review) in reviews::of_setup(analysis) {
+        review.ending.mask.iter().for_each(|mask| report_sound(entry, mask, findings));
+    }
+    for run in analysis.runs() {
+        let Some((command, mask)) = run.command.zip(refused_mask(run)) else { continue };
+        if lost_answer(run, analysis).is_none() {
+            report_sound(command, mask, findings);
+            continue;
+        }
+        let removal = replace_within(command, mask.with_operator, "");
+        findings
+            .add(
+                mask.command.span,
+                format!(
+                    "`{}` hides every failure of this check, and loom refuses the plan",
+                    mask.command.text()
+                ),
+            )
+            .help("remove it, so that the check can fail")
+            .fix(removal.map(|edit| Fix::changing_a_check("remove the mask", [edit])));
+    }
+}
+
+fn report_sound(string: &Str, mask: &Mask, findings: &mut Findings) {
+    let written = mask.command.text();
+    let braced = format!("{{ {written}; }}");
+    let edit = replace_within(string, mask.command.span, &braced);
+    findings
+        .add(
+            mask.command.span,
+            format!(
+                "loom refuses a command that ends in `{written}`, even though this one may be sound"
+            ),
+        )
+        .help(format!("if the failure does not matter, write `{braced}`, which loom accepts"))
+        .fix(edit.map(|edit| Fix::safe(format!("write `{braced}`"), [edit])));
+}

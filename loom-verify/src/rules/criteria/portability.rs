@@ -1,0 +1,120 @@
+use crate::Fix;
+use crate::analysis::{Analysis, Run};
+use crate::fix::{replace_within, rewrite};
+use crate::plan::Str;
+use crate::rules::{Example, Findings, Rule};
+use crate::shell::{BashForm, Bashism};
+use crate::wording::excerpt;
+
+pub(super) const NOT_POSIX_SH: Rule = Rule {
+    id: "not-posix-sh",
+    summary: "A command uses a form that only bash has",
+    explanation: "loom runs each command with `sh -c`. On Debian and Ubuntu that is dash, which \
+        rejects these forms or reads them as something else. It is a warning because `sh` is bash \
+        on some machines. Text given to `bash -c`, and the repository's scripts, are left alone.",
+    bad: Example::stage("acceptance:\n  - source env.sh && make check"),
+    good: Example::stage("acceptance:\n  - . ./env.sh && make check"),
+    fixable: true,
+    check: not_posix_sh,
+    ..Rule::WARNING
+};
+
+pub(super) const PIPESTATUS: Rule = Rule {
+    id: "pipestatus",
+    summary: "A command reads `PIPESTATUS`, which `sh` does not have",
+    explanation: "Under dash `${PIPESTATUS[0]}` is an error and `$PIPESTATUS` is empty, so the \
+        check does not learn how the pipe's first command ended. Inside `bash -c` it is fine.",
+    bad: Example::stage("acceptance:\n  - make check | tee log; exit ${PIPESTATUS[0]}"),
+    good: Example::stage("acceptance:\n  - bash -o pipefail -c 'make check | tee log'"),
+    check: pipestatus,
+    ..Rule::WARNING
+};
+
+fn pipestatus(analysis: &Analysis<'_>, findings: &mut Findings) {
+    for run in analysis.runs() {
+        if let Some(read) = run.review.bashisms.iter().find(|it| it.form == BashForm::PipeStatus) {
+            findings
+                .add(read.place.span, "`sh` has no `PIPESTATUS`, so the pipe's status is lost")
+                .help(advice(read.form));
+        }
+    }
+}
+
+/// One finding a string, at its first such form.
+fn not_posix_sh(analysis: &Analysis<'_>, findings: &mut Findings) {
+    for (run, string) in
+        analysis.runs().iter().flat_map(|run| run.strings().map(move |it| (run, it)))
+    {
+        let uses = uses_in(string, run);
+        let Some((first, others)) = uses.split_first() else { continue };
+        let draft = findings
+            .add(
+                first.place.span,
+                format!(
+                    "`{}` needs bash, but loom runs commands with `sh`",
+                    excerpt(first.place.text())
+                ),
+            )
+            .help(advice(first.form))
+            .fix(portable(string, &uses).or_else(|| under_bash(string, run)));
+        for other in others {
+            draft.related(other.place.clone(), "needs bash too");
+        }
+    }
+}
+
+fn uses_in<'a>(string: &Str, run: &'a Run<'_>) -> Vec<&'a Bashism> {
+    let is_in_it =
+        |it: &&Bashism| it.form != BashForm::PipeStatus && string.span.contains(it.place.span);
+    let mut uses: Vec<_> = run.review.bashisms.iter().filter(is_in_it).collect();
+    uses.sort_by_key(|it| it.place.span);
+    uses.dedup_by_key(|it| it.place.span);
+    uses
+}
+
+fn portable(string: &Str, uses: &[&Bashism]) -> Option<Fix> {
+    let edit = |it: &&Bashism| replace_within(string, it.place.span, it.portable.as_deref()?);
+    let edits: Vec<_> = uses.iter().map(edit).collect::<Option<_>>()?;
+    // An edit that has to add quotes rewrites the whole string, and leaves no room for another.
+    let are_apart = edits.array_windows().all(|[one, next]| one.span.end <= next.span.start);
+    are_apart.then(|| Fix::safe("write it in POSIX `sh`", edits))
+}
+
+/// Not for `setup`, whose `cd` and `export` must last, nor for what is in a shell of its own.
+fn under_bash(string: &Str, run: &Run<'_>) -> Option<Fix> {
+    let starts_sh = run.steps.iter().any(|step| step.invocation.program() == Some("sh"));
+    if starts_sh || run.command?.span != string.span {
+        return None;
+    }
+    let command = format!("bash -c {}", shlex::try_quote(string.trim()).ok()?);
+    Some(Fix::changing_a_check("run the command with `bash -c`", [rewrite(string, &command)?]))
+}
+
+fn advice(form: BashForm) -> &'static str {
+    match form {
+        BashForm::DoubleBracket => "use `[ ... ]`, and `case` or `grep` to match a pattern",
+        BashForm::ArithmeticCommand => "use `[ ... ]` with `$((...))`",
+        BashForm::FunctionKeyword => "write `name() { ...; }`",
+        BashForm::ProcessSubstitution => "use a pipe or a temporary file",
+        BashForm::HereString => "write `printf '%s\\n' \"$text\" | command`",
+        BashForm::RedirectBoth => {
+            "write `> file 2>&1`; dash reads `&>` as \"run in the background\""
+        }
+        BashForm::PipeBoth => "write `2>&1 |`",
+        BashForm::Array => "use `set -- a b` and `\"$@\"`",
+        BashForm::Append => "write `name=\"${name}more\"`",
+        BashForm::Expansion => "use `sed`, `cut` or `tr`",
+        BashForm::AnsiQuote | BashForm::EchoEscapes => "use `printf`",
+        BashForm::Braces => "spell out each word",
+        BashForm::Source => "write `. ./file`",
+        BashForm::DoubleEquals => "write `=`",
+        BashForm::Pipefail | BashForm::PipeStatus => {
+            "run the pipe with `bash -o pipefail -c '...'`"
+        }
+        BashForm::Keyword
+        | BashForm::CaseFallthrough
+        | BashForm::Variable
+        | BashForm::Builtin
+        | BashForm::Option => "run the command with `bash -c '...'`",
+    }
+}

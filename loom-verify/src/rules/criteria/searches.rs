@@ -1,0 +1,26 @@
+use super::reviews;
+use crate::analysis::Analysis;
+use crate::rules::{Example, Findings, Rule};
+
+pub(super) const NEGATED_PIPE_SEARCH: Rule = Rule {
+    id: "negated-pipe-search",
+    summary: "A negated search passes when the command before the pipe fails",
+    explanation: "`! make lint | grep warn` succeeds if `grep` finds nothing, and it finds nothing \
+        when `make` is missing or crashes. `pipefail` does not help, since `!` turns that failure \
+        into a success too. The same goes for a pipe that is followed by `test $? -eq 1`. A search \
+        with no pipe, or fed by `echo` or `printf`, is left alone.",
+    bad: Example::stage("acceptance:\n  - '! make lint | grep warn'"),
+    good: Example::stage("acceptance:\n  - 'out=$(make lint) && ! echo \"$out\" | grep warn'"),
+    check: negated_pipe_search,
+    ..Rule::WARNING
+};
+
+fn negated_pipe_search(analysis: &Analysis<'_>, findings: &mut Findings) {
+    let in_setup = reviews::of_setup(analysis).map(|(_, review)| review.ending.negated_search);
+    let in_commands = analysis.runs().iter().map(|run| run.review.ending.negated_search.clone());
+    for pipe in in_setup.chain(in_commands).flatten() {
+        findings
+            .add(pipe.span, "this also passes when the command before the pipe fails")
+            .help("keep its status: `out=$(command) && ! echo \"$out\" | grep ...`");
+    }
+}
