@@ -2,5 +2,7 @@
 
 #![cfg(test)]
 
+mod lsp;
+mod schema;
 mod support;
 mod verify;

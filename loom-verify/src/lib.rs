@@ -27,6 +27,8 @@ mod config;
 mod document;
 mod finding;
 mod fix;
+#[doc(hidden)]
+pub mod ide;
 mod needs;
 mod plan;
 mod registries;
@@ -43,6 +45,7 @@ pub use config::{Config, ConfigError, Target};
 pub use document::is_plan;
 pub use finding::{Finding, Related, Report, Severity};
 pub use fix::{Edit, Fix, Safety};
+pub use plan::schema::json_schema;
 pub use registries::Registries;
 pub use repo::Repo;
 pub use rules::Rule;

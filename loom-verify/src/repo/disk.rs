@@ -66,7 +66,11 @@ impl From<io::Error> for ReadError {
 
 impl Repo {
     pub(crate) fn entry(&self, path: &Path) -> Entry {
-        if self.exists { self.entries.get(path, || entry_at(path)) } else { Entry::Absent }
+        let look = || {
+            self.watch_entry(path);
+            entry_at(path)
+        };
+        if self.exists { self.entries.get(path, look) } else { Entry::Absent }
     }
 
     /// The start of a file: enough to tell a script from a binary of any size.
@@ -91,6 +95,7 @@ impl Repo {
             if !self.exists {
                 return Err(ReadError::Absent);
             }
+            self.watch_content(path);
             let real = path.canonicalize()?;
             if !self.may_read(&real) && !self.is_in_users_hooks_folder(path) {
                 // Only a link is worth a word: `/usr/bin/env` is simply not ours to read.
@@ -109,6 +114,7 @@ impl Repo {
     }
 
     fn readable_path(&self, path: &Path) -> Option<PathBuf> {
+        self.watch_content(path);
         self.exists.then(|| self.real_path(path)).filter(|real| self.may_read(real))
     }
 

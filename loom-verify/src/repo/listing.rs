@@ -31,7 +31,8 @@ pub(crate) struct Listing {
 
 impl Repo {
     pub(crate) fn listing(&self) -> Result<&Listing, &GitError> {
-        self.listing.get_or_init(|| Listing::read(self.git()?, &self.root)).as_ref()
+        let read = || Listing::read(self.git()?, &self.root).inspect(|it| self.watch_listing(it));
+        self.listing.get_or_init(read).as_ref()
     }
 
     /// What git knows of the file at `path`; nothing if it is ignored, absent or a folder.

@@ -16,6 +16,7 @@ mod packages;
 pub(crate) mod paths;
 mod pre_commit;
 mod reader;
+mod watch;
 
 use std::any::{Any, TypeId};
 use std::path::{Path, PathBuf};
@@ -37,6 +38,7 @@ pub(crate) use reader::{FileFormat, Reader};
 use crate::source::SourceFile;
 use git::Git;
 use memo::Memo;
+use watch::Watch;
 
 type Parsed = Result<Arc<dyn Any + Send + Sync>, ReadError>;
 
@@ -56,6 +58,8 @@ pub struct Repo {
     files: Memo<PathBuf, Result<Arc<SourceFile>, ReadError>>,
     parsed: Memo<(TypeId, PathBuf), Parsed>,
     ignored: Memo<PathBuf, Option<bool>>,
+    /// Only a language server pays for one.
+    watch: Option<Watch>,
 }
 
 impl Repo {
@@ -94,6 +98,7 @@ impl Repo {
             files: Memo::default(),
             parsed: Memo::default(),
             ignored: Memo::default(),
+            watch: None,
         }
     }
 

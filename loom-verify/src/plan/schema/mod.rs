@@ -1,11 +1,13 @@
 //! The one description of a plan's keys. Validation, the JSON Schema, completion and hover read it.
 
 mod checks;
+mod json;
 mod keys;
 mod sandbox;
 mod validate;
 
 pub(crate) use checks::*;
+pub use json::json_schema;
 pub(crate) use keys::*;
 pub(crate) use sandbox::*;
 pub(crate) use validate::{Validation, Violation, is_split_command, validate};
@@ -64,6 +66,11 @@ pub(crate) enum Shape {
 const TEXTS: Shape = Shape::List(&Shape::Text);
 
 impl Table {
+    /// Its name on its own: "stage".
+    pub(crate) fn noun(&self) -> String {
+        self.name.trim_start_matches("a ").trim_start_matches("the ").replace('`', "")
+    }
+
     pub(crate) fn key(&self, name: &str) -> Option<&'static Key> {
         self.keys.iter().find(|key| key.name == name)
     }
@@ -90,6 +97,13 @@ impl Table {
 }
 
 impl Key {
+    /// Its meaning, and which plans may have it.
+    pub(crate) fn description(&self) -> String {
+        let version = if self.needs_version_2 { " It needs `version: 2`." } else { "" };
+        let late = if self.is_late { " Only the newest loom takes it." } else { "" };
+        format!("{}{version}{late}", self.meaning)
+    }
+
     const fn new(name: &'static str, shape: Shape, meaning: &'static str) -> Self {
         Self {
             name,

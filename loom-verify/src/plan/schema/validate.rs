@@ -45,7 +45,7 @@ pub(crate) fn validate(root: &Node) -> Validation {
 
 /// loom reads an acceptance entry without knowing its type, and is stricter there.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Scope {
+pub(super) enum Scope {
     Outside,
     Acceptance,
 }
@@ -109,7 +109,7 @@ impl Validation {
     }
 }
 
-fn takes_null(key: &Key, scope: Scope) -> bool {
+pub(super) fn takes_null(key: &Key, scope: Scope) -> bool {
     match key.shape {
         Shape::List(_) => scope == Scope::Outside,
         Shape::Table(_) => true,

@@ -1,0 +1,66 @@
+//! What the client and the server can do.
+
+use serde_json::Value;
+use tower_lsp_server::ls_types::*;
+
+use crate::features::actions::FIX_ALL;
+use crate::lines::Encoding;
+
+/// The client's capabilities that change our answers.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Abilities {
+    pub(crate) encoding: Encoding,
+    pub(crate) takes_versioned_edits: bool,
+    pub(crate) takes_snippets: bool,
+    pub(crate) nests_symbols: bool,
+    pub(crate) refreshes_inlay_hints: bool,
+}
+
+impl Abilities {
+    pub(crate) fn of(client: &ClientCapabilities) -> Self {
+        let encodings = client.general.iter().flat_map(|general| &general.position_encodings);
+        let takes_utf8 = encodings.flatten().any(|it| *it == PositionEncodingKind::UTF8);
+        let json = serde_json::to_value(client).unwrap_or_default();
+        let has = |path: &str| json.pointer(path) == Some(&Value::Bool(true));
+        Self {
+            encoding: if takes_utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
+            takes_versioned_edits: has("/workspace/workspaceEdit/documentChanges"),
+            takes_snippets: has("/textDocument/completion/completionItem/snippetSupport"),
+            nests_symbols: has("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport"),
+            refreshes_inlay_hints: has("/workspace/inlayHint/refreshSupport"),
+        }
+    }
+}
+
+pub(crate) fn of_server(encoding: Encoding) -> ServerCapabilities {
+    ServerCapabilities {
+        position_encoding: Some(match encoding {
+            Encoding::Utf8 => PositionEncodingKind::UTF8,
+            Encoding::Utf16 => PositionEncodingKind::UTF16,
+        }),
+        text_document_sync: Some(synchronisation().into()),
+        workspace: Some(several_folders()),
+        code_action_provider: Some(CodeActionProviderCapability::Options(CodeActionOptions {
+            code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, FIX_ALL]),
+            ..Default::default()
+        })),
+        ..Default::default()
+    }
+}
+
+fn synchronisation() -> TextDocumentSyncOptions {
+    TextDocumentSyncOptions {
+        open_close: Some(true),
+        change: Some(TextDocumentSyncKind::INCREMENTAL),
+        save: Some(true.into()),
+        ..Default::default()
+    }
+}
+
+fn several_folders() -> WorkspaceServerCapabilities {
+    let folders = WorkspaceFoldersServerCapabilities {
+        supported: Some(true),
+        change_notifications: Some(OneOf::Left(true)),
+    };
+    WorkspaceServerCapabilities { workspace_folders: Some(folders), ..Default::default() }
+}

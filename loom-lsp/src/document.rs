@@ -1,0 +1,50 @@
+//! One version of a document that the client has open.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use loom_verify::SourceFile;
+use tower_lsp_server::ls_types::{TextDocumentContentChangeEvent, Uri};
+
+use crate::lines::{Encoding, Lines};
+
+/// Other schemes, such as `git`, hold old versions, which nobody can mend.
+const EDITABLE_SCHEMES: [&str; 2] = ["file", "untitled"];
+
+pub(crate) struct Document {
+    pub(crate) uri: Uri,
+    pub(crate) version: i32,
+    pub(crate) file: Arc<SourceFile>,
+    is_plan: OnceLock<bool>,
+}
+
+impl Document {
+    pub(crate) fn new(uri: Uri, version: i32, text: String) -> Self {
+        let file = SourceFile::new(uri.to_file_path().unwrap_or_default(), text);
+        Self { uri, version, file, is_plan: OnceLock::new() }
+    }
+
+    pub(crate) fn edited(
+        &self,
+        version: i32,
+        changes: Vec<TextDocumentContentChangeEvent>,
+        encoding: Encoding,
+    ) -> Self {
+        let mut text = self.file.text().to_owned();
+        for change in changes {
+            let span = change.range.map(|range| Lines::new(&text, encoding).span(range));
+            text.replace_range(span.map_or(0..text.len(), |span| span.range()), &change.text);
+        }
+        Self::new(self.uri.clone(), version, text)
+    }
+
+    pub(crate) fn is_plan(&self) -> bool {
+        let is_editable = || EDITABLE_SCHEMES.contains(&self.uri.scheme().as_str());
+        *self.is_plan.get_or_init(|| is_editable() && loom_verify::is_plan(&self.file))
+    }
+}
+
+/// Nothing for a buffer that has no name yet.
+pub(crate) fn path_of(uri: &Uri) -> Option<PathBuf> {
+    Some(uri.to_file_path()?.into_owned()).filter(|path| path.is_absolute())
+}

@@ -1,0 +1,119 @@
+//! Keeps the client's diagnostics up to date, on a thread of its own.
+//!
+//! It always checks the newest text, so a burst of edits costs one check. It looks at the disk
+//! itself, as many clients watch no files, and the others leave out `.git`.
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+use std::{io, thread};
+
+use tokio::runtime::Handle;
+use tower_lsp_server::Client;
+use tower_lsp_server::ls_types::{Diagnostic, Uri};
+
+use crate::STACK_SIZE;
+use crate::document::Document;
+use crate::features::diagnostics;
+use crate::workspace::{Snapshot, Workspace};
+
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
+/// A look at the disk that takes no longer than this is made before every check.
+const CHEAP_LOOK: Duration = Duration::from_millis(1);
+/// After a slower look, the pause is this many times the excess.
+const PAUSE_FACTOR: u32 = 50;
+
+struct Publisher {
+    workspace: Arc<Workspace>,
+    client: Client,
+    runtime: Handle,
+    shown: BTreeMap<Uri, Shown>,
+    next_look: Instant,
+}
+
+/// What the client shows for a document, and what that rests on.
+struct Shown {
+    document: Arc<Document>,
+    snapshot: Option<Snapshot>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+pub(crate) fn start(
+    workspace: Arc<Workspace>,
+    changes: Receiver<()>,
+    client: Client,
+    runtime: Handle,
+) -> io::Result<()> {
+    let (shown, next_look) = (BTreeMap::new(), Instant::now());
+    let mut publisher = Publisher { workspace, client, runtime, shown, next_look };
+    let run = move || {
+        while changes.recv_timeout(POLL_INTERVAL) != Err(RecvTimeoutError::Disconnected) {
+            publisher.look_at_the_disk();
+            publisher.catch_up();
+        }
+    };
+    thread::Builder::new().stack_size(STACK_SIZE).spawn(run).map(drop)
+}
+
+impl Publisher {
+    fn look_at_the_disk(&mut self) {
+        let start = Instant::now();
+        if start >= self.next_look {
+            self.workspace.projects.forget_stale();
+            self.next_look = start + start.elapsed().saturating_sub(CHEAP_LOOK) * PAUSE_FACTOR;
+        }
+    }
+
+    fn catch_up(&mut self) {
+        let open = self.workspace.read(|state| state.documents.clone());
+        let mut before = std::mem::take(&mut self.shown);
+        for (uri, _) in before.extract_if(.., |uri, _| !open.contains_key(uri)) {
+            self.runtime.block_on(self.client.publish_diagnostics(uri, Vec::new(), None));
+        }
+        for (uri, document) in open {
+            let shown = self.update(document, before.remove(&uri));
+            self.shown.insert(uri, shown);
+        }
+    }
+
+    fn update(&self, document: Arc<Document>, before: Option<Shown>) -> Shown {
+        let snapshot = survive(|| self.workspace.snapshot(&document)).flatten();
+        let same_text = match before.filter(|before| Arc::ptr_eq(&before.document, &document)) {
+            Some(before) if before.holds_for(snapshot.as_ref()) => return before,
+            before => before,
+        };
+        let check = || snapshot.as_ref().map(diagnostics::of).unwrap_or_default();
+        let diagnostics = survive(check).unwrap_or_else(|| vec![diagnostics::internal_fault()]);
+        if same_text.as_ref().is_none_or(|before| before.diagnostics != diagnostics) {
+            let (uri, version) = (document.uri.clone(), Some(document.version));
+            self.runtime.block_on(self.client.publish_diagnostics(
+                uri,
+                diagnostics.clone(),
+                version,
+            ));
+            same_text.into_iter().for_each(|_| self.refresh_inlay_hints());
+        }
+        Shown { document, snapshot, diagnostics }
+    }
+
+    /// After an edit, the client asks for them unprompted.
+    fn refresh_inlay_hints(&self) {
+        if self.workspace.read(|state| state.abilities.refreshes_inlay_hints) {
+            let client = self.client.clone();
+            self.runtime.spawn(async move { client.inlay_hint_refresh().await });
+        }
+    }
+}
+
+impl Shown {
+    fn holds_for(&self, snapshot: Option<&Snapshot>) -> bool {
+        self.snapshot.as_ref().zip(snapshot).is_none_or(|(old, new)| old.has_surroundings_of(new))
+    }
+}
+
+/// Nothing if `work` panics. The cause is on standard error, which clients keep as a log.
+fn survive<T>(work: impl FnOnce() -> T) -> Option<T> {
+    catch_unwind(AssertUnwindSafe(work)).ok()
+}

@@ -1,0 +1,53 @@
+//! Messages as bytes: a `Content-Length` header, an empty line, and JSON.
+
+use std::io::{self, BufRead, Read, Write};
+
+use serde::{Deserialize, Serialize};
+use tower_lsp_server::jsonrpc::{Error, Id, Request, Response};
+
+const LENGTH_HEADER: &str = "content-length:";
+
+#[derive(Deserialize, Serialize)]
+#[serde(untagged)]
+pub(super) enum Message {
+    Request(Request),
+    Response(Response),
+}
+
+/// The next message, or the answer to a malformed one. Nothing once the input has ended.
+pub(super) fn read(input: &mut impl BufRead) -> Option<Result<Message, Response>> {
+    let length = read_headers(input)?;
+    let mut body = Vec::new();
+    let received = input.take(length).read_to_end(&mut body).ok()?;
+    // To refuse an edit for one stray byte would put the two copies of a document out of step.
+    (received as u64 == length).then(|| parse(&String::from_utf8_lossy(&body)))
+}
+
+pub(super) fn write(output: &mut impl Write, message: &Message) -> io::Result<()> {
+    let body = serde_json::to_string(message)?;
+    output.write_all(format!("Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes())?;
+    output.flush()
+}
+
+/// The body's length. Whatever stands before a usable `Content-Length` is passed over.
+fn read_headers(input: &mut impl BufRead) -> Option<u64> {
+    let mut length = None;
+    for line in input.split(b'\n').map_while(Result::ok) {
+        let line = String::from_utf8_lossy(&line).to_ascii_lowercase();
+        match line.rsplit_once(LENGTH_HEADER) {
+            Some((_, value)) => length = value.trim().parse().ok(),
+            None if line.trim().is_empty() && length.is_some() => return length,
+            None => {}
+        }
+    }
+    None
+}
+
+fn parse(body: &str) -> Result<Message, Response> {
+    let json: serde_json::Value = serde_json::from_str(body).map_err(|cause| {
+        let message = format!("the message is not JSON: {cause}").into();
+        Response::from_error(Id::Null, Error { message, ..Error::parse_error() })
+    })?;
+    let id = json.get("id").and_then(|id| Id::deserialize(id).ok()).unwrap_or_default();
+    serde_json::from_value(json).map_err(|_| Response::from_error(id, Error::invalid_request()))
+}

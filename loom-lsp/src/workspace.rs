@@ -1,0 +1,96 @@
+//! All that the client has told us: its documents, folders and settings.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::{Arc, Mutex};
+
+use loom_verify::{Config, Repo, Report, Target};
+use tower_lsp_server::ls_types::Uri;
+
+use crate::capabilities::Abilities;
+use crate::document::{Document, path_of};
+use crate::lines::Lines;
+use crate::lock;
+use crate::projects::{Project, Projects};
+
+pub(crate) struct Workspace {
+    state: Mutex<State>,
+    pub(crate) projects: Projects,
+    changed: SyncSender<()>,
+}
+
+#[derive(Default)]
+pub(crate) struct State {
+    pub(crate) abilities: Abilities,
+    pub(crate) documents: BTreeMap<Uri, Arc<Document>>,
+    pub(crate) folders: Vec<Uri>,
+    /// The client's choice, which wins over the repository's.
+    pub(crate) target: Option<Target>,
+}
+
+/// A plan with all that an answer depends on. Later changes leave it as it is.
+pub(crate) struct Snapshot {
+    pub(crate) document: Arc<Document>,
+    pub(crate) project: Arc<Project>,
+    pub(crate) config: Config,
+    pub(crate) abilities: Abilities,
+    target: Option<Target>,
+}
+
+impl Workspace {
+    /// The receiver gets one signal for each run of changes.
+    pub(crate) fn new() -> (Arc<Self>, Receiver<()>) {
+        let (changed, changes) = mpsc::sync_channel(1);
+        let workspace = Self { state: Mutex::default(), projects: Projects::default(), changed };
+        (Arc::new(workspace), changes)
+    }
+
+    pub(crate) fn read<T>(&self, read: impl FnOnce(&State) -> T) -> T {
+        read(&lock(&self.state))
+    }
+
+    pub(crate) fn change(&self, change: impl FnOnce(&mut State)) {
+        change(&mut lock(&self.state));
+        self.signal();
+    }
+
+    /// Has the open plans looked at again.
+    pub(crate) fn signal(&self) {
+        // If the channel is full, a signal is waiting already.
+        self.changed.try_send(()).ok();
+    }
+
+    /// Nothing if the document is no plan. It may read the disk and run git.
+    pub(crate) fn snapshot(&self, document: &Arc<Document>) -> Option<Snapshot> {
+        let project = document.is_plan().then(|| self.projects.at(self.root_of(document)))?;
+        let (abilities, target) = self.read(|state| (state.abilities, state.target));
+        let mut config = project.config.clone().unwrap_or_default();
+        target.into_iter().for_each(|target| config.set_target(target));
+        Some(Snapshot { document: Arc::clone(document), project, config, abilities, target })
+    }
+
+    /// A buffer without a name belongs to the first workspace folder that is in a repository.
+    fn root_of(&self, document: &Document) -> Option<PathBuf> {
+        if let Some(path) = path_of(&document.uri) {
+            return Repo::find_root(path);
+        }
+        let folders = self.read(|state| state.folders.clone());
+        folders.iter().filter_map(path_of).find_map(Repo::find_root)
+    }
+}
+
+impl Snapshot {
+    pub(crate) fn lines(&self) -> Lines<'_> {
+        Lines::new(self.document.file.text(), self.abilities.encoding)
+    }
+
+    pub(crate) fn verify(&self) -> Report {
+        loom_verify::verify(&self.document.file, &self.project.repo, &self.config)
+    }
+
+    /// Whether the same text would get the same answers in both.
+    pub(crate) fn has_surroundings_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.project, &other.project) && self.target == other.target
+    }
+}
