@@ -126,8 +126,19 @@ impl Fetch {
         }
     }
 
-    pub(super) fn chosen_at(mut self, place: impl IntoIterator<Item = Place>) -> Self {
-        self.chosen_at.extend(place);
+    /// Adds the hosts of `other`.
+    pub(super) fn and(self, other: Self) -> Self {
+        Self { unnamed: self.unnamed.or(other.unnamed), ..self }
+            .with_hosts(other.hosts)
+            .chosen_at(other.chosen_at)
+    }
+
+    pub(super) fn chosen_at(mut self, places: impl IntoIterator<Item = Place>) -> Self {
+        for place in places {
+            if !self.chosen_at.contains(&place) {
+                self.chosen_at.push(place);
+            }
+        }
         self
     }
 

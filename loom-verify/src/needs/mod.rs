@@ -3,16 +3,24 @@
 //! One file or folder an ecosystem, each listed in [`ECOSYSTEMS`].
 
 mod fetch;
+mod git;
 mod go;
 mod hook_managers;
+mod js;
+mod lockfile;
+mod other_registries;
+mod python;
+mod rust;
+mod setting;
 mod supply;
 #[cfg(test)]
-mod testing;
+mod tests;
+mod web;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub(crate) use fetch::{Fetch, Source, Unnamed, When};
-pub(crate) use supply::{Asset, Install, Installed, Layer, Supply, Thaw};
+pub(crate) use supply::{Asset, Install, Installed, Layer, Lock, Supply, Thaw};
 
 use crate::registries::{Purpose, Registries, Registry};
 use crate::repo::Reader;
@@ -20,7 +28,16 @@ use crate::shell::tools::{Grammar, Options};
 use crate::shell::{Arg, Invocation};
 
 /// Each looks at an invocation, and says nothing unless it is of one of its tools.
-const ECOSYSTEMS: &[fn(&Site<'_>) -> Vec<Need>] = &[go::needs, hook_managers::needs];
+const ECOSYSTEMS: &[fn(&Site<'_>) -> Vec<Need>] = &[
+    js::needs,
+    python::needs,
+    rust::needs,
+    go::needs,
+    other_registries::needs,
+    git::needs,
+    web::needs,
+    hook_managers::needs,
+];
 
 #[derive(Clone, Debug)]
 pub(crate) enum Need {
@@ -75,6 +92,30 @@ impl Site<'_> {
         let first = words.clone().next();
         matches!(first, Some("--version" | "-V" | "-h" | "help"))
             || words.any(|word| word == "--help")
+    }
+
+    /// Whether a worktree has this file, or will once it is committed.
+    fn worktree_has(&self, path: &Path) -> bool {
+        self.repo.entry(path).is_file()
+            && (self.repo.listing().is_err() || self.repo.tracking(path).is_some())
+    }
+
+    /// The project around an installed file that it runs, which lies in one of the `folders`.
+    fn project_around(&self, folders: &[&str]) -> Option<PathBuf> {
+        let runs_operand = matches!(self.program(), "." | "source" | "node" | "sh" | "bash");
+        let words = self.invocation.argv.iter().take(if runs_operand { 2 } else { 1 });
+        words.filter_map(Arg::known).filter(|word| word.contains('/')).find_map(|word| {
+            let path = self.invocation.resolve(word)?;
+            let inside = self
+                .repo
+                .upwards(&path)
+                .skip(1)
+                .filter(|it| folders.iter().any(|name| it.ends_with(name)));
+            let folder = inside
+                .last()
+                .filter(|it| *it != self.repo.top() && self.repo.is_committed(it) == Some(false))?;
+            Some(folder.parent()?.to_path_buf())
+        })
     }
 
     /// A fetch from a registry's default hosts.

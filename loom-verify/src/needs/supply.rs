@@ -27,9 +27,16 @@ pub(crate) struct Install {
     pub(crate) provides: Vec<Asset>,
     /// The folders that it writes in the worktree, unless they tell git to ignore them.
     pub(crate) folders: Vec<PathBuf>,
-    /// The lockfile that it creates, for want of one.
-    pub(crate) new_lockfile: Option<PathBuf>,
+    pub(crate) lock: Option<Lock>,
     pub(crate) thaw: Option<Thaw>,
+}
+
+/// What an install does about the lockfile that a worktree lacks.
+#[derive(Clone, Debug)]
+pub(crate) enum Lock {
+    Creates(PathBuf),
+    /// It fails without it.
+    Requires(PathBuf),
 }
 
 /// Why an install may change a manifest or a lockfile.

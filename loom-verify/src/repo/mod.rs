@@ -16,6 +16,8 @@ mod packages;
 pub(crate) mod paths;
 mod pre_commit;
 mod reader;
+mod remotes;
+mod toml_file;
 mod watch;
 
 use std::any::{Any, TypeId};
@@ -34,6 +36,7 @@ pub(crate) use listing::{Listing, Tracking};
 pub(crate) use packages::{Packages, TestRunner};
 pub(crate) use pre_commit::{PreCommitConfig, PreCommitHook};
 pub(crate) use reader::{FileFormat, Reader};
+pub(crate) use toml_file::Toml;
 
 use crate::source::SourceFile;
 use git::Git;
@@ -58,6 +61,7 @@ pub struct Repo {
     files: Memo<PathBuf, Result<Arc<SourceFile>, ReadError>>,
     parsed: Memo<(TypeId, PathBuf), Parsed>,
     ignored: Memo<PathBuf, Option<bool>>,
+    remote_urls: Memo<String, Option<String>>,
     /// Only a language server pays for one.
     watch: Option<Watch>,
 }
@@ -98,6 +102,7 @@ impl Repo {
             files: Memo::default(),
             parsed: Memo::default(),
             ignored: Memo::default(),
+            remote_urls: Memo::default(),
             watch: None,
         }
     }

@@ -1,0 +1,260 @@
+//! Which registry each JS package manager asks, in that manager's own order of settings.
+
+use std::path::{Path, PathBuf};
+
+use crate::address::Address;
+use crate::document::Yaml;
+use crate::needs::lockfile::LockedSources;
+use crate::needs::setting::{Setting, line_value};
+use crate::needs::{Asset, Fetch, Site, is_on};
+use crate::registries::{Purpose, Registry};
+use crate::repo::Toml;
+use crate::repo::js::Manager;
+use crate::shell::tools::js::{Action, JsCommand, PackageSpec};
+use crate::source::Place;
+
+const NPM_VARIABLES: [&str; 2] = ["npm_config_registry", "NPM_CONFIG_REGISTRY"];
+/// The first pnpm that ignores npm's variables and installs before it runs a script.
+const MODERN_PNPM: u32 = 11;
+
+/// A package manager, as one command line sets it up.
+pub(super) struct Client<'a> {
+    pub(super) site: &'a Site<'a>,
+    pub(super) command: &'a JsCommand,
+    /// The package that it acts in, or else its folder.
+    pub(super) package: Option<PathBuf>,
+    /// The top of that package's workspace, or else the package.
+    pub(super) root: Option<PathBuf>,
+}
+
+impl<'a> Client<'a> {
+    pub(super) fn new(site: &'a Site<'a>, command: &'a JsCommand) -> Self {
+        let package = command
+            .folder
+            .as_deref()
+            .map(|folder| site.repo.nearest_package(folder).unwrap_or(folder));
+        let workspace =
+            package.and_then(|package| site.repo.workspace_for(command.manager, package));
+        let package = package.map(Path::to_path_buf);
+        Self {
+            site,
+            command,
+            root: workspace.map(|workspace| workspace.root).or(package.clone()),
+            package,
+        }
+    }
+
+    pub(super) fn cache(&self) -> Asset {
+        Asset::Cache(Registry::Npm, self.root.clone().unwrap_or_default())
+    }
+
+    pub(super) fn is_offline(&self) -> bool {
+        let is_off = |value: &str| !is_on(value);
+        self.command.options.is_on(&["--offline"])
+            || match self.command.manager {
+                Manager::Yarn if self.is_modern_yarn() => {
+                    let in_file = || {
+                        self.yaml_value(".yarnrc.yml", &["enableNetwork"])
+                            .map(|it| is_off(it.text()))
+                    };
+                    self.site
+                        .variable("YARN_ENABLE_NETWORK")
+                        .map(is_off)
+                        .or_else(in_file)
+                        .unwrap_or(false)
+                }
+                Manager::Npm | Manager::Pnpm => {
+                    ["npm_config_offline", "NPM_CONFIG_OFFLINE"]
+                        .iter()
+                        .any(|name| self.site.variable_is_on(name))
+                        || self.npmrc("offline").is_some_and(|value| is_on(value.text()))
+                }
+                Manager::Yarn | Manager::Bun => false,
+            }
+    }
+
+    /// A fetch of the packages that `specs` name, or with none, a question to the registry.
+    pub(super) fn fetch_packages<'s>(&self, specs: impl IntoIterator<Item = &'s str>) -> Fetch {
+        let mut specs = specs.into_iter().peekable();
+        if self.is_offline() {
+            return Registry::Npm.into();
+        } else if specs.peek().is_none() {
+            return self.add_default(Registry::Npm.into());
+        }
+        specs.fold(Registry::Npm.into(), |fetch: Fetch, spec| match source_of(spec) {
+            Some(address) => fetch.with_address(address),
+            None => {
+                match PackageSpec::parse(spec).scope().and_then(|scope| self.scoped_registry(scope))
+                {
+                    Some(setting) => fetch.and_from([setting], Purpose::Everything),
+                    None => self.add_default(fetch),
+                }
+            }
+        })
+    }
+
+    /// A fetch of all that the project depends on.
+    pub(super) fn fetch_project(&self) -> Fetch {
+        let mut fetch = Fetch::from(Registry::Npm);
+        if self.is_offline() {
+            return fetch;
+        }
+        let (repo, manager) = (self.site.repo, self.command.manager);
+        let lockfile =
+            self.package.as_deref().and_then(|package| repo.js_lockfile_for(manager, package));
+        let locked = lockfile.and_then(|lockfile| repo.parsed::<LockedSources>(&lockfile.path));
+        // Yarn 1 keeps to its lockfile; the others move the public registry to the configured one.
+        let follows_setting = |source: &&Setting| {
+            manager != Manager::Yarn
+                && matches!(&source.address, Address::Host(it) if Registry::Npm.is_public_host(it))
+        };
+        let (moved, fixed): (Vec<&Setting>, Vec<&Setting>) =
+            locked.iter().flat_map(|locked| &locked.sources).partition(follows_setting);
+        let is_addressed =
+            locked.as_ref().is_some_and(|it| !it.has_unaddressed && !it.sources.is_empty());
+        if !is_addressed || !moved.is_empty() {
+            fetch = self.add_default(fetch);
+        }
+        let manifest = self.package.as_deref().and_then(|package| repo.package_json(package));
+        for dependency in
+            manifest.iter().filter(|_| !is_addressed).flat_map(|manifest| manifest.dependencies())
+        {
+            let scoped = || self.scoped_registry(PackageSpec::parse(dependency.name).scope()?);
+            let direct = source_of(dependency.range)
+                .map(|address| Setting { address, place: Some(dependency.range.place()) });
+            fetch = fetch.and_from(direct.or_else(scoped), Purpose::Everything);
+        }
+        fetch.and_from(fixed.into_iter().cloned(), Purpose::Everything)
+    }
+
+    pub(super) fn is_modern_yarn(&self) -> bool {
+        self.package.as_deref().is_some_and(|package| self.site.repo.uses_modern_yarn(package))
+    }
+
+    pub(super) fn is_modern_pnpm(&self) -> bool {
+        let major = || {
+            let manifest = self.site.repo.package_json(self.root.as_deref()?)?;
+            let (_, version) =
+                manifest.package_manager().filter(|(manager, _)| *manager == Manager::Pnpm)?;
+            version.split('.').next()?.parse::<u32>().ok()
+        };
+        self.command.manager == Manager::Pnpm && major().is_some_and(|major| major >= MODERN_PNPM)
+    }
+
+    fn add_default(&self, fetch: Fetch) -> Fetch {
+        match self.registry() {
+            Some(setting) => fetch.and_from([setting], Purpose::Everything),
+            None => fetch.with_defaults(self.site.registries, Purpose::Everything),
+        }
+    }
+
+    fn registry(&self) -> Option<Setting> {
+        let variable = |names: &[&str]| self.site.setting(names);
+        let npmrc = || self.npmrc("registry").map(Setting::at);
+        let yaml = |name: &str, path: &[&str]| self.yaml_value(name, path).map(Setting::at);
+        let flag = self.command.options.value(&["--registry"]).map(Setting::of_arg);
+        flag.or_else(|| match self.command.manager {
+            Manager::Npm => variable(&NPM_VARIABLES).or_else(npmrc),
+            Manager::Pnpm => variable(&["pnpm_config_registry"])
+                .or_else(|| yaml("pnpm-workspace.yaml", &["registries", "default"]))
+                .or_else(|| variable(&NPM_VARIABLES).filter(|_| !self.is_modern_pnpm()))
+                .or_else(npmrc),
+            Manager::Yarn if self.is_modern_yarn() => variable(&["YARN_NPM_REGISTRY_SERVER"])
+                .or_else(|| yaml(".yarnrc.yml", &["npmRegistryServer"])),
+            Manager::Yarn => variable(&["YARN_REGISTRY"])
+                .or_else(|| variable(&NPM_VARIABLES))
+                .or_else(npmrc)
+                .or_else(|| self.line_in(".yarnrc", "registry").map(Setting::at)),
+            Manager::Bun => variable(&["BUN_CONFIG_REGISTRY"])
+                .or_else(|| variable(&NPM_VARIABLES))
+                .or_else(|| self.bunfig_registry(&["install", "registry"]))
+                .or_else(npmrc),
+        })
+    }
+
+    fn scoped_registry(&self, scope: &str) -> Option<Setting> {
+        let (key, name) = (format!("{scope}:registry"), scope.trim_start_matches('@'));
+        let flag = self.command.options.value(&[&format!("--{key}")]).map(Setting::of_arg);
+        let npmrc = || self.npmrc(&key).map(Setting::at);
+        flag.or_else(|| match self.command.manager {
+            Manager::Yarn if self.is_modern_yarn() => self
+                .yaml_value(".yarnrc.yml", &["npmScopes", name, "npmRegistryServer"])
+                .map(Setting::at),
+            Manager::Yarn => npmrc().or_else(|| self.line_in(".yarnrc", &key).map(Setting::at)),
+            Manager::Bun => [scope, name]
+                .iter()
+                .find_map(|key| self.bunfig_registry(&["install", "scopes", key]))
+                .or_else(npmrc),
+            Manager::Pnpm => self
+                .yaml_value("pnpm-workspace.yaml", &["registries", scope])
+                .map(Setting::at)
+                .or_else(npmrc),
+            Manager::Npm => npmrc(),
+        })
+    }
+
+    /// The project's config files called `name` that a worktree has. `-g` and bunx read none.
+    fn files(&self, name: &str) -> impl Iterator<Item = PathBuf> {
+        let is_bunx = self.command.manager == Manager::Bun
+            && matches!(self.command.action, Action::FetchExec { .. });
+        let reads_project = !is_bunx && !self.command.is_global();
+        let own = self.package.as_ref().filter(|_| self.command.manager != Manager::Npm);
+        let paths = own.into_iter().chain(&self.root).map(move |folder| folder.join(name));
+        paths.filter(move |path| reads_project && self.site.worktree_has(path))
+    }
+
+    pub(super) fn npmrc(&self, key: &str) -> Option<Place> {
+        self.line_in(".npmrc", key)
+    }
+
+    fn line_in(&self, name: &str, key: &str) -> Option<Place> {
+        self.files(name).find_map(|path| line_value(&self.site.repo.read(&path)?, key))
+    }
+
+    pub(super) fn yaml_value(&self, name: &str, keys: &[&str]) -> Option<Place> {
+        self.files(name).find_map(|path| {
+            let yaml = self.site.repo.parsed::<Yaml>(&path)?;
+            Some(
+                keys.iter()
+                    .try_fold(yaml.root.as_ref()?, |node, key| node.get(key))?
+                    .text()?
+                    .place(),
+            )
+        })
+    }
+
+    pub(super) fn bunfig(&self) -> Option<std::sync::Arc<Toml>> {
+        let is_replaced = self.command.options.has(&["--config", "-c"]);
+        self.files("bunfig.toml")
+            .filter(|_| !is_replaced)
+            .find_map(|path| self.site.repo.parsed(&path))
+    }
+
+    fn bunfig_registry(&self, keys: &[&str]) -> Option<Setting> {
+        let bunfig = self.bunfig()?;
+        let value = bunfig.get(keys)?;
+        Some(Setting::in_toml(&bunfig, value.get("url").unwrap_or(value).as_str()?))
+    }
+}
+
+/// Where a spec or a version range points, unless that is a registry.
+fn source_of(spec: &str) -> Option<Address> {
+    let target = match PackageSpec::parse(spec).version {
+        Some(version) if !spec[..spec.len() - version.len()].contains(':') => version,
+        _ => spec,
+    };
+    let host = match target.split_once(':') {
+        _ if target.contains("://") => return Some(Address::of_url(target)),
+        Some(("github" | "gist", _)) => "github.com",
+        Some(("gitlab", _)) => "gitlab.com",
+        Some(("bitbucket", _)) => "bitbucket.org",
+        Some(("file" | "link" | "workspace" | "portal", _)) => return Some(Address::Local),
+        Some(_) => return None,
+        None if target.starts_with(['.', '/']) || target.ends_with(".tgz") => {
+            return Some(Address::Local);
+        }
+        None if target.contains('/') && !target.starts_with('@') => "github.com",
+        None => return None,
+    };
+    Some(Address::Host(host.to_owned()))
+}

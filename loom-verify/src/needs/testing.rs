@@ -1,1 +1,0 @@
-//! Needs as short strings, for tables of tests.
