@@ -9,11 +9,12 @@ use serde::Deserialize;
 use crate::Severity;
 use crate::address::Address;
 use crate::registries::{Registries, Registry};
-use crate::repo::{Reader, Repo};
+use crate::repo::{ReadError, Repo};
 use crate::rules::{self, Rule};
 use crate::wording::{closest, either};
 
 const TARGET_VARIABLE: &str = "LOOM_PLAN_TARGET";
+const SIZE_LIMIT: u64 = 1 << 20;
 
 /// How the loom that will run the plan runs a stage's checks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -71,14 +72,11 @@ impl Config {
     pub fn load(repo: &Repo) -> Result<Self, ConfigError> {
         let in_file =
             |problem: &dyn fmt::Display| ConfigError(format!("{}: {problem}", Self::FILE_NAME));
-        let reader = Reader::new(repo);
-        let mut config = match reader.read(&repo.top().join(Self::FILE_NAME)) {
-            Some(file) => file.slice(file.content()).parse().map_err(|error| in_file(&error))?,
-            None => Self::default(),
+        let mut config = match repo.load(&repo.top().join(Self::FILE_NAME), SIZE_LIMIT) {
+            Ok(file) => file.slice(file.content()).parse().map_err(|error| in_file(&error))?,
+            Err(ReadError::Absent) => Self::default(),
+            Err(problem) => return Err(in_file(&format_args!("it {problem}"))),
         };
-        if let Some((_, problem)) = reader.problems().first() {
-            return Err(in_file(&format_args!("it {problem}")));
-        }
         if let Some(name) = std::env::var(TARGET_VARIABLE).ok().filter(|name| !name.is_empty()) {
             config.set_target(
                 name.parse().map_err(|error| ConfigError(format!("{TARGET_VARIABLE}: {error}")))?,

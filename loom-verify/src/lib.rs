@@ -24,6 +24,7 @@
 mod address;
 mod analysis;
 mod config;
+mod credentials;
 mod document;
 mod finding;
 mod fix;
@@ -36,18 +37,21 @@ mod repo;
 mod rules;
 mod shell;
 mod source;
+mod stage_graph;
 #[cfg(test)]
 mod testing;
 mod verify;
 mod wording;
 
 pub use config::{Config, ConfigError, Target};
+pub use credentials::mask_credentials;
 pub use document::is_plan;
 pub use finding::{Finding, Related, Report, Severity};
 pub use fix::{Edit, Fix, Safety};
 pub use plan::schema::json_schema;
 pub use registries::Registries;
-pub use repo::Repo;
+pub use repo::{Repo, find_plans, find_unfinished_plans};
 pub use rules::Rule;
 pub use source::{Place, Position, SourceFile, Span};
+pub use stage_graph::{StageGraph, StageNode};
 pub use verify::{Fixed, fix, verify};

@@ -11,6 +11,8 @@ use crate::{Config, Fix, Repo, Report, Safety, SourceFile, rules};
 
 /// One fix can make way for another. No sound set of them comes near this many rounds.
 const MOST_ROUNDS: usize = 100;
+const OWN_COPY: &str = "loom has started on this plan, and a running loom uses its own copy, \
+    so the fixes take effect only in a new run";
 
 /// Checks a plan against the repository that its stages will work in.
 pub fn verify(plan: &Arc<SourceFile>, repo: &Repo, config: &Config) -> Report {
@@ -44,6 +46,9 @@ pub fn fix(plan: &Arc<SourceFile>, repo: &Repo, config: &Config, safety: Safety)
         }
         fixed.applied.extend(applied.into_iter().cloned());
         fixed.report = verify(&after, repo, config);
+    }
+    if !fixed.applied.is_empty() && Plan::read(plan).has_started() {
+        fixed.report.notes.push(OWN_COPY.to_owned());
     }
     fixed
 }

@@ -19,6 +19,8 @@ pub(crate) fn either<T: Display>(items: impl IntoIterator<Item = T>) -> String {
 
 /// The start of a command's first line, short enough for a message.
 pub(crate) fn excerpt(command: &str) -> String {
+    // Once cut short, a credential could no longer be told from other text.
+    let command = crate::mask_credentials(command);
     let line = command.trim().lines().next().unwrap_or_default();
     let end = line.char_indices().nth(LONGEST_EXCERPT).map_or(line.len(), |(offset, _)| offset);
     if end < command.trim().len() {

@@ -90,7 +90,7 @@ impl Repo {
         names
     }
 
-    pub(super) fn load(&self, path: &Path, limit: u64) -> Result<Arc<SourceFile>, ReadError> {
+    pub(crate) fn load(&self, path: &Path, limit: u64) -> Result<Arc<SourceFile>, ReadError> {
         self.files.get(path, || {
             if !self.exists {
                 return Err(ReadError::Absent);

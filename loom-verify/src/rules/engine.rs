@@ -4,7 +4,7 @@ use super::draft::{Draft, Findings, grouped};
 use super::meta::{self, Ignores};
 use super::{GROUPS, Rule};
 use crate::analysis::Analysis;
-use crate::{Finding, Severity};
+use crate::{Finding, Severity, mask_credentials};
 
 pub(crate) fn check(analysis: &Analysis<'_>) -> Vec<Finding> {
     let mut ignores = Ignores::of(analysis.plan);
@@ -66,6 +66,7 @@ fn finish(mut draft: Draft, rule: &'static Rule, analysis: &Analysis<'_>) -> Fin
         Severity::Error
     };
     let severity = draft.severity.unwrap_or(rule.severity).max(gravest);
+    mask(&mut draft);
     Finding {
         rule,
         severity: analysis.config.severity_of(rule).unwrap_or(severity),
@@ -76,5 +77,13 @@ fn finish(mut draft: Draft, rule: &'static Rule, analysis: &Analysis<'_>) -> Fin
         hosts: draft.hosts,
         related: draft.related,
         fix: draft.fix,
+    }
+}
+
+fn mask(draft: &mut Draft) {
+    let related = draft.related.iter_mut().map(|related| &mut related.message);
+    let title = draft.fix.as_mut().map(|fix| &mut fix.title);
+    for text in related.chain(title).chain(&mut draft.help).chain([&mut draft.message]) {
+        *text = mask_credentials(text).into_owned();
     }
 }

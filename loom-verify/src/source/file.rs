@@ -3,11 +3,13 @@ use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use codespan_reporting::files::{column_index, line_starts};
+use codespan_reporting::files::line_starts;
 
 use super::{Flaw, PLAN_SIZE_LIMIT, Span, encoding};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
+/// In bytes. Finding a column costs at most this much counting, however long the line.
+const BLOCK_SIZE: usize = 256;
 
 /// A file's path and its text as it was read.
 pub struct SourceFile {
@@ -15,6 +17,8 @@ pub struct SourceFile {
     text: String,
     flaw: Option<Flaw>,
     line_starts: OnceLock<Vec<usize>>,
+    /// How many characters start before each block.
+    block_starts: OnceLock<Vec<usize>>,
 }
 
 /// A line and a column. Both count from 1, and columns count Unicode scalar values.
@@ -39,7 +43,13 @@ impl SourceFile {
     }
 
     pub(crate) fn flawed(path: PathBuf, text: String, flaw: Option<Flaw>) -> Arc<Self> {
-        Arc::new(Self { path, text, flaw, line_starts: OnceLock::new() })
+        Arc::new(Self {
+            path,
+            text,
+            flaw,
+            line_starts: OnceLock::new(),
+            block_starts: OnceLock::new(),
+        })
     }
 
     /// Why loom would refuse the file as a plan before looking inside.
@@ -60,8 +70,9 @@ impl SourceFile {
     /// The line and column of a byte offset. A byte order mark takes up no column.
     pub fn position(&self, offset: usize) -> Position {
         let index = self.line_index(offset);
-        let line = self.line_starts()[index].max(self.content().start)..self.text.len();
-        Position { line: index + 1, column: column_index(&self.text, line, offset) + 1 }
+        let start = self.line_starts()[index].max(self.content().start);
+        let before = self.characters_before(offset).saturating_sub(self.characters_before(start));
+        Position { line: index + 1, column: before + 1 }
     }
 
     /// The line that holds a byte offset, with its line break.
@@ -97,6 +108,20 @@ impl SourceFile {
 
     fn line_starts(&self) -> &[usize] {
         self.line_starts.get_or_init(|| line_starts(&self.text).collect())
+    }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        let count = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count();
+        let block_starts = self.block_starts.get_or_init(|| {
+            let totals = self.text.as_bytes().chunks(BLOCK_SIZE).scan(0, |total, block| {
+                *total += count(block);
+                Some(*total)
+            });
+            std::iter::once(0).chain(totals).collect()
+        });
+        let offset = self.text.floor_char_boundary(offset);
+        let block = offset / BLOCK_SIZE;
+        block_starts[block] + count(&self.text.as_bytes()[block * BLOCK_SIZE..offset])
     }
 
     fn line_index(&self, offset: usize) -> usize {
@@ -151,6 +176,14 @@ mod tests {
         assert_eq!(file.position(9), Position { line: 1, column: 3 });
         assert_eq!(file.position(12), Position { line: 2, column: 1 });
         assert_eq!(file.position(13), Position { line: 2, column: 2 });
+    }
+
+    #[test]
+    fn columns_hold_across_blocks() {
+        let file = SourceFile::new("a", format!("é\n{}", "€".repeat(BLOCK_SIZE - 1)));
+        for column in 1..=BLOCK_SIZE {
+            assert_eq!(file.position(3 * column), Position { line: 2, column });
+        }
     }
 
     #[test]

@@ -1,0 +1,60 @@
+//! Finds the plans in a folder.
+
+use std::fs;
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::plan::is_finished;
+use crate::{SourceFile, is_plan};
+
+const PLANS_FOLDER: &str = "doc/plans";
+const EXTENSIONS: [&str; 4] = ["md", "markdown", "yaml", "yml"];
+const GENERATED_FOLDERS: [&str; 2] = ["node_modules", "target"];
+
+/// The plans at any depth below `folder`, sorted by path.
+///
+/// It enters no hidden folder, link to a folder, `node_modules` or `target`.
+pub fn find_plans(folder: impl AsRef<Path>) -> io::Result<Vec<Arc<SourceFile>>> {
+    search(folder.as_ref(), |_| true)
+}
+
+/// The plans under `root`'s `doc/plans` that are not done, retired or archived.
+pub fn find_unfinished_plans(root: impl AsRef<Path>) -> io::Result<Vec<Arc<SourceFile>>> {
+    match search(&root.as_ref().join(PLANS_FOLDER), |path| !is_finished(path)) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        found => found,
+    }
+}
+
+fn search(top: &Path, is_wanted: fn(&Path) -> bool) -> io::Result<Vec<Arc<SourceFile>>> {
+    let (mut folders, mut files) = (vec![top.to_path_buf()], Vec::new());
+    while let Some(folder) = folders.pop() {
+        let named = |error: io::Error| {
+            io::Error::new(error.kind(), format!("`{}`: {error}", folder.display()))
+        };
+        for entry in fs::read_dir(&folder).map_err(named)? {
+            let entry = entry.map_err(named)?;
+            let (path, is_folder) = (entry.path(), entry.file_type().map_err(named)?.is_dir());
+            if is_passed_over(&entry.file_name().to_string_lossy()) {
+                continue;
+            }
+            if is_folder {
+                folders.push(path);
+            } else if has_plan_extension(&path) && is_wanted(&path) {
+                files.push(path);
+            }
+        }
+    }
+    files.sort();
+    Ok(files.into_iter().map(SourceFile::read).filter(|file| is_plan(file)).collect())
+}
+
+fn is_passed_over(name: &str) -> bool {
+    name.starts_with('.') || GENERATED_FOLDERS.contains(&name)
+}
+
+fn has_plan_extension(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
