@@ -1,9 +1,12 @@
 //! How a run ends: its output, its error and its exit code.
 
 use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use loom_verify::ConfigError;
+
+use crate::text::visible;
 
 /// Whether the run passed, or why it could not judge.
 pub(crate) type Outcome = Result<bool, Error>;
@@ -14,6 +17,10 @@ pub(crate) enum Error {
     Usage(String),
     #[error(transparent)]
     Config(#[from] ConfigError),
+    #[error("cannot read {0}")]
+    Input(io::Error),
+    #[error("`{path}` is left as it was: {cause}")]
+    NotReplaced { path: PathBuf, cause: io::Error },
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
 }
@@ -27,13 +34,18 @@ pub(crate) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Res
     }
 }
 
+/// Writes one line to standard error.
+pub(crate) fn tell(line: &str) {
+    // There is nowhere left to report a failure of this write.
+    writeln!(io::stderr(), "{}", visible(line)).ok();
+}
+
 pub(crate) fn code(outcome: Outcome) -> ExitCode {
     match outcome {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {
-            // There is nowhere left to report a failure of this write.
-            writeln!(io::stderr(), "error: {error}").ok();
+            tell(&format!("error: {error}"));
             ExitCode::from(2)
         }
     }

@@ -3,9 +3,13 @@
 //! It is no library to build on; `loom-verify` is.
 
 mod commands;
+mod drop_in;
 mod exit;
+mod parallel;
 mod project;
 mod report;
+mod terminal;
+mod text;
 
 use std::process::ExitCode;
 
@@ -15,4 +19,10 @@ use clap::Parser;
 #[doc(hidden)]
 pub fn loom_plan() -> ExitCode {
     exit::code(commands::Cli::parse().run())
+}
+
+/// Runs `loom` with the process's arguments.
+#[doc(hidden)]
+pub fn loom() -> ExitCode {
+    exit::code(drop_in::run())
 }

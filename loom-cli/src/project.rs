@@ -1,10 +1,17 @@
-//! The repository and the config that a plan is judged with.
+//! A plan named on the command line, and the repository and config that it is judged with.
 
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use loom_verify::{Config, Repo, Target};
+use loom_verify::{Config, Repo, SourceFile, Target};
 
 use crate::exit::Error;
+
+/// The path that stands for standard input.
+pub(crate) const STDIN: &str = "-";
+/// In bytes: enough for the library to find a plan too large, and an end to an endless stream.
+const MOST_INPUT: u64 = 16 << 20;
 
 /// The flags of every subcommand that judges a plan.
 #[derive(clap::Args, Default)]
@@ -25,10 +32,7 @@ pub(crate) struct Project {
 impl ProjectArgs {
     /// The project that `path` belongs to.
     pub(crate) fn open(&self, path: &Path) -> Result<Project, Error> {
-        if let Some(root) = self.root.as_ref().filter(|root| !root.is_dir()) {
-            return Err(Error::Usage(format!("--root: `{}` is no folder", root.display())));
-        }
-        let repo = self.root_of(path).map_or_else(Repo::none, Repo::open);
+        let repo = self.root_of(path)?.map_or_else(Repo::none, Repo::open);
         let mut config = Config::load(&repo)?;
         if let Some(target) = self.target {
             config.set_target(target);
@@ -36,7 +40,28 @@ impl ProjectArgs {
         Ok(Project { repo, config })
     }
 
-    pub(crate) fn root_of(&self, path: &Path) -> Option<PathBuf> {
-        self.root.clone().or_else(|| Repo::find_root(path))
+    pub(crate) fn root_of(&self, path: &Path) -> Result<Option<PathBuf>, Error> {
+        match &self.root {
+            Some(root) if root.is_dir() => Ok(Some(root.clone())),
+            Some(root) => Err(Error::Usage(format!("--root: `{}` is no folder", root.display()))),
+            None => Ok(Repo::find_root(path)),
+        }
     }
+}
+
+/// The file at `path`, or standard input.
+pub(crate) fn read_plan(path: &Path) -> Result<Arc<SourceFile>, Error> {
+    if path != STDIN {
+        return Ok(SourceFile::read(path));
+    }
+    let mut bytes = Vec::new();
+    let failure = |error| Error::Input(io::Error::other(format!("standard input: {error}")));
+    io::stdin().take(MOST_INPUT).read_to_end(&mut bytes).map_err(failure)?;
+    Ok(SourceFile::from_bytes("<stdin>", bytes))
+}
+
+/// An absolute path without the current folder, if it is inside it.
+pub(crate) fn from_here(path: &Path) -> &Path {
+    let here = std::env::current_dir().ok();
+    here.and_then(|here| path.strip_prefix(here).ok()).unwrap_or(path)
 }

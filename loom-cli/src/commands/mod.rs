@@ -1,6 +1,11 @@
 //! The subcommands of `loom-plan`, one to a file.
 
+mod completions;
+mod explain;
+mod graph;
 mod lsp;
+mod registries;
+mod rules;
 mod schema;
 mod verify;
 
@@ -13,6 +18,18 @@ pub(crate) enum Cli {
     Verify(verify::Args),
     Schema(schema::Args),
     Lsp(lsp::Args),
+    Graph(graph::Args),
+    Explain(explain::Args),
+    Rules(rules::Args),
+    Registries(registries::Args),
+    Completions(completions::Args),
+}
+
+/// The forms of a list.
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ListFormat {
+    Text,
+    Json,
 }
 
 impl Cli {
@@ -21,6 +38,11 @@ impl Cli {
             Self::Verify(args) => args.run(),
             Self::Schema(args) => args.run(),
             Self::Lsp(args) => args.run(),
+            Self::Graph(args) => args.run(),
+            Self::Explain(args) => args.run(),
+            Self::Rules(args) => args.run(),
+            Self::Registries(args) => args.run(),
+            Self::Completions(args) => args.run(),
         }
     }
 }

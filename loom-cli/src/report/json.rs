@@ -1,32 +1,32 @@
 //! `--format json`.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
 
-use loom_verify::{Finding, Report, SourceFile, Span};
+use loom_verify::{Edit, Finding, Fix, Related, SourceFile, Span};
 use serde_json::{Value, json};
 
-pub(crate) fn write(out: &mut dyn Write, reports: &[(Report, Option<PathBuf>)]) -> io::Result<()> {
-    let plan = |(report, root): &(Report, Option<PathBuf>)| {
-        let findings = report.findings.iter().map(|it| finding(it, report, root.as_deref()));
-        json!({"path": report.file.path().to_string_lossy(), "findings": findings.collect::<Value>()})
-    };
-    writeln!(out, "{}", json!({"version": 1, "plans": reports.iter().map(plan).collect::<Value>()}))
+use super::checked::{Checked, printable_fix, safety_name};
+use crate::text::write_json;
+
+const VERSION: u32 = 1;
+
+pub(super) fn write(out: &mut dyn Write, plans: &[Checked]) -> io::Result<()> {
+    write_json(out, &json!({"version": VERSION, "plans": Value::from_iter(plans.iter().map(plan))}))
 }
 
-fn finding(finding: &Finding, report: &Report, root: Option<&Path>) -> Value {
-    let location = |file: &SourceFile, span: Span| {
-        let root = root.filter(|_| file.path() != report.file.path());
-        let path = root.and_then(|root| file.path().strip_prefix(root).ok()).unwrap_or(file.path());
-        let point = |offset: usize| {
-            let position = file.position(offset);
-            json!({"line": position.line, "column": position.column, "offset": offset})
-        };
-        json!({"path": path.to_string_lossy(), "start": point(span.start), "end": point(span.end)})
-    };
-    let related = finding.related.iter().map(
-        |it| json!({"message": it.message, "location": location(&it.place.file, it.place.span)}),
-    );
+fn plan(plan: &Checked) -> Value {
+    let report = &plan.report;
+    json!({
+        "path": plan.path(),
+        "target": report.target.as_str(),
+        "passes": plan.passes,
+        "findings": Value::from_iter(report.findings.iter().map(|it| finding(plan, it))),
+        "notes": report.notes,
+    })
+}
+
+fn finding(plan: &Checked, finding: &Finding) -> Value {
+    let related = |Related { message, place, .. }: &Related| json!({"message": message, "location": location(plan, &place.file, place.span)});
     json!({
         "rule": finding.rule.id(),
         "severity": finding.severity.as_str(),
@@ -34,8 +34,26 @@ fn finding(finding: &Finding, report: &Report, root: Option<&Path>) -> Value {
         "help": finding.help,
         "stages": finding.stages,
         "hosts": finding.hosts,
-        "location": location(&report.file, finding.span),
-        "related": related.collect::<Value>(),
-        "fix": finding.fix.as_ref().map(|fix| json!({"title": fix.title})),
+        "location": location(plan, &plan.report.file, finding.span),
+        "related": Value::from_iter(finding.related.iter().map(related)),
+        "fix": printable_fix(finding).map(|it| fix(plan, it)),
     })
+}
+
+fn fix(plan: &Checked, fix: &Fix) -> Value {
+    let edit = |edit: &Edit| json!({"location": location(plan, &plan.report.file, edit.span), "text": edit.text});
+    json!({
+        "title": fix.title,
+        "safety": safety_name(fix),
+        "edits": Value::from_iter(fix.edits.iter().map(edit)),
+    })
+}
+
+fn location(plan: &Checked, file: &SourceFile, span: Span) -> Value {
+    let path = if plan.is_plan(file) { file.path() } else { plan.path_from_root(file) };
+    let point = |offset: usize| {
+        let position = file.position(offset);
+        json!({"line": position.line, "column": position.column, "offset": offset})
+    };
+    json!({"path": path.to_string_lossy(), "start": point(span.start), "end": point(span.end)})
 }

@@ -1,0 +1,52 @@
+use std::path::PathBuf;
+
+use loom_verify::{Config, Repo, StageGraph, verify};
+
+use crate::exit::{self, Outcome};
+use crate::project::read_plan;
+use crate::report::{Checked, short, stages};
+
+/// What makes a picture of the plan wrong or incomplete.
+const RULES: [&str; 8] = [
+    "document",
+    "unknown-key",
+    "missing-key",
+    "invalid-value",
+    "duplicate-stage-id",
+    "unknown-dependency",
+    "self-dependency",
+    "dependency-cycle",
+];
+
+/// Show which stages wait for which
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The plan, or `-` for standard input
+    plan: PathBuf,
+    /// The form of the graph
+    #[arg(long, default_value = "text")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Mermaid,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> Outcome {
+        let plan = read_plan(&self.plan)?;
+        let graph = StageGraph::of(&plan);
+        exit::print(|out| match self.format {
+            Format::Text => stages::write_levels(out, &graph),
+            Format::Mermaid => stages::write_mermaid(out, &graph),
+        })?;
+
+        let mut config = Config::default();
+        config.select(&RULES)?;
+        let checked = Checked::new(verify(&plan, &Repo::none(), &config), None, false);
+        short::write_findings(&mut std::io::stderr(), &checked)?;
+        Ok(checked.passes)
+    }
+}

@@ -1,0 +1,65 @@
+//! `--diff`: a unified diff that `git apply` takes.
+
+use clap::builder::styling::{AnsiColor, Style};
+use loom_verify::SourceFile;
+use similar::{ChangeTag, TextDiff};
+
+use crate::exit::{self, Error};
+use crate::terminal::{FAINT, STRONG, Terminal};
+use crate::text::visible;
+
+const CONTEXT_LINES: usize = 3;
+
+pub(super) fn print(plan: &SourceFile, fixed: &str, terminal: Terminal) -> Result<(), Error> {
+    if plan.text() == fixed {
+        return Ok(());
+    }
+    let mut diff = Diff { terminal, text: String::new(), is_exact: true };
+    let path = visible(&plan.path().to_string_lossy());
+    // The tab ends a name that has spaces.
+    diff.push(STRONG, &format!("--- a/{path}\t\n"));
+    diff.push(STRONG, &format!("+++ b/{path}\t\n"));
+    diff.push_hunks(plan.text(), fixed);
+    exit::print(|out| out.write_all(diff.text.as_bytes()))?;
+    if !diff.is_exact {
+        exit::tell("note: this diff hides credentials or control characters, so use --fix");
+    }
+    Ok(())
+}
+
+struct Diff {
+    terminal: Terminal,
+    text: String,
+    /// Whether each line is shown as it is, so that the diff applies.
+    is_exact: bool,
+}
+
+impl Diff {
+    fn push_hunks(&mut self, before: &str, after: &str) {
+        let [before, after]: [Vec<&str>; 2] =
+            [before, after].map(|text| text.split_inclusive('\n').collect());
+        let lines = TextDiff::from_slices(&before, &after);
+        for hunk in lines.unified_diff().context_radius(CONTEXT_LINES).iter_hunks() {
+            self.push(FAINT, &format!("{}\n", hunk.header()));
+            for change in hunk.iter_changes() {
+                let style = match change.tag() {
+                    ChangeTag::Equal => Style::new(),
+                    ChangeTag::Delete => AnsiColor::Red.on_default(),
+                    ChangeTag::Insert => AnsiColor::Green.on_default(),
+                };
+                self.push(style, &format!("{}{}", change.tag(), change.value()));
+            }
+        }
+    }
+
+    fn push(&mut self, style: Style, line: &str) {
+        let content = line.strip_suffix("\r\n").or(line.strip_suffix('\n')).unwrap_or(line);
+        let shown = visible(content);
+        self.is_exact &= shown == content;
+        self.text.push_str(&self.terminal.paint(style, &shown));
+        self.text.push_str(match &line[content.len()..] {
+            "" => "\n\\ No newline at end of file\n",
+            line_break => line_break,
+        });
+    }
+}

@@ -1,0 +1,130 @@
+//! A report in the shape of loom's JSON. The order of the fields is loom's too.
+
+use loom_verify::{Finding, Report, StageGraph, StageNode, mask_credentials};
+use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
+
+use super::bucket::{Bucket, fails_the_schema, stops_loading};
+
+#[derive(Default, Serialize)]
+pub(super) struct Verdict {
+    pub(super) plan: Plan,
+    pub(super) valid: bool,
+    pub(super) errors: Vec<Failure>,
+    pub(super) warnings: Warnings,
+    pub(super) notes: Vec<String>,
+    #[serde(rename = "levels", serialize_with = "levels")]
+    pub(super) graph: StageGraph,
+}
+
+#[derive(Default, Serialize)]
+pub(super) struct Plan {
+    /// None if the plan could not be loaded.
+    pub(super) id: Option<String>,
+    pub(super) name: Option<String>,
+    pub(super) source: String,
+}
+
+#[derive(Serialize)]
+pub(super) struct Failure {
+    pub(super) stage_id: Option<String>,
+    pub(super) message: String,
+}
+
+#[derive(Default, Serialize)]
+pub(super) struct Warnings {
+    pub(super) structural: Vec<String>,
+    pub(super) knowledge: Vec<String>,
+    pub(super) sandbox: Vec<String>,
+    pub(super) baseline: Vec<String>,
+}
+
+impl Verdict {
+    pub(super) fn of(report: &Report) -> Self {
+        let mut verdict = Self::default();
+        verdict.plan.source = report.file.path().to_string_lossy().into_owned();
+        match load_failure(report) {
+            Some(message) => verdict.errors.push(Failure { stage_id: None, message }),
+            None => verdict.fill(report),
+        }
+        verdict
+    }
+
+    fn fill(&mut self, report: &Report) {
+        let graph = StageGraph::of(&report.file);
+        self.plan.id = report.file.path().file_stem().map(|stem| stem.to_string_lossy().into());
+        self.plan.name = graph.name.as_deref().map(|name| mask_credentials(name).into());
+        report.findings.iter().for_each(|finding| self.add(report, finding));
+        self.notes.extend(report.notes.iter().cloned());
+        self.valid = self.errors.is_empty();
+        if !report.findings.iter().any(fails_the_schema) {
+            self.graph = graph;
+        }
+    }
+
+    /// loom has one entry for each stage that a cause affects.
+    fn add(&mut self, report: &Report, finding: &Finding) {
+        let message = described(report, finding);
+        let plan_wide = finding.stages.is_empty().then_some(None);
+        let stages = finding.stages.iter().cloned().map(Some).chain(plan_wide);
+        let list = match Bucket::of(finding) {
+            Bucket::Structural => &mut self.warnings.structural,
+            Bucket::Knowledge => &mut self.warnings.knowledge,
+            Bucket::Sandbox => &mut self.warnings.sandbox,
+            Bucket::Baseline => &mut self.warnings.baseline,
+            Bucket::Notes => &mut self.notes,
+            Bucket::Errors => {
+                let failure = |stage_id| Failure { stage_id, message: message.clone() };
+                return self.errors.extend(stages.map(failure));
+            }
+        };
+        list.extend(stages.map(|stage| match stage {
+            Some(id) => format!("Stage '{id}': {message}"),
+            None => message.clone(),
+        }));
+    }
+}
+
+impl Warnings {
+    pub(super) fn titled(&self) -> [(&'static str, &[String]); 4] {
+        [
+            ("Structural warnings", &self.structural),
+            ("Knowledge warnings", &self.knowledge),
+            ("Sandbox warnings", &self.sandbox),
+            ("Baseline warnings", &self.baseline),
+        ]
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.titled().iter().map(|(_, list)| list.len()).sum()
+    }
+}
+
+/// loom gives one reason, however many there are.
+fn load_failure(report: &Report) -> Option<String> {
+    let mut faults = report.findings.iter().filter(|finding| stops_loading(finding));
+    let first = described(report, faults.next()?);
+    Some(match faults.count() {
+        0 => first,
+        others => format!("{first}; `loom-plan verify` shows {others} more"),
+    })
+}
+
+fn described(report: &Report, finding: &Finding) -> String {
+    let help = finding.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
+    let line = report.file.position(finding.span.start).line;
+    format!("{}{help} ({}, line {line})", finding.message, finding.rule.id())
+}
+
+fn levels<S: Serializer>(graph: &StageGraph, serializer: S) -> Result<S::Ok, S::Error> {
+    let stage = |stage: &StageNode| {
+        json!({
+            "id": stage.id,
+            "name": mask_credentials(&stage.name),
+            "stage_type": stage.stage_type,
+            "dependencies": stage.dependencies,
+        })
+    };
+    let level = |level: &Vec<StageNode>| Value::from_iter(level.iter().map(stage));
+    serializer.collect_seq(graph.levels.iter().map(level))
+}

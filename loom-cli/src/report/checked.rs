@@ -1,0 +1,80 @@
+//! A report with what every format needs to know besides.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use loom_verify::{Finding, Fix, Report, Safety, SourceFile, mask_credentials};
+
+use crate::project::from_here;
+
+pub(crate) struct Checked {
+    pub(crate) report: Report,
+    pub(crate) passes: bool,
+    root: Option<PathBuf>,
+    /// The plan's path from the root.
+    path_in_repo: Option<PathBuf>,
+}
+
+impl Checked {
+    pub(crate) fn new(report: Report, root: Option<&Path>, strict: bool) -> Self {
+        let path_in_repo = root.and_then(|root| {
+            Some(report.file.path().canonicalize().ok()?.strip_prefix(root).ok()?.to_path_buf())
+        });
+        Self { passes: report.passes(strict), root: root.map(PathBuf::from), path_in_repo, report }
+    }
+
+    /// The plan's path as it was typed.
+    pub(super) fn path(&self) -> String {
+        self.report.file.path().to_string_lossy().into_owned()
+    }
+
+    pub(super) fn is_plan(&self, file: &SourceFile) -> bool {
+        file.path() == self.report.file.path()
+    }
+
+    /// A path that opens the file from the current folder.
+    pub(super) fn path_from_here(&self, file: &SourceFile) -> String {
+        if self.is_plan(file) { self.path() } else { from_here(file.path()).display().to_string() }
+    }
+
+    /// The path by which a forge knows the file, if it is in the repository.
+    pub(super) fn path_from_root<'a>(&'a self, file: &'a SourceFile) -> &'a Path {
+        let inside = if self.is_plan(file) {
+            self.path_in_repo.as_deref()
+        } else {
+            self.root.as_ref().and_then(|root| file.path().strip_prefix(root).ok())
+        };
+        inside.unwrap_or(file.path())
+    }
+}
+
+/// The notes of all plans, each once.
+pub(super) fn notes(plans: &[Checked]) -> impl Iterator<Item = &str> {
+    let mut seen = HashSet::new();
+    let all = plans.iter().flat_map(|plan| &plan.report.notes).map(String::as_str);
+    all.filter(move |note| seen.insert(*note))
+}
+
+/// A finding's fix, unless its edits hold a credential: masking would spoil them.
+pub(super) fn printable_fix(finding: &Finding) -> Option<&Fix> {
+    let is_clean = |text: &str| mask_credentials(text) == text;
+    finding.fix.as_ref().filter(|fix| fix.edits.iter().all(|edit| is_clean(&edit.text)))
+}
+
+pub(super) fn safety_name(fix: &Fix) -> &'static str {
+    match fix.safety {
+        Safety::Safe => "safe",
+        Safety::Unsafe => "unsafe",
+    }
+}
+
+/// The message, the help and the stages, for a format that has one field for them.
+pub(super) fn full_message(finding: &Finding) -> Vec<String> {
+    let help = finding.help.iter().flat_map(|help| {
+        let text = format!("help: {help}");
+        text.lines().map(str::to_owned).collect::<Vec<_>>()
+    });
+    let stages =
+        (!finding.stages.is_empty()).then(|| format!("stages: {}", finding.stages.join(", ")));
+    [finding.message.clone()].into_iter().chain(help).chain(stages).collect()
+}

@@ -1,0 +1,122 @@
+//! One finding as miette draws it.
+
+use std::fmt::{self, Display};
+
+use loom_verify::{Finding, Severity};
+use miette::{
+    Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError,
+    MietteSpanContents, SourceCode, SourceSpan, SpanContents,
+};
+use textwrap::{WordSeparator, WordSplitter};
+
+use super::excerpt::Excerpt;
+use crate::terminal::Terminal;
+use crate::text::visible;
+
+/// miette knows one source for each diagnostic, so the excerpts are laid end to end. It never sees
+/// a whole file, which it would scan anew for every label.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub(super) struct Card {
+    message: String,
+    help: Option<String>,
+    severity: Severity,
+    /// Each with the offset at which it starts.
+    excerpts: Vec<(usize, Excerpt)>,
+}
+
+impl Card {
+    pub(super) fn new(finding: &Finding, excerpts: Vec<Excerpt>) -> Self {
+        let laid_out = excerpts.into_iter().scan(0, |next, excerpt| {
+            Some((std::mem::replace(next, *next + excerpt.text.len()), excerpt))
+        });
+        let lines = |help: &String| help.lines().map(visible).collect::<Vec<_>>().join("\n");
+        Self {
+            message: visible(&finding.message),
+            help: finding.help.as_ref().map(lines),
+            severity: finding.severity,
+            excerpts: laid_out.collect(),
+        }
+    }
+
+    /// Lines break only at spaces, so that a host or a flag can be copied whole.
+    pub(super) fn render(&self, terminal: Terminal) -> Result<String, fmt::Error> {
+        let handler = GraphicalReportHandler::new_themed(self.theme(terminal))
+            .with_wrap_lines(terminal.width.is_some())
+            .with_width(terminal.width.unwrap_or_default())
+            .with_break_words(false)
+            .with_word_separator(WordSeparator::AsciiSpace)
+            .with_word_splitter(WordSplitter::NoHyphenation)
+            .without_primary_span_start();
+        let mut text = String::new();
+        handler.render_report(&mut text, self).map(|()| text)
+    }
+
+    /// The finding's own place has the colour of its severity, and related places are blue.
+    fn theme(&self, terminal: Terminal) -> GraphicalTheme {
+        if !terminal.is_colored {
+            return GraphicalTheme::unicode_nocolor();
+        }
+        let mut theme = GraphicalTheme::unicode();
+        let styles = &mut theme.styles;
+        let own = match self.severity {
+            Severity::Error => styles.error,
+            Severity::Warning => styles.warning,
+            Severity::Hint => styles.advice,
+        };
+        // miette deals out colours in the order of the labels' offsets.
+        let mut starts: Vec<usize> = self.marks().map(|mark| mark.offset()).collect();
+        let own_start = starts.first().copied();
+        starts.sort_unstable();
+        let style = |start| if Some(start) == own_start { own.bold() } else { own.bright_blue() };
+        styles.highlights = starts.into_iter().map(style).collect();
+        theme
+    }
+
+    fn marks(&self) -> impl Iterator<Item = LabeledSpan> {
+        self.excerpts.iter().flat_map(|(start, excerpt)| {
+            let labels = excerpt.labels.iter().cloned();
+            labels.map(move |(at, label)| LabeledSpan::new(label, start + at.start, at.len()))
+        })
+    }
+}
+
+impl Diagnostic for Card {
+    fn severity(&self) -> Option<miette::Severity> {
+        Some(match self.severity {
+            Severity::Error => miette::Severity::Error,
+            Severity::Warning => miette::Severity::Warning,
+            Severity::Hint => miette::Severity::Advice,
+        })
+    }
+
+    fn help(&self) -> Option<Box<dyn Display + '_>> {
+        Some(Box::new(self.help.as_ref()?))
+    }
+
+    fn source_code(&self) -> Option<&dyn SourceCode> {
+        Some(self)
+    }
+
+    fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
+        Some(Box::new(self.marks()))
+    }
+}
+
+impl SourceCode for Card {
+    /// Refuses a span that crosses excerpts, which keeps miette from drawing them as one.
+    fn read_span<'a>(
+        &'a self,
+        span: &SourceSpan,
+        _lines_before: usize,
+        _lines_after: usize,
+    ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
+        let (start, excerpt) = (self.excerpts.iter().rfind(|(start, _)| *start <= span.offset()))
+            .filter(|(start, excerpt)| span.offset() + span.len() <= start + excerpt.text.len())
+            .ok_or(MietteError::OutOfBounds)?;
+        let Excerpt { title, first_line, text, .. } = excerpt;
+        let (whole, line_count) = ((*start, text.len()).into(), text.lines().count());
+        let (title, bytes) = (title.clone(), text.as_bytes());
+        Ok(Box::new(MietteSpanContents::new_named(title, bytes, whole, *first_line, 0, line_count)))
+    }
+}

@@ -1,0 +1,67 @@
+//! Pictures of a plan's stages.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+
+use loom_verify::{StageGraph, StageNode};
+
+use crate::text::visible;
+
+const STANDARD: &str = "standard";
+
+pub(crate) fn write_levels(out: &mut dyn Write, graph: &StageGraph) -> io::Result<()> {
+    let width = all(graph).map(|stage| visible(&stage.id).chars().count()).max().unwrap_or(0);
+    let levels =
+        graph.levels.iter().enumerate().map(|(depth, row)| (format!("Level {depth}"), row));
+    let blocked = ("Blocked by a cycle".to_owned(), &graph.blocked);
+    for (heading, stages) in levels.chain([blocked]).filter(|(_, row)| !row.is_empty()) {
+        writeln!(out, "{heading}")?;
+        for stage in stages {
+            let id = visible(&stage.id);
+            writeln!(out, "  {id:width$}  {}", visible(&described(stage)), width = width.min(40))?;
+        }
+    }
+    Ok(())
+}
+
+/// Nodes are numbered, since an id such as `end` is a keyword to Mermaid.
+pub(crate) fn write_mermaid(out: &mut dyn Write, graph: &StageGraph) -> io::Result<()> {
+    let numbers: HashMap<&str, usize> = all(graph).map(|stage| &*stage.id).zip(0..).collect();
+    writeln!(out, "flowchart TD")?;
+    for (number, stage) in all(graph).enumerate() {
+        writeln!(out, "    s{number}[\"{}<br>{}\"]", label(&stage.id), label(&stage.name))?;
+    }
+    for (number, stage) in all(graph).enumerate() {
+        for dependency in stage.dependencies.iter().filter_map(|id| numbers.get(id.as_str())) {
+            writeln!(out, "    s{dependency} --> s{number}")?;
+        }
+    }
+    Ok(())
+}
+
+fn all(graph: &StageGraph) -> impl Iterator<Item = &StageNode> {
+    graph.levels.iter().flatten().chain(&graph.blocked)
+}
+
+fn described(stage: &StageNode) -> String {
+    let mut text = stage.name.clone();
+    if stage.stage_type != STANDARD {
+        text.extend([" (", stage.stage_type, ")"]);
+    }
+    if !stage.dependencies.is_empty() {
+        text.extend(["  <- ", &stage.dependencies.join(", ")]);
+    }
+    text
+}
+
+/// Spells as entity codes all that Mermaid could read as syntax, Markdown or HTML.
+fn label(text: &str) -> String {
+    let encode = |character: char| {
+        if character.is_ascii_punctuation() && !"-,.".contains(character) {
+            format!("#{};", u32::from(character))
+        } else {
+            character.to_string()
+        }
+    };
+    visible(text).chars().map(encode).collect()
+}

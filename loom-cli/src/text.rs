@@ -1,0 +1,58 @@
+//! Makes users' text safe to show: it steers no terminal and gives away no credential.
+
+use std::fmt::Write as _;
+use std::io::{self, Write};
+
+use loom_verify::mask_credentials;
+
+/// `text` on one line, with credentials masked and control characters spelt out.
+pub(crate) fn visible(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    mask_credentials(text).chars().for_each(|character| push_visible(&mut shown, character));
+    shown
+}
+
+pub(crate) fn push_visible(shown: &mut String, character: char) {
+    if is_control(character) {
+        shown.extend(character.escape_default());
+    } else {
+        shown.push(character);
+    }
+}
+
+/// Writes indented JSON in which no control character stands raw.
+pub(crate) fn write_json(out: &mut dyn Write, value: &impl serde::Serialize) -> io::Result<()> {
+    let json = serde_json::to_string_pretty(value)?;
+    let mut escaped = String::with_capacity(json.len());
+    for character in json.chars() {
+        if is_control(character) && character != '\n' {
+            write!(escaped, "\\u{:04x}", u32::from(character)).map_err(io::Error::other)?;
+        } else {
+            escaped.push(character);
+        }
+    }
+    writeln!(out, "{escaped}")
+}
+
+/// "1 error", "2 errors".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// "a, b, c and 4 more".
+pub(crate) fn listed(items: &[impl AsRef<str>], most: usize) -> String {
+    let shown: Vec<&str> = items.iter().take(most).map(AsRef::as_ref).collect();
+    match items.len() - shown.len() {
+        0 => shown.join(", "),
+        rest => format!("{} and {rest} more", shown.join(", ")),
+    }
+}
+
+/// Whether a character can move the cursor, break the line or reorder what follows.
+fn is_control(character: char) -> bool {
+    let is_bidi_or_break = matches!(
+        character,
+        '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'
+    );
+    is_bidi_or_break || (character.is_control() && character != '\t')
+}
