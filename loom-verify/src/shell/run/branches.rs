@@ -65,12 +65,9 @@ impl Walker<'_> {
             pattern::matches(&pattern, &subject.text).filter(|_| is_sure)
         };
         let any = |arm: &Arm| {
-            arm.patterns.iter().map(&mut matches).fold(Some(false), |one, other| {
-                match (one, other) {
-                    (Some(true), _) | (_, Some(true)) => Some(true),
-                    _ => one.and(other),
-                }
-            })
+            let answers: Vec<_> = arm.patterns.iter().map(&mut matches).collect();
+            let is_hit = answers.contains(&Some(true));
+            (is_hit || !answers.contains(&None)).then_some(is_hit)
         };
         (arms.iter().map(any).collect(), expander.state)
     }
