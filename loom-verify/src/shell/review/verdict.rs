@@ -4,7 +4,7 @@ use brush_parser::{ParseError, ParserOptions, Token, TokenizerError};
 
 use super::BashForm;
 use crate::shell::Arg;
-use crate::shell::syntax::Parsed;
+use crate::shell::syntax::{Parsed, blank_heredocs};
 use crate::source::{Place, Span, Text};
 
 /// brush-parser backtracks, and may take twice as long for each level of nesting. A text is
@@ -36,11 +36,12 @@ pub(super) fn syntax_error(text: &Text, parsed: &Parsed, bash: bool) -> Option<S
 }
 
 fn judge(text: &Text, parsed: &Parsed, options: &ParserOptions) -> Option<SyntaxError> {
-    let tokens = match brush_parser::uncached_tokenize_str(text, &options.tokenizer_options()) {
-        Ok(tokens) => tokens,
-        // Our own reading has to agree, as brush-parser trips over the `'` in `"${a:-it's}"`.
-        Err(error) => return unclosed(text, &error).filter(|_| parsed.unclosed),
-    };
+    let tokens =
+        match brush_parser::uncached_tokenize_str(&defused(text), &options.tokenizer_options()) {
+            Ok(tokens) => tokens,
+            // Our own reading has to agree, as brush-parser trips over the `'` in `"${a:-it's}"`.
+            Err(error) => return unclosed(text, &error).filter(|_| parsed.unclosed),
+        };
     let levels = u32::try_from(parsed.depth.max(parenthesis_depth(&tokens))).ok()?;
     if text.len() > EFFORT_LIMIT.checked_shr(levels)? {
         return None;
@@ -59,7 +60,14 @@ fn judge(text: &Text, parsed: &Parsed, options: &ParserOptions) -> Option<Syntax
     Some(SyntaxError { place, problem: problem.to_owned() })
 }
 
-/// Shells accept a backslash or a here-document that the text ends in.
+/// The same grammar, character for character, without what brush-parser cannot survive: it loops
+/// for ever on some here-documents, and panics on a huge descriptor.
+fn defused(text: &str) -> String {
+    let plain = blank_heredocs(text).replace("<<<", "<  ").replace("<<", "< ");
+    plain.replace(|letter: char| letter.is_ascii_digit(), "0")
+}
+
+/// Shells accept a backslash that the text ends in.
 fn unclosed(text: &Text, error: &TokenizerError) -> Option<SyntaxError> {
     let (what, position) = match error {
         TokenizerError::UnterminatedSingleQuote(at)

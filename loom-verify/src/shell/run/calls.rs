@@ -65,7 +65,7 @@ impl Walker<'_> {
         }
         self.budget.spend(PARSE_COST * text.len());
         let parsed = parse(text);
-        if self.scope.trail.is_empty() {
+        if self.scope.is_reviewed() {
             self.trace.review.read(text, &parsed, self.scope.bash);
         }
         if self.budget.is_at_top() {

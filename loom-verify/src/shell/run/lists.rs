@@ -59,14 +59,16 @@ impl Walker<'_> {
     }
 
     fn and_or(&mut self, statement: &Statement, state: State) -> Flow {
-        let first_invocation = self.trace.invocations.len();
+        let mut unmasked = self.trace.invocations.len();
         let mut flow = self.operand(&statement.first, !statement.rest.is_empty(), state);
         for (index, (connector, pipeline)) in statement.rest.iter().enumerate() {
             let reached = match connector {
                 Connector::And => flow.succeeded.take(),
                 Connector::Or => {
                     self.drop_failure(&flow, LossKind::Fallback, &pipeline.place);
-                    self.mask_if_shrugged_off(first_invocation, pipeline);
+                    if shrugs(pipeline) {
+                        unmasked = self.mask_from(unmasked);
+                    }
                     flow.failed.take()
                 }
             };
@@ -76,11 +78,10 @@ impl Walker<'_> {
         flow
     }
 
-    fn mask_if_shrugged_off(&mut self, first_invocation: usize, fallback: &Pipeline) {
-        if shrugs(fallback) {
-            let invocations = self.trace.invocations.iter_mut().skip(first_invocation);
-            invocations.for_each(|invocation| invocation.masked = true);
-        }
+    /// Masks the invocations from index `first` on, and returns the index after them.
+    fn mask_from(&mut self, first: usize) -> usize {
+        self.trace.invocations.iter_mut().skip(first).for_each(|it| it.masked = true);
+        self.trace.invocations.len()
     }
 
     fn operand(&mut self, pipeline: &Pipeline, tested: bool, state: State) -> Flow {

@@ -31,6 +31,10 @@ impl Walker<'_> {
         place: &Place,
         state: State,
     ) -> Flow {
+        if !reads_lines(branch) {
+            // `until curl ...; do sleep 1; done` fails by running into loom's time limit.
+            self.jumps.exits.add(Flow::failure(state.clone()));
+        }
         self.breakable(|this| {
             this.repeat(place, Flow::success(state), |this, state| {
                 let answer = this.condition(branch, place, state);
@@ -57,6 +61,8 @@ impl Walker<'_> {
         let (guessed, state) = (expander.facts.guessed, expander.state);
         let round = |this: &mut Self, item: &Field, mut state: State| {
             state.assign(name, Value::string(&item.value, guessed));
+            // The first round sees the status of whatever came before the loop.
+            state.edit().status = None;
             this.body(body, state)
         };
         self.breakable(|this| {
@@ -121,6 +127,12 @@ impl Walker<'_> {
         }
         Flow::default()
     }
+}
+
+fn reads_lines(branch: &Branch) -> bool {
+    let command =
+        || branch.condition.first()?.first.commands.first()?.simple()?.words.first()?.bare();
+    command() == Some("read")
 }
 
 /// A loop's status is that of the last round's body.

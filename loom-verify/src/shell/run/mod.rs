@@ -80,6 +80,13 @@ struct Scope {
     captured: bool,
 }
 
+impl Scope {
+    /// Whether the code is a command's own, and no file's.
+    fn is_reviewed(&self) -> bool {
+        self.trail.is_empty() && self.file.is_none()
+    }
+}
+
 /// What waits for the end of the current process, function or loop.
 #[derive(Default)]
 struct Jumps {
@@ -112,7 +119,7 @@ impl Walker<'_> {
     }
 
     fn lose(&mut self, kind: LossKind, place: &Place) {
-        if self.scope.trail.is_empty() {
+        if self.scope.is_reviewed() {
             self.loss = Some(Loss { kind, place: place.clone() });
         }
     }

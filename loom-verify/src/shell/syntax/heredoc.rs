@@ -1,5 +1,6 @@
 //! Here-documents, which tree-sitter only reads when they are alone at the end of a command.
 
+use super::mask::{Context, mask};
 use super::{Part, PartKind, Source, Word};
 use crate::source::{Span, Text};
 
@@ -11,6 +12,8 @@ pub(super) struct Heredoc {
     literal: bool,
     strips_tabs: bool,
     body: Span,
+    /// The end of the closing line.
+    end: usize,
 }
 
 impl Heredoc {
@@ -21,7 +24,14 @@ impl Heredoc {
         let word = delimiter_word(rest[usize::from(strips_tabs)..].trim_start_matches([' ', '\t']));
         let delimiter = word.replace(['\'', '"', '\\'], "");
         let literal = delimiter.len() < word.len();
-        Self { operator, delimiter, literal, strips_tabs, body: Span::empty(text.len()) }
+        Self {
+            operator,
+            delimiter,
+            literal,
+            strips_tabs,
+            body: Span::empty(text.len()),
+            end: text.len(),
+        }
     }
 
     /// Takes the lines from `start` as the body, and returns the end of the closing line.
@@ -30,11 +40,12 @@ impl Heredoc {
         for line in text[start..].split_inclusive('\n') {
             let content = line.trim_end_matches('\n');
             if self.unindented(content).trim_end_matches('\r') == self.delimiter {
-                return self.body.end + content.len();
+                self.end = self.body.end + content.len();
+                break;
             }
             self.body.end += line.len();
         }
-        text.len()
+        self.end
     }
 
     fn unindented<'a>(&self, line: &'a str) -> &'a str {
@@ -50,6 +61,17 @@ impl Heredoc {
         }
         body
     }
+}
+
+/// `text` with a space for each character of a here-document's body and closing line.
+pub(in crate::shell) fn blank_heredocs(text: &str) -> String {
+    let (mut blanked, mut kept) = (String::with_capacity(text.len()), 0);
+    for heredoc in mask(text, Context::Code).heredocs {
+        blanked.push_str(&text[kept..heredoc.body.start]);
+        blanked.extend(text[heredoc.body.start..heredoc.end].chars().map(|_| ' '));
+        kept = heredoc.end;
+    }
+    blanked + &text[kept..]
 }
 
 fn delimiter_word(text: &str) -> &str {

@@ -20,6 +20,7 @@ mod word;
 use std::cell::{Cell, RefCell, RefMut};
 
 pub(super) use escapes::unescape_c;
+pub(super) use heredoc::blank_heredocs;
 pub(super) use model::*;
 pub(super) use parameter::is_name;
 

@@ -21,7 +21,7 @@ impl Walker<'_> {
     pub(super) fn builtin(&mut self, run: &Run, index: usize, state: State) -> Option<Flow> {
         let invocation = &run.invocation;
         let (name, args) = (invocation.argv[0].text.as_str(), invocation.args());
-        if self.scope.trail.is_empty() && !self.scope.bash {
+        if self.scope.is_reviewed() && !self.scope.bash {
             self.trace.review.bashisms.extend(bash_only::bashism(invocation));
         }
         Some(match name {

@@ -10,8 +10,8 @@ use crate::shell::syntax::{Parsed, parse};
 use crate::shell::{Arg, Invocation};
 use crate::source::{Place, SourceFile, Text};
 
-/// What package managers install there is theirs, and is judged as an installed tool.
-const INSTALLED: [&str; 3] = ["node_modules", ".venv", "venv"];
+/// The scripts of these names, or in these folders, are tools and are judged as such.
+const TOOLS: [&str; 5] = ["node_modules", ".venv", "venv", "gradlew", "mvnw"];
 
 pub(in crate::shell::run) struct ScriptFile {
     pub(in crate::shell::run) place: Place,
@@ -37,8 +37,8 @@ impl Walker<'_> {
 
     pub(super) fn script_file(&self, path: &Path) -> Option<Arc<ScriptFile>> {
         let inside = path.strip_prefix(self.repo.top()).unwrap_or(path);
-        let is_installed = inside.iter().any(|folder| INSTALLED.iter().any(|name| folder == *name));
-        if is_installed { None } else { self.repo.parsed(path) }
+        let is_tool = inside.iter().any(|part| TOOLS.iter().any(|name| part == *name));
+        if is_tool { None } else { self.repo.parsed(path) }
     }
 
     /// Whether the command word is a shell script of the repository, which is then walked.

@@ -59,9 +59,10 @@ impl Walker<'_> {
             "printf" if !args.first()?.text.replace("%s", "").contains('%') => {
                 Some(Status::Success)
             }
-            "printf" | "sleep" | "date" | "dirname" | "basename" | "mktemp" | "umask" => {
+            "printf" | "sleep" | "date" | "dirname" | "basename" | "mktemp" | "touch" | "umask" => {
                 Some(Status::Likely)
             }
+            "ls" => options("").operands.is_empty().then_some(Status::Likely),
             "rm" => options("").has(&["-f", "--force"]).then_some(Status::Likely),
             "mkdir" => options("").has(&["-p", "--parents"]).then_some(Status::Likely),
             "tee" => {
@@ -92,9 +93,15 @@ impl Walker<'_> {
 
 fn sed(options: &Options) -> Option<Status> {
     let mut scripts = options.values(&["-e", "--expression"]).chain(options.operands.first());
-    let may_quit = scripts.any(|script| script.text.contains(['q', 'Q', Arg::UNKNOWN]));
+    let may_quit = scripts.any(|script| script.known().is_none_or(quits_with_status));
     let is_editing = options.has(&["-i", "--in-place", "-f", "--file"]);
     (!may_quit && !is_editing).then_some(Status::Printed(TEST_OUTPUT))
+}
+
+/// `q1` or `Q 2`
+fn quits_with_status(script: &str) -> bool {
+    let is_number = |rest: &str| rest.trim_start().starts_with(|it: char| it.is_ascii_digit());
+    script.split(['q', 'Q']).skip(1).any(is_number)
 }
 
 fn awk(options: &Options) -> Option<Status> {

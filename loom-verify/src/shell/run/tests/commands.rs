@@ -170,7 +170,7 @@ fn wrappers_run_their_operands() {
         "xvfb-run -a -s '-screen 0'",
         "cross-env A=1 dotenv -e .env --",
         "uv --directory x run --with y --frozen python3.12 -u -m",
-        "poetry run pipenv run bundle exec corepack",
+        "poetry run pipenv run bundle exec",
         "rustup run nightly mise exec node@22 -- direnv exec .",
         "npx --yes",
     ];
@@ -180,6 +180,8 @@ fn wrappers_run_their_operands() {
     check_runs(&[
         ("x | xargs -0 -n 1 get a", "get a ?"),
         ("x | xargs -I % get a%b", "get a?b"),
+        ("corepack pnpm@9 exec get a; corepack get", "get a"),
+        ("python -Bmget -m a -c b", "get -m a -c b"),
         ("echo a b | xargs get", "get a b"),
         ("find . -exec get a {} \\; -o -execdir sh -c 'get b' {} +", "get a ?; get b"),
         ("flock lock -c 'get a; get b'", "get a; get b"),

@@ -1,6 +1,9 @@
 //! Input that is built to exhaust the stack, the time or the memory.
 
+use proptest::prelude::*;
+
 use super::*;
+use crate::testing::seeded;
 
 /// Each opener with its closer.
 const NESTS: [(&str, &str); 15] = [
@@ -67,5 +70,95 @@ fn work_that_multiplies_is_cut_short_and_the_rest_is_still_read() {
 fn long_flat_commands_are_read_to_their_end() {
     for joint in ["a 'b' && ", "a \"b\" | ", "a $b; ", "a <<E\n$b\nE\n", "a 'b' ) "] {
         assert_eq!(lines(&traced(&(joint.repeat(500) + "get"))), "get", "{joint}");
+    }
+}
+
+const FRAGMENTS: &[&str] = &[
+    " ",
+    " ",
+    "\n",
+    "\r",
+    "\t",
+    "\0",
+    "é",
+    "🚀",
+    "\\",
+    "'",
+    "\"",
+    "`",
+    "$",
+    "$(",
+    "$((",
+    "${",
+    "$'",
+    "$@",
+    "$1",
+    "(",
+    ")",
+    "((",
+    "))",
+    "{",
+    "}",
+    "[",
+    "]",
+    "[[",
+    "]]",
+    "<",
+    ">",
+    "<<",
+    "<<-",
+    "<(",
+    "&",
+    "|",
+    ";",
+    ";;",
+    "#",
+    "%",
+    "=",
+    "+=",
+    ":-",
+    "*",
+    "!",
+    "-",
+    "2",
+    "99999999999999999999",
+    "a",
+    "a=",
+    "E",
+    "if ",
+    "then ",
+    "fi",
+    "for a in ",
+    "while ",
+    "do ",
+    "done",
+    "case ",
+    " in ",
+    "esac",
+    "f()",
+    "function ",
+    "time ",
+    "eval ",
+    "sh -c ",
+    "printf ",
+    "env -S",
+    "xargs -I",
+    "set -",
+    "shift ",
+    "break ",
+    "|| true",
+];
+
+proptest! {
+    #![proptest_config(seeded(1_000))]
+
+    #[test]
+    fn any_text_gives_places_inside_it(parts in prop::collection::vec(prop::sample::select(FRAGMENTS), 0..16)) {
+        let command = parts.concat();
+        let trace = traced(&command);
+        let places = trace.invocations.iter().map(|invocation| &invocation.place);
+        for place in places.chain(trace.review.syntax_error.iter().map(|error| &error.place)) {
+            prop_assert!(command.get(place.span.range()).is_some(), "{place:?}");
+        }
     }
 }

@@ -15,23 +15,24 @@ impl Walker<'_> {
     /// Nothing if `run`, which is at `index` in the trace, wraps no command.
     pub(super) fn wrapper(&mut self, run: &Run, index: usize, state: &State) -> Option<Flow> {
         let invocation = &run.invocation;
-        let inner = match invocation.program()? {
+        let program = invocation.program()?;
+        if let Some((wrapper, args)) =
+            WRAPPERS.iter().find_map(|it| Some((it, it.arguments(program, invocation)?)))
+        {
+            return self.listed(wrapper, args, run, index, state);
+        }
+        let inner = match program {
             "find" => return Some(self.find(run, index, state)),
-            "xargs" => run.wrapping(index, special::xargs(invocation, &self.scope.input))?,
-            program if special::is_python(program) => {
+            "xargs" => return self.xargs(run, index, state),
+            "corepack" => run.wrapping(index, special::corepack(invocation)?)?,
+            _ if special::is_python(program) => {
                 run.wrapping(index, special::python_module(invocation)?)?
             }
-            program => {
-                match WRAPPERS.iter().find_map(|it| Some((it, it.arguments(program, invocation)?)))
-                {
-                    Some((wrapper, args)) => return self.listed(wrapper, args, run, index, state),
-                    None => {
-                        let wrapped = js::wrapped(invocation, self.repo)?;
-                        let mut inner = run.wrapping(index, wrapped.argv)?;
-                        inner.invocation.folder = wrapped.folder;
-                        inner
-                    }
-                }
+            _ => {
+                let wrapped = js::wrapped(invocation, self.repo)?;
+                let mut inner = run.wrapping(index, wrapped.argv)?;
+                inner.invocation.folder = wrapped.folder;
+                inner
             }
         };
         Some(self.wrapped(&inner, state).or(Flow::either(state.clone())))

@@ -11,14 +11,22 @@ const XARGS: Grammar = Grammar::new(
     "-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars",
 )
 .stopping_at_operand();
+const PACKAGE_MANAGERS: [&str; 6] = ["npm", "npx", "pnpm", "pnpx", "yarn", "yarnpkg"];
 const FIND_ADVICE: &str = "test what it prints, as in `... | grep -q .`, or end `-exec` with `+`";
 
 impl Walker<'_> {
+    /// `xargs` may run its command any number of times.
+    pub(super) fn xargs(&mut self, run: &Run, index: usize, state: &State) -> Option<Flow> {
+        let inner = run.wrapping(index, xargs_command(&run.invocation, &self.scope.input))?;
+        let unread = Flow::on(self.unforeseeable(state.clone()).succeeded, Flow::success);
+        Some(self.wrapped(&inner, state).or(unread))
+    }
+
     /// `find` passes on the failure of `-exec ... +`, and of nothing else.
     pub(super) fn find(&mut self, run: &Run, index: usize, state: &State) -> Flow {
         let is_action = |arg: &Arg| matches!(&*arg.text, "-exec" | "-execdir" | "-ok" | "-okdir");
         let is_end = |arg: &Arg| matches!(&*arg.text, ";" | "+");
-        let mut may_fail = false;
+        let mut may_fail = run.invocation.args().iter().any(|arg| arg.text.as_str() == "-delete");
         for clause in run.invocation.args().split_inclusive(is_end) {
             let Some(action) = clause.iter().position(is_action) else { continue };
             let Some((end, command)) = clause[action + 1..].split_last() else { continue };
@@ -39,7 +47,7 @@ impl Walker<'_> {
 }
 
 /// The command of `xargs`, with the arguments that it adds from `input`.
-pub(super) fn xargs(invocation: &Invocation, input: &Stream) -> Vec<Arg> {
+fn xargs_command(invocation: &Invocation, input: &Stream) -> Vec<Arg> {
     let options = XARGS.read(invocation.args());
     if let Some(flag) = options.flag(&["-I", "-i", "--replace"]) {
         let marker = flag.value.as_ref().map_or("{}", |value| value.text.as_str());
@@ -69,6 +77,14 @@ pub(super) fn env(options: &Options, environment: &mut Environment) -> Vec<Arg> 
     split.chain(options.operands.iter().skip(dash.into()).cloned()).collect()
 }
 
+/// The `pnpm ...` of `corepack pnpm@9 ...`. Its other subcommands are its own.
+pub(super) fn corepack(invocation: &Invocation) -> Option<Vec<Arg>> {
+    let (spec, args) = invocation.args().split_first()?;
+    let name = spec.text.split('@').next().filter(|name| PACKAGE_MANAGERS.contains(name))?;
+    let word = Arg::new(spec.text.slice(Span::new(0, name.len())), spec.place.clone());
+    Some([&[word], args].concat())
+}
+
 pub(super) fn is_python(program: &str) -> bool {
     let version = program.strip_prefix("python").or_else(|| program.strip_prefix("pypy"));
     version.is_some_and(|version| version.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.')))
@@ -76,16 +92,16 @@ pub(super) fn is_python(program: &str) -> bool {
 
 /// The `X ...` of `python -m X ...`.
 pub(super) fn python_module(invocation: &Invocation) -> Option<Vec<Arg>> {
-    let grammar = Grammar::new("-m -c -W -X").stopping_at_operand();
     let args = invocation.args();
+    let options = Grammar::new("-m -c -W -X").stopping_at_operand().read(args);
+    let flag = options.flags.iter().find(|flag| matches!(flag.name.as_str(), "-m" | "-c"))?;
+    let module = flag.value.as_ref().filter(|_| flag.name == "-m")?;
     // All that follows the module is the module's, options included.
-    (1..=args.len())
-        .map(|end| (end, grammar.read(&args[..end])))
-        .take_while(|(_, read)| read.operands.is_empty() && !read.has(&["-c"]))
-        .take(16)
-        .find_map(|(end, read)| {
-            Some([std::slice::from_ref(read.value(&["-m"])?), &args[end..]].concat())
-        })
+    let holds_module = |arg: &Arg| {
+        arg.place.span.contains(module.place.span) && arg.text.ends_with(module.text.as_str())
+    };
+    let rest = args.iter().skip_while(|arg| !holds_module(arg)).skip(1);
+    Some([module].into_iter().chain(rest).cloned().collect())
 }
 
 /// `arg` with something unknown in place of each `marker`.
@@ -105,11 +121,9 @@ fn replaced(arg: &Arg, marker: &str, splits: bool) -> Arg {
 }
 
 fn words(line: &Arg) -> Vec<Arg> {
-    let mut end = 0;
-    let spans = line.text.split(' ').map(|word| {
-        let start = std::mem::replace(&mut end, 0);
-        end = start + word.len() + 1;
-        Span::new(start, start + word.len())
+    let spans = line.text.split(' ').scan(0, |next, word| {
+        let start = std::mem::replace(next, *next + word.len() + 1);
+        Some(Span::new(start, start + word.len()))
     });
     spans.filter(|span| span.len() > 0).map(|span| line.part(span)).collect()
 }

@@ -113,7 +113,6 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
     },
     wrapper("doas", "-u -C"),
     // JavaScript
-    wrapper("corepack", ""),
     Wrapper { assigns: true, ..wrapper("cross-env", "") },
     Wrapper { assigns: true, operands: Operands::Code, ..wrapper("cross-env-shell", "") },
     wrapper("dotenv run", "-f --file"),
