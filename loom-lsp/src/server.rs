@@ -11,7 +11,7 @@ use tower_lsp_server::{Client, LanguageServer};
 use crate::NAME;
 use crate::capabilities::{self, Abilities};
 use crate::document::Document;
-use crate::features::actions;
+use crate::features::{actions, completion, insight, navigation};
 use crate::workspace::{Snapshot, Workspace};
 
 pub(crate) struct Server {
@@ -40,6 +40,14 @@ impl Server {
         let mut work = JoinSet::new();
         work.spawn_blocking(move || feature(&workspace.snapshot(&document?)?));
         work.join_next().await.and_then(|outcome| outcome.ok()).ok_or_else(Error::internal_error)
+    }
+
+    async fn answer_at<T: Send + 'static>(
+        &self,
+        at: TextDocumentPositionParams,
+        feature: impl FnOnce(&Snapshot, Position) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        self.answer(at.text_document, move |plan| feature(plan, at.position)).await
     }
 
     fn configure(&self, settings: &Value) {
@@ -123,5 +131,51 @@ impl LanguageServer for Server {
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         let CodeActionParams { text_document, range, context, .. } = params;
         self.answer(text_document, move |plan| Some(actions::at(plan, range, &context))).await
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        self.answer_at(params.text_document_position, completion::at).await
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        self.answer_at(params.text_document_position_params, insight::hover).await
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        let InlayHintParams { text_document, range, .. } = params;
+        self.answer(text_document, move |plan| Some(insight::inlay_hints(plan, range))).await
+    }
+
+    async fn goto_definition(
+        &self,
+        params: GotoDefinitionParams,
+    ) -> Result<Option<GotoDefinitionResponse>> {
+        self.answer_at(params.text_document_position_params, navigation::definition).await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        let (at, with_definition) =
+            (params.text_document_position, params.context.include_declaration);
+        self.answer_at(at, move |plan, at| navigation::references(plan, at, with_definition)).await
+    }
+
+    async fn prepare_rename(
+        &self,
+        at: TextDocumentPositionParams,
+    ) -> Result<Option<PrepareRenameResponse>> {
+        self.answer_at(at, navigation::prepare_rename).await
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        let rename =
+            move |plan: &Snapshot, at| Some(navigation::rename(plan, at, &params.new_name));
+        self.answer_at(params.text_document_position, rename).await?.transpose()
+    }
+
+    async fn document_symbol(
+        &self,
+        params: DocumentSymbolParams,
+    ) -> Result<Option<DocumentSymbolResponse>> {
+        self.answer(params.text_document, |plan| Some(navigation::outline(plan))).await
     }
 }

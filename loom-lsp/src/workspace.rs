@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::sync::{Arc, Mutex};
 
-use loom_verify::{Config, Repo, Report, Target};
+use loom_verify::{Config, Repo, Report, SourceFile, Target};
 use tower_lsp_server::ls_types::Uri;
 
 use crate::capabilities::Abilities;
@@ -81,12 +81,20 @@ impl Workspace {
 }
 
 impl Snapshot {
+    pub(crate) fn file(&self) -> &Arc<SourceFile> {
+        &self.document.file
+    }
+
+    pub(crate) fn repo(&self) -> &Repo {
+        &self.project.repo
+    }
+
     pub(crate) fn lines(&self) -> Lines<'_> {
-        Lines::new(self.document.file.text(), self.abilities.encoding)
+        Lines::new(self.file().text(), self.abilities.encoding)
     }
 
     pub(crate) fn verify(&self) -> Report {
-        loom_verify::verify(&self.document.file, &self.project.repo, &self.config)
+        loom_verify::verify(self.file(), self.repo(), &self.config)
     }
 
     /// Whether the same text would get the same answers in both.

@@ -60,3 +60,17 @@ fn edits_carry_the_version_if_the_client_can_check_it() {
     let change = &actions(&mut editor, FETCH, "quickfix")[0]["edit"]["documentChanges"][0];
     assert_eq!(change["textDocument"], json!({"uri": editor.uri, "version": 1}));
 }
+
+#[test]
+fn an_ignore_comment_comes_after_the_fix_and_hides_the_finding() {
+    let sandbox = Sandbox::repo(&[]);
+    let mut editor = Editor::start(&sandbox);
+    editor.open(&plan_running(FETCH));
+    let offered = actions(&mut editor, "mod", "quickfix");
+    assert_eq!(
+        each(&offered, "title"),
+        ["Allow proxy.golang.org", "Ignore registry-unreachable here"]
+    );
+    let left = make(&mut editor, &offered[1]);
+    assert_eq!((with_code(&left, GAP), with_code(&left, "unused-ignore")), (None, None));
+}

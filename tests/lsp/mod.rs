@@ -4,6 +4,7 @@ mod actions;
 mod connection;
 mod diagnostics;
 mod editor;
+mod features;
 mod lifecycle;
 mod refresh;
 

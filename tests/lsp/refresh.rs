@@ -38,6 +38,24 @@ fn a_package_script_changes() {
 }
 
 #[test]
+fn a_hook_appears() {
+    let sandbox = Sandbox::repo(&[]);
+    assert_refreshes(&sandbox, "go version", FETCH, || {
+        sandbox.write(".git/hooks/pre-commit", FETCHING_SCRIPT)
+    });
+}
+
+#[test]
+fn gits_config_changes() {
+    let sandbox = Sandbox::repo(&[("checks/pre-commit", FETCHING_SCRIPT)]);
+    for scope in ["--local", "--global"] {
+        let config = |args: &[&str]| drop(sandbox.git(&[&["config", scope], args].concat()));
+        assert_refreshes(&sandbox, "go version", FETCH, || config(&["core.hooksPath", "checks"]));
+        config(&["--unset", "core.hooksPath"]);
+    }
+}
+
+#[test]
 fn the_folder_becomes_a_repository() {
     let sandbox = Sandbox::folder(&[("check.sh", FETCHING_SCRIPT)]);
     assert_refreshes(&sandbox, "./check.sh", FETCH, || drop(sandbox.git(&["init", "--quiet"])));

@@ -1,6 +1,6 @@
 //! Code actions: each fix, all safe fixes, and ignore comments.
 
-use loom_verify::{Finding, Fix, Safety, Span};
+use loom_verify::{Finding, Fix, Safety, Span, ide};
 use tower_lsp_server::ls_types::{
     CodeAction, CodeActionContext, CodeActionKind, CodeActionResponse, CodeActionTriggerKind,
     Diagnostic, Range,
@@ -12,6 +12,8 @@ use crate::lines::Lines;
 use crate::workspace::Snapshot;
 
 pub(crate) const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.loom-plan");
+/// A selection of the whole plan would otherwise give a menu that nobody can read.
+const MOST_FINDINGS: usize = 50;
 
 pub(crate) fn at(plan: &Snapshot, range: Range, context: &CodeActionContext) -> CodeActionResponse {
     let lines = plan.lines();
@@ -37,17 +39,35 @@ fn is_wanted(kind: &CodeActionKind, context: &CodeActionContext) -> bool {
     context.only.as_ref().is_none_or(|only| only.iter().any(covers))
 }
 
+/// The fixes of the findings at `span`, and then their ignore comments.
 fn quick_fixes(plan: &Snapshot, lines: &Lines<'_>, span: Span) -> Vec<CodeAction> {
     let report = plan.verify();
     let meets = |it: &&Finding| it.span.start <= span.end && span.start <= it.span.end;
-    let findings: Vec<&Finding> = report.findings.iter().filter(meets).collect();
     let mut converter = Converter::new(plan);
-    let mut actions: Vec<CodeAction> = Vec::new();
-    for finding in findings {
-        let Some(fix) = &finding.fix else { continue };
-        actions.push(quick_fix(plan, lines, fix, converter.diagnostic(finding)));
+    let (mut actions, mut ignores) = (Vec::new(), Vec::new());
+    for finding in report.findings.iter().filter(meets).take(MOST_FINDINGS) {
+        let diagnostic = converter.diagnostic(finding);
+        let action = |fix: &Fix| quick_fix(plan, lines, fix, diagnostic.clone());
+        actions.extend(finding.fix.as_ref().map(action));
+        let comment = ide::ignore_comment(plan.file(), finding);
+        ignores.extend(comment.map(|fix| CodeAction { is_preferred: None, ..action(&fix) }));
     }
-    actions
+    distinct(actions.into_iter().chain(ignores))
+}
+
+/// Several findings may have one cure.
+fn distinct(actions: impl Iterator<Item = CodeAction>) -> Vec<CodeAction> {
+    let mut kept: Vec<CodeAction> = Vec::new();
+    for action in actions {
+        match kept.iter_mut().find(|it| it.edit == action.edit) {
+            Some(same) => same
+                .diagnostics
+                .get_or_insert_default()
+                .extend(action.diagnostics.unwrap_or_default()),
+            None => kept.push(action),
+        }
+    }
+    kept
 }
 
 fn quick_fix(plan: &Snapshot, lines: &Lines<'_>, fix: &Fix, diagnostic: Diagnostic) -> CodeAction {
@@ -63,8 +83,7 @@ fn quick_fix(plan: &Snapshot, lines: &Lines<'_>, fix: &Fix, diagnostic: Diagnost
 }
 
 fn fix_all(plan: &Snapshot, lines: &Lines<'_>) -> Option<CodeAction> {
-    let fixed =
-        loom_verify::fix(&plan.document.file, &plan.project.repo, &plan.config, Safety::Safe);
+    let fixed = loom_verify::fix(plan.file(), plan.repo(), &plan.config, Safety::Safe);
     (!fixed.applied.is_empty()).then(|| CodeAction {
         title: "Make all safe fixes".to_owned(),
         kind: Some(FIX_ALL),

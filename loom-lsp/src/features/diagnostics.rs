@@ -33,7 +33,7 @@ pub(crate) fn internal_fault() -> Diagnostic {
 
 /// It goes on the plan, where the author is looking, since it changes what is found there.
 fn broken_config(plan: &Snapshot, problem: &ConfigError) -> Diagnostic {
-    let path = plan.project.repo.root().map(|root| root.join(Config::FILE_NAME));
+    let path = plan.repo().root().map(|root| root.join(Config::FILE_NAME));
     let related = path.filter(|path| path.exists()).and_then(Uri::from_file_path).map(|uri| {
         let location = Location::new(uri, Range::default());
         vec![DiagnosticRelatedInformation { location, message: "the settings".to_owned() }]
@@ -61,7 +61,7 @@ impl<'a> Converter<'a> {
         let related: Vec<_> = finding.related.iter().filter_map(|it| self.related(it)).collect();
         let help = finding.help.as_ref().map(|help| format!("\nhelp: {help}")).unwrap_or_default();
         Diagnostic {
-            range: self.lines_of(&self.plan.document.file).range(finding.span),
+            range: self.lines_of(self.plan.file()).range(finding.span),
             severity: Some(match finding.severity {
                 Severity::Error => DiagnosticSeverity::ERROR,
                 Severity::Warning => DiagnosticSeverity::WARNING,

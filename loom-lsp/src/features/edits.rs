@@ -16,7 +16,7 @@ pub(super) fn of(plan: &Snapshot, lines: &Lines<'_>, edits: &[Edit]) -> Workspac
 
 /// Replaces the lines from the first one that differs in `new` to the last.
 pub(super) fn towards(plan: &Snapshot, lines: &Lines<'_>, new: &str) -> WorkspaceEdit {
-    let old = plan.document.file.text();
+    let old = plan.file().text();
     let start = shared_length(old.split_inclusive('\n'), new.split_inclusive('\n'));
     let (old_rest, new_rest) =
         (old[start..].split_inclusive('\n'), new[start..].split_inclusive('\n'));

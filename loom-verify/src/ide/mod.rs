@@ -2,7 +2,26 @@
 //!
 //! This module serves `loom-lsp` only. It is outside the stable API, and any release may change it.
 
+mod completion;
+mod demand;
+mod hover;
+mod ignore;
+mod inlay;
+mod markdown;
+mod navigation;
+mod outline;
+mod spot;
+#[cfg(test)]
+mod testing;
+
 use std::path::Path;
+
+pub use completion::{Completion, CompletionKind, Completions, complete};
+pub use hover::{Hover, hover};
+pub use ignore::ignore_comment;
+pub use inlay::{InlayHint, inlay_hints};
+pub use navigation::{Mentions, mentions, rename};
+pub use outline::{Heading, outline};
 
 use crate::Repo;
 

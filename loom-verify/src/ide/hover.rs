@@ -1,0 +1,212 @@
+//! What a key means, what a command fetches, and who needs a domain.
+
+use std::sync::Arc;
+
+use super::demand::{self, Demand};
+use super::markdown::{code, short_code};
+use super::spot::{self, Slot, Spot};
+use crate::analysis::{Access, Analysis};
+use crate::needs::{Unnamed, When};
+use crate::plan::schema::{Key, Shape};
+use crate::plan::{Plan, Stage, domain_matches};
+use crate::verify::analyse;
+use crate::{Config, Repo, SourceFile, Span};
+
+const MOST_LINES: usize = 20;
+
+/// An explanation of some bytes of the plan.
+#[derive(Debug)]
+pub struct Hover {
+    /// What it explains.
+    pub span: Span,
+    /// The plan's own text stands only in code spans.
+    pub markdown: String,
+}
+
+/// Explains what stands at `offset`.
+pub fn hover(file: &Arc<SourceFile>, repo: &Repo, config: &Config, offset: usize) -> Option<Hover> {
+    analyse(file, repo, config, |analysis| match spot::at(analysis.plan, offset)? {
+        Spot::Key { table, entry, .. } => {
+            Some(Hover { span: entry.key.span, markdown: of_key(table.key(entry.name())?) })
+        }
+        Spot::Value(slot) => of_value(analysis, slot, offset),
+    })
+}
+
+pub(super) fn of_key(key: &Key) -> String {
+    let absence = match key.default {
+        _ if key.is_required => "\n\nRequired.".to_owned(),
+        Some(default) => format!("\n\nDefault: `{default}`"),
+        None => String::new(),
+    };
+    format!("**{}**: {}\n\n{}{absence}", key.name, key.shape.describe(), key.description())
+}
+
+fn of_value(analysis: &Analysis<'_>, slot: Slot<'_>, offset: usize) -> Option<Hover> {
+    let (span, text) = (slot.node.span, slot.node.as_str()?);
+    let markdown = match slot.shape {
+        Shape::Command | Shape::Criterion => return of_command(analysis, span, offset),
+        Shape::Domain => of_domain(analysis, text, offset),
+        Shape::StageId => of_stage(analysis.plan, text)?,
+        _ => return None,
+    };
+    Some(Hover { span: slot.node.written(), markdown })
+}
+
+fn of_stage(plan: &Plan, id: &str) -> Option<String> {
+    let stage = plan.stage(id)?;
+    let name = stage.name.as_ref().map(|name| format!(": {}", code(name))).unwrap_or_default();
+    Some(format!("The {} stage {}{name}", stage.kind.as_str(), code(id)))
+}
+
+/// The simple command under the cursor if that fetches, or else all of `string`.
+fn of_command(analysis: &Analysis<'_>, string: Span, offset: usize) -> Option<Hover> {
+    let demands: Vec<(Span, Demand<'_>)> =
+        demand::of_commands(analysis).filter(|(origin, _)| string.contains(*origin)).collect();
+    let origins = demands.iter().map(|(origin, _)| *origin);
+    let span = origins.filter(|it| it.touches(offset)).min_by_key(|it| it.len()).unwrap_or(string);
+    let inside = demands.iter().filter(|(origin, _)| span.contains(*origin));
+    let markdown = joined(inside.map(|(_, demand)| of_fetch(analysis, *demand)), "\n\n");
+    (!markdown.is_empty()).then_some(Hover { span, markdown })
+}
+
+fn of_fetch<'a>(analysis: &Analysis<'a>, demand: Demand<'a>) -> String {
+    let when = match demand.fetch.when {
+        When::Always => "",
+        When::ColdCache => " on a cold cache",
+        When::Provisioned => " on a cold cache, which a provision entry fills",
+        When::Soft => ", and carries on if it is refused",
+    };
+    let hosts = demand.hosts().map(|(host, is_sure)| {
+        let note = if is_sure { "" } else { " (only sometimes)" };
+        format!("\n- {}{note}: {}", code(host), verdict(analysis, demand, host))
+    });
+    let unnamed = demand.fetch.unnamed.map(|unnamed| match unnamed {
+        Unnamed::Dynamic => "\n- a host that only a run can tell".to_owned(),
+        Unnamed::NotLearnt => {
+            "\n- hosts that `[registries]` in `loom-plan.toml` must name".to_owned()
+        }
+    });
+    let command = short_code(&demand.step.invocation.shown());
+    let hosts: String = hosts.chain(unnamed).collect();
+    format!("{command} fetches {}{when}:\n{hosts}", demand.fetch.describe())
+}
+
+fn verdict<'a>(analysis: &Analysis<'a>, demand: Demand<'a>, host: &str) -> String {
+    let phase = demand.run.phase;
+    match demand.stage.map(|stage| (stage, analysis.access(stage, phase))) {
+        None | Some((_, Access::Open)) => "allowed, as the network is open here".to_owned(),
+        Some((_, Access::Closed)) => "not allowed, as a confined check has no network".to_owned(),
+        Some((stage, Access::Domains(_))) => {
+            let not = if analysis.reaches(stage, phase, host) { "" } else { "not " };
+            format!("{not}allowed in stage {}", code(&stage.label))
+        }
+    }
+}
+
+fn of_domain(analysis: &Analysis<'_>, pattern: &str, offset: usize) -> String {
+    let users = demand::on_network_at(analysis, offset).filter_map(|(stage, demand)| {
+        let (_, is_sure) = demand.hosts().find(|(host, _)| domain_matches(pattern, host))?;
+        Some(format!("- {}{}", user(stage, demand), if is_sure { "" } else { " (only sometimes)" }))
+    });
+    match joined(users, "\n").as_str() {
+        "" => "No check or hook is known to need it from this list. An agent's own work may."
+            .to_owned(),
+        users => format!("Needed by:\n\n{users}"),
+    }
+}
+
+pub(super) fn user(stage: &Stage, demand: Demand<'_>) -> String {
+    let hook = demand.run.hook.as_ref().map(|it| format!(" in the `{}` hook", it.hook.name));
+    let command = short_code(&demand.step.invocation.shown());
+    format!("stage {}, for {command}{}", code(&stage.label), hook.unwrap_or_default())
+}
+
+/// The first few distinct parts, and a mark if there are more.
+fn joined(parts: impl Iterator<Item = String>, separator: &str) -> String {
+    let mut distinct: Vec<String> = Vec::new();
+    for part in parts {
+        match distinct.len() {
+            _ if distinct.contains(&part) => {}
+            MOST_LINES => return distinct.join(separator) + "\n\nand more",
+            _ => distinct.push(part),
+        }
+    }
+    distinct.join(separator)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Target;
+    use crate::ide::testing::{plan, with_cursor};
+    use crate::testing::TestRepo;
+
+    const ALLOWED: &str = "sandbox: {network: {allowed_domains: [proxy.golang.org]}}";
+
+    fn shown_in(repo: &Repo, config: &Config, text: &str) -> String {
+        let (file, offset) = with_cursor(text);
+        hover(&file, repo, config, offset).map(|hover| hover.markdown).unwrap_or_default()
+    }
+
+    fn shown(plan_keys: &str, stage_keys: &str) -> String {
+        shown_in(&Repo::none(), &Config::default(), &plan(plan_keys, stage_keys))
+    }
+
+    #[test]
+    fn a_key_has_its_meaning_and_default() {
+        assert_eq!(
+            shown("", "acceptance: [{command: x, exit¦_code: 1}]"),
+            "**exit_code**: a whole number\n\nThe exact exit status expected.\n\nDefault: `0`"
+        );
+        assert!(shown("", "working_dir¦: .").ends_with("Required."));
+        assert_eq!(shown("", "nonsense¦: 1"), "");
+    }
+
+    #[test]
+    fn a_command_says_whether_its_hosts_are_allowed() {
+        let fetch = "acceptance: ['go mod¦ download']";
+        assert!(shown("", fetch).starts_with(
+            "`go mod download` fetches from the Go module proxy:\n\n\
+             - `proxy.golang.org`: not allowed in stage `api`"
+        ));
+        assert!(shown(ALLOWED, fetch).contains("`proxy.golang.org`: allowed in stage `api`"));
+        assert!(shown("provision: [{command: go¦ mod download}]", "").contains("network is open"));
+        assert_eq!(shown("", "acceptance: [go¦ version, go mod download]"), "");
+
+        let mut config = Config::default();
+        config.set_target(Target::Confined);
+        assert!(shown_in(&Repo::none(), &config, &plan(ALLOWED, fetch)).contains("has no network"));
+    }
+
+    #[test]
+    fn credentials_are_left_out() {
+        let shown =
+            shown("", "setup: ['GOPROXY=https://me:hunter2@go.example.com go¦ mod download']");
+        assert!(shown.contains("`go.example.com`") && !shown.contains("hunter2"), "{shown}");
+    }
+
+    #[test]
+    fn a_domain_lists_the_checks_and_hooks_that_rely_on_its_list() {
+        let repo = TestRepo::new(&[]);
+        repo.write(".git/hooks/pre-commit", "#!/bin/sh\ngo install example.com/lint@v1\n");
+        let shown = |stage_keys: &str| {
+            let text = plan(
+                &ALLOWED.replace("proxy", "*¦").replace('[', "['").replace(']', "']"),
+                stage_keys,
+            );
+            shown_in(&repo.open(), &Config::default(), &text)
+        };
+        let both = shown("acceptance: [go mod download]");
+        assert!(both.contains("- stage `api`, for `go mod download`"), "{both}");
+        assert!(
+            both.contains("- stage `db`, for `go install") && both.contains("`pre-commit` hook")
+        );
+        assert!(!shown("acceptance: [go mod download]\nsandbox: {network: {}}").contains("`api`"));
+    }
+
+    #[test]
+    fn a_dependency_names_its_stage() {
+        assert_eq!(shown("", "dependencies: [d¦b]"), "The standard stage `db`: `Database`");
+    }
+}

@@ -1,0 +1,36 @@
+//! Markdown in which a plan's text stays text.
+
+use crate::wording::excerpt;
+
+/// The start of `text` as a code span, which nothing in it can end.
+pub(super) fn short_code(text: &str) -> String {
+    code(&excerpt(text))
+}
+
+/// `text` as a code span, which nothing in it can end.
+pub(super) fn code(text: &str) -> String {
+    let text = text.replace(char::is_control, " ");
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or_default();
+    let fence = "`".repeat(longest_run + 1);
+    let padding = if longest_run > 0 || text.is_empty() { " " } else { "" };
+    format!("{fence}{padding}{text}{padding}{fence}")
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use pulldown_cmark::{Event, Parser};
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(200))]
+
+        #[test]
+        fn any_text_renders_as_one_code_span(text in "[`a \\n\\[\\]()<>!*\\\\]{0,12}") {
+            let markdown = format!("See {}", super::code(&text));
+            let events: Vec<Event<'_>> = Parser::new(&markdown).collect();
+            let [_, _, Event::Code(shown), _] = &events[..] else { panic!("{events:?}") };
+            let one_line = text.replace('\n', " ");
+            prop_assert_eq!(shown.trim(), one_line.trim());
+        }
+    }
+}
