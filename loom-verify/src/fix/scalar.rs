@@ -36,11 +36,7 @@ pub(crate) fn replace_within(string: &Str, span: Span, text: &str) -> Option<Edi
 
 /// The new text may need quotes that the old one did not.
 fn replace_in_plain(string: &Str, span: Span, text: &str) -> Option<Edit> {
-    let decoded_offset = |source: usize| {
-        let mut offsets = (0..=string.len()).filter(|&at| string.is_char_boundary(at));
-        offsets.find(|&at| string.span_of(Span::empty(at)).start >= source)
-    };
-    let (start, end) = (decoded_offset(span.start)?, decoded_offset(span.end)?);
+    let (start, end) = (string.offset_of(span.start)?, string.offset_of(span.end)?);
     let value = [&string[..start], text, &string[end..]].concat();
     let stays_plain =
         scalar(&value, Style::Plain, false) == value && !text.contains([',', '[', ']', '{', '}']);

@@ -14,8 +14,8 @@ fn fetches(repo: &TestRepo, provision: &str, command: &str) -> String {
         let needs = analysis
             .steps()
             .filter(|(run, _)| run.stage.is_some())
-            .flat_map(|(_, step)| &step.needs);
-        let described = needs.filter_map(|need| match need {
+            .flat_map(|(_, step)| step.needs.iter().map(move |need| (step, need)));
+        let described = needs.filter_map(|(step, need)| match need {
             Need::Fetch(fetch) if fetch.when != When::Provisioned => {
                 let when = match (fetch.when, fetch.is_doubtful) {
                     (When::Always, false) => "always",
@@ -27,7 +27,9 @@ fn fetches(repo: &TestRepo, provision: &str, command: &str) -> String {
                 let hosts = fetch.hosts.iter().map(|host| label(fetch.source, host)).chain(unnamed);
                 Some([when.to_owned()].into_iter().chain(hosts).collect::<Vec<_>>().join(" "))
             }
-            Need::Installed(used) if used.layer.is_none() => Some("uninstalled".to_owned()),
+            Need::Installed(used) if used.layer.is_none() && step.fetches().next().is_none() => {
+                Some("uninstalled".to_owned())
+            }
             _ => None,
         });
         described.collect::<Vec<_>>().join("; ")

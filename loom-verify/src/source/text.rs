@@ -105,6 +105,12 @@ impl Text {
         first.cover(byte((range.end - 1).min(last_byte)))
     }
 
+    /// The first decoded offset that comes from `source` or from later in the file.
+    pub(crate) fn offset_of(&self, source: usize) -> Option<usize> {
+        let mut offsets = (0..=self.len()).filter(|&at| self.is_char_boundary(at));
+        offsets.find(|&at| self.span_of(Span::empty(at)).start >= source)
+    }
+
     pub(crate) fn place_of(&self, range: Span) -> Place {
         self.file().place(self.span_of(range))
     }

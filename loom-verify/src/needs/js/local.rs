@@ -91,6 +91,14 @@ pub(super) fn declared(
     })
 }
 
+/// The install that a test run in `package` relies on, if the package has dependencies.
+pub(super) fn dependencies(site: &Site<'_>, package: Option<&Path>) -> Option<Need> {
+    let project = package?.to_path_buf();
+    site.repo.package_json(&project)?.dependencies().next()?;
+    let layer = site.supply.layer_of(&Asset::Packages(Registry::Npm, project.clone()));
+    Some(Need::Installed(Installed { registry: Registry::Npm, project, layer, may_borrow: true }))
+}
+
 /// A path into `node_modules`, or a dependency's program in a script that has `.bin` on its PATH.
 pub(super) fn bare_program(site: &Site<'_>) -> Option<Need> {
     let invocation = site.invocation;

@@ -3,8 +3,11 @@
 mod imports;
 mod install;
 mod local;
+mod recipe;
 mod registry;
 mod tools;
+
+pub(crate) use recipe::{NPMRC_GUARD, Recipe, hardening};
 
 use super::{Asset, Fetch, Need, Site};
 use crate::registries::Registry;
@@ -52,6 +55,9 @@ fn other(client: &Client<'_>, subcommand: &str) -> Vec<Need> {
     match (subcommand, client.command.manager) {
         ("update", _) => install::packages(client, &[]),
         ("uninstall" | "dedupe", _) if !client.command.is_global() => install::rest(client),
+        ("test", Manager::Bun) => {
+            local::dependencies(client.site, client.package.as_deref()).into_iter().collect()
+        }
         ("fetch", Manager::Pnpm) => {
             vec![client.fetch_project().unless_cached(client.cache()).into()]
         }
@@ -90,10 +96,14 @@ fn fetch_and_run(
     if absent.is_empty() {
         return needs;
     }
+    if let (Program::Binary(argv), true) = (program, prefers_local) {
+        let lacking = local::declared(site, folder.as_deref(), &argv[0].text, true);
+        needs.extend(
+            lacking.filter(|need| matches!(need, Need::Installed(used) if used.layer.is_none())),
+        );
+    }
     // npx still asks the registry after `--no-install`.
-    if client.is_offline() || (is_bun && command.options.has(&["--no-install"])) {
-        let Program::Binary(argv) = program else { return needs };
-        needs.extend(local::declared(site, folder.as_deref(), &argv[0].text, true));
+    if is_bun && command.options.has(&["--no-install"]) {
         return needs;
     }
     let fetch: Fetch = client.fetch_packages(absent.iter().copied());

@@ -47,6 +47,10 @@ impl CargoConfig {
         site.variable("CARGO_NET_OFFLINE").map(is_on).or_else(in_file).unwrap_or(false)
     }
 
+    pub(super) fn moves_output(&self, site: &Site<'_>) -> bool {
+        site.variable("CARGO_TARGET_DIR").or_else(|| self.text(&["build", "target-dir"])).is_some()
+    }
+
     /// The subcommand that an alias starts with.
     pub(super) fn alias(&self, name: &str) -> Option<&str> {
         let value = self.layers.iter().find_map(|(layer, _)| layer.get(&["alias", name]))?;

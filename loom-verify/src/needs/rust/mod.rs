@@ -87,11 +87,16 @@ fn cargo(site: &Site<'_>) -> Vec<Need> {
             vec![fetch.sometimes(further).into()]
         }
         "metadata" if options.has(&["--no-deps"]) => Vec::new(),
-        _ if BUILDS.split_whitespace().any(|name| name == subcommand) => project()
-            .map(|project| build(site, &config, &project))
-            .into_iter()
-            .map(Need::from)
-            .collect(),
+        _ if BUILDS.split_whitespace().any(|name| name == subcommand) => {
+            let Some(project) = project() else { return Vec::new() };
+            let is_moved = options.has(&["--target-dir"]) || config.moves_output(site);
+            let compiles = !is_moved && !matches!(subcommand, "metadata" | "tree" | "vendor");
+            let folders = compiles.then(|| project.root.join("target")).into_iter().collect();
+            vec![
+                build(site, &config, &project).into(),
+                Install { folders, ..Install::default() }.into(),
+            ]
+        }
         _ => Vec::new(),
     }
 }

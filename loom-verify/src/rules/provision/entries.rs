@@ -1,0 +1,218 @@
+//! Entries that cannot run, or cannot run twice.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::{WEB_INSTALL, WEB_MANIFEST, WEB_PACKAGE, provision_steps};
+use crate::Severity;
+use crate::analysis::{Analysis, Run, Step};
+use crate::fix::{self, Fix};
+use crate::needs::{Install, Lock, Thaw};
+use crate::plan::Str;
+use crate::repo::{Entry, Reader, paths};
+use crate::rules::{Example, Findings, Rule};
+use crate::shell::Invocation;
+use crate::shell::tools::Grammar;
+use crate::source::Span;
+use crate::wording::closest;
+
+/// Each suggestion searches the file list.
+const MOST_SUGGESTIONS: usize = 20;
+const SOUND: Example = Example::plan(WEB_INSTALL).with_files(WEB_PACKAGE);
+
+pub(super) const PROVISION_DIR_MISSING: Rule = Rule {
+    id: "provision-dir-missing",
+    fixable: true,
+    summary: "A provision entry's folder is not in a new worktree",
+    explanation: "Entries run before any work, so no stage can create the folder, and every stage is \
+        blocked. A folder that only waits to be committed is a warning.",
+    bad: Example::plan("provision:\n  - {working_dir: wbe, command: npm ci}")
+        .with_files(WEB_PACKAGE),
+    good: SOUND,
+    check: provision_dir_missing,
+    ..Rule::ERROR
+};
+
+fn provision_dir_missing(analysis: &Analysis<'_>, findings: &mut Findings) {
+    let repo = analysis.repo;
+    let is_safe = |folder: &&Str| {
+        let leaves =
+            |part: Component<'_>| matches!(part, Component::RootDir | Component::ParentDir);
+        repo.root().is_some()
+            && !folder.trim().is_empty()
+            && !Path::new(folder.as_str()).components().any(leaves)
+    };
+    for written in analysis
+        .plan
+        .provision
+        .iter()
+        .filter_map(|entry| entry.working_dir.as_ref())
+        .filter(is_safe)
+    {
+        let folder = paths::join(repo.top(), written.as_str());
+        let blocked = |reason: &str| format!("`{written}` {reason}, so every stage is blocked");
+        match (repo.entry(&folder), repo.is_committed(&folder)) {
+            (Entry::Folder, Some(false)) if repo.ignores_folder(&folder) == Some(true) => {
+                findings
+                    .add(written.span, blocked("is git-ignored and not in a new worktree"))
+                    .help("run it elsewhere");
+            }
+            (Entry::Folder, Some(false)) => {
+                findings
+                    .add(
+                        written.span,
+                        format!("`{written}` holds no committed file, so a new worktree lacks it"),
+                    )
+                    .severity(Severity::Warning)
+                    .help("commit it before the run");
+            }
+            (Entry::Folder, _) | (Entry::Absent, Some(true)) => {}
+            _ => {
+                let meant = (findings.drafts.len() < MOST_SUGGESTIONS)
+                    .then(|| similar_folder(repo, written))
+                    .flatten();
+                let draft = findings.add(written.span, blocked("is no folder of the repository"));
+                match meant {
+                    Some(meant) => draft.help(format!("did you mean `{meant}`?")).fix(
+                        fix::rewrite(written, meant)
+                            .map(|edit| Fix::safe(format!("Run the entry in `{meant}`"), [edit])),
+                    ),
+                    None => draft.help("name a committed folder, from the repository's top"),
+                };
+            }
+        }
+    }
+}
+
+fn similar_folder<'a>(repo: &'a Reader<'_>, written: &str) -> Option<&'a str> {
+    let written = written.trim_start_matches("./").trim_end_matches('/');
+    let depth = written.matches('/').count();
+    let files = repo.listing().ok()?.under("");
+    let mut folders: Vec<&str> = files
+        .filter_map(|(path, _)| Some(&path[..path.match_indices('/').nth(depth)?.0]))
+        .collect();
+    folders.dedup();
+    closest(written, folders)
+}
+
+pub(super) const PROVISION_LOCKFILE_MISSING: Rule = Rule {
+    id: "provision-lockfile-missing",
+    summary: "A frozen install has no lockfile to follow",
+    explanation: "`npm ci`, `uv sync --frozen` and their like fail without one, and a lockfile that git \
+        ignores is not in a new worktree. Every stage is blocked.",
+    bad: Example::plan(WEB_INSTALL).with_files(&[WEB_MANIFEST]),
+    good: SOUND,
+    check: provision_lockfile_missing,
+    ..Rule::ERROR
+};
+
+fn provision_lockfile_missing(analysis: &Analysis<'_>, findings: &mut Findings) {
+    let mut created: Vec<&PathBuf> = Vec::new();
+    for (run, step, install) in installs(analysis) {
+        let invocation = &step.invocation;
+        match &install.lock {
+            Some(Lock::Creates(path)) => created.push(path),
+            Some(Lock::Requires(path))
+                if !created.contains(&path) && is_unconditional(run, invocation) =>
+            {
+                let (command, lockfile) = (invocation.shown(), analysis.repo.display(path));
+                findings
+                    .add(
+                        invocation.origin().span,
+                        format!(
+                            "`{command}` fails without `{lockfile}`, so every stage is blocked"
+                        ),
+                    )
+                    .help("create the lockfile and commit it")
+                    .trail(invocation, Some(invocation.origin()), "installs here");
+            }
+            _ => {}
+        }
+    }
+}
+
+pub(super) const PROVISION_NOT_IDEMPOTENT: Rule = Rule {
+    id: "provision-not-idempotent",
+    fixable: true,
+    summary: "A provision entry may change the lockfile, or fails the second time",
+    explanation: "Entries run again at every retry and handoff, and a new line in `git status` blocks \
+        the stage. An install that is not frozen rewrites its lockfile whenever the manifest has moved on.",
+    bad: Example::plan("provision:\n  - {working_dir: web, command: npm install}")
+        .with_files(WEB_PACKAGE),
+    good: SOUND,
+    check: provision_not_idempotent,
+    ..Rule::WARNING
+};
+
+fn provision_not_idempotent(analysis: &Analysis<'_>, findings: &mut Findings) {
+    for (run, step, install) in installs(analysis) {
+        let (Some(thaw), invocation) = (&install.thaw, &step.invocation) else { continue };
+        let message =
+            format!("`{}` may rewrite the lockfile, which blocks the stage", invocation.shown());
+        let draft = findings.add(invocation.origin().span, message);
+        draft.trail(invocation, Some(invocation.origin()), "installs here");
+        let (advice, span, text) = match thaw {
+            Thaw::ByDesign => {
+                draft.help(
+                    "commit the change to the dependencies, and install from the lockfile here",
+                );
+                continue;
+            }
+            Thaw::Subcommand(word, other) => {
+                (format!("use `{other}` for `{}`", word.text()), word.span, (*other).to_owned())
+            }
+            Thaw::Lacks(option) => {
+                let end = invocation
+                    .argv
+                    .last()
+                    .map_or(invocation.place.span, |word| word.place.span)
+                    .end;
+                (format!("add `{option}`"), Span::empty(end), format!(" {option}"))
+            }
+        };
+        if install.lock.is_some() {
+            draft.help(format!("commit a lockfile, and {advice}"));
+        } else {
+            let command = run.command.filter(|_| invocation.trail.is_empty());
+            let edit = command.and_then(|command| fix::replace_within(command, span, &text));
+            draft
+                .fix(edit.map(|edit| Fix::safe(format!("Freeze the install: {advice}"), [edit])))
+                .help(advice);
+        }
+    }
+    // Later commands may stand behind a test, or follow a clean-up.
+    let first_steps =
+        provision_steps(analysis).filter(|(run, step)| std::ptr::eq(*step, &run.steps[0]));
+    for invocation in
+        first_steps.map(|(_, step)| &step.invocation).filter(|invocation| !invocation.masked)
+    {
+        if let Some(advice) = advice_on_repeat(invocation) {
+            let message = format!(
+                "`{}` fails when the entry runs again, which blocks a retry",
+                invocation.shown()
+            );
+            findings.add(invocation.place.span, message).help(advice);
+        }
+    }
+}
+
+fn advice_on_repeat(invocation: &Invocation) -> Option<&'static str> {
+    let options = Grammar::new("").read(invocation.args());
+    match invocation.program()? {
+        "mkdir" if !options.has(&["-p", "--parents"]) => Some("add `-p`"),
+        "ln" if !options.has(&["-f", "--force"]) => Some("add `-fn`"),
+        "git" if options.operand(0) == Some("clone") => Some("clone only if the folder is absent"),
+        _ => None,
+    }
+}
+
+fn installs<'a>(
+    analysis: &'a Analysis<'a>,
+) -> impl Iterator<Item = (&'a Run<'a>, &'a Step, &'a Install)> {
+    provision_steps(analysis)
+        .flat_map(|(run, step)| step.installs().map(move |install| (run, step, install)))
+}
+
+/// A script that picks the manager by its lockfile, or that falls back on another, copes.
+fn is_unconditional(run: &Run<'_>, invocation: &Invocation) -> bool {
+    invocation.trail.is_empty() && crate::shell::is_and_chain(&run.call.script)
+}
