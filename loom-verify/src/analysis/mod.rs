@@ -73,6 +73,11 @@ impl<'a> Analysis<'a> {
         paths::join(self.repo.top(), stage.folder())
     }
 
+    /// A path that a stage writes from its `working_dir`.
+    pub(crate) fn path_in(&self, stage: &Stage, path: &str) -> PathBuf {
+        paths::join(&self.folder_of(stage), path)
+    }
+
     /// The same plan, judged for another target.
     pub(crate) fn under(&self, target: Target) -> Self {
         Self { target, ..self.clone() }

@@ -1,11 +1,15 @@
 //! Small edits to a plan that keep its style, its comments and every other byte.
 
+mod closing;
+mod removal;
 mod render;
 mod scalar;
 mod tree;
 
 use std::collections::BTreeMap;
 
+pub(crate) use closing::{distill_stage, full_suites, verify_stage};
+pub(crate) use removal::{remove_entry, remove_item};
 pub(crate) use render::Fresh;
 pub(crate) use scalar::{replace_within, rewrite};
 pub(crate) use tree::{add_entry, extend_list};

@@ -20,6 +20,10 @@ impl Fresh {
     pub(crate) fn text(text: impl Into<String>) -> Self {
         Self::Text(text.into())
     }
+
+    pub(crate) fn texts(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self::List(texts.into_iter().map(|text| Self::text(text.as_ref())).collect())
+    }
 }
 
 /// The layout that new text copies.

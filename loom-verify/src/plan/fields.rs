@@ -34,6 +34,10 @@ impl Str {
     pub(crate) fn of(node: &Node) -> Option<Self> {
         Some(Self { scalar: node.scalar()?.clone(), span: node.span })
     }
+
+    pub(crate) fn is_blank(&self) -> bool {
+        self.trim().is_empty()
+    }
 }
 
 impl Deref for Str {

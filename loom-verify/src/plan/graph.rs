@@ -52,13 +52,12 @@ impl Graph {
 
     /// For each stage, whether one of `stages` waits for it, directly or not.
     pub(crate) fn ancestors_of(&self, stages: impl IntoIterator<Item = usize>) -> Vec<bool> {
-        let mut reached = vec![false; self.dependencies.len()];
-        let mut pending: Vec<usize> = stages.into_iter().collect();
-        while let Some(stage) = pending.pop() {
-            let unseen = |next: &&usize| !std::mem::replace(&mut reached[**next], true);
-            pending.extend(self.dependencies[stage].iter().filter(unseen));
-        }
-        reached
+        reached(&self.dependencies, stages)
+    }
+
+    /// For each stage, whether it waits for one of `stages`, directly or not.
+    pub(crate) fn descendants_of(&self, stages: impl IntoIterator<Item = usize>) -> Vec<bool> {
+        reached(&self.dependents, stages)
     }
 
     /// Cycles that share no stage. In each, a stage depends on the next, and the last on the first.
@@ -105,6 +104,16 @@ enum Visit {
     Never,
     OnPath(usize),
     Done,
+}
+
+fn reached(edges: &[Vec<usize>], from: impl IntoIterator<Item = usize>) -> Vec<bool> {
+    let mut reached = vec![false; edges.len()];
+    let mut pending: Vec<usize> = from.into_iter().collect();
+    while let Some(stage) = pending.pop() {
+        let unseen = |next: &&usize| !std::mem::replace(&mut reached[**next], true);
+        pending.extend(edges[stage].iter().filter(unseen));
+    }
+    reached
 }
 
 fn levels(dependencies: &[Vec<usize>], dependents: &[Vec<usize>]) -> Vec<Option<usize>> {

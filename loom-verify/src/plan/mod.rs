@@ -1,5 +1,6 @@
 //! The typed plan, with spans. A part that cannot be read is left out, and the rest is built.
 
+mod ancestry;
 mod check;
 mod fields;
 mod graph;
@@ -9,16 +10,20 @@ mod stage;
 
 use std::sync::Arc;
 
+pub(crate) use ancestry::Ancestry;
 pub(crate) use check::{Check, CheckKind};
 pub(crate) use fields::{List, Spanned, Str};
 pub(crate) use graph::Graph;
-pub(crate) use sandbox::{Network, Policy, Sandbox, domain_matches};
-pub(crate) use stage::{Stage, StageType, id_fault};
+pub(crate) use sandbox::{Filesystem, Network, Policy, Sandbox, domain_matches};
+pub(crate) use stage::{Contract, Stage, StageType, Wiring, id_fault};
 
 use crate::document::{Document, Entry, Node, Value};
 use crate::source::{SourceFile, Span};
 use fields::Fields;
 use schema::{Validation, Violation};
+
+/// Where loom keeps what its stages have learnt, from the top folder.
+pub(crate) const KNOWLEDGE_FOLDER: &str = "doc/loom/knowledge";
 
 pub(crate) struct Plan {
     pub(crate) file: Arc<SourceFile>,
@@ -99,6 +104,15 @@ impl Plan {
 
     pub(crate) fn stage(&self, id: &str) -> Option<&Stage> {
         self.stages.get(self.graph.index_of(id)?)
+    }
+
+    pub(crate) fn stages_of(&self, kind: StageType) -> impl Iterator<Item = &Stage> {
+        self.stages.iter().filter(move |stage| stage.kind == kind)
+    }
+
+    /// The stages of which all could be read, for rules that conclude from what is absent.
+    pub(crate) fn intact_stages(&self) -> impl Iterator<Item = &Stage> {
+        self.stages.iter().filter(|stage| !self.is_damaged(stage.node.span))
     }
 
     pub(crate) fn stage_at(&self, offset: usize) -> Option<&Stage> {

@@ -175,6 +175,26 @@ impl Stage {
             .chain(&self.after_stage)
     }
 
+    pub(crate) fn has_wiring(&self) -> bool {
+        !self.wiring.is_empty() || !self.wiring_tests.is_empty()
+    }
+
+    /// The paths that its checks read, each with the name of its field.
+    pub(crate) fn checked_paths(&self) -> impl Iterator<Item = (&'static str, &Str)> {
+        let sources = self.wiring.iter().flat_map(|wiring| &wiring.source);
+        let tests = self.regression_test.iter().flat_map(|test| &test.file);
+        (self.artifacts.iter().map(|path| ("artifacts", path)))
+            .chain(sources.map(|path| ("wiring", path)))
+            .chain(tests.map(|path| ("regression_test", path)))
+    }
+
+    /// The paths of what its contract writer creates, each with the name of its field.
+    pub(crate) fn contract_paths(&self) -> impl Iterator<Item = (&'static str, &Str)> {
+        let files = self.contracts.iter().flat_map(|contract| &contract.file);
+        (files.map(|path| ("contracts", path)))
+            .chain(self.harness.iter().map(|path| ("harness", path)))
+    }
+
     /// Whether loom lets the stage reach `host` on account of its implementers.
     pub(crate) fn is_granted(&self, host: &str) -> bool {
         self.implementers.iter().any(|kind| kind.as_str() == "codex") && sandbox::codex_allows(host)

@@ -23,6 +23,11 @@ pub(crate) enum Entry {
 }
 
 impl Entry {
+    /// For a path of the machine. Those of the repository go through [`Repo::entry`].
+    pub(crate) fn at(path: &Path) -> Self {
+        entry_at(path)
+    }
+
     pub(crate) fn is_file(self) -> bool {
         matches!(self, Self::File { .. })
     }
@@ -90,6 +95,7 @@ impl Repo {
         names
     }
 
+    /// For a caller that accounts for a failure itself. Others use a [`Reader`](super::Reader).
     pub(crate) fn load(&self, path: &Path, limit: u64) -> Result<Arc<SourceFile>, ReadError> {
         self.files.get(path, || {
             if !self.exists {

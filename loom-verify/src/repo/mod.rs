@@ -5,6 +5,7 @@
 mod config_file;
 mod disk;
 mod git;
+mod globs;
 mod hooks;
 mod ignored;
 pub(crate) mod js;
@@ -18,6 +19,7 @@ mod plans;
 mod pre_commit;
 mod reader;
 mod remotes;
+mod rust_modules;
 mod toml_file;
 mod watch;
 

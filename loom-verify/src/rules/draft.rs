@@ -1,11 +1,12 @@
 //! A finding while its rule writes it.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::hash::Hash;
 
-use crate::plan::Stage;
+use crate::plan::{Stage, Str};
 use crate::shell::Invocation;
-use crate::{Fix, Place, Related, Severity, Span};
+use crate::{Edit, Fix, Place, Related, Severity, Span};
 
 /// What one rule has found. Drafts with the same span and message become one finding.
 #[derive(Default)]
@@ -31,6 +32,20 @@ impl Findings {
     /// The message says what will happen, in lower case and without a full stop.
     pub(super) fn add(&mut self, span: Span, message: impl Into<String>) -> &mut Draft {
         self.drafts.push_mut(Draft { span, message: message.into(), ..Draft::default() })
+    }
+
+    /// A `fault` for which loom will not start the plan.
+    pub(super) fn refuse(&mut self, span: Span, fault: impl Display) -> &mut Draft {
+        self.add(span, format!("{fault}, so loom refuses the plan"))
+    }
+
+    /// Refuses each of these keys that is written with nothing but spaces.
+    pub(super) fn refuse_blank<const N: usize>(&mut self, fields: [(&str, &Option<Str>); N]) {
+        for (key, value) in fields {
+            if let Some(blank) = value.as_ref().filter(|value| value.is_blank()) {
+                self.refuse(blank.span, format!("`{key}` is blank")).help("give it a value");
+            }
+        }
     }
 }
 
@@ -87,6 +102,20 @@ impl Draft {
     pub(super) fn fix(&mut self, fix: Option<Fix>) -> &mut Self {
         self.fix = fix;
         self
+    }
+
+    /// A fix of one edit, if that could be worked out.
+    pub(super) fn safe_edit(&mut self, title: impl Into<String>, edit: Option<Edit>) -> &mut Self {
+        self.fix(edit.map(|edit| Fix::safe(title, [edit])))
+    }
+
+    /// The same, for an edit that a person should look at.
+    pub(super) fn unsafe_edit(
+        &mut self,
+        title: impl Into<String>,
+        edit: Option<Edit>,
+    ) -> &mut Self {
+        self.fix(edit.map(|edit| Fix::changing_a_check(title, [edit])))
     }
 }
 

@@ -3,21 +3,28 @@
 //! Each folder is a group, and lists its own rules. A rule's id, severity, explanation and
 //! examples stand beside its code.
 
+mod contracts;
 mod criteria;
 mod document;
 mod draft;
 mod engine;
 mod example;
+mod files;
 mod hooks;
+mod inputs;
 mod meta;
 mod network;
 mod provision;
 mod rule;
+mod sandbox;
 mod schema;
+mod stages;
 #[cfg(test)]
 mod testing;
 #[cfg(test)]
 mod tests;
+mod verification;
+mod wiring;
 
 pub(crate) use engine::check;
 pub use rule::Rule;
@@ -49,6 +56,13 @@ static GROUPS: &[Group] = &[
     Group { name: "hooks", rank: Rank::Environment, rules: hooks::RULES },
     Group { name: "provision", rank: Rank::Environment, rules: provision::RULES },
     Group { name: "criteria", rank: Rank::Other, rules: criteria::RULES },
+    Group { name: "stages", rank: Rank::Other, rules: stages::RULES },
+    Group { name: "verification", rank: Rank::Other, rules: verification::RULES },
+    Group { name: "wiring", rank: Rank::Other, rules: wiring::RULES },
+    Group { name: "contracts", rank: Rank::Other, rules: contracts::RULES },
+    Group { name: "files", rank: Rank::Other, rules: files::RULES },
+    Group { name: "sandbox", rank: Rank::Other, rules: sandbox::RULES },
+    Group { name: "inputs", rank: Rank::Other, rules: inputs::RULES },
     Group { name: "meta", rank: Rank::Other, rules: meta::RULES },
 ];
 

@@ -16,13 +16,14 @@ pub(super) struct Staged {
 
 impl Example {
     pub(super) fn staged(&self) -> Staged {
-        let mut files = vec![(".gitignore", "node_modules/\n.venv/\ntarget/\n")];
+        let bytes = self.bytes.map_or_else(|| self.text().into_bytes(), |(_, bytes)| bytes());
+        let text = String::from_utf8_lossy(&bytes).into_owned();
+        let mut files =
+            vec![(".gitignore", "node_modules/\n.venv/\ntarget/\n"), (PLAN_PATH, &text)];
         files.extend(self.committed);
         let folder = TestRepo::new(&files);
         self.untracked.iter().for_each(|(path, text)| folder.write(path, text));
         self.git_config.iter().for_each(|(key, value)| folder.git(&["config", key, value]));
-        let bytes = self.bytes.map_or_else(|| self.text().into_bytes(), |(_, bytes)| bytes());
-        folder.write(PLAN_PATH, &String::from_utf8_lossy(&bytes));
         let file = SourceFile::from_bytes(folder.path(PLAN_PATH), bytes);
         let mut config = Config::default();
         self.target.into_iter().for_each(|target| config.set_target(target));

@@ -24,6 +24,9 @@ pub(super) const UNKNOWN_KEY: Rule = Rule {
 fn unknown_key(analysis: &Analysis<'_>, findings: &mut Findings) {
     for violation in &analysis.plan.validation.violations {
         let Violation::UnknownKey { table, entry, meant } = violation else { continue };
+        if super::version::is_context_budget(table, entry) {
+            continue;
+        }
         let name = entry.name();
         let message = format!("`{name}` is no key of {}, so loom refuses the plan", table.name);
         let draft = findings.add(entry.key.span, message);

@@ -72,3 +72,21 @@ fn separate_cycles_are_separate_findings() {
         staged.findings("dependency-cycle").into_iter().map(|it| it.stages).collect();
     assert_eq!(cycles, [["a", "b"], ["c", "d"]]);
 }
+
+#[test]
+fn a_retired_budget_is_not_also_an_unknown_key() {
+    let staged = Example::stage("context_budget: 40").staged();
+    assert!(staged.marked("unknown-key").is_empty());
+}
+
+#[test]
+fn version_1_takes_empty_keys_of_version_2() {
+    let example = Example::stage("harness: []\nwiring: [{literal: false}, {literal: true}]");
+    assert_eq!(example.in_plan("version: 1").staged().marked("needs-version-2"), ["literal"]);
+}
+
+#[test]
+fn only_a_whole_name_of_two_dots_is_unsafe() {
+    let staged = Example::stage("artifacts: [a..b, a/../b, /a]").staged();
+    assert_eq!(staged.marked("unsafe-path"), ["a/../b", "/a"]);
+}

@@ -1,0 +1,103 @@
+//! A contract's own keys.
+
+use std::collections::HashSet;
+
+use super::{contracts, standard_stages, with_contract};
+use crate::analysis::Analysis;
+use crate::fix;
+use crate::repo::paths;
+use crate::rules::schema::path_fault;
+use crate::rules::{Findings, Rule};
+
+pub(super) const INVALID_CONTRACT_ID: Rule = Rule {
+    id: "invalid-contract-id",
+    fixable: true,
+    summary: "A contract's id is malformed or repeated",
+    explanation: "An id has lower-case letters, digits and dashes, does not start with a dash, and \
+        is unique in its stage.",
+    bad: with_contract!("id: Rounds_Half_Up", "file: tax_test.go"),
+    good: with_contract!("id: rounds-half-up", "file: tax_test.go"),
+    check: invalid_contract_id,
+    ..Rule::ERROR
+};
+
+fn invalid_contract_id(analysis: &Analysis<'_>, findings: &mut Findings) {
+    for stage in standard_stages(analysis.plan) {
+        let mut seen: HashSet<&str> = HashSet::new();
+        for id in stage.contracts.iter().flat_map(|contract| &contract.id) {
+            if !is_well_formed(id) {
+                let slug = slug(id);
+                let edit = fix::rewrite(id, &slug).filter(|_| is_well_formed(&slug));
+                findings
+                    .refuse(id.span, "this contract id is malformed")
+                    .help("use lower-case letters, digits and dashes, and start with no dash")
+                    .safe_edit(format!("Change to `{slug}`"), edit);
+            } else if !seen.insert(id) {
+                findings
+                    .refuse(id.span, format!("the stage already has a contract `{id}`"))
+                    .help("give each contract an id of its own");
+            }
+        }
+    }
+}
+
+fn is_well_formed(id: &str) -> bool {
+    let is_allowed = |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-');
+    !id.is_empty() && !id.starts_with('-') && id.bytes().all(is_allowed)
+}
+
+fn slug(id: &str) -> String {
+    let words = id.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<&str>>().join("-").to_lowercase()
+}
+
+pub(super) const BLANK_CONTRACT_FIELD: Rule = Rule {
+    id: "blank-contract-field",
+    summary: "A contract's `file`, `test`, `scenario` or `rejects` is blank",
+    explanation: "loom refuses the plan. The newest loom lets `test` be left out.",
+    bad: with_contract!("id: rounds-half-up", "file: \"\""),
+    good: with_contract!("id: rounds-half-up", "file: tax_test.go"),
+    check: blank_contract_field,
+    ..Rule::ERROR
+};
+
+fn blank_contract_field(analysis: &Analysis<'_>, findings: &mut Findings) {
+    for (_, contract) in contracts(analysis.plan) {
+        findings.refuse_blank([
+            ("file", &contract.file),
+            ("test", &contract.test),
+            ("scenario", &contract.scenario),
+            ("rejects", &contract.rejects),
+        ]);
+    }
+}
+
+pub(super) const INVALID_CONTRACT_CWD: Rule = Rule {
+    id: "invalid-contract-cwd",
+    summary: "A contract's `cwd` does not hold its file",
+    explanation: "`cwd` starts at the top of the repository, while `file` starts at the stage's \
+        `working_dir`. loom refuses a `cwd` that is blank, absolute, goes through `..` or lies \
+        beside the file.",
+    bad: with_contract!("id: rounds-half-up", "file: api/tax_test.go", "cwd: ui"),
+    good: with_contract!("id: rounds-half-up", "file: api/tax_test.go", "cwd: api"),
+    check: invalid_contract_cwd,
+    ..Rule::ERROR
+};
+
+fn invalid_contract_cwd(analysis: &Analysis<'_>, findings: &mut Findings) {
+    let repo = analysis.repo;
+    for (stage, contract) in contracts(analysis.plan) {
+        let Some(cwd) = &contract.cwd else { continue };
+        let file = contract.file.as_ref().map(|file| analysis.path_in(stage, file));
+        let apart = file.filter(|file| !file.starts_with(paths::join(repo.top(), cwd.as_str())));
+        let fault = match (path_fault(cwd), apart) {
+            _ if cwd.is_blank() => "is blank".to_owned(),
+            (Some(fault), _) => fault.to_owned(),
+            (None, Some(file)) => format!("does not hold `{}`", repo.display(&file)),
+            (None, None) => continue,
+        };
+        findings
+            .refuse(cwd.span, format!("`cwd` {fault}"))
+            .help("name the test's package from the top of the repository, or leave `cwd` out");
+    }
+}

@@ -1,0 +1,72 @@
+//! The adapter that runs a contract's test.
+
+use std::cell::LazyCell;
+
+use super::{contracts, with_contract};
+use crate::analysis::Analysis;
+use crate::fix;
+use crate::plan::schema::RUNNERS;
+use crate::rules::{Findings, Rule, grouped};
+use crate::wording::closest;
+
+pub(super) const UNKNOWN_RUNNER: Rule = Rule {
+    id: "unknown-runner",
+    fixable: true,
+    summary: "A contract's `runner` is none of loom's adapters",
+    explanation: "The key takes an adapter's name, such as `go-test`, `cargo-test` or `pytest`, \
+        and not a command.",
+    bad: with_contract!("id: rounds-half-up", "file: tax_test.go", "runner: go"),
+    good: with_contract!("id: rounds-half-up", "file: tax_test.go", "runner: go-test"),
+    check: unknown_runner,
+    ..Rule::ERROR
+};
+
+fn unknown_runner(analysis: &Analysis<'_>, findings: &mut Findings) {
+    let runners = contracts(analysis.plan).flat_map(|(_, contract)| &contract.runner);
+    for runner in runners.filter(|runner| !RUNNERS.contains(&runner.as_str())) {
+        let draft = findings.refuse(runner.span, "there is no adapter of this name");
+        let nearest = |name: &str| closest(name, RUNNERS.iter().copied());
+        match nearest(runner).or_else(|| nearest(&format!("{runner}-test"))) {
+            Some(meant) => draft
+                .help(format!("did you mean `{meant}`?"))
+                .unsafe_edit(format!("Change to `{meant}`"), fix::rewrite(runner, meant)),
+            None => draft.help(format!("use one of {}", RUNNERS.join(", "))),
+        };
+    }
+}
+
+pub(super) const RUNNER_UNDETECTED: Rule = Rule {
+    id: "runner-undetected",
+    summary: "loom cannot tell which runner a contract's test needs",
+    explanation: "Without `runner`, loom asks the nearest package above the file. It knows the \
+        usual manifests; among JS runners it detects only vitest, jest, mocha, `bun test` and \
+        `node --test`.",
+    bad: with_contract!("id: rounds-half-up", "file: tax_test.go"),
+    good: with_contract!("id: rounds-half-up", "file: tax_test.go")
+        .with_files(&[("go.mod", "module example.com/shop\n")]),
+    check: runner_undetected,
+    ..Rule::WARNING
+};
+
+fn runner_undetected(analysis: &Analysis<'_>, findings: &mut Findings) {
+    let repo = analysis.repo;
+    let packages = LazyCell::new(|| repo.packages());
+    let undecided = contracts(analysis.plan).filter(|(_, contract)| contract.runner.is_none());
+    let files = undecided.filter(|_| repo.listing().is_ok()).filter_map(|(stage, contract)| {
+        let file = contract.file.as_ref().filter(|file| !file.is_blank())?;
+        let owner = packages.owner_of(&analysis.path_in(stage, file)).map(ToOwned::to_owned);
+        Some((stage, file, owner))
+    });
+    for files in grouped(files, |(.., owner)| owner.clone()) {
+        let (_, first, owner) = &files[0];
+        let cause = match owner {
+            Some(folder) if packages.runner_in(folder).is_some() => continue,
+            Some(folder) => format!("it detects no runner in `{}`", repo.display(folder)),
+            None => "no package holds the file".to_owned(),
+        };
+        findings
+            .add(first.span, format!("loom cannot run this contract on its own: {cause}"))
+            .stages(files.iter().map(|(stage, ..)| *stage))
+            .help("name an adapter in `runner`, or run the test in `acceptance` too");
+    }
+}

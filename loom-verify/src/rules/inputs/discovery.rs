@@ -1,0 +1,157 @@
+//! Follows the paths of briefs, from the plan and from each brief.
+
+use std::collections::{HashSet, VecDeque};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::mentions::mentions;
+use crate::analysis::Analysis;
+use crate::repo::{Entry, Repo, paths};
+use crate::rules::schema::path_fault;
+use crate::source::{Place, SourceFile, Span};
+
+const LARGEST_BRIEF: u64 = 8 << 20;
+const STATE_PREFIXES: [&str; 3] = ["IN_PROGRESS-", "DONE-", "RETIRED-"];
+
+#[derive(Clone)]
+pub(super) struct Input {
+    /// From the top folder.
+    pub(super) path: String,
+    pub(super) state: State,
+    /// The place in the plan that leads to it.
+    pub(super) origin: Span,
+    pub(super) named_in_brief: Option<Place>,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub(super) enum State {
+    File,
+    Missing,
+    /// The reason follows the input's name.
+    Invalid(String),
+}
+
+/// Each input once, folders and globs by their files. None without a repository.
+pub(super) fn inputs(analysis: &Analysis<'_>) -> Vec<Input> {
+    let (plan, repo) = (analysis.plan, &**analysis.repo);
+    if repo.listing().is_err() {
+        return Vec::new();
+    }
+    let named = |path: String| Input {
+        path,
+        state: State::Missing,
+        origin: plan.span(),
+        named_in_brief: None,
+    };
+    let mut search = Search { repo, pending: VecDeque::new(), seen: HashSet::new() };
+    search.read(&plan.file, None);
+    let own = path_of_plan(repo, plan.file.path());
+    let bundle = own.as_deref().and_then(bundle_of);
+    search.add(bundle.filter(|it| repo.entry(&repo.top().join(it)) == Entry::Folder).map(named));
+    let own = own.map(|path| {
+        let state = link_fault(repo, &repo.top().join(&path)).map_or(State::File, State::Invalid);
+        Input { state, ..named(path) }
+    });
+    own.into_iter().chain(search).collect()
+}
+
+struct Search<'a> {
+    repo: &'a Repo,
+    pending: VecDeque<Input>,
+    seen: HashSet<String>,
+}
+
+impl Iterator for Search<'_> {
+    type Item = Input;
+
+    fn next(&mut self) -> Option<Input> {
+        loop {
+            let input = self.pending.pop_front()?;
+            match self.visit(&input) {
+                Ok(None) => {}
+                Ok(Some(state)) => return Some(Input { state, ..input }),
+                Err(fault) => return Some(Input { state: State::Invalid(fault), ..input }),
+            }
+        }
+    }
+}
+
+impl Search<'_> {
+    /// No state for a folder or a glob, whose files take its place.
+    fn visit(&mut self, input: &Input) -> Result<Option<State>, String> {
+        let path = paths::join(self.repo.top(), &input.path);
+        if let Some(fault) =
+            path_fault(&input.path).map(Into::into).or(link_fault(self.repo, &path))
+        {
+            return Err(fault);
+        }
+        match self.repo.entry(&path) {
+            Entry::Absent if input.path.contains(['*', '?']) => {
+                glob::Pattern::new(&input.path).map_err(|it| format!("is no glob ({})", it.msg))?;
+                let below = format!("{}/**/*", input.path.trim_end_matches('/'));
+                let count = self.expand(input, &input.path) + self.expand(input, &below);
+                Ok((count == 0).then_some(State::Missing))
+            }
+            Entry::Absent => Ok(Some(State::Missing)),
+            Entry::Folder => {
+                self.expand(input, &format!("{}/**/*", glob::Pattern::escape(&input.path)));
+                Ok(None)
+            }
+            _ if input.path.ends_with(".md") => {
+                let brief = self.repo.load(&path, LARGEST_BRIEF).map_err(|it| it.to_string())?;
+                self.read(&brief, Some(input.origin));
+                Ok(Some(State::File))
+            }
+            _ => Ok(Some(State::File)),
+        }
+    }
+
+    /// Adds the files on the disk that `glob` matches, and counts them.
+    fn expand(&mut self, input: &Input, glob: &str) -> usize {
+        let repo = self.repo;
+        let mut files = repo.files_matching(repo.top(), glob);
+        files.retain(|(path, _)| repo.entry(path) != Entry::Absent);
+        self.add(files.iter().map(|(path, _)| Input { path: repo.display(path), ..input.clone() }));
+        files.len()
+    }
+
+    /// `origin` leads to `file`, unless that is the plan.
+    fn read(&mut self, file: &Arc<SourceFile>, origin: Option<Span>) {
+        for mention in mentions(file.text()) {
+            let is_absent =
+                || self.repo.entry(&self.repo.top().join(mention.path)) == Entry::Absent;
+            if mention.is_to_be_written && is_absent() {
+                self.seen.insert(mention.path.to_owned());
+            }
+            self.add([Input {
+                path: mention.path.to_owned(),
+                state: State::Missing,
+                origin: origin.unwrap_or(mention.span),
+                named_in_brief: origin.map(|_| file.place(mention.span)),
+            }]);
+        }
+    }
+
+    fn add(&mut self, inputs: impl IntoIterator<Item = Input>) {
+        self.pending.extend(inputs.into_iter().filter(|it| self.seen.insert(it.path.clone())));
+    }
+}
+
+fn link_fault(repo: &Repo, path: &Path) -> Option<String> {
+    (repo.real_path(path) != path).then(|| "goes through a symbolic link".to_owned())
+}
+
+/// From the top folder, if the plan is a file of the repository.
+fn path_of_plan(repo: &Repo, plan: &Path) -> Option<String> {
+    let plan = paths::absolute(plan);
+    let path: PathBuf = repo.real_path(plan.parent()?).join(plan.file_name()?);
+    (path.starts_with(repo.top()) && repo.entry(&path).is_file()).then(|| repo.display(&path))
+}
+
+/// The folder of briefs that goes with `doc/plans/[feature/][archive/]PLAN-slug.md`.
+fn bundle_of(plan: &str) -> Option<String> {
+    let (folder, name) = plan.rsplit_once('/').filter(|_| plan.starts_with("doc/plans/"))?;
+    let name = STATE_PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
+    let slug = name.strip_prefix("PLAN-")?.strip_suffix(".md")?;
+    Some(format!("{}/briefs/{slug}", folder.trim_end_matches("/archive")))
+}

@@ -1,0 +1,101 @@
+//! The files that `loom run` reads with a plan: the plan itself, and its briefs.
+
+mod discovery;
+mod mentions;
+
+use discovery::{Input, State};
+
+use super::draft::Draft;
+use super::{Example, Findings, Rule};
+use crate::analysis::Analysis;
+use crate::plan::Plan;
+use crate::wording::all_of;
+
+pub(super) const RULES: &[Rule] = &[INPUT_INVALID, INPUT_MISSING, INPUT_UNCOMMITTED];
+
+const BRIEF: &[(&str, &str)] = &[("doc/plans/briefs/shop/api.md", "")];
+const NAMES_A_BRIEF: Example = Example::stage("description: Read doc/plans/briefs/shop/api.md.");
+
+const INPUT_INVALID: Rule = Rule {
+    id: "input-invalid",
+    summary: "A brief that loom will not read",
+    explanation: "loom refuses a path under `briefs/` that goes through `..` or a symbolic link, is \
+        a malformed glob, or names Markdown that is unreadable or larger than 8 MiB.",
+    bad: Example::stage("description: Read doc/plans/briefs/../notes.md."),
+    good: NAMES_A_BRIEF.with_files(BRIEF),
+    check: input_invalid,
+    ..Rule::ERROR
+};
+
+fn input_invalid(analysis: &Analysis<'_>, findings: &mut Findings) {
+    for input in discovery::inputs(analysis) {
+        if let State::Invalid(fault) = &input.state {
+            refuse(&input, fault, findings).help("keep briefs as plain files under `briefs/`");
+        }
+    }
+}
+
+const INPUT_MISSING: Rule = Rule {
+    id: "input-missing",
+    summary: "The plan names a brief that does not exist",
+    explanation: "loom follows every path under `doc/plans/briefs/` or a feature's `briefs/` in \
+        the plan's text, prose included, and in the briefs that it names. The rule leaves alone a \
+        path with a `<placeholder>`, and a brief that the text or a stage's `artifacts` say will \
+        be written.",
+    bad: NAMES_A_BRIEF,
+    good: NAMES_A_BRIEF.with_files(BRIEF),
+    check: input_missing,
+    ..Rule::ERROR
+};
+
+fn input_missing(analysis: &Analysis<'_>, findings: &mut Findings) {
+    for input in discovery::inputs(analysis) {
+        if input.state == State::Missing && !is_artifact(analysis.plan, &input.path) {
+            refuse(&input, "does not exist", findings).help("correct the path, or write the brief");
+        }
+    }
+}
+
+fn is_artifact(plan: &Plan, path: &str) -> bool {
+    let globs = plan.stages.iter().flat_map(|stage| &stage.artifacts);
+    (globs.filter(|glob| glob.contains("briefs"))).any(|glob| {
+        glob.contains(path) || glob::Pattern::new(glob).is_ok_and(|it| it.matches(path))
+    })
+}
+
+const INPUT_UNCOMMITTED: Rule = Rule {
+    id: "input-uncommitted",
+    summary: "The plan or one of its briefs is not committed",
+    explanation: "Stages work from the last commit, so `loom run` refuses inputs that differ from it.",
+    bad: NAMES_A_BRIEF.with_untracked(BRIEF),
+    good: NAMES_A_BRIEF.with_files(BRIEF),
+    check: input_uncommitted,
+    ..Rule::HINT
+};
+
+fn input_uncommitted(analysis: &Analysis<'_>, findings: &mut Findings) {
+    let (plan, repo) = (analysis.plan, analysis.repo);
+    if plan.has_started() {
+        return;
+    }
+    let inputs = discovery::inputs(analysis);
+    let files = inputs.iter().filter(|input| input.state == State::File);
+    let mut uncommitted: Vec<&str> = files.map(|input| input.path.as_str()).collect();
+    uncommitted.retain(|path| repo.is_committed(&repo.top().join(path)) == Some(false));
+    if !uncommitted.is_empty() {
+        findings
+            .add(plan.span(), format!("`loom run` needs {} committed", all_of(uncommitted)))
+            .help("commit the plan and its briefs before the run");
+    }
+}
+
+fn refuse<'f>(input: &Input, fault: &str, findings: &'f mut Findings) -> &'f mut Draft {
+    let draft = findings.refuse(input.origin, format!("`{}` {fault}", input.path));
+    if let Some(place) = &input.named_in_brief {
+        draft.related(place.clone(), "named here");
+    }
+    draft
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,39 @@
+use crate::rules::Example;
+
+#[test]
+fn briefs_are_followed_from_the_bundle_and_through_globs() {
+    let example =
+        Example::stage("description: See `doc/plans/shop/briefs/*.md`#top.").with_files(&[
+            (
+                "doc/plans/briefs/example/a.md",
+                "doc/plans/briefs/example/a.md, doc/plans/briefs/x.md",
+            ),
+            ("doc/plans/shop/briefs/b.md", "[y](../../doc/plans/briefs/y.md)"),
+        ]);
+    let findings = example.staged().findings("input-missing");
+    let named: Vec<&str> = findings.iter().map(|it| it.related[0].place.text()).collect();
+    assert_eq!(named, ["doc/plans/briefs/x.md", "doc/plans/briefs/y.md"]);
+}
+
+#[test]
+fn a_placeholder_or_a_brief_to_be_written_is_not_missing() {
+    let example = Example::stage(
+        "artifacts: [doc/plans/briefs/out/*.md]
+description: |
+  Briefs are in doc/plans/briefs/ as doc/plans/briefs/<stage>.md. Fill doc/plans/briefs/out/a.md.
+  Write your notes to `doc/plans/briefs/notes.md`. Write it according to doc/plans/briefs/typo.md.",
+    );
+    assert_eq!(example.staged().marked("input-missing"), ["doc/plans/briefs/typo.md"]);
+}
+
+#[test]
+fn a_link_and_a_malformed_glob_are_invalid() {
+    let staged = Example::stage("description: doc/plans/briefs/link.md doc/plans/briefs/a**")
+        .with_files(&[("doc/plans/briefs/a.md", "")])
+        .staged();
+    std::os::unix::fs::symlink("a.md", staged.folder.path("doc/plans/briefs/link.md")).unwrap();
+    assert_eq!(
+        staged.marked("input-invalid"),
+        ["doc/plans/briefs/link.md", "doc/plans/briefs/a**"]
+    );
+}

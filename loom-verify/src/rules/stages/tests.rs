@@ -1,0 +1,77 @@
+use crate::rules::Example;
+use crate::{Finding, Safety, Severity};
+
+const ONE_STAGE: Example = Example::stage(
+    "summary: Pays.
+acceptance: [test -s pay.txt]
+contracts: [{id: pays, file: pay_test, runner: go-test, scenario: a card, rejects: no charge}]",
+);
+
+fn failing(findings: &[Finding]) -> Vec<&str> {
+    findings.iter().filter(|it| it.severity != Severity::Hint).map(|it| it.rule.id()).collect()
+}
+
+#[test]
+fn missing_closing_stages_are_one_finding_whose_fix_passes_every_rule() {
+    let manifests: [&[(&str, &str)]; 4] = [
+        &[("go.mod", "module shop\nrequire example.com/tax v1.0.0\n")],
+        &[("Cargo.toml", "[workspace]"), ("a/Cargo.toml", "[package]"), ("b c/setup.py", "")],
+        &[("pyproject.toml", ""), ("conftest.py", "")],
+        &[("package.json", r#"{"scripts": {"test": "node --test"}}"#)],
+    ];
+    for files in manifests {
+        let staged = ONE_STAGE.with_files(files).staged();
+        assert_eq!(failing(&staged.report().findings), ["distill-count"]);
+        let fixed = crate::fix(&staged.file, &staged.repo(), &staged.config, Safety::Safe);
+        assert_eq!(fixed.applied.len(), 1, "{}", fixed.report.file.text());
+        assert!(failing(&fixed.report.findings).is_empty(), "{:#?}", fixed.report.findings);
+    }
+}
+
+#[test]
+fn a_verify_stage_is_put_in_front_of_an_existing_distill_stage() {
+    let example = Example::plan(
+        "stages: [{id: a}, {id: b, dependencies: [a]}, {id: knowledge-distill, dependencies: [b]}]",
+    );
+    let fixed = example.with_files(&[("go.mod", "")]).staged().fixed("stage-not-verified");
+    assert!(fixed.findings.is_empty());
+    assert!(fixed.file.text().contains("dependencies: [b, integration-verify]}, {id: integ"));
+}
+
+#[test]
+fn a_mistyped_dependency_is_not_also_a_fault_of_order() {
+    let example = Example::plan(
+        "stages: [{id: api}, {id: integration-verify, dependencies: [apy]}, {id: knowledge-distill}]",
+    );
+    let staged = example.staged();
+    assert!(staged.marked("stage-not-verified").is_empty());
+    assert!(staged.marked("stage-not-distilled").is_empty());
+}
+
+#[test]
+fn a_stage_that_is_meant_to_gather_knowledge_is_left_alone() {
+    let example = Example::plan(
+        "stages:
+  - {id: knowledge-bootstrap}
+  - {id: knowledge-of-billing, files: [doc/loom/knowledge/**]}
+  - {id: events, name: Acknowledge events}",
+    );
+    assert_eq!(example.staged().marked("stage-type-guessed"), ["Acknowledge events"]);
+}
+
+#[test]
+fn prose_about_disputes_or_setup_is_no_instruction() {
+    let staged = Example::stage(
+        "setup: [make client]
+acceptance: [make check]
+description: |
+  Let agents dispute the wiring. Setup installs the client for each criterion.
+  Never file a dispute. File a dispute against criterion 2.",
+    )
+    .staged();
+    assert_eq!(
+        staged.marked("description-orders-dispute"),
+        ["File a dispute against criterion 2."]
+    );
+    assert!(staged.marked("setup-not-in-session").is_empty());
+}

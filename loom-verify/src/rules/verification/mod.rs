@@ -1,0 +1,25 @@
+//! Whether a stage's goals are checked at all, and by checks that can give an answer.
+
+mod artifacts;
+mod coverage;
+mod expectations;
+mod regression;
+
+use super::Rule;
+
+pub(super) const RULES: &[Rule] = &[
+    coverage::NO_VERIFICATION,
+    coverage::UNWIRED_LEAF,
+    coverage::ARTIFACTS_UNWIRED,
+    coverage::UNPAIRED_STAGE_CHECKS,
+    coverage::NO_BEFORE_AFTER,
+    regression::BUG_FIX_MISMATCH,
+    regression::INCOMPLETE_REGRESSION_TEST,
+    expectations::CONTRADICTORY_CHECK,
+    expectations::NO_FAIL_PATTERNS,
+    artifacts::INVALID_ARTIFACT_GLOB,
+    artifacts::ARTIFACT_IS_STUB,
+];
+
+#[cfg(test)]
+mod tests;

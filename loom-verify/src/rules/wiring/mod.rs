@@ -1,0 +1,24 @@
+//! The patterns of a stage's `wiring` checks.
+
+mod definition;
+mod pattern;
+mod validity;
+mod weakness;
+
+use super::Rule;
+use crate::plan::{Plan, Str, Wiring};
+
+pub(super) const RULES: &[Rule] = &[
+    validity::INVALID_WIRING,
+    validity::WIRING_REGEX_TOO_BIG,
+    definition::WIRING_MATCHES_DEFINITION,
+    weakness::WEAK_WIRING_PATTERN,
+];
+
+fn patterns(plan: &Plan) -> impl Iterator<Item = (&Wiring, &Str)> {
+    let checks = plan.stages.iter().flat_map(|stage| &stage.wiring);
+    checks.filter_map(|wiring| Some((wiring, wiring.pattern.as_ref()?)))
+}
+
+#[cfg(test)]
+mod tests;
