@@ -33,7 +33,7 @@ fn diagnostic(finding: &Finding) -> Diagnostic<()> {
     let diagnostic = match finding.severity {
         Severity::Error => Diagnostic::error(),
         Severity::Warning => Diagnostic::warning(),
-        Severity::Hint => Diagnostic::help(),
+        Severity::Hint => Diagnostic::note(),
     };
     diagnostic
         .with_code(finding.rule.id())

@@ -9,6 +9,7 @@ use miette::{
 };
 use textwrap::{WordSeparator, WordSplitter};
 
+use super::boxes;
 use super::excerpt::Excerpt;
 use crate::terminal::Terminal;
 use crate::text::visible;
@@ -49,7 +50,7 @@ impl Card {
             .with_word_splitter(WordSplitter::NoHyphenation)
             .without_primary_span_start();
         let mut text = String::new();
-        handler.render_report(&mut text, self).map(|()| text)
+        handler.render_report(&mut text, self).map(|()| boxes::join(&text))
     }
 
     /// The finding's own place has the colour of its severity, and related places are blue.

@@ -46,13 +46,9 @@ impl<'a> Frame<'a> {
     /// Each line, without its break or a byte order mark.
     pub(super) fn lines(&self) -> impl Iterator<Item = Span> {
         lines(self.file, self.bytes).map(|line| {
-            let text = &self.file.text()[line.range()];
-            let text = text.strip_suffix('\n').unwrap_or(text);
-            let end = line.start + text.strip_suffix('\r').unwrap_or(text).len();
-            Span::new(
-                line.end - self.file.text()[line.range()].trim_start_matches('\u{feff}').len(),
-                end,
-            )
+            let text = self.file.text()[line.range()].trim_start_matches('\u{feff}');
+            let start = line.end - text.len();
+            Span::new(start, start + text.lines().next().map_or(0, str::len))
         })
     }
 

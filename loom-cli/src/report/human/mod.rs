@@ -1,5 +1,6 @@
 //! The default report: each finding with the lines that cause it, then a summary.
 
+mod boxes;
 mod card;
 mod excerpt;
 mod frame;
