@@ -48,9 +48,19 @@ impl Document {
         }
         let (body, block_fault) =
             if is_bare_yaml(file) { (Some(file.content()), None) } else { block::find(file) };
-        let decode = |body: Span| Yaml::decode(&Text::verbatim(file.place(trimmed(file, body))));
-        Self { body, block_fault, yaml: body.map(decode).unwrap_or_default() }
+        Self { body, block_fault, yaml: body.map(|body| decode(file, body)).unwrap_or_default() }
     }
+}
+
+/// A merge conflict is one fault, though the parser trips over each of its markers.
+fn decode(file: &Arc<SourceFile>, body: Span) -> Yaml {
+    let mut yaml = Yaml::decode(&Text::verbatim(file.place(trimmed(file, body))));
+    if let Some(marker) = file.conflict_in(body).filter(|_| !yaml.faults.is_empty()) {
+        yaml.faults.retain(|fault| !file.is_conflict_marker(fault.span.start));
+        let fault = Fault::new(marker, "the plan has a merge conflict, so loom refuses it");
+        yaml.faults.push(fault.help("keep one side, and delete the three marker lines"));
+    }
+    yaml
 }
 
 /// Whether `file` is meant as a plan, be it a faulty one. A page that quotes the markers is not.

@@ -24,9 +24,6 @@ impl FileFormat for LockedSources {
 
     fn parse(file: &Arc<SourceFile>) -> Result<Self, String> {
         let text = file.text();
-        if text.contains("\n<<<<<<< ") {
-            return Err("it has conflict markers".to_owned());
-        }
         let name = file.path().file_name().and_then(|name| name.to_str()).unwrap_or_default();
         let (mut seen, mut sources, mut addressed): (HashSet<&str>, Vec<Setting>, usize) =
             Default::default();

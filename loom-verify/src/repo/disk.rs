@@ -54,6 +54,8 @@ pub(crate) enum ReadError {
     TooLarge { limit: u64 },
     #[error("cannot be read: {0}")]
     Io(String),
+    #[error("has a merge conflict on line {line}")]
+    Conflicted { line: usize },
     #[error("cannot be parsed: {0}")]
     Malformed(String),
 }
@@ -110,7 +112,7 @@ impl Repo {
             }
             let text = String::from_utf8(read_bytes(&real, limit)?)
                 .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
-            Ok(SourceFile::new(path, text))
+            without_conflict(SourceFile::new(path, text))
         })
     }
 
@@ -144,6 +146,14 @@ impl SourceFile {
             Err(problem) => Flaw::Unreadable(problem.to_string()),
         };
         Self::flawed(path.to_path_buf(), String::new(), Some(flaw))
+    }
+}
+
+/// Neither side of a conflict is what a stage will get, and both together are nonsense.
+fn without_conflict(file: Arc<SourceFile>) -> Result<Arc<SourceFile>, ReadError> {
+    match file.conflict_in(file.content()) {
+        Some(marker) => Err(ReadError::Conflicted { line: file.position(marker.start).line }),
+        None => Ok(file),
     }
 }
 

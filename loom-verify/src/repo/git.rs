@@ -3,10 +3,14 @@
 //! Use only commands that leave file contents in the working tree alone: `git status` and
 //! `git diff` run the repository's own filters.
 
-use std::io::{self, Write};
 use std::path::Path;
-use std::process::{Command, Output, Stdio};
-use std::thread;
+use std::process::{Command, Output};
+use std::time::Duration;
+
+use super::process;
+
+/// Far above what the largest repository needs. Git waits for ever on a FIFO.
+const TIME_LIMIT: Duration = Duration::from_secs(30);
 
 /// A git hook that calls us sets these, and they would point git at another tree or index.
 const LOCATION_VARIABLES: [&str; 7] = [
@@ -41,7 +45,7 @@ impl<'a> Git<'a> {
     }
 
     pub(super) fn output(self, args: &[&str]) -> Result<Vec<u8>, GitError> {
-        stdout_of(self.command(args).output())
+        self.output_for(args, &[])
     }
 
     /// The output without its final line break.
@@ -50,18 +54,17 @@ impl<'a> Git<'a> {
     }
 
     pub(super) fn output_for(self, args: &[&str], input: &[u8]) -> Result<Vec<u8>, GitError> {
-        let started = self.command(args).stdin(Stdio::piped()).spawn();
-        stdout_of(started.and_then(|mut child| {
-            let stdin = child.stdin.take();
-            thread::scope(|scope| {
-                // A failed write shows in git's own status.
-                scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input)));
-                child.wait_with_output()
-            })
-        }))
+        match process::run(&mut self.command(args), input, TIME_LIMIT) {
+            Ok(Some(output)) => stdout_of(output),
+            Ok(None) => {
+                let message = format!("no answer within {} seconds", TIME_LIMIT.as_secs());
+                Err(GitError::Failed { status: None, message })
+            }
+            Err(error) => Err(GitError::NotStarted(error.to_string())),
+        }
     }
 
-    pub(super) fn command(self, args: &[&str]) -> Command {
+    fn command(self, args: &[&str]) -> Command {
         let mut command = Command::new("git");
         command
             .arg("-C")
@@ -71,10 +74,7 @@ impl<'a> Git<'a> {
             .env("GIT_NO_LAZY_FETCH", "1")
             .env("GIT_ALLOW_PROTOCOL", "")
             .env("GIT_OPTIONAL_LOCKS", "0")
-            .env("LC_ALL", "C")
-            .stdin(Stdio::null())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
+            .env("LC_ALL", "C");
         for name in LOCATION_VARIABLES {
             command.env_remove(name);
         }
@@ -82,8 +82,7 @@ impl<'a> Git<'a> {
     }
 }
 
-pub(super) fn stdout_of(output: io::Result<Output>) -> Result<Vec<u8>, GitError> {
-    let output = output.map_err(|error| GitError::NotStarted(error.to_string()))?;
+fn stdout_of(output: Output) -> Result<Vec<u8>, GitError> {
     if output.status.success() {
         return Ok(output.stdout);
     }

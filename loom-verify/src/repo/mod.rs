@@ -17,6 +17,7 @@ mod packages;
 pub(crate) mod paths;
 mod plans;
 mod pre_commit;
+mod process;
 mod reader;
 mod remotes;
 mod rust_modules;
@@ -139,6 +140,10 @@ impl Repo {
     }
 
     fn git(&self) -> Result<Git<'_>, GitError> {
+        // Git would wait on a FIFO until its time is up.
+        if self.entry(&self.root.join(".gitignore")) == Entry::Special {
+            return Err(GitError::NotStarted(format!("`.gitignore` {}", ReadError::Special)));
+        }
         self.root().map(Git::new).ok_or(GitError::NoRepository)
     }
 }

@@ -1,5 +1,6 @@
 //! Files, places in them, and decoded text that remembers where it was written.
 
+mod conflict;
 mod encoding;
 mod file;
 mod span;

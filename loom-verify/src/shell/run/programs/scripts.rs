@@ -44,7 +44,7 @@ impl Walker<'_> {
     /// Whether the command word is a shell script of the repository, which is then walked.
     pub(super) fn run_directly(&mut self, invocation: &Invocation, state: &State) -> bool {
         let found = self.executable(invocation).and_then(|path| {
-            let head = self.repo.head(&path).filter(|head| !head.contains('\0'))?;
+            let head = self.head(&path).filter(|head| !head.contains('\0'))?;
             Some((Interpreter::of_script(&head)?, self.script_file(&path)?))
         });
         let Some((interpreter, script)) = found else { return false };
@@ -65,6 +65,15 @@ impl Walker<'_> {
         self.process(interpreter, name, state.continuing(parent), |this, state| {
             this.file(script, invocation, state)
         });
+    }
+
+    /// Where a file of git's has no start to read, opening it as a script puts the reason on record.
+    fn head(&self, path: &Path) -> Option<String> {
+        let head = self.repo.head(path);
+        if head.is_none() && self.repo.tracking(path).is_some() {
+            self.script_file(path);
+        }
+        head
     }
 
     /// The file that the command word names, or finds in a folder that a script put on `PATH`.
