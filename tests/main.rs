@@ -2,7 +2,10 @@
 
 #![cfg(test)]
 
+mod drop_in;
+mod graph;
 mod lsp;
+mod reference;
 mod schema;
 mod support;
 mod verify;

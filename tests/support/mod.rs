@@ -7,6 +7,7 @@ pub(crate) use run::Run;
 pub(crate) use sandbox::Sandbox;
 
 pub(crate) const LOOM_PLAN: &str = env!("CARGO_BIN_EXE_loom-plan");
+pub(crate) const LOOM: &str = env!("CARGO_BIN_EXE_loom");
 pub(crate) const PLAN: &str = "doc/plans/PLAN-shop.md";
 
 /// A Markdown plan around `yaml`, whose first line is line 5.
@@ -28,4 +29,13 @@ pub(crate) fn plan_running(entry: &str) -> String {
       acceptance:
         - {entry}"
     ))
+}
+
+/// A config that leaves out the rules about a plan's shape, so that a plan can be a few lines long.
+pub(crate) const ENVIRONMENT_ONLY: (&str, &str) =
+    ("loom-plan.toml", "select = ['network', 'hooks', 'meta']\n");
+
+/// A repository with `files`, [`ENVIRONMENT_ONLY`] and the plan of [`plan_running`].
+pub(crate) fn shop(entry: &str, files: &[(&str, &str)]) -> Sandbox {
+    Sandbox::repo(&[&[(PLAN, &*plan_running(entry)), ENVIRONMENT_ONLY], files].concat())
 }

@@ -47,6 +47,12 @@ impl Sandbox {
         }
     }
 
+    /// Takes the place of a file that is there.
+    pub(crate) fn link(&self, path: &str, target: &str) {
+        fs::remove_file(self.path(path)).ok();
+        std::os::unix::fs::symlink(target, self.path(path)).unwrap();
+    }
+
     pub(crate) fn read(&self, path: &str) -> String {
         fs::read_to_string(self.path(path)).unwrap()
     }

@@ -1,0 +1,99 @@
+//! Which plans a command line means.
+
+use serde_json::json;
+
+use crate::support::{LOOM_PLAN, PLAN, Run, Sandbox, plan_running, shop};
+
+fn paths(run: &Run) -> Vec<String> {
+    let plans = run.json()["plans"].as_array().unwrap().clone();
+    plans.iter().map(|plan| plan["path"].as_str().unwrap().to_owned()).collect()
+}
+
+fn shelf() -> Sandbox {
+    let plan = plan_running("make");
+    shop(
+        "make",
+        &[
+            ("doc/plans/DONE-PLAN-old.md", &plan),
+            ("doc/plans/archive/PLAN-older.md", &plan),
+            ("doc/plans/cart/IN_PROGRESS-PLAN-cart.md", &plan),
+            ("doc/plans/README.md", "Plans start with `<!-- loom METADATA -->`.\n"),
+            ("doc/plans/bare.yaml", "loom: {version: 2, stages: []}\n"),
+            ("doc/plans/other.yaml", "name: other\n"),
+        ],
+    )
+}
+
+#[test]
+fn the_default_is_the_unfinished_plans() {
+    let run = shelf().loom_plan(&["verify", "--format=json"]).exits(0);
+    let expected = [PLAN, "doc/plans/bare.yaml", "doc/plans/cart/IN_PROGRESS-PLAN-cart.md"];
+    assert_eq!(paths(&run), expected);
+}
+
+#[test]
+fn the_default_is_found_from_a_subfolder() {
+    let repo = shop("go mod download", &[("src/main.go", "")]);
+    let run = Run::of(repo.command(LOOM_PLAN).current_dir(repo.path("src")).arg("verify"));
+    run.exits(1).prints("PLAN-shop.md:12:11");
+}
+
+#[test]
+fn a_folder_means_all_its_plans_and_each_counts_once() {
+    let repo = shelf();
+    repo.link("doc/plans/loop", ".");
+    let run = repo.loom_plan(&["verify", PLAN, "doc", "--format=json"]).exits(0);
+    assert_eq!(paths(&run)[..2], [PLAN, "doc/plans/DONE-PLAN-old.md"]);
+    assert_eq!(paths(&run).len(), 5);
+}
+
+#[test]
+fn finding_no_plan_is_not_a_pass() {
+    let repo = Sandbox::repo(&[("doc/notes.md", "# Notes\n")]);
+    repo.loom_plan(&["verify"]).exits(2).tells("no unfinished plan under doc/plans");
+    repo.loom_plan(&["verify", "doc"]).exits(2).tells("no plan in `doc`");
+    repo.loom_plan(&["verify", "doc/notes.md"]).exits(1).prints("metadata-missing");
+    repo.loom_plan(&["verify", "absent.md"]).exits(1).prints("does not exist");
+}
+
+#[test]
+fn standard_input_is_judged_in_the_current_repository() {
+    let repo = shop("make", &[super::MAKEFILE]);
+    let mut command = repo.command(LOOM_PLAN);
+    command.args(["verify", "-", "--format=short"]);
+    let run = Run::with_input(&mut command, plan_running("make deps").as_bytes());
+    run.exits(1).prints("<stdin>:12:11: error[registry-unreachable]");
+}
+
+#[test]
+fn many_plans_keep_their_order_and_share_one_listing() {
+    let repo = shop("make", &[]);
+    let names: Vec<String> = (0..24).rev().map(|n| format!("PLAN-{n}.md")).collect();
+    names.iter().for_each(|name| repo.write(name, plan_running("go mod download")));
+    let mut command = repo.command(LOOM_PLAN);
+    command.args(["verify", "--format=json"]).args(&names).env("GIT_TRACE", repo.path("../trace"));
+    assert_eq!(paths(&Run::of(&mut command).exits(1)), names);
+    assert_eq!(repo.read("../trace").matches("git ls-files").count(), 1);
+}
+
+#[test]
+fn each_plan_is_judged_in_its_own_repository() {
+    let (here, there) = (shop("make deps", &[]), shop("make deps", &[super::MAKEFILE]));
+    let other = there.path(PLAN);
+    let run = here.loom_plan(&["verify", PLAN, other.to_str().unwrap(), "--format=json"]).exits(1);
+    let passes = [0, 1].map(|index| run.json()["plans"][index]["passes"].clone());
+    assert_eq!(passes, [json!(true), json!(false)]);
+}
+
+#[test]
+fn outside_a_repository_one_note_says_what_was_skipped() {
+    let plan = plan_running("make deps");
+    let folder = Sandbox::folder(&[("a.md", &plan), ("b.md", &plan)]);
+    let run = folder.loom_plan(&["verify", ".", "--select=network"]).exits(0);
+    assert_eq!(run.stdout.matches("in no git repository").count(), 1);
+
+    let repo = shop("make", &[super::MAKEFILE]);
+    let root = repo.path("");
+    folder.loom_plan(&["verify", "a.md", "--root", root.to_str().unwrap()]).exits(1);
+    folder.loom_plan(&["verify", "a.md", "--root=absent"]).exits(2).tells("`absent` is no folder");
+}
