@@ -26,7 +26,7 @@ pub(crate) use supply::{Asset, Install, Installed, Layer, Lock, Supply, Thaw};
 use crate::registries::{Purpose, Registries, Registry};
 use crate::repo::Reader;
 use crate::shell::tools::{Grammar, Options};
-use crate::shell::{Arg, Invocation};
+use crate::shell::{Arg, Invocation, Probe};
 
 /// Each looks at an invocation, and says nothing unless it is of one of its tools.
 const ECOSYSTEMS: &[fn(&Site<'_>) -> Vec<Need>] = &[
@@ -61,6 +61,9 @@ pub(crate) struct Site<'a> {
 }
 
 pub(crate) fn of(site: &Site<'_>) -> Vec<Need> {
+    if site.invocation.probes.iter().any(|probe| site.is_ruled_out_by(probe)) {
+        return Vec::new();
+    }
     ECOSYSTEMS.iter().flat_map(|needs| needs(site)).collect()
 }
 
@@ -93,6 +96,15 @@ impl Site<'_> {
         let first = words.clone().next();
         matches!(first, Some("--version" | "-V" | "-h" | "help"))
             || words.any(|word| word == "--help")
+    }
+
+    /// Whether it runs only in the absence of an install that `provision` has made.
+    fn is_ruled_out_by(&self, probe: &Probe) -> bool {
+        let Some(folder) = probe.install.as_deref().filter(|_| !probe.found) else { return false };
+        let registry =
+            if folder.ends_with("node_modules") { Registry::Npm } else { Registry::Pypi };
+        let project = folder.parent().unwrap_or(folder).to_path_buf();
+        self.supply.layer_of(&Asset::Packages(registry, project)) == Some(Layer::Provision)
     }
 
     /// Whether a worktree has this file, or will once it is committed.

@@ -75,6 +75,7 @@ fn js_commands_without_a_project() {
         "
         npx knip => always @npm
         npx --no-install knip => always @npm
+        sh -c 'exec \"$0\" \"$@\"' npx knip => always @npm
         npx --offline knip =>
         npm_config_offline=true npm ci =>
         npx -c 'echo hi' =>
@@ -128,6 +129,13 @@ fn a_provisioned_package_serves_its_programs() {
         pnpm exec tsc => uninstalled
         node node_modules/a/cli.js => uninstalled",
     );
+}
+
+#[test]
+fn an_install_behind_a_test_for_its_folder_runs_only_without_provision() {
+    let makefile = ("Makefile", "check: node_modules\nnode_modules: package.json\n\tnpm ci\n");
+    check(&[APP, makefile], "npm ci", "make check =>\n[ -d node_modules ] || npm ci =>");
+    check(&[APP, makefile], "true", "make check => always @npm");
 }
 
 #[test]

@@ -7,6 +7,9 @@ use std::sync::Arc;
 use super::Review;
 use crate::source::{Place, Text};
 
+/// The folders that a new worktree lacks until something installs them.
+const INSTALL_FOLDERS: [&str; 3] = ["node_modules", ".venv", "venv"];
+
 /// Shell text to run, and how it starts.
 #[derive(Clone, Debug)]
 pub(crate) struct Call {
@@ -97,6 +100,11 @@ impl Invocation {
         let words = self.args().iter().map_while(|arg| arg.known().filter(is_plain)).take(2);
         let program = self.program().unwrap_or_else(|| self.argv[0].place.text());
         [program].into_iter().chain(words).collect::<Vec<&str>>().join(" ")
+    }
+
+    /// Whether it stands in for a program that the host may lack, and so may never run.
+    pub(crate) fn is_fallback(&self) -> bool {
+        self.probes.iter().any(|probe| !probe.found && probe.install.is_none())
     }
 
     /// The place in the first script that answers for this invocation.
@@ -203,12 +211,29 @@ pub(crate) struct InheritedVariable {
     pub(crate) optional: bool,
 }
 
-/// The answer of `command -v X`, `which X`, `type X`, `hash X` or `[ -x X ]`.
+/// The answer of `command -v X`, `which X`, `type X`, `hash X`, `[ -x X ]` or `[ -d node_modules ]`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Probe {
     /// The name or path, as it was asked for.
     pub(crate) program: String,
     pub(crate) found: bool,
+    /// The install folder that the path is or lies in.
+    pub(crate) install: Option<PathBuf>,
+}
+
+impl Probe {
+    pub(super) fn new(program: &str, found: bool, folder: Option<&Path>) -> Self {
+        let path = folder
+            .filter(|_| Self::is_of_install(program))
+            .map(|it| crate::repo::paths::join(it, program));
+        let is_install = |above: &&Path| INSTALL_FOLDERS.iter().any(|name| above.ends_with(name));
+        let install = path.and_then(|path| Some(path.ancestors().find(is_install)?.to_path_buf()));
+        Self { program: program.to_owned(), found, install }
+    }
+
+    pub(super) fn is_of_install(path: &str) -> bool {
+        path.split('/').any(|name| INSTALL_FOLDERS.contains(&name))
+    }
 }
 
 /// A command that called into another file, or another script of the same file.

@@ -123,8 +123,8 @@ fn show_places(draft: &mut Draft, gaps: &[Gap<'_>], plan: &Plan) {
 
 impl Gap<'_> {
     fn severity(&self) -> Severity {
-        let is_fallback = self.step.invocation.probes.iter().any(|probe| !probe.found);
-        let is_sure = self.hook.hook.state == HookState::Runs && !is_fallback;
+        let is_sure =
+            self.hook.hook.state == HookState::Runs && !self.step.invocation.is_fallback();
         if is_sure { self.shortfall.severity } else { Severity::Warning }
     }
 

@@ -129,9 +129,7 @@ fn report(analysis: &Analysis<'_>, findings: &mut Findings, gaps: &[Gap<'_>]) {
 }
 
 impl Gap<'_> {
-    /// A fetch that stands in for a missing program may never run.
     fn severity(&self) -> Severity {
-        let is_fallback = self.step.invocation.probes.iter().any(|probe| !probe.found);
-        self.shortfall.severity.max(if is_fallback { Severity::Warning } else { Severity::Error })
+        if self.step.invocation.is_fallback() { Severity::Warning } else { self.shortfall.severity }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::analysis::{Access, Shortfall};
 use crate::fix::{self, Fix, Fresh};
-use crate::needs::{Fetch, Source, Unnamed, When};
+use crate::needs::{Asset, Fetch, Source, Unnamed, When};
 use crate::plan::{Network, Plan, Stage};
 use crate::rules::draft::Draft;
 use crate::wording::{all_of, either};
@@ -111,9 +111,13 @@ fn help(plan: &Plan, stages: &[&Stage], fetch: &Fetch, shortfall: &Shortfall<'_>
         }
         _ => format!("add {} to {}", all_of(&shortfall.hosts), list_name(stages)),
     };
-    if can_provision && fetch.cache.is_some() {
-        help.push_str(", or fetch it in a `provision` entry");
-    }
+    help.push_str(match (&fetch.cache, fetch.when) {
+        _ if !can_provision => "",
+        (_, When::ColdCache) => ", or warm the cache in a `provision` entry",
+        (Some(Asset::Package(..)), _) => ", or make it a dependency of a provisioned package",
+        (Some(_), _) => ", or move the download to a `provision` entry",
+        (None, _) => "",
+    });
     if !fetch.sometimes.is_empty() {
         help.push_str(&format!(". It may also need {}", all_of(&fetch.sometimes)));
     }

@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use super::script_text::append;
-use crate::shell::{Arg, Call, Invocation};
+use crate::shell::{Arg, Call, Invocation, Probe};
 use crate::source::Text;
 
 /// Shell text that an invocation runs.
@@ -11,6 +11,8 @@ pub(crate) struct Callee {
     pub(crate) call: Call,
     /// Whether the runner carries on when it fails, as make does after a `-`.
     pub(crate) masked: bool,
+    /// What must be missing for it to run, as the file of a make target must.
+    pub(crate) unless: Option<Probe>,
     /// Whether it only stands for what a limit cut off. The description then says which limit.
     pub(crate) is_remainder: bool,
 }
@@ -25,7 +27,13 @@ impl Callee {
             name: None,
             args: Vec::new(),
         };
-        Self { description: description.into(), call, masked: false, is_remainder: false }
+        Self {
+            description: description.into(),
+            call,
+            masked: false,
+            unless: None,
+            is_remainder: false,
+        }
     }
 
     pub(super) fn in_folder(mut self, folder: &Path) -> Self {

@@ -7,9 +7,9 @@ use super::lines::logical_lines;
 use super::rules::{Recipe, names_in};
 use super::variables::{Assignment, Origin};
 use crate::repo::paths;
-use crate::shell::Environment;
 use crate::shell::follow::Callee;
 use crate::shell::follow::script_text::{for_shell, join_lines, part_of};
+use crate::shell::{Environment, Probe};
 use crate::source::Text;
 
 const DRY_RUN: [&str; 8] =
@@ -68,6 +68,8 @@ impl Make<'_> {
         }
         let environment = self.environment();
         let ignores_errors = self.options.has(&["-i", "--ignore-errors"]);
+        let is_install = Probe::is_of_install(target) && !self.rules.is_phony(target);
+        let unless = is_install.then(|| Probe::new(target, false, Some(&self.folder)));
         for (prefix, script) in scripts {
             if prefix.contains('+') || !self.options.has(&DRY_RUN) {
                 let callee = Callee::new(
@@ -78,6 +80,7 @@ impl Make<'_> {
                 let mut callee = callee.in_folder(&self.folder);
                 callee.call.environment = environment.clone();
                 callee.masked = ignores_errors || prefix.contains('-');
+                callee.unless = unless.clone();
                 self.callees.push(callee);
             }
         }

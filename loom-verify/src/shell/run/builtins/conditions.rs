@@ -25,9 +25,13 @@ pub(super) fn test(name: &str, run: &Run, state: State) -> Flow {
         (_, Some((last, args))) if matches!(last.text.as_str(), "]" | "]]") => args,
         _ => return Flow::either(state),
     };
+    let is_probe = |operator: &Arg, path: &Arg| match operator.text.as_str() {
+        "-d" | "-e" | "-f" => Probe::is_of_install(&path.text),
+        operator => operator == "-x",
+    };
     match args {
-        [operator, program] if operator.text.as_str() == "-x" => probed(program, state),
-        [not, operator, program] if (&*not.text, &*operator.text) == ("!", "-x") => {
+        [operator, program] if is_probe(operator, program) => probed(program, state),
+        [not, operator, program] if not.text.as_str() == "!" && is_probe(operator, program) => {
             probed(program, state).negated()
         }
         _ if run.guessed || args.iter().any(|arg| arg.glob || arg.splits) => Flow::either(state),
@@ -42,9 +46,10 @@ fn probed(program: &Arg, state: State) -> Flow {
     let answer = |found| {
         let mut state = state.clone();
         if let Some(program) = program.known() {
+            let answer = Probe::new(program, found, state.folder.as_deref());
             let probes = &mut state.edit().probes;
             probes.retain(|probe| probe.program != program);
-            probes.push(Probe { program: program.to_owned(), found });
+            probes.push(answer);
         }
         state
     };

@@ -45,7 +45,11 @@ impl Walker<'_> {
                 scope.trail.push(Caller { place, callee: callee.description.clone() });
                 scope.masked |= callee.masked;
             };
-            self.within(enter, |this| this.call(&callee.call, Some(state)));
+            let mut state = state.clone();
+            if let Some(probe) = &callee.unless {
+                state.edit().probes.push(probe.clone());
+            }
+            self.within(enter, |this| this.call(&callee.call, Some(&state)));
         }
         !callees.is_empty()
     }

@@ -75,7 +75,8 @@ impl Walker<'_> {
     ) -> Flow {
         let positional = args.get(1..).unwrap_or_default();
         let state = State::start(invocation.folder.as_deref(), &invocation.environment, positional);
-        let flow = self.process(interpreter, None, state.continuing(parent), |this, state| {
+        let name = args.first().and_then(Arg::known).map(Into::into);
+        let flow = self.process(interpreter, name, state.continuing(parent), |this, state| {
             this.inline(code, state)
         });
         let flow = flow.map(|child| parent.continuing(&child));

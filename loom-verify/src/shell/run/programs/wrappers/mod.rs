@@ -26,7 +26,10 @@ impl Walker<'_> {
             "xargs" => return self.xargs(run, index, state),
             "corepack" => run.wrapping(index, special::corepack(invocation)?)?,
             _ if special::is_python(program) => {
-                run.wrapping(index, special::python_module(invocation)?)?
+                let mut module = run.wrapping(index, special::python_module(invocation)?)?;
+                // A module is no command word: `python -m pip` is one program's name.
+                module.invocation.place = invocation.place.clone();
+                module
             }
             _ => {
                 let wrapped = js::wrapped(invocation, self.repo)?;
