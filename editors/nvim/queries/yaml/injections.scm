@@ -1,0 +1,1 @@
+../../../../grammars/tree-sitter/yaml/injections.scm
