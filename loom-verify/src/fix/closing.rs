@@ -5,6 +5,7 @@ use std::path::Path;
 use super::Fresh;
 use crate::plan::{KNOWLEDGE_FOLDER, StageType};
 use crate::repo::Reader;
+use crate::repo::js::Manager;
 
 /// An integration-verify stage, whose id is its type's name. `suites` are its criteria.
 pub(crate) fn verify_stage(dependencies: &[&str], suites: &[String]) -> Fresh {
@@ -35,13 +36,27 @@ pub(crate) fn full_suites(repo: &Reader<'_>) -> Vec<String> {
         // `go test ./...` stops at a nested module.
         adapter != "go-test" && outer.any(|runner| runner.adapter == adapter)
     };
-    (packages.with_runners())
+    let suites: Vec<String> = (packages.with_runners())
         .filter(|(folder, runner)| !runs_with_outer(folder, runner.adapter))
         .filter_map(|(folder, runner)| match repo.display(folder).as_str() {
             "." => Some(runner.full_suite),
             path => Some(format!("cd {} && {}", shlex::try_quote(path).ok()?, runner.full_suite)),
         })
-        .collect()
+        .collect();
+    if suites.is_empty() { conventional_suite(repo).into_iter().collect() } else { suites }
+}
+
+/// For a repository whose runner loom has no adapter for.
+fn conventional_suite(repo: &Reader<'_>) -> Option<String> {
+    let top = repo.top();
+    // `npm init` writes a `test` script that only complains.
+    let has_script = (repo.package_json(top))
+        .is_some_and(|it| it.script("test").is_some_and(|script| !script.starts_with("echo ")));
+    if has_script {
+        return Some(format!("{} run test", repo.js_manager(top).unwrap_or(Manager::Npm).name()));
+    }
+    let makefile = repo.read(&top.join("Makefile"))?;
+    makefile.text().lines().any(|line| line.starts_with("test:")).then(|| "make test".to_owned())
 }
 
 fn stage(

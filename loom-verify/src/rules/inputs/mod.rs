@@ -3,12 +3,14 @@
 mod discovery;
 mod mentions;
 
+use std::collections::HashSet;
+
 use discovery::{Input, State};
+use glob::Pattern;
 
 use super::draft::Draft;
 use super::{Example, Findings, Rule};
 use crate::analysis::Analysis;
-use crate::plan::Plan;
 use crate::wording::all_of;
 
 pub(super) const RULES: &[Rule] = &[INPUT_INVALID, INPUT_MISSING, INPUT_UNCOMMITTED];
@@ -49,18 +51,24 @@ const INPUT_MISSING: Rule = Rule {
 };
 
 fn input_missing(analysis: &Analysis<'_>, findings: &mut Findings) {
+    let is_artifact = artifact_test(analysis);
     for input in discovery::inputs(analysis) {
-        if input.state == State::Missing && !is_artifact(analysis.plan, &input.path) {
+        if input.state == State::Missing && !is_artifact(&input.path) {
             refuse(&input, "does not exist", findings).help("correct the path, or write the brief");
         }
     }
 }
 
-fn is_artifact(plan: &Plan, path: &str) -> bool {
-    let globs = plan.stages.iter().flat_map(|stage| &stage.artifacts);
-    (globs.filter(|glob| glob.contains("briefs"))).any(|glob| {
-        glob.contains(path) || glob::Pattern::new(glob).is_ok_and(|it| it.matches(path))
-    })
+/// Tells whether a stage lists a brief, by its path from the top folder, among its artifacts.
+fn artifact_test(analysis: &Analysis<'_>) -> impl Fn(&str) -> bool {
+    let listed = analysis.plan.stages.iter().flat_map(|stage| {
+        let briefs = stage.artifacts.iter().filter(|glob| glob.contains("briefs"));
+        briefs.map(|glob| analysis.repo.display(&analysis.path_in(stage, glob)))
+    });
+    let listed: HashSet<String> = listed.collect();
+    let wildcards = listed.iter().filter(|glob| glob.contains(['*', '?', '[']));
+    let globs: Vec<Pattern> = wildcards.filter_map(|glob| Pattern::new(glob).ok()).collect();
+    move |path| listed.contains(path) || globs.iter().any(|glob| glob.matches(path))
 }
 
 const INPUT_UNCOMMITTED: Rule = Rule {

@@ -81,7 +81,7 @@ pub(super) const IN_TREE_WRITE_GRANT: Rule = Rule {
     bad: Example::plan("sandbox:\n  filesystem:\n    allow_write: [coverage]"),
     good: NO_GRANT,
     check: in_tree_write_grant,
-    ..Rule::WARNING
+    ..Rule::HINT
 };
 
 fn in_tree_write_grant(analysis: &Analysis<'_>, findings: &mut Findings) {

@@ -20,8 +20,9 @@ pub(super) const DISTILL_COUNT: Rule = Rule {
     fixable: true,
     summary: "The plan lacks its closing stages, or has several knowledge-distill stages",
     explanation: "A plan ends with an integration-verify stage and then exactly one \
-        knowledge-distill stage. The fix adds what is missing. It needs a package with a known \
-        test runner, whose full suite becomes the criterion of the integration-verify stage.",
+        knowledge-distill stage. The fix adds what is missing. The integration-verify stage \
+        gets each package's full test suite as a criterion, so a repository without a known runner, \
+        a `test` script or a `make test` gets no fix.",
     bad: Example::plan("stages:\n  - {id: api, name: API, working_dir: .}").with_files(GO_MODULE),
     good: CLOSED,
     check: distill_count,

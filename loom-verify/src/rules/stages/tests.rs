@@ -13,7 +13,8 @@ fn failing(findings: &[Finding]) -> Vec<&str> {
 
 #[test]
 fn missing_closing_stages_are_one_finding_whose_fix_passes_every_rule() {
-    let manifests: [&[(&str, &str)]; 4] = [
+    let manifests: [&[(&str, &str)]; 5] = [
+        &[("Makefile", "test:\n\ttest -s pay.txt\n")],
         &[("go.mod", "module shop\nrequire example.com/tax v1.0.0\n")],
         &[("Cargo.toml", "[workspace]"), ("a/Cargo.toml", "[package]"), ("b c/setup.py", "")],
         &[("pyproject.toml", ""), ("conftest.py", "")],
