@@ -4,6 +4,8 @@ use glob::Pattern;
 
 const WILDCARDS: [char; 6] = ['*', '?', '[', ']', '{', '}'];
 const ANY_DEPTH: &str = "**";
+/// Comparing two claims costs the product of their depths, so deeper names are disregarded.
+const DEEPEST: usize = 64;
 
 /// Its path from the top folder, without `.` and `..`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -52,7 +54,8 @@ impl Claim {
 
     /// A last name without an extension may be a folder, which covers all below it.
     fn names(&self) -> Vec<&str> {
-        let mut names: Vec<&str> = self.0.split('/').filter(|name| !name.is_empty()).collect();
+        let mut names: Vec<&str> =
+            self.0.split('/').filter(|name| !name.is_empty()).take(DEEPEST).collect();
         if names.last().is_none_or(|last| !last.trim_start_matches('.').contains('.')) {
             names.push(ANY_DEPTH);
         }

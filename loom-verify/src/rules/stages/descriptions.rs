@@ -96,7 +96,7 @@ impl Sentence {
 
 fn sentences_with<'a>(text: &'a Str, word: &'a str) -> impl Iterator<Item = Sentence> + 'a {
     let lowered = text.to_ascii_lowercase();
-    let ends = lowered.contains(word).then(|| sentence_ends(&lowered)).unwrap_or_default();
+    let ends = if lowered.contains(word) { sentence_ends(&lowered) } else { Vec::new() };
     let mut start = 0;
     ends.into_iter().filter_map(move |end| {
         let sentence = lowered[std::mem::replace(&mut start, end)..end].trim_start();
