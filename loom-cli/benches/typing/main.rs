@@ -8,6 +8,7 @@
 
 #[path = "../../../tests/lsp/connection.rs"]
 mod connection;
+#[path = "../sample/mod.rs"]
 mod sample;
 mod session;
 

@@ -1,0 +1,120 @@
+#!/usr/bin/env python3
+"""Times whole runs of loom-plan beside its peers, and prints the tables of docs/performance.md.
+
+It needs hyperfine, actionlint, shellcheck, zizmor and GNU time on PATH.
+"""
+
+import argparse
+import json
+import shlex
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+sys.dont_write_bytecode = True
+import samples  # noqa: E402
+
+WORKFLOW = ".github/workflows/check.yml"
+LISTING = "git ls-files -co --exclude-standard"
+
+
+def milliseconds(command: str, folder: Path) -> float:
+    with tempfile.NamedTemporaryFile() as export:
+        options = ["-N", "-i", "--warmup", "3", "--export-json", export.name]
+        subprocess.run(["hyperfine", *options, command], cwd=folder, check=True, capture_output=True)
+        return json.load(export)["results"][0]["median"] * 1000
+
+
+def megabytes(command: str, folder: Path) -> float:
+    run = subprocess.run(["time", "-f", "%M", *shlex.split(command)], cwd=folder, capture_output=True)
+    return int(run.stderr.split()[-1]) / 1024
+
+
+def table(*rows: list[str]) -> None:
+    for row in [rows[0], ["---"] * len(rows[0]), *rows[1:]]:
+        print("| " + " | ".join(row) + " |")
+    print(flush=True)
+
+
+def compare(runs: list[tuple[str, str, Path]]) -> None:
+    """Each run's time, and its ratio to the first."""
+    times = [milliseconds(command, folder) for _, command, folder in runs]
+    rows = [[name, f"{time:.1f} ms", f"{time / times[0]:.1f}"] for (name, _, _), time in zip(runs, times)]
+    table(["Run", "Median", "Ratio"], *rows)
+
+
+def peers(verify: str, scratch: Path, large_plan: Path | None) -> None:
+    checks, repo, bare = samples.commands(50), scratch / "repo", scratch / "bare"
+    large = large_plan.read_text() if large_plan else samples.plan([samples.commands(6)] * 12, 97_000)
+    files = {"50.md": samples.plan([checks]), "97k.md": large, "50.sh": "\n".join(checks)}
+    many = {f"many/PLAN-{n}.md": samples.plan([checks]) for n in range(100)}
+    samples.repository(repo, 5000, files | many | {WORKFLOW: samples.workflow(checks)})
+    samples.write(bare, files)
+    compare([
+        ("actionlint without ShellCheck, 50 commands", f"actionlint -shellcheck= -pyflakes= {WORKFLOW}", repo),
+        ("loom-plan, 50 commands, no repository", f"{verify} 50.md", bare),
+        ("loom-plan, 50 commands", f"{verify} 50.md", repo),
+        ("loom-plan, the 97 KB plan", f"{verify} 97k.md", repo),
+        ("loom-plan, 100 plans of 50 commands", f"{verify} many", repo),
+        (f"`{LISTING}`", LISTING, repo),
+        ("zizmor, 50 commands", f"zizmor --offline {WORKFLOW}", repo),
+        ("ShellCheck, 50 commands", "shellcheck -s sh 50.sh", repo),
+        ("actionlint with ShellCheck, 50 commands", f"actionlint -pyflakes= {WORKFLOW}", repo),
+    ])
+
+
+def growth(verify: str, scratch: Path) -> None:
+    repo = scratch / "growth"
+    shapes = {
+        "Commands": lambda count: [samples.commands(count)],
+        "Stages": lambda count: [samples.commands(1)] * count,
+        "Findings": lambda count: [[f"curl https://h{n}.example.com" for n in range(count)]],
+    }
+    counts = (300, 3000)
+    plans = {f"{name}{count}.md": samples.plan(shape(count)) for name, shape in shapes.items() for count in counts}
+    samples.repository(repo, 5000, plans)
+    rows = []
+    for name in shapes:
+        runs = [f"{verify} {name}{count}.md" for count in counts]
+        times, sizes = [milliseconds(run, repo) for run in runs], [megabytes(run, repo) for run in runs]
+        cells = [f"{time:.1f} ms, {size:.0f} MB" for time, size in zip(times, sizes)]
+        rows.append([name, *cells, f"{times[1] / times[0]:.1f}", f"{sizes[1] / sizes[0]:.1f}"])
+    table(["Of", "300", "3,000", "Time ratio", "Memory ratio"], *rows)
+
+
+def large_repository(verify: str, scratch: Path) -> None:
+    repo, checks = scratch / "large", [samples.commands(50)]
+    plans = {"installed.md": samples.plan(checks, provision="npm ci"), "uninstalled.md": samples.plan(checks)}
+    samples.repository(repo, 100_000, samples.workspace(1000) | plans)
+    compare([
+        (f"`{LISTING}`", LISTING, repo),
+        ("loom-plan, every package provisioned", f"{verify} installed.md", repo),
+        ("loom-plan, none provisioned", f"{verify} uninstalled.md", repo),
+    ])
+
+
+def large_lockfile(verify: str, scratch: Path) -> None:
+    plan = samples.plan([["npm ci", "npx knip"]], provision="npm ci")
+    runs = []
+    for name, size in [("A small lockfile", 1000), ("A lockfile of 20 MB", 20_000_000)]:
+        repo = scratch / f"lock{size}"
+        samples.repository(repo, 5000, samples.workspace(1) | {"plan.md": plan, "package-lock.json": samples.lockfile(size)})
+        runs.append((name, f"{verify} plan.md", repo))
+    compare(runs)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", type=Path, help="a release build of loom-plan")
+    parser.add_argument("--plan", type=Path, help="a plan to use instead of the generated 97 KB one")
+    options = parser.parse_args()
+    verify = f"{shlex.quote(str(options.binary.resolve()))} verify"
+    with tempfile.TemporaryDirectory() as scratch:
+        peers(verify, Path(scratch), options.plan)
+        for measure in (growth, large_repository, large_lockfile):
+            measure(verify, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
