@@ -70,7 +70,7 @@ impl Publisher {
         let open = self.workspace.read(|state| state.documents.clone());
         let mut before = std::mem::take(&mut self.shown);
         for (uri, _) in before.extract_if(.., |uri, _| !open.contains_key(uri)) {
-            self.runtime.block_on(self.client.publish_diagnostics(uri, Vec::new(), None));
+            self.publish(&uri, &[], None);
         }
         for (uri, document) in open {
             let shown = self.update(document, before.remove(&uri));
@@ -79,23 +79,35 @@ impl Publisher {
     }
 
     fn update(&self, document: Arc<Document>, before: Option<Shown>) -> Shown {
-        let snapshot = survive(|| self.workspace.snapshot(&document)).flatten();
+        let snapshot = survive(|| self.workspace.snapshot(&document));
         let same_text = match before.filter(|before| Arc::ptr_eq(&before.document, &document)) {
-            Some(before) if before.holds_for(snapshot.as_ref()) => return before,
+            Some(before) if before.holds_for(snapshot.as_ref().and_then(Option::as_ref)) => {
+                return before;
+            }
             before => before,
         };
-        let check = || snapshot.as_ref().map(diagnostics::of).unwrap_or_default();
-        let diagnostics = survive(check).unwrap_or_else(|| vec![diagnostics::internal_fault()]);
-        if same_text.as_ref().is_none_or(|before| before.diagnostics != diagnostics) {
-            let (uri, version) = (document.uri.clone(), Some(document.version));
-            self.runtime.block_on(self.client.publish_diagnostics(
-                uri,
-                diagnostics.clone(),
-                version,
-            ));
-            same_text.into_iter().for_each(|_| self.refresh_inlay_hints());
+        let check =
+            |plan: &Option<Snapshot>| survive(|| plan.iter().flat_map(diagnostics::of).collect());
+        let diagnostics = snapshot
+            .as_ref()
+            .and_then(check)
+            .unwrap_or_else(|| vec![diagnostics::internal_fault()]);
+        let shown = Shown { document, snapshot: snapshot.flatten(), diagnostics };
+        if same_text.as_ref().is_none_or(|before| before.diagnostics != shown.diagnostics) {
+            self.publish(&shown.document.uri, &shown.diagnostics, Some(shown.document.version));
         }
-        Shown { document, snapshot, diagnostics }
+        if same_text.is_some() {
+            self.refresh_inlay_hints();
+        }
+        shown
+    }
+
+    fn publish(&self, uri: &Uri, diagnostics: &[Diagnostic], version: Option<i32>) {
+        self.runtime.block_on(self.client.publish_diagnostics(
+            uri.clone(),
+            diagnostics.to_vec(),
+            version,
+        ));
     }
 
     /// After an edit, the client asks for them unprompted.
@@ -109,7 +121,10 @@ impl Publisher {
 
 impl Shown {
     fn holds_for(&self, snapshot: Option<&Snapshot>) -> bool {
-        self.snapshot.as_ref().zip(snapshot).is_none_or(|(old, new)| old.has_surroundings_of(new))
+        match (&self.snapshot, snapshot) {
+            (Some(old), Some(new)) => old.has_surroundings_of(new),
+            (old, new) => old.is_none() && new.is_none(),
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::editor::{Editor, each, with_code};
 use super::{FETCH, GAP};
-use crate::support::{Sandbox, plan_running};
+use crate::support::{PLAN, Sandbox, plan_running};
 
 const FIX_ALL: &str = "source.fixAll.loom-plan";
 
@@ -35,18 +35,18 @@ fn a_quick_fix_clears_its_finding() {
 }
 
 #[test]
-fn fix_all_gives_what_the_library_gives() {
+fn fix_all_gives_what_the_command_line_gives() {
     let sandbox = Sandbox::repo(&[]);
     let mut editor = Editor::start(&sandbox);
     editor.open(&plan_running(FETCH).replace("working_dir", "workingDir").replace('\n', "\r\n"));
     let offered = actions(&mut editor, "Shop", "source.fixAll");
     assert_eq!(each(&offered, "kind"), [FIX_ALL]);
 
-    let plan = loom_verify::SourceFile::new("PLAN-shop.md", editor.text.clone());
-    let repo = loom_verify::Repo::open(sandbox.path(""));
-    let fixed = loom_verify::fix(&plan, &repo, &Default::default(), loom_verify::Safety::Safe);
-    make(&mut editor, &offered[0]);
-    assert_eq!((editor.text.as_str(), fixed.applied.len()), (fixed.report.file.text(), 2));
+    sandbox.write(PLAN, &editor.text);
+    sandbox.loom_plan(&["verify", "--fix", PLAN]);
+    assert_eq!(offered[0]["edit"]["changes"][&editor.uri].as_array().unwrap().len(), 2);
+    assert_eq!(with_code(&make(&mut editor, &offered[0]), GAP), None);
+    assert_eq!(editor.text, sandbox.read(PLAN));
     assert_eq!(actions(&mut editor, "Shop", FIX_ALL), json!([]));
 }
 

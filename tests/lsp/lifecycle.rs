@@ -86,3 +86,11 @@ fn a_cancelled_request_still_gets_an_answer() {
     assert!(response["error"]["code"] == -32800 || response["result"].is_array(), "{response}");
     assert!(editor.ask("codeAction", params).is_array());
 }
+
+#[test]
+fn a_response_from_the_client_gets_no_answer() {
+    let mut editor = Editor::start(&Sandbox::folder(&[]));
+    editor.server.send(json!({"id": 7, "result": null}));
+    editor.server.send(json!({"id": 8, "method": "shutdown"}));
+    assert_eq!(editor.server.receive()["id"], 8);
+}

@@ -85,3 +85,18 @@ fn the_clients_target_wins_over_the_repositorys() {
     let warning = editor.wait_for(|message| message["method"] == "window/showMessage");
     assert!(mention(&[warning["params"].clone()], "`open` is no target"));
 }
+
+#[test]
+fn inlay_hints_refresh_even_if_the_findings_stay() {
+    let sandbox = Sandbox::repo(&[("check.sh", QUIET_SCRIPT)]);
+    let workspace = json!({"inlayHint": {"refreshSupport": true}});
+    let mut editor =
+        Editor::start_with(&sandbox, json!({"capabilities": {"workspace": workspace}}));
+    let provision = "provision: [{working_dir: ., command: ./check.sh}]\n  stages:";
+    editor.open(&plan_running("go version").replace("stages:", provision));
+    sandbox.write("check.sh", FETCHING_SCRIPT);
+    let range = json!({"range": editor.range_of(provision)});
+    while editor.ask("inlayHint", range.clone()) == json!([]) {
+        editor.wait_for(|message| message["method"] == "workspace/inlayHint/refresh");
+    }
+}

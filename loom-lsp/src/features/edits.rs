@@ -1,6 +1,7 @@
 //! Changes to a plan's text.
 
 use loom_verify::{Edit, Span};
+use similar::{DiffTag, TextDiff};
 use tower_lsp_server::ls_types::{
     DocumentChanges, OneOf, OptionalVersionedTextDocumentIdentifier, TextDocumentEdit, TextEdit,
     WorkspaceEdit,
@@ -14,22 +15,21 @@ pub(super) fn of(plan: &Snapshot, lines: &Lines<'_>, edits: &[Edit]) -> Workspac
     in_document(plan, edits.collect())
 }
 
-/// Replaces the lines from the first one that differs in `new` to the last.
+/// Replaces only the lines that differ in `new`, so that the cursor and marks stay where they are.
 pub(super) fn towards(plan: &Snapshot, lines: &Lines<'_>, new: &str) -> WorkspaceEdit {
-    let old = plan.file().text();
-    let start = shared_length(old.split_inclusive('\n'), new.split_inclusive('\n'));
-    let (old_rest, new_rest) =
-        (old[start..].split_inclusive('\n'), new[start..].split_inclusive('\n'));
-    let tail = shared_length(old_rest.rev(), new_rest.rev());
-    let range = lines.range(Span::new(start, old.len() - tail));
-    in_document(plan, vec![TextEdit::new(range, new[start..new.len() - tail].to_owned())])
-}
-
-fn shared_length<'a>(
-    old: impl Iterator<Item = &'a str>,
-    new: impl Iterator<Item = &'a str>,
-) -> usize {
-    old.zip(new).take_while(|(old, new)| old == new).map(|(line, _)| line.len()).sum()
+    let diff = TextDiff::from_lines(plan.file().text(), new);
+    let (mut edits, mut old) = (Vec::new(), Span::default());
+    for part in diff.ops() {
+        let length: usize = diff.old_slices()[part.old_range()].iter().map(|it| it.len()).sum();
+        old = Span::new(old.end, old.end + length);
+        if part.tag() != DiffTag::Equal {
+            edits.push(TextEdit::new(
+                lines.range(old),
+                diff.new_slices()[part.new_range()].concat(),
+            ));
+        }
+    }
+    in_document(plan, edits)
 }
 
 /// With the version, a client can refuse an edit that typing has overtaken.

@@ -10,12 +10,16 @@ const LENGTH_HEADER: &str = "content-length:";
 #[derive(Deserialize, Serialize)]
 #[serde(untagged)]
 pub(super) enum Message {
-    Request(Request),
+    // First, as the library reads anything with an id as a request, even without a method.
     Response(Response),
+    Request(Request),
 }
 
-/// The next message, or the answer to a malformed one. Nothing once the input has ended.
-pub(super) fn read(input: &mut impl BufRead) -> Option<Result<Message, Response>> {
+/// A message, or the answer to a malformed one.
+pub(super) type Incoming = Result<Message, Box<Response>>;
+
+/// Nothing once the input has ended.
+pub(super) fn read(input: &mut impl BufRead) -> Option<Incoming> {
     let length = read_headers(input)?;
     let mut body = Vec::new();
     let received = input.take(length).read_to_end(&mut body).ok()?;
@@ -43,11 +47,12 @@ fn read_headers(input: &mut impl BufRead) -> Option<u64> {
     None
 }
 
-fn parse(body: &str) -> Result<Message, Response> {
+fn parse(body: &str) -> Incoming {
+    let refusal = |id: Id, error: Error| Box::new(Response::from_error(id, error));
     let json: serde_json::Value = serde_json::from_str(body).map_err(|cause| {
         let message = format!("the message is not JSON: {cause}").into();
-        Response::from_error(Id::Null, Error { message, ..Error::parse_error() })
+        refusal(Id::Null, Error { message, ..Error::parse_error() })
     })?;
     let id = json.get("id").and_then(|id| Id::deserialize(id).ok()).unwrap_or_default();
-    serde_json::from_value(json).map_err(|_| Response::from_error(id, Error::invalid_request()))
+    serde_json::from_value(json).map_err(|_| refusal(id, Error::invalid_request()))
 }

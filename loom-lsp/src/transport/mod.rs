@@ -19,7 +19,7 @@ use tower_lsp_server::{ClientSocket, LanguageServer, LspService};
 use tower_service::Service;
 
 use crate::lock;
-use frame::Message;
+use frame::{Incoming, Message};
 
 #[derive(Clone)]
 struct Output(Arc<Mutex<Box<dyn Write + Send>>>);
@@ -50,15 +50,13 @@ pub(crate) async fn serve(
                 dispatch(&mut service, request, output.clone());
             }
             Ok(Message::Response(response)) => drop(from_client.send(response).await),
-            Err(refusal) => output.send(&Message::Response(refusal)),
+            Err(refusal) => output.send(&Message::Response(*refusal)),
         }
     }
     ExitCode::SUCCESS
 }
 
-fn read_on_a_thread(
-    mut input: impl BufRead + Send + 'static,
-) -> mpsc::UnboundedReceiver<Result<Message, Response>> {
+fn read_on_a_thread(mut input: impl BufRead + Send + 'static) -> mpsc::UnboundedReceiver<Incoming> {
     let (sender, receiver) = mpsc::unbounded();
     thread::spawn(move || {
         std::iter::from_fn(|| frame::read(&mut input)).all(|it| sender.unbounded_send(it).is_ok())

@@ -18,7 +18,7 @@ pub fn ignore_comment(file: &Arc<SourceFile>, finding: &Finding) -> Option<Fix> 
     let start = line.start.max(file.content().start);
     let text = file.slice(Span::new(start, line.end));
     let indent = &text[..text.len() - text.trim_start_matches(' ').len()];
-    let newline = if file.text().contains("\r\n") { "\r\n" } else { "\n" };
+    let newline = super::newline(file);
     let rule = finding.rule.id();
     let comment = format!("{indent}# loom-plan: ignore[{rule}]{newline}");
     Some(Fix::safe(format!("Ignore {rule} here"), [Edit::insert(start, comment)]))

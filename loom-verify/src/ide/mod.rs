@@ -23,7 +23,7 @@ pub use inlay::{InlayHint, inlay_hints};
 pub use navigation::{Mentions, mentions, rename};
 pub use outline::{Heading, outline};
 
-use crate::Repo;
+use crate::{Repo, SourceFile};
 
 /// Like [`Repo::open`], but it notes what it reads, for [`is_stale`].
 pub fn open_watched(root: &Path) -> Repo {
@@ -33,4 +33,8 @@ pub fn open_watched(root: &Path) -> Repo {
 /// Whether `repo` should be opened anew.
 pub fn is_stale(repo: &Repo) -> bool {
     repo.is_stale()
+}
+
+fn newline(file: &SourceFile) -> &'static str {
+    if file.text().contains("\r\n") { "\r\n" } else { "\n" }
 }

@@ -4,14 +4,14 @@ use super::{Completion, CompletionKind, Context, Wrapping};
 use crate::plan::schema::{Key, STAGE, Shape, Table};
 
 /// Keys that loom does not require of a stage, but that no useful one lacks.
-const USUAL_IN_A_STAGE: [&str; 2] = ["description", "acceptance"];
+const USUAL_IN_A_STAGE: [&str; 3] = ["summary", "description", "acceptance"];
 
 impl Context<'_> {
     pub(super) fn block_snippet(&self, table: &Table, wrapping: Wrapping) -> Completion {
         let before = self.before_word();
         let column = before.len() + wrapping.ends().0.len();
         let line_indent = before.len() - before.trim_start().len();
-        let newline = if self.file.text().contains("\r\n") { "\r\n" } else { "\n" };
+        let newline = crate::ide::newline(self.file);
         build(table, |values, is_snippet| {
             let indent = if is_snippet { column - line_indent } else { column };
             let next_line = format!("{newline}{}", " ".repeat(indent));
