@@ -34,6 +34,10 @@ pub(crate) fn write_json(out: &mut dyn Write, value: &impl serde::Serialize) -> 
     writeln!(out, "{escaped}")
 }
 
+pub(crate) fn without_line_break(line: &str) -> &str {
+    line.strip_suffix("\r\n").or(line.strip_suffix('\n')).unwrap_or(line)
+}
+
 /// "1 error", "2 errors".
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

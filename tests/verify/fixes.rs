@@ -47,7 +47,7 @@ fn what_cannot_be_written_is_left_alone() {
 fn the_diff_writes_nothing_and_gives_what_the_fix_gives() {
     let bare = "loom:\n  version: 2\n  stages: [{id: a, acceptance: [go mod download]}]";
     let windows = format!("\u{feff}{}", plan_running(FETCH).replace('\n', "\r\n"));
-    for (path, text) in [("my plan.md", &*windows), ("bare.yaml", bare)] {
+    for (path, text) in [("my plan.md", &*windows), ("./bare.yaml", bare)] {
         let repo = shop(FETCH, &[(path, text)]);
         let diff = repo.loom_plan(&["verify", "--diff", path]).exits(1).tells("would fix").stdout;
         assert_eq!(repo.read(path), text);

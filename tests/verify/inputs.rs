@@ -19,6 +19,8 @@ fn shelf() -> Sandbox {
             ("doc/plans/cart/IN_PROGRESS-PLAN-cart.md", &plan),
             ("doc/plans/README.md", "Plans start with `<!-- loom METADATA -->`.\n"),
             ("doc/plans/bare.yaml", "loom: {version: 2, stages: []}\n"),
+            ("doc/plans/target/CACHEDIR.TAG", ""),
+            ("doc/plans/target/PLAN-copy.md", &plan),
             ("doc/plans/other.yaml", "name: other\n"),
         ],
     )

@@ -14,15 +14,47 @@ const LOAD: &[&str] = &[
 ];
 
 /// loom's schema pass. After an error there it computes no levels.
-const SCHEMA: &str = "unsupported-version no-stages duplicate-stage-id invalid-stage-id \
-    empty-stage-name invalid-implementers unsafe-path invalid-dependency-id unknown-dependency \
-    self-dependency dependency-cycle invalid-criterion timeout-out-of-range too-many-artifacts \
-    invalid-wiring invalid-stage-check no-verification unwired-leaf bug-fix-mismatch \
-    incomplete-regression-test ceiling-too-low retired-context-budget invalid-skill-list \
-    invalid-sandbox-glob invalid-domain excluded-commands needs-version-2 contract-required \
-    contract-not-allowed invalid-contract-id blank-contract-field invalid-contract-cwd \
-    unsafe-v2-path invalid-reachable invalid-provision-entry unhardened-install \
-    masked-exit-status home-from-expansion bare-mktemp-dir";
+const SCHEMA: &[&str] = &[
+    "unsupported-version",
+    "no-stages",
+    "duplicate-stage-id",
+    "invalid-stage-id",
+    "empty-stage-name",
+    "invalid-implementers",
+    "unsafe-path",
+    "invalid-dependency-id",
+    "unknown-dependency",
+    "self-dependency",
+    "dependency-cycle",
+    "invalid-criterion",
+    "timeout-out-of-range",
+    "too-many-artifacts",
+    "invalid-wiring",
+    "invalid-stage-check",
+    "no-verification",
+    "unwired-leaf",
+    "bug-fix-mismatch",
+    "incomplete-regression-test",
+    "ceiling-too-low",
+    "retired-context-budget",
+    "invalid-skill-list",
+    "invalid-sandbox-glob",
+    "invalid-domain",
+    "excluded-commands",
+    "needs-version-2",
+    "contract-required",
+    "contract-not-allowed",
+    "invalid-contract-id",
+    "blank-contract-field",
+    "invalid-contract-cwd",
+    "unsafe-v2-path",
+    "invalid-reachable",
+    "invalid-provision-entry",
+    "unhardened-install",
+    "masked-exit-status",
+    "home-from-expansion",
+    "bare-mktemp-dir",
+];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Bucket {
@@ -54,5 +86,5 @@ pub(super) fn stops_loading(finding: &Finding) -> bool {
 }
 
 pub(super) fn fails_the_schema(finding: &Finding) -> bool {
-    finding.severity == Severity::Error && SCHEMA.split(' ').any(|id| id == finding.rule.id())
+    finding.severity == Severity::Error && SCHEMA.contains(&finding.rule.id())
 }

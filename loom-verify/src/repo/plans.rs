@@ -10,11 +10,12 @@ use crate::{SourceFile, is_plan};
 
 const PLANS_FOLDER: &str = "doc/plans";
 const EXTENSIONS: [&str; 4] = ["md", "markdown", "yaml", "yml"];
-const GENERATED_FOLDERS: [&str; 2] = ["node_modules", "target"];
+/// Build tools mark their output with a file of this name.
+const CACHE_TAG: &str = "CACHEDIR.TAG";
 
 /// The plans at any depth below `folder`, sorted by path.
 ///
-/// It enters no hidden folder, link to a folder, `node_modules` or `target`.
+/// It enters no hidden folder, link to a folder, `node_modules` or tagged cache folder.
 pub fn find_plans(folder: impl AsRef<Path>) -> io::Result<Vec<Arc<SourceFile>>> {
     search(folder.as_ref(), |_| true)
 }
@@ -39,9 +40,9 @@ fn search(top: &Path, is_wanted: fn(&Path) -> bool) -> io::Result<Vec<Arc<Source
             if is_passed_over(&entry.file_name().to_string_lossy()) {
                 continue;
             }
-            if is_folder {
+            if is_folder && !path.join(CACHE_TAG).exists() {
                 folders.push(path);
-            } else if has_plan_extension(&path) && is_wanted(&path) {
+            } else if !is_folder && has_plan_extension(&path) && is_wanted(&path) {
                 files.push(path);
             }
         }
@@ -51,7 +52,7 @@ fn search(top: &Path, is_wanted: fn(&Path) -> bool) -> io::Result<Vec<Arc<Source
 }
 
 fn is_passed_over(name: &str) -> bool {
-    name.starts_with('.') || GENERATED_FOLDERS.contains(&name)
+    name.starts_with('.') || name == "node_modules"
 }
 
 fn has_plan_extension(path: &Path) -> bool {

@@ -1,30 +1,39 @@
 //! `--diff`: a unified diff that `git apply` takes.
 
 use clap::builder::styling::{AnsiColor, Style};
-use loom_verify::SourceFile;
 use similar::{ChangeTag, TextDiff};
 
+use super::plans::Job;
 use crate::exit::{self, Error};
+use crate::project::from_here;
 use crate::terminal::{FAINT, STRONG, Terminal};
-use crate::text::visible;
+use crate::text::{visible, without_line_break};
 
 const CONTEXT_LINES: usize = 3;
 
-pub(super) fn print(plan: &SourceFile, fixed: &str, terminal: Terminal) -> Result<(), Error> {
-    if plan.text() == fixed {
+pub(super) fn print(job: &Job, fixed: &str, terminal: Terminal) -> Result<(), Error> {
+    if job.plan.text() == fixed {
         return Ok(());
     }
     let mut diff = Diff { terminal, text: String::new(), is_exact: true };
-    let path = visible(&plan.path().to_string_lossy());
+    let path = visible(&patched_path(job));
     // The tab ends a name that has spaces.
     diff.push(STRONG, &format!("--- a/{path}\t\n"));
     diff.push(STRONG, &format!("+++ b/{path}\t\n"));
-    diff.push_hunks(plan.text(), fixed);
+    diff.push_hunks(job.plan.text(), fixed);
     exit::print(|out| out.write_all(diff.text.as_bytes()))?;
     if !diff.is_exact {
         exit::tell("note: this diff hides credentials or control characters, so use --fix");
     }
     Ok(())
+}
+
+/// From the current folder if the file is below it, or else from the repository's top folder.
+fn patched_path(job: &Job) -> String {
+    let real = job.plan.path().canonicalize().unwrap_or_else(|_| job.plan.path().into());
+    let path = from_here(&real);
+    let in_repo = job.project.repo.root().and_then(|root| path.strip_prefix(root).ok());
+    in_repo.unwrap_or(path).display().to_string()
 }
 
 struct Diff {
@@ -53,7 +62,7 @@ impl Diff {
     }
 
     fn push(&mut self, style: Style, line: &str) {
-        let content = line.strip_suffix("\r\n").or(line.strip_suffix('\n')).unwrap_or(line);
+        let content = without_line_break(line);
         let shown = visible(content);
         self.is_exact &= shown == content;
         self.text.push_str(&self.terminal.paint(style, &shown));

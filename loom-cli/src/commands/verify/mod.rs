@@ -94,7 +94,7 @@ impl Args {
     /// The outcome is that of the plans as they stand.
     fn preview(&self, jobs: &[Job]) -> Outcome {
         for (job, fixed) in jobs.iter().zip(self.fixed(jobs)) {
-            diff::print(&job.plan, fixed.report.file.text(), self.output.terminal())?;
+            diff::print(job, fixed.report.file.text(), self.output.terminal())?;
             titles("would fix", &fixed).iter().for_each(|title| exit::tell(title));
             fixed.report.notes.iter().for_each(|note| exit::tell(&format!("note: {note}")));
         }

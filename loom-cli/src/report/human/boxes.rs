@@ -19,8 +19,10 @@ pub(super) fn join(drawing: &str) -> String {
         joined.push_str(&" ".repeat(padding));
         match next_top {
             Some(top) => joined.push_str(&top.replacen(TOP, DIVIDER, 1)),
-            None if is_bottom => (joined, padding) = (joined + line, 0),
             None => joined.push_str(line),
+        }
+        if is_bottom && next_top.is_none() {
+            padding = 0;
         }
     }
     joined

@@ -4,6 +4,8 @@ use std::iter;
 
 use loom_verify::{Related, SourceFile, Span};
 
+use crate::text::without_line_break;
+
 /// How many lines of one place are shown.
 const TALLEST_MARK: usize = 4;
 /// Places in one file share a frame if it stays within this many lines.
@@ -48,7 +50,8 @@ impl<'a> Frame<'a> {
         lines(self.file, self.bytes).map(|line| {
             let text = self.file.text()[line.range()].trim_start_matches('\u{feff}');
             let start = line.end - text.len();
-            Span::new(start, start + text.lines().next().map_or(0, str::len))
+            let content = without_line_break(text);
+            Span::new(start, start + content.len())
         })
     }
 
@@ -64,7 +67,8 @@ impl<'a> Frame<'a> {
     /// The line before often holds the key.
     fn with_line_before(mut self) -> Self {
         let before = self.file.line_at(self.bytes.start.saturating_sub(1));
-        if !self.file.text()[before.range()].trim_start().is_empty() {
+        let text = self.file.text()[before.range()].trim_start();
+        if !text.is_empty() && !text.starts_with("```") {
             self.bytes.start = before.start;
         }
         self
