@@ -2,16 +2,20 @@
 //! editor's answers all read this, so they cannot disagree.
 
 mod access;
+mod command;
 mod hooks;
 mod run;
 mod script;
+mod worktree;
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 pub(crate) use access::{Access, Shortfall};
+pub(crate) use command::Command;
 pub(crate) use hooks::{HookFault, HookFaultKind, Hooks, StageHook};
 pub(crate) use run::{Phase, Run, Step};
+pub(crate) use worktree::{Absence, Moment, Worktree};
 
 use crate::needs::Supply;
 use crate::plan::{CheckKind, Plan, Stage};

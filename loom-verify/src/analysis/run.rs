@@ -5,7 +5,7 @@ use crate::needs::{self, Fetch, Install, Installed, Need, Site, Supply};
 use crate::plan::{Check, CheckKind, Provision, Stage, Str};
 use crate::registries::Registries;
 use crate::repo::Reader;
-use crate::shell::{self, Assignment, Call, Invocation, Review, Untraced};
+use crate::shell::{self, Assignment, Call, Invocation, Redirect, Review, Untraced};
 
 /// When in a stage's life a command runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,6 +34,8 @@ pub(crate) struct Run<'a> {
     pub(crate) untraced: Vec<Untraced>,
     /// Those that stand before no command.
     pub(crate) assignments: Vec<Assignment>,
+    /// Those that belong to no simple command.
+    pub(crate) redirects: Vec<Redirect>,
     pub(crate) review: Review,
 }
 
@@ -157,6 +159,7 @@ impl<'a> Tracer<'a> {
             steps,
             untraced: trace.untraced,
             assignments: trace.assignments,
+            redirects: trace.redirects,
             review: trace.review,
         }
     }

@@ -56,8 +56,12 @@ impl Listing {
     }
 
     pub(crate) fn get(&self, path: &str) -> Option<Tracking> {
+        self.entry(path).map(|(_, tracking)| tracking)
+    }
+
+    pub(super) fn entry(&self, path: &str) -> Option<(&str, Tracking)> {
         let index = self.files.binary_search_by(|(listed, _)| (**listed).cmp(path)).ok()?;
-        Some(self.files[index].1)
+        Some((&self.files[index].0, self.files[index].1))
     }
 
     /// The files at any depth below `folder`, in order. The top folder is the empty string.

@@ -6,6 +6,7 @@ mod config_file;
 mod disk;
 mod git;
 mod globs;
+mod head;
 mod hooks;
 mod ignored;
 pub(crate) mod js;
@@ -66,6 +67,7 @@ pub struct Repo {
     files: Memo<PathBuf, Result<Arc<SourceFile>, ReadError>>,
     parsed: Memo<(TypeId, PathBuf), Parsed>,
     ignored: Memo<PathBuf, Option<bool>>,
+    committed_texts: Memo<PathBuf, Option<Arc<[u8]>>>,
     remote_urls: Memo<String, Option<String>>,
     /// Only a language server pays for one.
     watch: Option<Watch>,
@@ -107,6 +109,7 @@ impl Repo {
             files: Memo::default(),
             parsed: Memo::default(),
             ignored: Memo::default(),
+            committed_texts: Memo::default(),
             remote_urls: Memo::default(),
             watch: None,
         }

@@ -3,6 +3,10 @@
 //! Each folder is a group, and lists its own rules. A rule's id, severity, explanation and
 //! examples stand beside its code.
 
+mod baseline;
+#[cfg(test)]
+mod cases;
+mod commands;
 mod contracts;
 mod criteria;
 mod document;
@@ -19,6 +23,7 @@ mod rule;
 mod sandbox;
 mod schema;
 mod stages;
+mod suites;
 #[cfg(test)]
 mod testing;
 #[cfg(test)]
@@ -63,6 +68,9 @@ static GROUPS: &[Group] = &[
     Group { name: "files", rank: Rank::Other, rules: files::RULES },
     Group { name: "sandbox", rank: Rank::Other, rules: sandbox::RULES },
     Group { name: "inputs", rank: Rank::Other, rules: inputs::RULES },
+    Group { name: "commands", rank: Rank::Other, rules: commands::RULES },
+    Group { name: "suites", rank: Rank::Other, rules: suites::RULES },
+    Group { name: "baseline", rank: Rank::Other, rules: baseline::RULES },
     Group { name: "meta", rank: Rank::Other, rules: meta::RULES },
 ];
 

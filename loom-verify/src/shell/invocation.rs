@@ -30,6 +30,8 @@ pub(crate) struct Trace {
     pub(crate) untraced: Vec<Untraced>,
     /// The first script's assignments that stand before no command.
     pub(crate) assignments: Vec<Assignment>,
+    /// The first script's redirects that belong to no simple command.
+    pub(crate) redirects: Vec<Redirect>,
     pub(crate) review: Review,
 }
 
@@ -52,6 +54,8 @@ pub(crate) struct Invocation {
     pub(crate) wrapper: Option<usize>,
     /// Whether a failure goes unnoticed, as in `cmd || true`, here or anywhere on the trail.
     pub(crate) masked: bool,
+    /// Whether a `!` turns its failure into a success.
+    pub(crate) negated: bool,
     /// The assignments before the command word. A wrapper keeps them; what it wraps has none.
     pub(crate) assignments: Vec<Assignment>,
     /// The redirects of the simple command, which a wrapper keeps too.
@@ -73,6 +77,7 @@ impl Invocation {
             trail: Vec::new(),
             wrapper: None,
             masked: false,
+            negated: false,
             assignments: Vec::new(),
             redirects: Vec::new(),
             inherited: Vec::new(),
@@ -130,6 +135,8 @@ pub(crate) struct Arg {
     pub(crate) glob: bool,
     /// Whether an unknown part is unquoted, so that it may stand for any number of arguments.
     pub(crate) splits: bool,
+    /// Where in `text` its first variable or substitution starts.
+    pub(crate) expands_at: Option<usize>,
 }
 
 impl Arg {
@@ -138,12 +145,22 @@ impl Arg {
 
     /// Exactly one argument.
     pub(crate) fn new(text: Text, place: Place) -> Self {
-        Self { text, place, glob: false, splits: false }
+        Self { text, place, glob: false, splits: false, expands_at: None }
     }
 
     /// A `value` that stands for whatever is written at `place`.
     pub(crate) fn decoded(value: &str, place: &Place) -> Self {
         Self::new(Text::decoded(value, place.clone()), place.clone())
+    }
+
+    /// The start of the value that is spelt out, before any variable or substitution.
+    pub(crate) fn literal_start(&self) -> &str {
+        self.expands_at.and_then(|at| self.text.get(..at)).unwrap_or(&self.text)
+    }
+
+    /// The value, if it is known and no pattern for the shell to expand.
+    pub(crate) fn exact(&self) -> Option<&str> {
+        self.known().filter(|_| !self.glob)
     }
 
     /// The value, if all of it is known.

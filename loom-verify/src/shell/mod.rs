@@ -20,5 +20,5 @@ pub(crate) use invocation::{
     Arg, Assignment, Call, Caller, Environment, InheritedVariable, Invocation, Probe, Redirect,
     RedirectOperator, Trace, Untraced,
 };
-pub(crate) use review::{BashForm, Bashism, Ending, Loss, LossKind, Mask, Review};
+pub(crate) use review::{BashForm, Bashism, Loss, LossKind, Mask, Review};
 pub(crate) use run::trace;

@@ -8,11 +8,12 @@ mod tests;
 mod verdict;
 
 pub(crate) use bashism::{BashForm, Bashism};
-pub(crate) use ending::{Ending, Mask};
+use ending::Ending;
+pub(crate) use ending::Mask;
 pub(crate) use loss::{Loss, LossKind};
 pub(crate) use verdict::SyntaxError;
 
-use super::syntax::Parsed;
+use super::syntax::{Connector, Parsed, Pipeline, Statement};
 use crate::source::Text;
 
 /// Covers the first script of a trace and the text that it gives to `sh -c` or `eval`, but no
@@ -22,7 +23,11 @@ pub(crate) struct Review {
     pub(crate) syntax_error: Option<SyntaxError>,
     /// The forms that only bash has, where a plain `sh` gets them.
     pub(crate) bashisms: Vec<Bashism>,
+    /// The unquoted stretches of its words that are more than ASCII.
+    pub(crate) unquoted_unicode: Vec<Text>,
     pub(crate) ending: Ending,
+    /// Whether it is only simple commands joined by `&&`, so that it passes if each of them does.
+    pub(crate) is_chain: bool,
     /// Whether some command's failure is dropped on the way, even if another can fail it.
     pub(crate) drops_an_answer: bool,
     /// Why it succeeds whatever its commands find, if it does.
@@ -30,6 +35,15 @@ pub(crate) struct Review {
 }
 
 impl Review {
+    /// Takes in the shape of the first script itself.
+    pub(super) fn read_outermost(&mut self, script: &[Statement]) {
+        let is_simple = |it: &Pipeline| matches!(&*it.commands, [only] if only.simple().is_some());
+        self.ending = Ending::of(script);
+        self.is_chain = matches!(script, [only] if only.background.is_none()
+            && only.rest.iter().all(|(connector, _)| *connector == Connector::And)
+            && only.pipelines().all(is_simple));
+    }
+
     /// Takes in one `text`, which goes to bash or else to `sh`.
     pub(super) fn read(&mut self, text: &Text, parsed: &Parsed, bash: bool) {
         if self.syntax_error.is_none() {

@@ -9,7 +9,7 @@ use super::simple::Run;
 use super::state::{Field, Value};
 use super::{Flow, State, Stream, Walker};
 use crate::shell::syntax::{Command, Parsed, parse};
-use crate::shell::{Call, Caller, Ending, Invocation};
+use crate::shell::{Call, Caller, Invocation};
 use crate::source::{Place, Text};
 
 /// What parsing one byte costs.
@@ -69,7 +69,7 @@ impl Walker<'_> {
             self.trace.review.read(text, &parsed, self.scope.bash);
         }
         if self.budget.is_at_top() {
-            self.trace.review.ending = Ending::of(&parsed.script);
+            self.trace.review.read_outermost(&parsed.script);
         }
         self.parsed(&parsed, &place, state)
     }

@@ -87,11 +87,13 @@ impl Walker<'_> {
     fn operand(&mut self, pipeline: &Pipeline, tested: bool, state: State) -> Flow {
         let outer = self.scope.tested;
         self.scope.tested |= tested || pipeline.negated;
+        self.scope.negated ^= pipeline.negated;
         let flow = match pipeline.commands.as_slice() {
             [command] => self.command(command, state),
             commands => self.pipe(commands, &state),
         };
         self.scope.tested = outer;
+        self.scope.negated ^= pipeline.negated;
         if pipeline.negated { flow.negated() } else { flow }
     }
 

@@ -73,6 +73,7 @@ struct Scope {
     /// Whether the shell is more than a POSIX `sh`.
     bash: bool,
     masked: bool,
+    negated: bool,
     /// Whether the status is tested, which turns `set -e` off.
     tested: bool,
     input: Stream,

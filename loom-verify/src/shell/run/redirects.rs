@@ -11,8 +11,16 @@ impl Walker<'_> {
         let mut expander = Expander::new(self, state);
         let redirects = expander.redirects(&command.redirects);
         let state = expander.state;
+        self.note_loose(&redirects);
         let refused = self.exit_on_error(refusal(&redirects, &state));
         self.redirected(&redirects, state, |this, state| this.compound(command, state)).or(refused)
+    }
+
+    /// Keeps redirects that no invocation carries.
+    pub(super) fn note_loose(&mut self, redirects: &[Redirect]) {
+        if self.scope.trail.is_empty() {
+            self.trace.redirects.extend_from_slice(redirects);
+        }
     }
 
     pub(super) fn redirected(

@@ -31,6 +31,7 @@ impl Run {
             trail: outer.trail.clone(),
             wrapper: Some(index),
             masked: outer.masked,
+            negated: outer.negated,
             probes: outer.probes.clone(),
             ..Invocation::new(argv, place)
         };
@@ -107,6 +108,7 @@ impl Walker<'_> {
         let Some(place) = argv.first().map(|word| from_word(word, &command.place)) else {
             let flow = refusal(&redirects, &state).or(status_of(substitution, state));
             self.trace.assignments.extend(assignments.into_iter().filter(|_| trail.is_empty()));
+            self.note_loose(&redirects);
             return Expanded::Done(flow);
         };
         assignments.iter().for_each(|it| state.edit().variables.export(&it.name, true));
@@ -116,6 +118,7 @@ impl Walker<'_> {
             probes: state.probes.clone(),
             trail,
             masked,
+            negated: self.scope.negated,
             assignments,
             redirects,
             inherited,

@@ -6,7 +6,8 @@ use crate::source::{Place, Span};
 /// How a tool reads its arguments: `--x=v`, `--x v`, `-xv`, `-abc` and `--`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Grammar {
-    valued: &'static str,
+    valued: [&'static str; 3],
+    groups_letters: bool,
     stops_at_operand: bool,
 }
 
@@ -32,7 +33,17 @@ pub(crate) struct Options {
 impl Grammar {
     /// `valued` lists the options that take a value, between spaces: `"-C --directory"`.
     pub(crate) const fn new(valued: &'static str) -> Self {
-        Self { valued, stops_at_operand: false }
+        Self { valued: [valued, "", ""], groups_letters: true, stops_at_operand: false }
+    }
+
+    /// Two further lists of options that take a value.
+    pub(super) const fn also_valued(self, [second, third]: [&'static str; 2]) -> Self {
+        Self { valued: [self.valued[0], second, third], ..self }
+    }
+
+    /// `-race` is one option, as it is for go.
+    pub(super) const fn without_groups(self) -> Self {
+        Self { groups_letters: false, ..self }
     }
 
     /// The first operand and all that follows it are operands, as they are for a wrapper.
@@ -63,7 +74,7 @@ impl Grammar {
     fn read_flags(self, arg: &Arg, rest: &mut std::slice::Iter<'_, Arg>, flags: &mut Vec<Flag>) {
         let word = arg.text.as_str();
         let head = word.split_once('=').map_or(word, |(head, _)| head);
-        let is_whole = word.starts_with("--") || self.takes_value(head);
+        let is_whole = !self.groups_letters || word.starts_with("--") || self.takes_value(head);
         // Each name comes with where it ends in the word.
         let names: Vec<(String, usize)> = if is_whole {
             vec![(head.to_owned(), head.len())]
@@ -86,12 +97,24 @@ impl Grammar {
         }
     }
 
-    fn takes_value(self, name: &str) -> bool {
-        self.valued.split_ascii_whitespace().any(|valued| valued == name)
+    pub(super) fn takes_value(self, name: &str) -> bool {
+        self.valued.iter().any(|names| is_listed(name, names))
+    }
+}
+
+impl Flag {
+    /// Whether it is one of `names`, which stand between spaces.
+    pub(crate) fn is_in(&self, names: &str) -> bool {
+        is_listed(&self.name, names)
     }
 }
 
 impl Options {
+    /// The first use of any of `names`, which stand between spaces.
+    pub(crate) fn first_in(&self, names: &str) -> Option<&Flag> {
+        self.flags.iter().find(|flag| flag.is_in(names))
+    }
+
     /// Whether any of `names` is given, in any form.
     pub(crate) fn has(&self, names: &[&str]) -> bool {
         self.flag(names).is_some()
@@ -124,14 +147,20 @@ impl Options {
     }
 }
 
+/// Whether `word` is one of `words`, which stand between spaces.
+pub(crate) fn is_listed(word: &str, words: &str) -> bool {
+    words.split_ascii_whitespace().any(|listed| listed == word)
+}
+
 impl Arg {
     /// Part of the value, placed at that part.
     pub(crate) fn part(&self, range: Span) -> Self {
         let text = self.text.slice(range);
-        Self { place: text.place(), text, ..self.clone() }
+        let expands_at = self.expands_at.map(|at| at.saturating_sub(range.start));
+        Self { place: text.place(), text, expands_at, ..self.clone() }
     }
 
-    fn skip(&self, bytes: usize) -> Self {
+    pub(crate) fn skip(&self, bytes: usize) -> Self {
         self.part(Span::new(bytes, self.text.len()))
     }
 }

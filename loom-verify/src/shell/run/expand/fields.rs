@@ -107,7 +107,9 @@ impl<'a> Fields<'a> {
     }
 
     fn push_whole(&mut self, value: &str, part: &Part) {
-        self.current().text.push_decoded(value, part.place.span);
+        let arg = self.current();
+        arg.expands_at.get_or_insert(arg.text.len());
+        arg.text.push_decoded(value, part.place.span);
     }
 
     fn note_glob(&mut self, added: &str, quoted: bool) {

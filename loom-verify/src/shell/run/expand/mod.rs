@@ -103,7 +103,12 @@ impl<'w, 'a> Expander<'w, 'a> {
     fn parts(&mut self, parts: &[Part], fields: &mut Fields<'_>) {
         for part in parts {
             match &part.kind {
-                PartKind::Literal(text) => fields.push_literal(text, part.quoted),
+                PartKind::Literal(text) => {
+                    if !part.quoted && !text.is_ascii() && self.walker.scope.trail.is_empty() {
+                        self.walker.trace.review.unquoted_unicode.push(text.clone());
+                    }
+                    fields.push_literal(text, part.quoted);
+                }
                 PartKind::Parameter(parameter) => self.parameter(parameter, part, fields),
                 PartKind::Substitution(script) => {
                     let output = self.substitute(script, &part.place);

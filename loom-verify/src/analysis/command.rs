@@ -1,0 +1,78 @@
+//! The invocations that a plan spells out itself, as opposed to those in the scripts that it calls.
+
+use super::{Analysis, Moment, Phase, Run, Step};
+use crate::fix::{Edit, replace_within};
+use crate::plan::{Check, CheckKind, Str};
+use crate::shell::{Arg, Invocation};
+use crate::source::Span;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Command<'a> {
+    pub(crate) run: &'a Run<'a>,
+    pub(crate) invocation: &'a Invocation,
+    /// Its arguments, without those that make up a command which it runs.
+    pub(crate) own_args: &'a [Arg],
+    pub(crate) moment: Moment<'a>,
+}
+
+impl Analysis<'_> {
+    /// In the order that they run. Those of a stage's `setup` come once.
+    pub(crate) fn commands(&self) -> impl Iterator<Item = Command<'_>> {
+        self.runs().iter().enumerate().flat_map(|(index, run)| run.commands(index))
+    }
+}
+
+impl<'a> Run<'a> {
+    /// `index` is the run's own, among all runs.
+    pub(crate) fn commands(&'a self, index: usize) -> impl Iterator<Item = Command<'a>> {
+        let is_written = |step: &Step| self.hook.is_none() && step.invocation.trail.is_empty();
+        let steps = self.steps.iter().enumerate();
+        steps.filter(move |(_, step)| is_written(step) && !step.is_repeat).map(move |(at, step)| {
+            let next = self.steps[at + 1..].iter().find(|step| is_written(step));
+            Command {
+                run: self,
+                invocation: &step.invocation,
+                own_args: own_args(&step.invocation, next.map(|step| &step.invocation)),
+                moment: Moment { stage: self.stage, phase: self.phase, order: (index, at) },
+            }
+        })
+    }
+
+    /// Replaces the shell text at `span`, in whichever of its strings that is.
+    pub(crate) fn edit(&self, span: Span, text: &str) -> Option<Edit> {
+        replace_within(self.string_at(span)?, span, text)
+    }
+
+    pub(crate) fn string_at(&self, span: Span) -> Option<&'a Str> {
+        self.strings().find(|string| string.span.contains(span))
+    }
+
+    pub(crate) fn is_criterion(&self) -> bool {
+        self.phase == Phase::Check(CheckKind::Acceptance)
+    }
+}
+
+impl Command<'_> {
+    pub(crate) fn program(&self) -> &str {
+        self.invocation.program().unwrap_or_default()
+    }
+
+    pub(crate) fn span(&self) -> Span {
+        self.invocation.place.span
+    }
+
+    /// Whether it is meant to fail: under `!`, or last in a check that expects a failure.
+    pub(crate) fn should_fail(&self) -> bool {
+        let is_last = self.moment.order.1 + 1 == self.run.steps.len();
+        let expects_failure = self.run.check.map(Check::expected_status).is_some_and(|it| it != 0);
+        self.invocation.negated != (is_last && expects_failure)
+    }
+}
+
+/// A wrapper's own arguments end where the `next` invocation starts.
+fn own_args<'a>(invocation: &'a Invocation, next: Option<&Invocation>) -> &'a [Arg] {
+    let (args, span) = (invocation.args(), invocation.place.span);
+    let inner = next.map(|next| next.place.span).filter(|it| span.contains(*it) && *it != span);
+    let is_own = |arg: &&Arg| inner.is_none_or(|inner| arg.place.span.end <= inner.start);
+    &args[..args.iter().take_while(is_own).count()]
+}

@@ -1,0 +1,196 @@
+//! Paths of the host, which the sandbox does not share. Each word gets at most one finding.
+
+use std::path::Path;
+
+use super::scratch::refused_mktemp;
+use super::words::{Role, Watched, Word, words};
+use crate::analysis::{Analysis, Command};
+use crate::repo::{Reader, paths};
+use crate::rules::{Example, Findings, Rule};
+use crate::shell::Arg;
+use crate::shell::tools::{is_listed, written_operands};
+use crate::{Fix, Severity, Span};
+
+const TEMP_ROOTS: [&str; 3] = ["/tmp", "/var/tmp", "/private/tmp"];
+/// loom takes their words for patterns and programs.
+const TEXT_TOOLS: &str = "rg grep egrep fgrep sed awk";
+const USE_TMPDIR: &str = "use a path under `\"${TMPDIR:-/tmp}\"`, or one in the worktree";
+
+pub(super) const TEMP_PATH_IN_COMMAND: Rule = Rule {
+    id: "temp-path-in-command",
+    fixable: true,
+    summary: "A command names a path in the host's temporary folder",
+    explanation: "The sandbox denies `/tmp`, `/var/tmp` and `/private/tmp`, and gives each command \
+        a folder of its own in `TMPDIR`. loom refuses such a path in a stage's checks and `setup`; \
+        in `dead_code_check` and `provision` this is a warning.",
+    bad: Example::stage("acceptance: [make report OUT=x > /tmp/report.txt]"),
+    good: Example::stage("acceptance: ['make report OUT=x > \"${TMPDIR:-/tmp}\"/report.txt']"),
+    check: |analysis, findings| report(Hazard::TempPath, analysis, findings),
+    ..Rule::ERROR
+};
+
+pub(super) const WRITE_OUTSIDE_WORKTREE: Rule = Rule {
+    id: "write-outside-worktree",
+    summary: "A command writes outside the worktree",
+    explanation: "The sandbox denies the write. loom refuses `mkdir`, `touch` and redirects to such \
+        a path in a stage's checks and `setup`, whatever `allow_write` grants. Other commands, such \
+        as `cp` and `tee`, and other fields get a warning unless `allow_write` covers the path.",
+    bad: Example::stage("setup: [touch ~/.ready]"),
+    good: Example::stage("setup: [touch .ready]"),
+    check: |analysis, findings| report(Hazard::Write, analysis, findings),
+    ..Rule::ERROR
+};
+
+pub(super) const TMP_SUBSTRING: Rule = Rule {
+    id: "tmp-substring",
+    summary: "A variable, a program's text or a searched path mentions `/tmp/`",
+    explanation: "The sandbox denies the host's temporary folder. This rule takes the mentions that \
+        `temp-path-in-command` leaves. Search patterns and paths such as `build/tmp/a` are left alone.",
+    bad: Example::stage("acceptance: [LOG=/tmp/run.log make check]"),
+    good: Example::stage("acceptance: [LOG=build/tmp/run.log make check]"),
+    fixable: true,
+    check: |analysis, findings| report(Hazard::Mention, analysis, findings),
+    ..Rule::WARNING
+};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Hazard {
+    TempPath,
+    Write,
+    Mention,
+}
+
+/// Where a word says that a path is. What a variable other than `HOME` holds is not judged.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Location {
+    Inside,
+    Temporary,
+    Outside,
+}
+
+impl Location {
+    pub(super) fn of(arg: &Arg, repo: &Reader<'_>) -> Self {
+        let start = arg.literal_start();
+        let is_home = || {
+            arg.text.starts_with(Arg::UNKNOWN)
+                && matches!(arg.text.place_of(Span::new(0, 1)).text(), "$HOME" | "${HOME}")
+        };
+        match start.chars().next() {
+            Some('/') if Path::new(start).starts_with(repo.top()) => Self::Inside,
+            Some('/') if is_temporary(start) => Self::Temporary,
+            Some('/' | '~') => Self::Outside,
+            None if is_home() => Self::Outside,
+            _ => Self::Inside,
+        }
+    }
+}
+
+pub(super) fn is_temporary(path: &str) -> bool {
+    temp_root(path).is_some()
+}
+
+fn temp_root(path: &str) -> Option<&'static str> {
+    TEMP_ROOTS.into_iter().find(|root| Path::new(path).starts_with(root))
+}
+
+fn report(wanted: Hazard, analysis: &Analysis<'_>, findings: &mut Findings) {
+    for word in words(analysis).filter(|word| word.arg.text.contains(['/', '~', Arg::UNKNOWN])) {
+        let path = path_in(&word);
+        if hazard(&word, &path, analysis.repo) != Some(wanted) {
+            continue;
+        }
+        let severity = Watched::CoreAndStageChecks.severity(word.run);
+        let draft = match wanted {
+            Hazard::Write => {
+                let is_refused =
+                    word.role == Role::Output || is_listed(word.program(), "mkdir touch");
+                let severity = if is_refused { severity } else { Severity::Warning };
+                if severity == Severity::Warning && is_granted(&word, analysis) {
+                    continue;
+                }
+                findings
+                    .add(word.span, "the sandbox will deny this write outside the worktree")
+                    .help(USE_TMPDIR)
+                    .severity(severity)
+            }
+            Hazard::TempPath | Hazard::Mention => findings
+                .add(word.span, "the sandbox denies the host's temporary folder")
+                .help(USE_TMPDIR)
+                .severity(if wanted == Hazard::Mention { Severity::Warning } else { severity })
+                .fix(move_to_tmpdir(&word, &path)),
+        };
+        draft.stages(word.run.stage);
+    }
+}
+
+/// The word, or the value in `--option=value`.
+fn path_in(word: &Word<'_>) -> Arg {
+    let option = word.arg.text.split_once('=').filter(|(name, _)| name.starts_with('-'));
+    option.map_or_else(|| word.arg.clone(), |(name, _)| word.arg.skip(name.len() + 1))
+}
+
+fn hazard(word: &Word<'_>, path: &Arg, repo: &Reader<'_>) -> Option<Hazard> {
+    if word.sets("TMPDIR") || word.command.as_ref().and_then(refused_mktemp).is_some() {
+        return None;
+    }
+    let is_variable = matches!(word.role, Role::Variable(_));
+    let is_text = is_listed(word.program(), TEXT_TOOLS) && word.role != Role::Output;
+    match Location::of(path, repo) {
+        Location::Temporary if !is_variable && !is_text => Some(Hazard::TempPath),
+        // To sed and awk, `/tmp/d` is a program.
+        Location::Temporary => (!is_first_operand_of(word, "sed awk")).then_some(Hazard::Mention),
+        Location::Outside if is_written(word) && !path.text.starts_with("/dev/") => {
+            Some(Hazard::Write)
+        }
+        _ => (!is_text && mentions_tmp(&word.arg, repo)).then_some(Hazard::Mention),
+    }
+}
+
+fn is_first_operand_of(word: &Word<'_>, programs: &str) -> bool {
+    let first =
+        word.command.and_then(|it| it.own_args.iter().find(|arg| !arg.text.starts_with('-')));
+    is_listed(word.program(), programs) && first.is_some_and(|arg| arg.place.span == word.span)
+}
+
+fn is_written(word: &Word<'_>) -> bool {
+    let writes_it = |command: Command<'_>| {
+        written_operands(command.invocation).iter().any(|it| word.span.contains(it.place.span))
+    };
+    word.role == Role::Output
+        || (word.role == Role::Argument && word.command.is_some_and(writes_it))
+}
+
+/// Whether an absolute path under `/tmp/` is spelt out anywhere in `arg`.
+fn mentions_tmp(arg: &Arg, repo: &Reader<'_>) -> bool {
+    let text = arg.literal_start();
+    let is_in_name = |letter: char| letter.is_alphanumeric() || "._-~*".contains(letter);
+    text.match_indices("/tmp/").any(|(at, _)| {
+        let is_option_value = at == 2 && text.starts_with('-');
+        (is_option_value || !text[..at].ends_with(is_in_name))
+            && !Path::new(&text[at..]).starts_with(repo.top())
+    })
+}
+
+fn is_granted(word: &Word<'_>, analysis: &Analysis<'_>) -> bool {
+    let filesystem = word.run.stage.and_then(|stage| analysis.plan.policy(stage).filesystem());
+    let from_home = |path: &str| {
+        let path = path.replace("${HOME}", "~").replace("$HOME", "~").replace(Arg::UNKNOWN, "~");
+        paths::join(Path::new(""), path.split('*').next().unwrap_or_default())
+    };
+    let mut grants = filesystem.into_iter().flat_map(|filesystem| &filesystem.allow_write);
+    grants.any(|grant| from_home(&word.arg.text).starts_with(from_home(grant)))
+}
+
+fn move_to_tmpdir(word: &Word<'_>, path: &Arg) -> Option<Fix> {
+    let root = temp_root(path.literal_start())?;
+    let place = path.text.place_of(Span::new(0, root.len()));
+    let before = place.file.slice(Span::new(word.span.start, place.span.start));
+    // Inside single quotes a variable would not expand.
+    let folder = match (before.contains('\''), before.contains('"')) {
+        (true, _) => return None,
+        (_, true) => "${TMPDIR:-/tmp}",
+        _ => "\"${TMPDIR:-/tmp}\"",
+    };
+    let edit = word.run.edit(place.span, folder).filter(|_| place.text() == root)?;
+    Some(Fix::changing_a_check("Use the command's own temporary folder", [edit]))
+}

@@ -1,0 +1,54 @@
+use super::search_options::replace_flag;
+use super::typography::has_lookalike;
+use crate::Fix;
+use crate::analysis::{Analysis, Command};
+use crate::rules::{Example, Findings, Rule};
+use crate::shell::tools::{Rejection, Search};
+
+pub(super) const INVALID_INVOCATION: Rule = Rule {
+    id: "invalid-invocation",
+    fixable: true,
+    summary: "A command line that the tool itself rejects",
+    explanation: "The tool prints its usage and fails, so the check can never pass, or under `!` can \
+        never fail. The rule knows the likely slips with cargo, go, npm, git, grep, rg, `test`, \
+        `find`, `timeout` and loom. It is quiet where a variable could supply arguments, and where \
+        the check expects a status above 1.",
+    bad: Example::stage("acceptance: ['cargo test tax:: vat::']"),
+    good: Example::stage("acceptance: ['cargo test -- tax:: vat::']"),
+    check: invalid_invocation,
+    ..Rule::ERROR
+};
+
+fn invalid_invocation(analysis: &Analysis<'_>, findings: &mut Findings) {
+    for command in analysis.commands() {
+        let rejection = Rejection::of(command.invocation).filter(|_| !is_explained(&command));
+        let Some(Rejection { place, reason, advice, replacement }) = rejection else { continue };
+        let fix = replacement.and_then(|text| {
+            let title = match text.as_str() {
+                "" => format!("Remove `{}`", place.text()),
+                text => format!("Write `{text}`"),
+            };
+            let is_plain = !place.text().contains(['\'', '"', '\\', '$']);
+            Some(Fix::changing_a_check(
+                title,
+                [command.run.edit(place.span, &text).filter(|_| is_plain)?],
+            ))
+        });
+        let draft = findings.add(place.span, reason).stages(command.run.stage).fix(fix);
+        draft.help(
+            advice.unwrap_or_else(|| "the tool will refuse this command line; mend it".to_owned()),
+        );
+    }
+}
+
+/// Whether the refusal is expected, or another rule names its cause.
+fn is_explained(command: &Command<'_>) -> bool {
+    let review = &command.run.review;
+    let misreads = |search: Search| {
+        search.pattern_read_as_flag(command.invocation).is_some() || replace_flag(&search).is_some()
+    };
+    command.run.check.is_some_and(|check| check.expected_status() > 1)
+        || review.syntax_error.is_some()
+        || review.unquoted_unicode.iter().any(has_lookalike)
+        || Search::read(command.invocation).is_some_and(misreads)
+}

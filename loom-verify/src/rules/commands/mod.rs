@@ -1,0 +1,46 @@
+//! Command lines that will not do what their author meant.
+
+mod host_paths;
+mod invalid;
+mod loom;
+mod manifests;
+mod missing_paths;
+mod patterns;
+mod resources;
+mod runners;
+mod rust_filter;
+mod scratch;
+mod search_options;
+#[cfg(test)]
+mod tests;
+mod typography;
+mod words;
+mod wrong_paths;
+
+use super::Rule;
+
+pub(super) const RULES: &[Rule] = &[
+    invalid::INVALID_INVOCATION,
+    loom::UNKNOWN_LOOM_SUBCOMMAND,
+    typography::TYPOGRAPHIC_SYNTAX,
+    missing_paths::PATH_NOT_IN_WORKTREE,
+    manifests::MANIFEST_NOT_FOUND,
+    wrong_paths::DOUBLED_DIR_IN_COMMAND,
+    wrong_paths::PLAN_PATH,
+    scratch::HOME_FROM_EXPANSION,
+    scratch::BARE_MKTEMP_DIR,
+    scratch::TMPDIR_OVERRIDE,
+    host_paths::TEMP_PATH_IN_COMMAND,
+    host_paths::WRITE_OUTSIDE_WORKTREE,
+    host_paths::TMP_SUBSTRING,
+    resources::UNGRANTABLE_RESOURCE,
+    resources::UNGRANTABLE_CRITERION,
+    resources::NETWORK_TOOL,
+    patterns::SEARCH_REGEX_INVALID,
+    patterns::DOUBLE_BRACKET,
+    search_options::PATTERN_READ_AS_FLAG,
+    search_options::RG_REPLACE_FLAG,
+    runners::VITEST_NAME_FILTER,
+    runners::RUNNER_IN_WIRING_TEST,
+    rust_filter::RUST_FILTER_NO_MODULE,
+];

@@ -1,0 +1,120 @@
+//! Regular expressions that are invalid, or that mean something else.
+
+use crate::analysis::{Analysis, Command};
+use crate::fix::rewrite;
+use crate::rules::{Example, Findings, Rule};
+use crate::shell::Arg;
+use crate::shell::tools::{Dialect, Search, Searcher};
+use crate::{Edit, Fix, Span};
+
+pub(super) const SEARCH_REGEX_INVALID: Rule = Rule {
+    id: "search-regex-invalid",
+    lenient_in_version_1: true,
+    fixable: true,
+    summary: "`rg` or `grep` will refuse a pattern",
+    explanation: "The search ends with status 2, so the check can never pass, or under `!` can never \
+        fail. Each pattern is read in its tool's own dialect, after loom's variables are filled in. \
+        Fixed strings and Perl patterns are left alone.",
+    bad: Example::stage("acceptance: [rg -q 'pay(' lib]"),
+    good: Example::stage("acceptance: [rg -qF 'pay(' lib]"),
+    check: search_regex_invalid,
+    ..Rule::ERROR
+};
+
+fn search_regex_invalid(analysis: &Analysis<'_>, findings: &mut Findings) {
+    for (command, search) in searches(analysis) {
+        for pattern in &search.patterns {
+            let Some(fault) = pattern.known().and_then(|it| search.fault_in(it)) else { continue };
+            let (option, purpose) = remedy(&pattern.text, &fault, search.tool);
+            let can_add =
+                search.dialect != Dialect::Extended && (option != "-F" || is_plain_text(&search));
+            let word = command.invocation.argv[0].place.span;
+            let edit =
+                command.run.edit(Span::empty(word.end), &format!(" {option}")).filter(|_| can_add);
+            findings
+                .add(
+                    pattern.place.span,
+                    format!("`{}` will refuse this pattern: {fault}", command.program()),
+                )
+                .help(format!("mend it, or pass `{option}` to {purpose}"))
+                .stages(command.run.stage)
+                .fix(edit.map(|edit| Fix::changing_a_check(format!("Pass `{option}`"), [edit])));
+        }
+    }
+}
+
+/// The option that makes the tool take `pattern` as it was probably meant.
+fn remedy(pattern: &str, fault: &str, tool: Searcher) -> (&'static str, &'static str) {
+    match tool {
+        Searcher::Rg if fault.contains("`-U`") => ("-U", "match across lines"),
+        Searcher::Rg if pattern.contains("(?") || fault.contains("backreference") => {
+            ("-P", "use Perl's syntax")
+        }
+        _ => ("-F", "search for the plain text"),
+    }
+}
+
+/// Whether nothing in its patterns looks meant as a regular expression.
+fn is_plain_text(search: &Search) -> bool {
+    let is_regex = |it: &Arg| {
+        it.text.contains(['\\', '|', '^', '$']) || it.text.contains(".*") || it.text.contains("[:")
+    };
+    !search.patterns.iter().any(is_regex)
+}
+
+pub(super) const DOUBLE_BRACKET: Rule = Rule {
+    id: "double-bracket",
+    fixable: true,
+    summary: "A pattern's `[[` is read as a character class",
+    explanation: "`[[bin]]` matches any one of the letters b, i and n, and so nearly every file. \
+        The rule reads `wiring` patterns and searches. `[[:alpha:]]`, literal patterns and fixed \
+        strings are left alone.",
+    bad: Example::stage("acceptance:\n  - rg -q '[[bin]]' Cargo.toml"),
+    good: Example::stage("acceptance:\n  - rg -q '\\[\\[bin\\]\\]' Cargo.toml"),
+    check: double_bracket,
+    ..Rule::WARNING
+};
+
+fn double_bracket(analysis: &Analysis<'_>, findings: &mut Findings) {
+    let wiring = analysis.plan.stages.iter().flat_map(|stage| &stage.wiring);
+    for pattern in wiring.filter(|it| !it.is_literal).filter_map(|it| it.pattern.as_ref()) {
+        if let Some(escaped) = escaped(pattern).filter(|_| regex_syntax::parse(pattern).is_ok()) {
+            report_brackets(findings, pattern.span, rewrite(pattern, &escaped));
+        }
+    }
+    for (command, search) in searches(analysis).filter(|(_, it)| it.dialect != Dialect::Fixed) {
+        for pattern in &search.patterns {
+            let Some(escaped) =
+                escaped(&pattern.text).filter(|_| search.fault_in(&pattern.text).is_none())
+            else {
+                continue;
+            };
+            let can_quote = pattern.expands_at.is_none() && !escaped.contains('\'');
+            let edit = command.run.edit(pattern.place.span, &format!("'{escaped}'"));
+            report_brackets(findings, pattern.place.span, edit.filter(|_| can_quote));
+        }
+    }
+}
+
+fn report_brackets(findings: &mut Findings, span: Span, edit: Option<Edit>) {
+    findings
+        .add(span, "`[[` starts a character class, which matches any one of its letters")
+        .help(r"write `\[\[` and `\]\]` for the brackets themselves")
+        .fix(edit.map(|edit| Fix::changing_a_check("Escape the brackets", [edit])));
+}
+
+/// `pattern` with its first stray `[[`, and the `]]` after it, escaped. `[[]` is a class on purpose.
+fn escaped(pattern: &str) -> Option<String> {
+    let is_stray = |at: &usize| {
+        let backslashes = pattern[..*at].bytes().rev().take_while(|&byte| byte == b'\\').count();
+        backslashes % 2 == 0 && !pattern[at + 2..].starts_with([':', '=', '.', ']'])
+    };
+    let at = pattern.match_indices("[[").map(|(at, _)| at).find(is_stray)?;
+    Some(format!(r"{}\[\[{}", &pattern[..at], pattern[at + 2..].replacen("]]", r"\]\]", 1)))
+}
+
+/// Those whose pattern is the word that was meant as one.
+fn searches<'a>(analysis: &'a Analysis<'_>) -> impl Iterator<Item = (Command<'a>, Search)> {
+    let all = analysis.commands().filter_map(|it| Some((it, Search::read(it.invocation)?)));
+    all.filter(|(command, search)| search.pattern_read_as_flag(command.invocation).is_none())
+}

@@ -1,0 +1,127 @@
+//! Commands that need something which no sandbox setting can promise.
+
+use crate::Severity;
+use crate::analysis::{Access, Analysis, Run, Step};
+use crate::needs::{Fetch, Unnamed, When};
+use crate::rules::{Example, Findings, Rule};
+use crate::shell::Invocation;
+use crate::shell::tools::is_listed;
+use crate::shell::tools::loom::Loom;
+
+const QUERIES: &str = "--version -v -V --help -h help";
+const MOVE_IT: &str = "check this outside the plan, in CI for instance";
+
+pub(super) const UNGRANTABLE_RESOURCE: Rule = Rule {
+    id: "ungrantable-resource",
+    lenient_in_version_1: true,
+    summary: "A check needs docker, tmux or loom's own state",
+    explanation: "The sandbox shuts out the sockets of docker and tmux, and the state that \
+        `loom map` and `loom knowledge context` write. No domain or path grants them. Version \
+        queries are left alone. In a script that the check calls it is a warning, and quiet if the \
+        script looks for the tool first or carries on without it.",
+    bad: Example::stage("acceptance: [docker build .]"),
+    good: Example::stage("acceptance: [hadolint Dockerfile]"),
+    check: ungrantable_resource,
+    ..Rule::ERROR
+};
+
+fn ungrantable_resource(analysis: &Analysis<'_>, findings: &mut Findings) {
+    for (run, step, resource) in uses(analysis).filter(|(run, ..)| !is_open(run, analysis)) {
+        let (invocation, origin) = (&step.invocation, step.invocation.origin());
+        findings
+            .add(origin.span, format!("this needs {resource}, which the sandbox cannot grant"))
+            .help(MOVE_IT)
+            .severity(if invocation.trail.is_empty() { Severity::Error } else { Severity::Warning })
+            .stages(run.stage)
+            .trail(invocation, Some(origin), "needed here");
+    }
+}
+
+pub(super) const UNGRANTABLE_CRITERION: Rule = Rule {
+    id: "ungrantable-criterion",
+    summary: "A criterion needs docker, tmux or loom's own state, and the sandbox is off",
+    explanation: "loom refuses to run with the sandbox off, and once it is on the criterion cannot \
+        pass. With the sandbox on, `ungrantable-resource` reports it instead.",
+    bad: Example::stage("sandbox: {enabled: false}\nacceptance: [docker build .]"),
+    good: Example::stage("sandbox: {enabled: false}\nacceptance: [hadolint Dockerfile]"),
+    check: ungrantable_criterion,
+    ..Rule::WARNING
+};
+
+fn ungrantable_criterion(analysis: &Analysis<'_>, findings: &mut Findings) {
+    for (run, step, resource) in
+        uses(analysis).filter(|(run, ..)| run.is_criterion() && is_open(run, analysis))
+    {
+        findings
+            .add(
+                step.invocation.origin().span,
+                format!("this needs {resource}, so it will fail once the sandbox is on"),
+            )
+            .help(MOVE_IT)
+            .stages(run.stage);
+    }
+}
+
+fn is_open<'a>(run: &Run<'a>, analysis: &Analysis<'a>) -> bool {
+    run.stage.is_none_or(|stage| matches!(analysis.access(stage, run.phase), Access::Open))
+}
+
+fn uses<'r, 'a>(
+    analysis: &'r Analysis<'a>,
+) -> impl Iterator<Item = (&'r Run<'a>, &'r Step, &'static str)> {
+    let is_needed = |it: &Invocation| it.trail.is_empty() || (!it.masked && it.probes.is_empty());
+    let steps = analysis
+        .steps()
+        .filter(move |(run, step)| run.hook.is_none() && is_needed(&step.invocation));
+    steps.filter_map(|(run, step)| Some((run, step, resource(&step.invocation)?)))
+}
+
+fn resource(invocation: &Invocation) -> Option<&'static str> {
+    let words: Vec<&str> = invocation.args().iter().take(2).map(|arg| arg.text.as_str()).collect();
+    match (invocation.program()?, words.as_slice()) {
+        (_, [only]) if is_listed(only, QUERIES) => None,
+        (_, [_, "--help"])
+        | ("docker", ["compose" | "buildx", "version"] | ["compose", "config"]) => None,
+        ("docker" | "docker-compose", _) => Some("docker's daemon"),
+        ("tmux", _) => Some("a tmux server"),
+        _ => matches!(&*Loom::read(invocation)?.path, "map" | "knowledge context")
+            .then_some("write access to loom's state"),
+    }
+}
+
+pub(super) const NETWORK_TOOL: Rule = Rule {
+    id: "network-tool",
+    summary: "A check fetches from an address that cannot be held against the stage's domains",
+    explanation: "The address comes from a variable or a substitution, so nothing shows that its \
+        host is allowed. A fetch from a known host needs no warning: `network-unreachable` and \
+        `registry-unreachable` report it if the host is missing.",
+    bad: Example::stage("acceptance: ['curl -fsS \"$STATUS_URL\"']")
+        .in_plan("sandbox: {network: {allowed_domains: [example.com]}}"),
+    good: Example::stage("acceptance: ['curl -fsS https://example.com/status']")
+        .in_plan("sandbox: {network: {allowed_domains: [example.com]}}"),
+    check: network_tool,
+    ..Rule::WARNING
+};
+
+fn network_tool(analysis: &Analysis<'_>, findings: &mut Findings) {
+    for (run, step) in analysis
+        .steps()
+        .filter(|(run, step)| run.hook.is_none() && step.invocation.trail.is_empty())
+    {
+        let Some(stage) = run.stage else { continue };
+        let Access::Domains(Some(network)) = analysis.access(stage, run.phase) else { continue };
+        let is_unjudged = |fetch: &Fetch| {
+            (fetch.unnamed, fetch.when) == (Some(Unnamed::Dynamic), When::Always)
+                && analysis.shortfall(stage, run.phase, fetch).is_none()
+        };
+        if step.fetches().any(is_unjudged) && !network.domains().any(|it| it.as_str() == "*") {
+            findings
+                .add(
+                    step.invocation.place.span,
+                    "this fetch fails unless its host, which is known only at run time, is allowed",
+                )
+                .help("spell out the host, so that it can be checked")
+                .stages([stage]);
+        }
+    }
+}

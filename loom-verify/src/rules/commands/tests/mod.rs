@@ -1,0 +1,4 @@
+mod hazards;
+mod invocations;
+mod paths;
+mod searches;

@@ -1,0 +1,115 @@
+//! Every word of a plan's commands, with the part that it plays.
+
+use crate::Severity;
+use crate::analysis::{Analysis, Command, Phase, Run};
+use crate::plan::CheckKind;
+use crate::shell::tools::{Search, is_listed};
+use crate::shell::{Arg, Assignment, Redirect, RedirectOperator};
+use crate::source::Span;
+
+/// Their `NAME=value` arguments set variables.
+const SETTERS: &str = "export declare typeset local readonly env";
+
+pub(super) struct Word<'a> {
+    pub(super) run: &'a Run<'a>,
+    /// None for an assignment or a redirect that stands alone.
+    pub(super) command: Option<Command<'a>>,
+    pub(super) role: Role,
+    /// For a variable, its value.
+    pub(super) arg: Arg,
+    /// For a variable, with its name.
+    pub(super) span: Span,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub(super) enum Role {
+    /// The command word or an argument. A search's patterns are left out.
+    Argument,
+    Variable(String),
+    Input,
+    Output,
+}
+
+pub(super) fn words<'a>(analysis: &'a Analysis<'_>) -> impl Iterator<Item = Word<'a>> {
+    let runs = analysis.runs().iter().filter(|run| run.hook.is_none());
+    let loose = runs.flat_map(|run| around(run, None, &run.assignments, &run.redirects));
+    analysis.commands().flat_map(of_command).chain(loose)
+}
+
+fn of_command(command: Command<'_>) -> impl Iterator<Item = Word<'_>> {
+    let Command { run, invocation, .. } = command;
+    let patterns = Search::read(invocation).map(|search| search.patterns).unwrap_or_default();
+    let mut patterns = patterns.into_iter().peekable();
+    let is_no_pattern =
+        move |arg: &&Arg| patterns.next_if(|it| arg.place.span.contains(it.place.span)).is_none();
+    let is_setter = is_listed(command.program(), SETTERS);
+    let args = invocation.argv[..=command.own_args.len()].iter().filter(is_no_pattern);
+    let args = args.map(move |whole| {
+        let (role, arg) = match whole.text.split_once('=').filter(|_| is_setter) {
+            Some((name, _)) => (Role::Variable(name.to_owned()), whole.skip(name.len() + 1)),
+            None => (Role::Argument, whole.clone()),
+        };
+        Word { run, command: Some(command), role, arg, span: whole.place.span }
+    });
+    args.chain(around(run, Some(command), &invocation.assignments, &invocation.redirects))
+}
+
+fn around<'a>(
+    run: &'a Run<'a>,
+    command: Option<Command<'a>>,
+    assignments: &'a [Assignment],
+    redirects: &'a [Redirect],
+) -> impl Iterator<Item = Word<'a>> {
+    let word = move |role: Role, arg: &Arg, span: Span| Word {
+        run,
+        command,
+        role,
+        arg: arg.clone(),
+        span,
+    };
+    let variables = assignments
+        .iter()
+        .map(move |it| word(Role::Variable(it.name.clone()), &it.value, it.place.span));
+    let files = redirects.iter().filter_map(move |redirect| {
+        let role = match redirect.operator {
+            RedirectOperator::Read => Role::Input,
+            operator => operator.writes().then_some(Role::Output)?,
+        };
+        Some(word(role, &redirect.target, redirect.target.place.span))
+    });
+    variables.chain(files)
+}
+
+impl Word<'_> {
+    pub(super) fn sets(&self, variable: &str) -> bool {
+        matches!(&self.role, Role::Variable(name) if name == variable)
+    }
+
+    pub(super) fn program(&self) -> &str {
+        self.command.as_ref().map_or("", Command::program)
+    }
+}
+
+/// The fields of a stage in which loom looks for a hazard.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Watched {
+    /// `acceptance`, `setup` and `wiring_tests`.
+    Core,
+    /// Those, `before_stage` and `after_stage`.
+    CoreAndStageChecks,
+}
+
+impl Watched {
+    pub(super) fn includes(self, run: &Run<'_>) -> bool {
+        match run.phase {
+            Phase::Check(CheckKind::Acceptance | CheckKind::WiringTest) => true,
+            Phase::Check(CheckKind::BeforeStage | CheckKind::AfterStage) => self != Self::Core,
+            _ => false,
+        }
+    }
+
+    /// An error where loom refuses the hazard, and a warning where it does not look.
+    pub(super) fn severity(self, run: &Run<'_>) -> Severity {
+        if self.includes(run) { Severity::Error } else { Severity::Warning }
+    }
+}

@@ -1,0 +1,47 @@
+//! Which stage runs how much of the test suite.
+
+mod missing;
+mod surplus;
+#[cfg(test)]
+mod tests;
+
+use super::{Rule, grouped};
+use crate::analysis::{Analysis, Run};
+use crate::plan::Stage;
+use crate::shell::Invocation;
+use crate::shell::tools::TestRun;
+
+pub(super) const RULES: &[Rule] = &[
+    missing::IV_WITHOUT_FULL_SUITE,
+    surplus::FULL_SUITE_OUTSIDE_IV,
+    surplus::REDUNDANT_FILTERED_RUN,
+];
+
+/// A test run that a criterion leads to, directly or through scripts.
+struct Suite<'a> {
+    run: &'a Run<'a>,
+    invocation: &'a Invocation,
+    tests: TestRun,
+}
+
+/// Each stage that has criteria, with their runs.
+fn criteria<'a>(analysis: &'a Analysis<'_>) -> impl Iterator<Item = (&'a Stage, Vec<&'a Run<'a>>)> {
+    let runs = analysis.runs().iter().filter(|run| run.is_criterion());
+    let by_stage = grouped(runs, |run| run.stage.map(|stage| stage.index));
+    by_stage.into_iter().filter_map(|runs| Some((runs.first()?.stage?, runs)))
+}
+
+fn suites<'a>(run: &'a Run<'a>) -> impl Iterator<Item = Suite<'a>> {
+    let invocations = run.steps.iter().filter(|step| !step.is_repeat).map(|step| &step.invocation);
+    invocations.filter_map(move |invocation| {
+        Some(Suite { run, invocation, tests: TestRun::read(invocation)? })
+    })
+}
+
+impl<'a> Suite<'a> {
+    /// The command of the plan that leads to it through a script, if one does.
+    fn starter(&self) -> Option<&'a Invocation> {
+        let caller = self.invocation.trail.first()?;
+        self.run.steps.iter().map(|step| &step.invocation).find(|it| it.place == caller.place)
+    }
+}

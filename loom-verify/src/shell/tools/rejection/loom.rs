@@ -1,0 +1,32 @@
+use super::Rejection;
+use crate::shell::Invocation;
+use crate::shell::tools::Grammar;
+use crate::shell::tools::loom::Loom;
+
+const GRAMMAR: Grammar = Grammar::new("--backend --context --field --reason --op --index --value");
+const VERIFY_OPTIONS: &str = "--strict --json --no-color --dry-run";
+
+pub(super) fn rejection(invocation: &Invocation) -> Option<Rejection> {
+    let Loom { path, rest } = Loom::read(invocation)?;
+    let options = Some(GRAMMAR.read(rest)).filter(|options| !options.has(&["-h"]))?;
+    let (count, needed) = match path.as_str() {
+        "init" | "plan verify" => (1, "the path of a plan"),
+        "stage block" => (2, "a stage's id and a reason"),
+        "stage retry" | "stage amend" => (1, "a stage's id"),
+        dispute if dispute.starts_with("stage dispute-") => (1, "a stage's id"),
+        _ => return None,
+    };
+    if options.operands.len() < count {
+        return Some(Rejection::at(&invocation.place, format!("`loom {path}` needs {needed}")));
+    }
+    (path == "plan verify").then_some(())?;
+    let unknown = options.flags.iter().find(|flag| !flag.is_in(VERIFY_OPTIONS));
+    unknown.map(|flag| Rejection::no_option("loom plan verify", flag, VERIFY_OPTIONS)).or_else(
+        || {
+            Some(Rejection::at(
+                &options.operands.get(1)?.place,
+                "`loom plan verify` takes only one plan",
+            ))
+        },
+    )
+}

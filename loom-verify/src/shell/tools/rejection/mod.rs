@@ -1,0 +1,88 @@
+//! Command lines that their tool surely refuses.
+
+mod cargo;
+mod condition;
+mod git;
+mod go;
+mod loom;
+mod npm;
+mod search;
+mod utilities;
+
+use super::{Flag, Grammar, Options, is_listed};
+use crate::shell::{Arg, Invocation};
+use crate::source::Place;
+use crate::wording::closest;
+
+pub(crate) struct Rejection {
+    pub(crate) place: Place,
+    /// What is wrong, as a clause.
+    pub(crate) reason: String,
+    pub(crate) advice: Option<String>,
+    /// Shell text to write at `place` instead.
+    pub(crate) replacement: Option<String>,
+}
+
+impl Rejection {
+    pub(crate) fn of(invocation: &Invocation) -> Option<Self> {
+        let asks_for_help = |arg: &Arg| matches!(arg.text.as_str(), "--help" | "--version");
+        let is_opaque = |arg: &Arg| arg.splits || asks_for_help(arg);
+        // A program with a folder may be the project's own, under a well-known name.
+        match invocation.argv[0].known()? {
+            _ if invocation.args().iter().any(is_opaque) => None,
+            "cargo" => cargo::rejection(invocation),
+            "git" => git::rejection(invocation),
+            "go" => go::rejection(invocation),
+            "loom" => loom::rejection(invocation),
+            "npm" => npm::rejection(invocation),
+            "rg" | "grep" | "egrep" | "fgrep" => search::rejection(invocation),
+            word if word == "test" || word.starts_with('[') => condition::rejection(invocation),
+            _ => utilities::rejection(invocation),
+        }
+    }
+
+    fn at(place: &Place, reason: impl Into<String>) -> Self {
+        Self { place: place.clone(), reason: reason.into(), advice: None, replacement: None }
+    }
+
+    fn advising(self, advice: impl Into<String>) -> Self {
+        Self { advice: Some(advice.into()), ..self }
+    }
+
+    fn replaced_by(self, replacement: impl Into<String>) -> Self {
+        Self { replacement: Some(replacement.into()), ..self }
+    }
+
+    /// Offers the word that was probably meant.
+    fn meaning(self, word: Option<&str>) -> Self {
+        let Some(word) = word else { return self };
+        self.advising(format!("did you mean `{word}`?")).replaced_by(word)
+    }
+
+    /// `names` stand between spaces.
+    fn no_subcommand(tool: &str, word: &Arg, names: &str) -> Self {
+        Self::at(&word.place, format!("`{tool}` has no subcommand `{}`", word.text))
+            .meaning(closest(&word.text, names.split_ascii_whitespace()))
+    }
+
+    /// `names` stand between spaces.
+    fn no_option(tool: &str, flag: &Flag, names: &str) -> Self {
+        let is_whole_word = flag.place.text() == flag.name && flag.name.starts_with("--");
+        let meant = closest(&flag.name, names.split_ascii_whitespace()).filter(|_| is_whole_word);
+        Self::at(&flag.place, format!("`{tool}` has no option `{}`", flag.name)).meaning(meant)
+    }
+
+    /// The option that ends the line without its value.
+    fn missing_value(options: &Options, grammar: Grammar) -> Option<Self> {
+        let flag = options.flags.last().filter(|flag| flag.value.is_none())?;
+        let reason = || format!("`{}` needs a value", flag.name);
+        grammar.takes_value(&flag.name).then(|| Self::at(&flag.place, reason()))
+    }
+}
+
+/// Whether `word` is one keystroke from one of `names`. Tools that take aliases and plug-ins refuse
+/// nothing else for sure.
+fn is_slip(word: &str, names: &str) -> bool {
+    let is_near = |name: &str| strsim::osa_distance(word, name) == 1;
+    word.len() > 3 && !is_listed(word, names) && names.split_ascii_whitespace().any(is_near)
+}
