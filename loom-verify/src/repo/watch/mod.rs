@@ -1,5 +1,9 @@
 //! Whether anything that a [`Repo`] has read, or that git's answers rest on, has changed since.
 
+mod git_files;
+#[cfg(test)]
+mod tests;
+
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,15 +15,6 @@ use super::{Listing, Repo, paths};
 
 /// Installs and stages write here all the time, and no new worktree has any of it.
 const UNWATCHED: [&str; 2] = ["node_modules", ".worktrees"];
-const GIT_FILES: [&str; 7] = [
-    "HEAD",
-    "index",
-    "config",
-    "config.worktree",
-    "info/exclude",
-    "packed-refs",
-    "reftable/tables.list",
-];
 /// Each half-typed path is looked up and kept, so a long session has to start afresh at times.
 const MOST_NEW_ABSENCES: usize = 1000;
 
@@ -93,32 +88,6 @@ impl Repo {
         let mut names = path.strip_prefix(&self.root).into_iter().flatten();
         (!names.any(|name| UNWATCHED.iter().any(|it| name == *it))).then(|| watch.lock())
     }
-
-    fn git_files(&self) -> Vec<PathBuf> {
-        let Ok(git) = self.git() else { return Vec::new() };
-        let branch = git.line(&["symbolic-ref", "HEAD"]).ok();
-        let names = GIT_FILES.into_iter().chain(branch.as_deref());
-        let mut args = vec!["rev-parse"];
-        args.extend(names.flat_map(|name| ["--git-path", name]));
-        match git.line(&args) {
-            Ok(found) => found.lines().map(|path| self.root.join(path)).collect(),
-            // A broken config, for one, which the user is about to mend.
-            Err(_) => GIT_FILES.map(|name| self.root.join(".git").join(name)).into(),
-        }
-    }
-
-    /// Those that hold a setting now, and the user's own, which may not exist yet.
-    fn git_config_files(&self) -> Vec<PathBuf> {
-        let args = ["config", "--list", "--show-origin", "--name-only", "-z"];
-        let listed = self.git().and_then(|git| git.line(&args)).unwrap_or_default();
-        let origins = listed.split('\0').filter_map(|field| field.strip_prefix("file:"));
-        let variable = |name: &str| std::env::var_os(name).map(PathBuf::from);
-        let home = std::env::home_dir().unwrap_or_default();
-        let folder = variable("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config"));
-        let global = variable("GIT_CONFIG_GLOBAL").unwrap_or_else(|| home.join(".gitconfig"));
-        let users = [global, folder.join("git/config"), folder.join("git/ignore")];
-        origins.map(|file| self.root.join(file)).chain(users).collect()
-    }
 }
 
 impl Watch {
@@ -164,78 +133,4 @@ fn hollow_tree(folder: &Path) -> Option<Vec<PathBuf>> {
 /// A link does not count.
 fn as_folder(entry: &fs::DirEntry) -> Option<PathBuf> {
     entry.file_type().ok()?.is_dir().then(|| entry.path())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::repo::Reader;
-    use crate::testing::TestRepo;
-
-    fn is_stale_after(change: impl FnOnce(&TestRepo)) -> bool {
-        let folder = TestRepo::new(&[
-            (".gitignore", "node_modules\n.worktrees\n"),
-            ("a/read", ""),
-            ("a/unread", ""),
-        ]);
-        ["node_modules/a/index.js", ".worktrees/stage/a/read", "a/new"]
-            .iter()
-            .for_each(|it| folder.write(it, ""));
-        fs::create_dir_all(folder.path("empty/inner")).unwrap();
-        // The clock of a file system may tick too slowly to tell a change from the set-up.
-        for path in ["", "a", "empty/inner"] {
-            fs::File::open(folder.path(path))
-                .unwrap()
-                .set_modified(SystemTime::UNIX_EPOCH)
-                .unwrap();
-        }
-        let repo = folder.open().watched();
-        repo.listing().unwrap();
-        for path in ["a/read", "node_modules/a/index.js"] {
-            Reader::new(&repo).read(&folder.path(path)).unwrap();
-        }
-        assert!(!repo.is_stale());
-        change(&folder);
-        repo.is_stale()
-    }
-
-    #[test]
-    fn what_was_read_or_listed_is_watched() {
-        for path in
-            ["a/read", ".gitignore", "a/package.json", "b/package.json", "empty/inner/package.json"]
-        {
-            assert!(is_stale_after(|folder| folder.write(path, "text")), "{path}");
-        }
-    }
-
-    #[test]
-    fn so_are_the_index_head_and_config() {
-        let commit = ["commit", "--allow-empty", "--no-verify", "--message=Empty"];
-        for args in
-            [&["add", "a/new"][..], &commit, &["switch", "-c", "other"], &["config", "a.b", "c"]]
-        {
-            assert!(is_stale_after(|folder| folder.git(args)), "{args:?}");
-        }
-    }
-
-    #[test]
-    fn installs_stages_and_other_files_are_not() {
-        for path in [
-            "a/unread",
-            "node_modules/a/index.js",
-            "node_modules/b/package.json",
-            ".worktrees/b/a/read",
-        ] {
-            assert!(!is_stale_after(|folder| folder.write(path, "text")), "{path}");
-        }
-    }
-
-    #[test]
-    fn paths_that_were_only_typed_do_not_pile_up() {
-        let folder = TestRepo::new(&[]);
-        let repo = folder.open().watched();
-        assert!(!repo.is_stale());
-        (0..=MOST_NEW_ABSENCES).for_each(|typed| _ = repo.entry(&folder.path(&typed.to_string())));
-        assert!(repo.is_stale());
-    }
 }
