@@ -10,7 +10,7 @@ use crate::repo::{Entry, Repo, paths};
 use crate::rules::schema::path_fault;
 use crate::source::{Place, SourceFile, Span};
 
-const LARGEST_BRIEF: u64 = 8 << 20;
+pub(super) const LARGEST_BRIEF: u64 = 8 << 20;
 const STATE_PREFIXES: [&str; 3] = ["IN_PROGRESS-", "DONE-", "RETIRED-"];
 
 #[derive(Clone)]

@@ -4,6 +4,7 @@ mod discovery;
 mod mentions;
 
 use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use discovery::{Input, State};
 use glob::Pattern;
@@ -11,6 +12,7 @@ use glob::Pattern;
 use super::draft::Draft;
 use super::{Example, Findings, Rule};
 use crate::analysis::Analysis;
+use crate::repo::Repo;
 use crate::wording::all_of;
 
 pub(super) const RULES: &[Rule] = &[INPUT_INVALID, INPUT_MISSING, INPUT_UNCOMMITTED];
@@ -86,15 +88,32 @@ fn input_uncommitted(analysis: &Analysis<'_>, findings: &mut Findings) {
     if plan.has_started() {
         return;
     }
-    let inputs = discovery::inputs(analysis);
-    let files = inputs.iter().filter(|input| input.state == State::File);
-    let mut uncommitted: Vec<&str> = files.map(|input| input.path.as_str()).collect();
-    uncommitted.retain(|path| repo.is_committed(&repo.top().join(path)) == Some(false));
+    let files = discovery::inputs(analysis).into_iter().filter(|input| input.state == State::File);
+    let paths: Vec<PathBuf> = files.map(|input| repo.top().join(input.path)).collect();
+    repo.preload_head(paths.iter().filter(|path| is_comparable(repo, path)));
+    let is_uncommitted =
+        |it: &&PathBuf| repo.is_committed(it) == Some(false) || is_edited(repo, it);
+    let uncommitted: Vec<String> =
+        paths.iter().filter(is_uncommitted).map(|path| repo.display(path)).collect();
     if !uncommitted.is_empty() {
         findings
             .add(plan.span(), format!("`loom run` needs {} committed", all_of(uncommitted)))
             .help("commit the plan and its briefs before the run");
     }
+}
+
+/// Git may store other files through a filter, as it does with LFS.
+fn is_comparable(repo: &Repo, path: &Path) -> bool {
+    path.extension().is_some_and(|it| it == "md") && repo.is_committed(path) == Some(true)
+}
+
+/// Line ends do not count, as git may convert them.
+fn is_edited(repo: &Repo, path: &Path) -> bool {
+    let Some(committed) = is_comparable(repo, path).then(|| repo.at_head(path)).flatten() else {
+        return false;
+    };
+    (repo.load(path, discovery::LARGEST_BRIEF))
+        .is_ok_and(|file| file.text().lines().ne(String::from_utf8_lossy(&committed).lines()))
 }
 
 fn refuse<'f>(input: &Input, fault: &str, findings: &'f mut Findings) -> &'f mut Draft {

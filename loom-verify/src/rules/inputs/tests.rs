@@ -37,3 +37,13 @@ fn a_link_and_a_malformed_glob_are_invalid() {
         ["doc/plans/briefs/link.md", "doc/plans/briefs/a**"]
     );
 }
+
+#[test]
+fn an_edited_brief_is_uncommitted_but_other_line_ends_are_not() {
+    const BRIEF: &str = "doc/plans/briefs/example/a.md";
+    let staged = Example::NONE.with_files(&[(BRIEF, "one\n")]).staged();
+    for (text, findings) in [("one\r\n", 0), ("two\n", 1)] {
+        staged.folder.write(BRIEF, text);
+        assert_eq!(staged.findings("input-uncommitted").len(), findings);
+    }
+}
