@@ -77,6 +77,9 @@ pub(crate) fn report(analysis: &Analysis<'_>) -> Report {
              name one with --root"
                 .to_owned(),
         ),
+        Ok(listing) if !listing.has_commit() => Some(
+            "the repository has no commit yet, so checks were not held against HEAD".to_owned(),
+        ),
         _ => None,
     };
     Report {

@@ -5,7 +5,7 @@ use crate::document::{Entry, Layout, Node, Value};
 use crate::plan::{List, Plan, Str};
 use crate::source::{SourceFile, Span};
 
-pub(crate) fn remove_item(plan: &Plan, list: &List<Str>, item: &Str) -> Option<Edit> {
+pub(crate) fn remove_item<T>(plan: &Plan, list: &List<T>, item: &Str) -> Option<Edit> {
     let Value::List(items, layout) = &*list.entry.as_ref()?.value.value else { return None };
     let index = items.binary_search_by_key(&item.span, Node::written).ok()?;
     match layout {

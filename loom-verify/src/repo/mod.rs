@@ -14,6 +14,7 @@ mod json;
 mod lefthook;
 mod listing;
 mod memo;
+mod module_names;
 mod packages;
 pub(crate) mod paths;
 mod plans;
@@ -38,6 +39,7 @@ pub(crate) use hooks::{
 pub(crate) use json::Json;
 pub(crate) use lefthook::{LefthookConfig, Setting};
 pub(crate) use listing::{Listing, Tracking};
+pub(crate) use module_names::ModuleNames;
 pub(crate) use packages::{Packages, TestRunner};
 pub use plans::{find_plans, find_unfinished_plans};
 pub(crate) use pre_commit::{PreCommitConfig, PreCommitHook};

@@ -100,6 +100,9 @@ impl Declaration {
     fn reaches(&self, rest: &Path) -> bool {
         let Some(glob) = &self.glob else { return true };
         let may_be_folder = rest.extension().is_none() && glob.as_str().starts_with("*/");
-        may_be_folder || rest.ancestors().any(|part| part != "" && glob.matches_path(part))
+        // Brackets may be part of a name, as in `app/[id]/page.tsx`.
+        may_be_folder
+            || Path::new(glob.as_str()).starts_with(rest)
+            || rest.ancestors().any(|part| part != "" && glob.matches_path(part))
     }
 }

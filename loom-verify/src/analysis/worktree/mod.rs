@@ -46,7 +46,17 @@ pub(crate) struct Worktree<'a> {
     effects: OnceCell<Effects>,
 }
 
-impl Moment<'_> {
+impl<'a> Moment<'a> {
+    /// When all of a stage's checks have run.
+    pub(crate) fn end_of(stage: &'a Stage) -> Self {
+        Self { stage: Some(stage), phase: Phase::Implementation, order: (usize::MAX, 0) }
+    }
+
+    /// The same place among the commands, as if the stage's agent had done its work.
+    pub(crate) fn after_work(self) -> Self {
+        Self { phase: self.stage.map_or(self.phase, |_| Phase::Implementation), ..self }
+    }
+
     /// Whether the stage's agent has yet to start.
     pub(crate) fn is_before_work(&self) -> bool {
         matches!(self.phase, Phase::Provision | Phase::Check(CheckKind::BeforeStage))
@@ -94,9 +104,14 @@ impl<'a> Worktree<'a> {
     /// Why a new worktree lacks `path`. The folders of builds and installs are not judged.
     fn absence(&self, path: &Path, stage: Option<&Stage>) -> Option<Absence> {
         let inside = path.strip_prefix(self.repo.top()).ok()?;
-        let is_output =
-            inside.iter().any(|name| is_listed(&name.to_string_lossy(), OUTPUT_FOLDERS));
-        if is_output || inside.starts_with(".git") || self.repo.is_committed(path)? {
+        let is_output = |above: &Path| {
+            above.file_name().is_some_and(|name| is_listed(&name.to_string_lossy(), OUTPUT_FOLDERS))
+                && self.repo.is_committed(above) == Some(false)
+        };
+        if self.repo.is_committed(path)?
+            || inside.starts_with(".git")
+            || self.repo.upwards(path).any(is_output)
+        {
             return None;
         }
         if self.repo.entry(path) == Entry::Absent {
@@ -142,10 +157,11 @@ impl<'a> Worktree<'a> {
 /// A build is not taken to make a near copy of a committed name, or someone's own local file.
 fn could_be_generated(path: &Path, absence: &Absence) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
     match absence {
         Absence::Nowhere { slip } => slip.as_ref().is_none_or(|(name, meant)| {
             Path::new(name).extension() != Path::new(meant).extension()
         }),
-        Absence::Uncommitted => !name.starts_with('.') && !name.ends_with(".sh"),
+        Absence::Uncommitted => !name.starts_with('.') && !is_listed(extension, "sh bash py rb pl"),
     }
 }

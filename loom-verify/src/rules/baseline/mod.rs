@@ -1,6 +1,8 @@
 //! Checks held against the files at HEAD, before any work is done.
 
+mod chain;
 mod green;
+mod guards;
 mod question;
 #[cfg(test)]
 mod tests;

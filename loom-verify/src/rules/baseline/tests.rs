@@ -104,3 +104,11 @@ fn an_untracked_operand_is_fine_if_the_stage_creates_it() {
     assert_eq!(cases.marked("wiring: [{source: notes.txt}]"), ["notes.txt"]);
     assert_eq!(cases.severities("files: [notes.txt]\nacceptance: [grep -q a notes.txt]"), []);
 }
+
+#[test]
+fn a_repository_without_a_commit_gets_a_note_instead() {
+    let staged = Example { stage: "acceptance: [test -f go.mod]", ..PROJECT }.staged();
+    staged.folder.git(&["update-ref", "-d", "HEAD"]);
+    assert!(staged.findings("already-green").is_empty());
+    assert!(staged.report().notes[0].contains("no commit yet"));
+}

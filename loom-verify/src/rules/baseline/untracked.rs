@@ -1,7 +1,9 @@
+use std::path::PathBuf;
+
 use super::question::file_test;
 use super::{has_baseline, is_judged};
 use crate::Span;
-use crate::analysis::{Absence, Analysis, Command, Moment, Phase, Worktree};
+use crate::analysis::{Absence, Analysis, Command, Moment, Worktree};
 use crate::repo::{Entry, paths};
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Arg;
@@ -25,38 +27,44 @@ fn operand_untracked(analysis: &Analysis<'_>, findings: &mut Findings) {
     if !has_baseline(analysis) {
         return;
     }
-    let worktree = Worktree::of(analysis);
-    let mut judge = |path: &std::path::Path, span: Span, moment: Moment<'_>| {
-        if analysis.repo.entry(path) != Entry::Absent
-            && matches!(worktree.lacks(path, moment), Some(Absence::Uncommitted))
-        {
+    let (repo, worktree) = (analysis.repo, Worktree::of(analysis));
+    let reads = read_by_commands(analysis).chain(read_by_wiring(analysis));
+    for Read { path, span, moment } in reads.filter(|read| repo.entry(&read.path) != Entry::Absent)
+    {
+        if matches!(worktree.lacks(&path, moment), Some(Absence::Uncommitted)) {
+            let shown = repo.display(&path);
             findings
-                .add(
-                    span,
-                    format!(
-                        "`{}` is not committed, so a worktree will not have it",
-                        analysis.repo.display(path)
-                    ),
-                )
+                .add(span, format!("`{shown}` is not committed, so a worktree will not have it"))
                 .help("commit it, or list it in the `artifacts` of the stage that creates it")
                 .stages(moment.stage);
         }
-    };
-    for command in
-        analysis.commands().filter(|it| it.run.stage.is_some_and(is_judged) && !it.should_fail())
-    {
-        for arg in operands(&command) {
-            let path = arg.exact().and_then(|it| command.invocation.resolve(it));
-            path.into_iter().for_each(|path| judge(&path, arg.place.span, command.moment));
-        }
     }
-    for stage in analysis.plan.stages.iter().filter(|stage| is_judged(stage)) {
-        let end =
-            Moment { stage: Some(stage), phase: Phase::Implementation, order: (usize::MAX, 0) };
-        for source in stage.wiring.iter().filter_map(|entry| entry.source.as_ref()) {
-            judge(&paths::join(&analysis.folder_of(stage), source.as_str()), source.span, end);
-        }
-    }
+}
+
+struct Read<'a> {
+    path: PathBuf,
+    span: Span,
+    moment: Moment<'a>,
+}
+
+fn read_by_commands<'a>(analysis: &'a Analysis<'_>) -> impl Iterator<Item = Read<'a>> {
+    let is_relevant = |it: &Command<'_>| it.run.stage.is_some_and(is_judged) && !it.should_fail();
+    analysis.commands().filter(is_relevant).flat_map(|command| {
+        operands(&command).into_iter().filter_map(move |arg| {
+            let path = command.invocation.resolve(arg.exact()?)?;
+            Some(Read { path, span: arg.place.span, moment: command.moment })
+        })
+    })
+}
+
+fn read_by_wiring<'a>(analysis: &'a Analysis<'_>) -> impl Iterator<Item = Read<'a>> {
+    analysis.plan.stages.iter().filter(|stage| is_judged(stage)).flat_map(|stage| {
+        stage.wiring.iter().filter_map(|entry| entry.source.as_ref()).map(|source| Read {
+            path: paths::join(&analysis.folder_of(stage), source.as_str()),
+            span: source.span,
+            moment: Moment::end_of(stage),
+        })
+    })
 }
 
 /// The paths that `command` needs. A file test in a longer script may only be looking.

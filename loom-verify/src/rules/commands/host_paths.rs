@@ -2,18 +2,19 @@
 
 use std::path::Path;
 
+use super::location::{Location, temp_root};
 use super::scratch::refused_mktemp;
-use super::words::{Role, Watched, Word, words};
-use crate::analysis::{Analysis, Command};
+use super::words::{Role, Watched, Word, words_where};
+use crate::analysis::Analysis;
 use crate::repo::{Reader, paths};
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Arg;
-use crate::shell::tools::{is_listed, written_operands};
-use crate::{Fix, Severity, Span};
+use crate::shell::tools::is_listed;
+use crate::{Edit, Severity, Span};
 
-const TEMP_ROOTS: [&str; 3] = ["/tmp", "/var/tmp", "/private/tmp"];
 /// loom takes their words for patterns and programs.
 const TEXT_TOOLS: &str = "rg grep egrep fgrep sed awk";
+const LOOKED_AT: Watched = Watched::CoreAndStageChecks;
 const USE_TMPDIR: &str = "use a path under `\"${TMPDIR:-/tmp}\"`, or one in the worktree";
 
 pub(super) const TEMP_PATH_IN_COMMAND: Rule = Rule {
@@ -60,88 +61,54 @@ enum Hazard {
     Mention,
 }
 
-/// Where a word says that a path is. What a variable other than `HOME` holds is not judged.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Location {
-    Inside,
-    Temporary,
-    Outside,
-}
-
-impl Location {
-    pub(super) fn of(arg: &Arg, repo: &Reader<'_>) -> Self {
-        let start = arg.literal_start();
-        let is_home = || {
-            arg.text.starts_with(Arg::UNKNOWN)
-                && matches!(arg.text.place_of(Span::new(0, 1)).text(), "$HOME" | "${HOME}")
-        };
-        match start.chars().next() {
-            Some('/') if Path::new(start).starts_with(repo.top()) => Self::Inside,
-            Some('/') if is_temporary(start) => Self::Temporary,
-            Some('/' | '~') => Self::Outside,
-            None if is_home() => Self::Outside,
-            _ => Self::Inside,
-        }
-    }
-}
-
-pub(super) fn is_temporary(path: &str) -> bool {
-    temp_root(path).is_some()
-}
-
-fn temp_root(path: &str) -> Option<&'static str> {
-    TEMP_ROOTS.into_iter().find(|root| Path::new(path).starts_with(root))
-}
-
 fn report(wanted: Hazard, analysis: &Analysis<'_>, findings: &mut Findings) {
-    for word in words(analysis).filter(|word| word.arg.text.contains(['/', '~', Arg::UNKNOWN])) {
-        let path = path_in(&word);
-        if hazard(&word, &path, analysis.repo) != Some(wanted) {
-            continue;
-        }
-        let severity = Watched::CoreAndStageChecks.severity(word.run);
-        let draft = match wanted {
-            Hazard::Write => {
-                let is_refused =
-                    word.role == Role::Output || is_listed(word.program(), "mkdir touch");
-                let severity = if is_refused { severity } else { Severity::Warning };
-                if severity == Severity::Warning && is_granted(&word, analysis) {
-                    continue;
-                }
-                findings
-                    .add(word.span, "the sandbox will deny this write outside the worktree")
-                    .help(USE_TMPDIR)
-                    .severity(severity)
+    let words = words_where(analysis, |command| refused_mktemp(command).is_none());
+    for word in words.filter(|word| word.arg.text.contains(['/', '~', Arg::UNKNOWN])) {
+        let path = word.path();
+        match hazard(&word, &path, analysis.repo).filter(|found| *found == wanted) {
+            Some(Hazard::Write) => report_write(&word, analysis, findings),
+            Some(Hazard::TempPath) => {
+                report_temp(&word, &path, LOOKED_AT.severity(word.run), findings)
             }
-            Hazard::TempPath | Hazard::Mention => findings
-                .add(word.span, "the sandbox denies the host's temporary folder")
-                .help(USE_TMPDIR)
-                .severity(if wanted == Hazard::Mention { Severity::Warning } else { severity })
-                .fix(move_to_tmpdir(&word, &path)),
-        };
-        draft.stages(word.run.stage);
+            Some(Hazard::Mention) => report_temp(&word, &path, Severity::Warning, findings),
+            None => {}
+        }
     }
 }
 
-/// The word, or the value in `--option=value`.
-fn path_in(word: &Word<'_>) -> Arg {
-    let option = word.arg.text.split_once('=').filter(|(name, _)| name.starts_with('-'));
-    option.map_or_else(|| word.arg.clone(), |(name, _)| word.arg.skip(name.len() + 1))
+fn report_write(word: &Word<'_>, analysis: &Analysis<'_>, findings: &mut Findings) {
+    let is_refused = LOOKED_AT.includes(word.run)
+        && (word.role == Role::Output || is_listed(word.program(), "mkdir touch"));
+    if is_refused || !is_granted(word, analysis) {
+        findings
+            .add(word.span, "the sandbox will deny this write outside the worktree")
+            .help(USE_TMPDIR)
+            .severity(if is_refused { Severity::Error } else { Severity::Warning })
+            .stages(word.run.stage);
+    }
+}
+
+fn report_temp(word: &Word<'_>, path: &Arg, severity: Severity, findings: &mut Findings) {
+    findings
+        .add(word.span, "the sandbox denies the host's temporary folder")
+        .help(USE_TMPDIR)
+        .severity(severity)
+        .stages(word.run.stage)
+        .unsafe_edit("Use the command's own temporary folder", move_to_tmpdir(word, path));
 }
 
 fn hazard(word: &Word<'_>, path: &Arg, repo: &Reader<'_>) -> Option<Hazard> {
-    if word.sets("TMPDIR") || word.command.as_ref().and_then(refused_mktemp).is_some() {
+    if word.sets("TMPDIR") {
         return None;
     }
+    let is_written = matches!(word.role, Role::Output | Role::Destination);
     let is_variable = matches!(word.role, Role::Variable(_));
     let is_text = is_listed(word.program(), TEXT_TOOLS) && word.role != Role::Output;
     match Location::of(path, repo) {
         Location::Temporary if !is_variable && !is_text => Some(Hazard::TempPath),
         // To sed and awk, `/tmp/d` is a program.
         Location::Temporary => (!is_first_operand_of(word, "sed awk")).then_some(Hazard::Mention),
-        Location::Outside if is_written(word) && !path.text.starts_with("/dev/") => {
-            Some(Hazard::Write)
-        }
+        Location::Outside if is_written && !path.text.starts_with("/dev/") => Some(Hazard::Write),
         _ => (!is_text && mentions_tmp(&word.arg, repo)).then_some(Hazard::Mention),
     }
 }
@@ -150,14 +117,6 @@ fn is_first_operand_of(word: &Word<'_>, programs: &str) -> bool {
     let first =
         word.command.and_then(|it| it.own_args.iter().find(|arg| !arg.text.starts_with('-')));
     is_listed(word.program(), programs) && first.is_some_and(|arg| arg.place.span == word.span)
-}
-
-fn is_written(word: &Word<'_>) -> bool {
-    let writes_it = |command: Command<'_>| {
-        written_operands(command.invocation).iter().any(|it| word.span.contains(it.place.span))
-    };
-    word.role == Role::Output
-        || (word.role == Role::Argument && word.command.is_some_and(writes_it))
 }
 
 /// Whether an absolute path under `/tmp/` is spelt out anywhere in `arg`.
@@ -181,7 +140,7 @@ fn is_granted(word: &Word<'_>, analysis: &Analysis<'_>) -> bool {
     grants.any(|grant| from_home(&word.arg.text).starts_with(from_home(grant)))
 }
 
-fn move_to_tmpdir(word: &Word<'_>, path: &Arg) -> Option<Fix> {
+fn move_to_tmpdir(word: &Word<'_>, path: &Arg) -> Option<Edit> {
     let root = temp_root(path.literal_start())?;
     let place = path.text.place_of(Span::new(0, root.len()));
     let before = place.file.slice(Span::new(word.span.start, place.span.start));
@@ -191,6 +150,5 @@ fn move_to_tmpdir(word: &Word<'_>, path: &Arg) -> Option<Fix> {
         (_, true) => "${TMPDIR:-/tmp}",
         _ => "\"${TMPDIR:-/tmp}\"",
     };
-    let edit = word.run.edit(place.span, folder).filter(|_| place.text() == root)?;
-    Some(Fix::changing_a_check("Use the command's own temporary folder", [edit]))
+    word.run.edit(place.span, folder).filter(|_| place.text() == root)
 }

@@ -1,6 +1,5 @@
 use super::search_options::replace_flag;
 use super::typography::has_lookalike;
-use crate::Fix;
 use crate::analysis::{Analysis, Command};
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::tools::{Rejection, Search};
@@ -21,23 +20,19 @@ pub(super) const INVALID_INVOCATION: Rule = Rule {
 
 fn invalid_invocation(analysis: &Analysis<'_>, findings: &mut Findings) {
     for command in analysis.commands() {
-        let rejection = Rejection::of(command.invocation).filter(|_| !is_explained(&command));
+        let rejection =
+            Rejection::of(command.invocation, analysis.repo).filter(|_| !is_explained(&command));
         let Some(Rejection { place, reason, advice, replacement }) = rejection else { continue };
-        let fix = replacement.and_then(|text| {
+        let draft = findings.add(place.span, reason).stages(command.run.stage);
+        draft.help(advice.as_deref().unwrap_or("the tool will refuse this command line; mend it"));
+        let is_plain = !place.text().contains(['\'', '"', '\\', '$']);
+        if let Some(text) = replacement.filter(|_| is_plain) {
             let title = match text.as_str() {
                 "" => format!("Remove `{}`", place.text()),
                 text => format!("Write `{text}`"),
             };
-            let is_plain = !place.text().contains(['\'', '"', '\\', '$']);
-            Some(Fix::changing_a_check(
-                title,
-                [command.run.edit(place.span, &text).filter(|_| is_plain)?],
-            ))
-        });
-        let draft = findings.add(place.span, reason).stages(command.run.stage).fix(fix);
-        draft.help(
-            advice.unwrap_or_else(|| "the tool will refuse this command line; mend it".to_owned()),
-        );
+            draft.unsafe_edit(title, command.run.edit(place.span, &text));
+        }
     }
 }
 

@@ -1,8 +1,8 @@
+use crate::Severity;
 use crate::analysis::{Analysis, Worktree};
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::tools::loom::Loom;
 use crate::wording::{closest, either};
-use crate::{Fix, Severity};
 
 /// Where loom's own repository defines its subcommands.
 const CLI_SOURCES: &str = "loom/src/cli";
@@ -38,7 +38,7 @@ fn unknown_loom_subcommand(analysis: &Analysis<'_>, findings: &mut Findings) {
             let edit = command.run.edit(word.place.span, meant);
             draft
                 .help(format!("did you mean `{meant}`?"))
-                .fix(edit.map(|edit| Fix::changing_a_check(format!("Write `{meant}`"), [edit])));
+                .unsafe_edit(format!("Write `{meant}`"), edit);
         }
         if command.run.stage.is_some_and(|stage| worktree.is_declared(stage, &sources)) {
             draft.severity(Severity::Warning);

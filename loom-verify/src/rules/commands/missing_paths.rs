@@ -1,14 +1,15 @@
 use std::path::PathBuf;
 
+use super::typography::has_lookalike;
 use super::wrong_paths::doubled_prefix;
-use crate::analysis::{Absence, Analysis, Command, Moment, Phase, Worktree};
+use crate::analysis::{Absence, Analysis, Command, Worktree};
 use crate::fix::rewrite;
 use crate::plan::Stage;
 use crate::rules::draft::Draft;
 use crate::rules::{Example, Findings, Rule};
-use crate::shell::Arg;
 use crate::shell::tools::{Search, is_listed, script_of};
-use crate::{Edit, Fix, Severity, Span};
+use crate::shell::{Arg, RedirectOperator};
+use crate::{Edit, Severity, Span};
 
 pub(super) const PATH_NOT_IN_WORKTREE: Rule = Rule {
     id: "path-not-in-worktree",
@@ -86,31 +87,33 @@ fn negated_search(
     analysis: &Analysis<'_>,
     findings: &mut Findings,
 ) {
-    let Some(search) = command.should_fail().then(|| Search::read(command.invocation)).flatten()
-    else {
-        return;
+    let is_negated = command.invocation.negated;
+    let (outcome, moment) = match command.moment {
+        // Before the work, `!` also says that the stage's new file is not there yet.
+        moment if is_negated => ("this search passes without reading it", moment.after_work()),
+        moment => ("this search ends with status 2", moment),
     };
-    // Before the work, `!` is also how a plan says that the stage's new file is not there yet.
-    let moment = match command.moment {
-        moment if moment.stage.is_some() && command.invocation.negated => {
-            Moment { phase: Phase::Implementation, ..moment }
-        }
-        moment => moment,
-    };
-    let outcome = if command.invocation.negated {
-        "this search passes without reading it"
-    } else {
-        "this search ends with status 2"
-    };
-    let is_expected = command.run.check.is_some_and(|check| check.expected_status() > 1);
-    for arg in search.paths.iter().filter(|arg| arg.text.as_str() != "-" && !is_expected) {
-        let path = judged_path(arg, command, analysis);
+    for arg in searched_in_vain(command) {
+        let path = judged_path(&arg, command, analysis);
         if let Some(absence) = path.and_then(|path| worktree.lacks(&path, moment)) {
-            let is_sure = !command.invocation.negated && moment.is_before_work();
+            let is_sure = !is_negated && moment.is_before_work();
             let draft = findings.add(arg.place.span, message(&arg.text, &absence, outcome));
-            advise(draft.stages(command.run.stage), &absence, is_sure, respell(command, arg));
+            advise(draft.stages(command.run.stage), &absence, is_sure, respell(command, &arg));
         }
     }
+}
+
+/// The paths of a search that is meant to find nothing.
+fn searched_in_vain(command: &Command<'_>) -> Vec<Arg> {
+    let expects_trouble = command.run.check.is_some_and(|check| check.expected_status() > 1);
+    let search =
+        Search::read(command.invocation).filter(|_| command.should_fail() && !expects_trouble);
+    let Some(Search { mut paths, .. }) = search else { return Vec::new() };
+    let inputs =
+        command.invocation.redirects.iter().filter(|it| it.operator == RedirectOperator::Read);
+    paths.extend(inputs.map(|redirect| redirect.target.clone()));
+    paths.retain(|path| path.text.as_str() != "-");
+    paths
 }
 
 /// What `arg` names, unless another rule explains it or the command has tested for it.
@@ -127,7 +130,7 @@ fn judged_path(arg: &Arg, command: &Command<'_>, analysis: &Analysis<'_>) -> Opt
     });
     let is_doubled =
         run.call.folder.as_ref().and_then(|it| doubled_prefix(arg, invocation, it, analysis));
-    let is_mistyped = run.review.unquoted_unicode.iter().any(super::typography::has_lookalike);
+    let is_mistyped = run.review.unquoted_unicode.iter().any(has_lookalike);
     (!is_tested && !is_mistyped && (is_doubled.is_none() || run.stage.is_none())).then_some(path)
 }
 
@@ -152,11 +155,9 @@ fn advise(
         Absence::Nowhere { slip: None } => {
             draft.help("mend the path, or list it in the `artifacts` of the stage that creates it")
         }
-        Absence::Nowhere { slip: Some((wrong, meant)) } => {
-            draft.help(format!("did you mean `{meant}`?")).fix(respell(wrong, meant).map(|edit| {
-                Fix::changing_a_check(format!("Change `{wrong}` to `{meant}`"), [edit])
-            }))
-        }
+        Absence::Nowhere { slip: Some((wrong, meant)) } => draft
+            .help(format!("did you mean `{meant}`?"))
+            .unsafe_edit(format!("Change `{wrong}` to `{meant}`"), respell(wrong, meant)),
     };
 }
 

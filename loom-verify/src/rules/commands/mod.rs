@@ -2,6 +2,7 @@
 
 mod host_paths;
 mod invalid;
+mod location;
 mod loom;
 mod manifests;
 mod missing_paths;

@@ -5,7 +5,7 @@ use crate::fix::rewrite;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Arg;
 use crate::shell::tools::{Dialect, Search, Searcher};
-use crate::{Edit, Fix, Span};
+use crate::{Edit, Span};
 
 pub(super) const SEARCH_REGEX_INVALID: Rule = Rule {
     id: "search-regex-invalid",
@@ -38,7 +38,7 @@ fn search_regex_invalid(analysis: &Analysis<'_>, findings: &mut Findings) {
                 )
                 .help(format!("mend it, or pass `{option}` to {purpose}"))
                 .stages(command.run.stage)
-                .fix(edit.map(|edit| Fix::changing_a_check(format!("Pass `{option}`"), [edit])));
+                .unsafe_edit(format!("Pass `{option}`"), edit);
         }
     }
 }
@@ -100,7 +100,7 @@ fn report_brackets(findings: &mut Findings, span: Span, edit: Option<Edit>) {
     findings
         .add(span, "`[[` starts a character class, which matches any one of its letters")
         .help(r"write `\[\[` and `\]\]` for the brackets themselves")
-        .fix(edit.map(|edit| Fix::changing_a_check("Escape the brackets", [edit])));
+        .unsafe_edit("Escape the brackets", edit);
 }
 
 /// `pattern` with its first stray `[[`, and the `]]` after it, escaped. `[[]` is a class on purpose.

@@ -1,6 +1,6 @@
 //! A command's own home and temporary folders.
 
-use super::host_paths::{Location, is_temporary};
+use super::location::{Location, is_temporary};
 use super::words::{Watched, words};
 use crate::Fix;
 use crate::analysis::{Analysis, Command};

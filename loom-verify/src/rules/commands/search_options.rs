@@ -1,9 +1,9 @@
 //! Searches whose options swallow their pattern.
 
+use crate::Span;
 use crate::analysis::Analysis;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::tools::{Flag, Search, Searcher};
-use crate::{Fix, Span};
 
 pub(super) const PATTERN_READ_AS_FLAG: Rule = Rule {
     id: "pattern-read-as-flag",
@@ -33,7 +33,7 @@ fn pattern_read_as_flag(analysis: &Analysis<'_>, findings: &mut Findings) {
             )
             .help("put `-e` before it")
             .stages(command.run.stage)
-            .fix(edit.map(|edit| Fix::changing_a_check("Put `-e` before the pattern", [edit])));
+            .unsafe_edit("Put `-e` before the pattern", edit);
     }
 }
 
@@ -70,7 +70,7 @@ fn rg_replace_flag(analysis: &Analysis<'_>, findings: &mut Findings) {
             )
             .help("drop it: rg searches folders by itself")
             .stages(command.run.stage)
-            .fix(edit.map(|edit| Fix::changing_a_check("Drop `-r`", [edit])));
+            .unsafe_edit("Drop `-r`", edit);
     }
 }
 

@@ -1,9 +1,11 @@
 //! Every word of a plan's commands, with the part that it plays.
 
+use std::collections::HashSet;
+
 use crate::Severity;
 use crate::analysis::{Analysis, Command, Phase, Run};
 use crate::plan::CheckKind;
-use crate::shell::tools::{Search, is_listed};
+use crate::shell::tools::{Search, is_listed, written_operands};
 use crate::shell::{Arg, Assignment, Redirect, RedirectOperator};
 use crate::source::Span;
 
@@ -25,15 +27,25 @@ pub(super) struct Word<'a> {
 pub(super) enum Role {
     /// The command word or an argument. A search's patterns are left out.
     Argument,
+    /// An argument that names what `mkdir`, `cp` or their like write.
+    Destination,
     Variable(String),
     Input,
     Output,
 }
 
 pub(super) fn words<'a>(analysis: &'a Analysis<'_>) -> impl Iterator<Item = Word<'a>> {
+    words_where(analysis, |_| true)
+}
+
+/// Without the words of the commands that `keeps` turns down.
+pub(super) fn words_where<'a>(
+    analysis: &'a Analysis<'_>,
+    keeps: fn(&Command<'_>) -> bool,
+) -> impl Iterator<Item = Word<'a>> {
     let runs = analysis.runs().iter().filter(|run| run.hook.is_none());
     let loose = runs.flat_map(|run| around(run, None, &run.assignments, &run.redirects));
-    analysis.commands().flat_map(of_command).chain(loose)
+    analysis.commands().filter(keeps).flat_map(of_command).chain(loose)
 }
 
 fn of_command(command: Command<'_>) -> impl Iterator<Item = Word<'_>> {
@@ -42,11 +54,16 @@ fn of_command(command: Command<'_>) -> impl Iterator<Item = Word<'_>> {
     let mut patterns = patterns.into_iter().peekable();
     let is_no_pattern =
         move |arg: &&Arg| patterns.next_if(|it| arg.place.span.contains(it.place.span)).is_none();
+    let destinations: HashSet<usize> =
+        written_operands(invocation).iter().map(|it| it.place.span.end).collect();
     let is_setter = is_listed(command.program(), SETTERS);
     let args = invocation.argv[..=command.own_args.len()].iter().filter(is_no_pattern);
     let args = args.map(move |whole| {
         let (role, arg) = match whole.text.split_once('=').filter(|_| is_setter) {
             Some((name, _)) => (Role::Variable(name.to_owned()), whole.skip(name.len() + 1)),
+            None if destinations.contains(&whole.place.span.end) => {
+                (Role::Destination, whole.clone())
+            }
             None => (Role::Argument, whole.clone()),
         };
         Word { run, command: Some(command), role, arg, span: whole.place.span }
@@ -83,6 +100,12 @@ fn around<'a>(
 impl Word<'_> {
     pub(super) fn sets(&self, variable: &str) -> bool {
         matches!(&self.role, Role::Variable(name) if name == variable)
+    }
+
+    /// The word, or the value in `--option=value`.
+    pub(super) fn path(&self) -> Arg {
+        let option = self.arg.text.split_once('=').filter(|(name, _)| name.starts_with('-'));
+        option.map_or_else(|| self.arg.clone(), |(name, _)| self.arg.skip(name.len() + 1))
     }
 
     pub(super) fn program(&self) -> &str {

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use super::words::{Role, Word, words};
+use crate::Span;
 use crate::analysis::{Analysis, Worktree};
 use crate::repo::{Entry, paths};
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::tools::is_listed;
 use crate::shell::{Arg, Invocation};
-use crate::{Fix, Span};
 
 const PLANS_FOLDER: &str = "doc/plans/";
 
@@ -30,8 +30,7 @@ fn doubled_dir_in_command(analysis: &Analysis<'_>, findings: &mut Findings) {
     let worktree = Worktree::of(analysis);
     for word in words(analysis).filter(is_path) {
         let (Some(stage), Some(command)) = (word.run.stage, word.command) else { continue };
-        let option = word.arg.text.split_once('=').filter(|(name, _)| name.starts_with("--"));
-        let path = word.arg.skip(option.map_or(0, |(name, _)| name.len() + 1));
+        let path = word.path();
         let folder = analysis.folder_of(stage);
         let Some(length) = doubled_prefix(&path, command.invocation, &folder, analysis) else {
             continue;
@@ -52,7 +51,7 @@ fn doubled_dir_in_command(analysis: &Analysis<'_>, findings: &mut Findings) {
             )
             .help("write the path from `working_dir`")
             .stages([stage])
-            .fix(edit.map(|edit| Fix::changing_a_check(format!("Drop `{shown}/`"), [edit])));
+            .unsafe_edit(format!("Drop `{shown}/`"), edit);
     }
 }
 

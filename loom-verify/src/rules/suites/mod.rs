@@ -1,11 +1,13 @@
 //! Which stage runs how much of the test suite.
 
+mod extent;
+mod hidden;
 mod missing;
 mod surplus;
 #[cfg(test)]
 mod tests;
 
-use super::{Rule, grouped};
+use super::Rule;
 use crate::analysis::{Analysis, Run};
 use crate::plan::Stage;
 use crate::shell::Invocation;
@@ -24,11 +26,13 @@ struct Suite<'a> {
     tests: TestRun,
 }
 
-/// Each stage that has criteria, with their runs.
+/// Each stage, with the runs of its criteria.
 fn criteria<'a>(analysis: &'a Analysis<'_>) -> impl Iterator<Item = (&'a Stage, Vec<&'a Run<'a>>)> {
-    let runs = analysis.runs().iter().filter(|run| run.is_criterion());
-    let by_stage = grouped(runs, |run| run.stage.map(|stage| stage.index));
-    by_stage.into_iter().filter_map(|runs| Some((runs.first()?.stage?, runs)))
+    let mut runs = analysis.runs().iter().filter(|run| run.is_criterion()).peekable();
+    analysis.plan.stages.iter().map(move |stage| {
+        let is_own = |run: &&Run<'_>| run.stage.is_some_and(|it| it.index == stage.index);
+        (stage, std::iter::from_fn(|| runs.next_if(is_own)).collect())
+    })
 }
 
 fn suites<'a>(run: &'a Run<'a>) -> impl Iterator<Item = Suite<'a>> {

@@ -4,13 +4,15 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use super::{Suite, criteria, suites};
+use crate::Edit;
 use crate::analysis::Analysis;
-use crate::plan::{Check, StageType};
+use crate::fix::remove_item;
+use crate::plan::{Check, Stage, StageType};
 use crate::repo::Reader;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Environment;
-use crate::shell::tools::Coverage;
 use crate::shell::tools::js::{Action, JsCommand};
+use crate::shell::tools::{Coverage, is_listed};
 
 /// With one of these, a filtered run takes in tests that a full one leaves out.
 const WIDENING: &str = "--doc --ignored --include-ignored -m --markexpr -fuzz";
@@ -60,6 +62,7 @@ fn is_asked_for(suite: &Suite<'_>, repo: &Reader<'_>) -> bool {
 
 pub(super) const REDUNDANT_FILTERED_RUN: Rule = Rule {
     id: "redundant-filtered-run",
+    fixable: true,
     summary: "A filtered test run repeats part of the stage's full run",
     explanation: "The full run has run those tests already. The rule is quiet if the two differ in \
         folder, variables, features or other options, if the filtered run takes in more (`--ignored`, \
@@ -88,7 +91,8 @@ fn redundant_filtered_run(analysis: &Analysis<'_>, findings: &mut Findings) {
                     )
                     .help("remove this criterion")
                     .stages([stage])
-                    .related(full.invocation.origin().clone(), "the full run");
+                    .related(full.invocation.origin().clone(), "the full run")
+                    .unsafe_edit("Remove the criterion", removal(suite, stage, analysis));
             }
         }
     }
@@ -106,7 +110,7 @@ struct Setting<'a> {
 impl<'a> Setting<'a> {
     fn of(suite: &'a Suite<'_>) -> Self {
         let mut build = other_options(suite);
-        build.retain(|(name, _)| crate::shell::tools::is_listed(name, BUILD_OPTIONS));
+        build.retain(|(name, _)| is_listed(name, BUILD_OPTIONS));
         Self {
             runner: suite.tests.runner(),
             folder: suite.invocation.folder.as_deref(),
@@ -138,4 +142,15 @@ fn stands_alone(suite: &Suite<'_>, repo: &Reader<'_>) -> bool {
     suite.run.review.is_chain
         && !suite.run.check.is_some_and(Check::judges_output)
         && is_asked_for(suite, repo)
+}
+
+/// Only of a criterion that is this run and nothing else.
+fn removal(suite: &Suite<'_>, stage: &Stage, analysis: &Analysis<'_>) -> Option<Edit> {
+    let steps = suite.run.steps.iter().map(|step| &step.invocation);
+    let commands = steps.filter(|it| it.trail.is_empty() && it.wrapper.is_none());
+    remove_item(
+        analysis.plan,
+        &stage.acceptance,
+        suite.run.command.filter(|_| commands.count() == 1)?,
+    )
 }

@@ -13,7 +13,7 @@ const WRITE_OPERANDS: &str = "cp install ln mkdir mv rsync tee touch";
 const CHECKING_SUBCOMMANDS: &str = "check clippy diff fmt grep log ls-files rev-parse status vet";
 
 /// An interpreter's names, its options with a value, and those with which it takes no script.
-const INTERPRETERS: [(&str, &str, &str); 6] = [
+const INTERPRETERS: [(&str, &str, &str); 7] = [
     ("sh bash dash zsh ksh", "-o -O --rcfile", "-c -s"),
     (". source", "", ""),
     ("python python3", "-W -X -c -m", "-c -m"),
@@ -22,6 +22,7 @@ const INTERPRETERS: [(&str, &str, &str); 6] = [
         "-r --require --import --loader -C --conditions --env-file -e --eval -p --print",
         "-e --eval -p --print --test --run",
     ),
+    ("tsx ts-node", "--tsconfig -P --project -r --require -e --eval", "-e --eval --test"),
     ("ruby perl", "-I -r -M -e -E", "-e -E -S -C"),
     ("php", "-d -c -r", "-r -S"),
 ];

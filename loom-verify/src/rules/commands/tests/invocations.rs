@@ -18,6 +18,7 @@ fn what_is_called_invalid_is_refused_by_the_real_tool() {
         ("grep -rg '*.rs' a .", "-rg"),
         ("grep -EF a f", "-EF"),
         ("grep a f -m", "-m"),
+        ("grep -q a .", "grep"),
         ("[ -f f", "[ -f f"),
         ("[ -f f]", "[ -f f]"),
         ("[-f f ]", "[-f"),

@@ -23,6 +23,7 @@ fn scripts_and_negated_searches_need_their_paths() {
     cases.marks("timeout 9 ./secret.sh", &["./secret.sh"]);
     cases.marks("cargo test && uv run python tools/x.py", &["tools/x.py"]);
     cases.marks("make check && . ./scripts/local.sh", &["./scripts/local.sh"]);
+    cases.marks("! grep -q eval < lib.js", &["lib.js"]);
     cases.fixes("make && cd src && ! rg -q eval ap.js", "make && cd src && ! rg -q eval app.js");
     cases.allows(&[
         "node src/app.js",

@@ -10,6 +10,7 @@ mod search;
 mod utilities;
 
 use super::{Flag, Grammar, Options, is_listed};
+use crate::repo::Reader;
 use crate::shell::{Arg, Invocation};
 use crate::source::Place;
 use crate::wording::closest;
@@ -24,7 +25,7 @@ pub(crate) struct Rejection {
 }
 
 impl Rejection {
-    pub(crate) fn of(invocation: &Invocation) -> Option<Self> {
+    pub(crate) fn of(invocation: &Invocation, repo: &Reader<'_>) -> Option<Self> {
         let asks_for_help = |arg: &Arg| matches!(arg.text.as_str(), "--help" | "--version");
         let is_opaque = |arg: &Arg| arg.splits || asks_for_help(arg);
         // A program with a folder may be the project's own, under a well-known name.
@@ -35,7 +36,7 @@ impl Rejection {
             "go" => go::rejection(invocation),
             "loom" => loom::rejection(invocation),
             "npm" => npm::rejection(invocation),
-            "rg" | "grep" | "egrep" | "fgrep" => search::rejection(invocation),
+            "rg" | "grep" | "egrep" | "fgrep" => search::rejection(invocation, repo),
             word if word == "test" || word.starts_with('[') => condition::rejection(invocation),
             _ => utilities::rejection(invocation),
         }

@@ -1,6 +1,7 @@
 use super::Rejection;
-use crate::shell::Invocation;
+use crate::repo::{Entry, Reader};
 use crate::shell::tools::{Flag, Search, Searcher, is_listed};
+use crate::shell::{Arg, Invocation};
 
 const RG_LETTERS: &str = ".0ABCEFHILMNPSTUVabcdefghijlmnopqrstuvwxz";
 /// The options without a value. Any that starts with `--no-` is taken on trust.
@@ -28,7 +29,7 @@ const GREP_OPTIONS: &str = "--after-context --basic-regexp --before-context --bi
 const ENCODINGS: &str = "auto none ascii unicode gbk sjis shift_jis koi mac macintosh arabic \
     chinese cyrillic greek hebrew korean";
 
-pub(super) fn rejection(invocation: &Invocation) -> Option<Rejection> {
+pub(super) fn rejection(invocation: &Invocation, repo: &Reader<'_>) -> Option<Rejection> {
     let search = Search::read(invocation)?;
     let is_query = search.options.first_in("-V --pcre2-version").is_some()
         || (search.tool == Searcher::Rg && search.options.has(&["-h"]));
@@ -40,7 +41,9 @@ pub(super) fn rejection(invocation: &Invocation) -> Option<Rejection> {
         .or_else(|| Rejection::missing_value(&search.options, search.tool.grammar()))
         .or_else(|| match search.tool {
             Searcher::Rg => pattern_as_encoding(&search),
-            Searcher::Grep => two_dialects(&search),
+            Searcher::Grep => {
+                two_dialects(&search).or_else(|| unsearched_folder(&search, invocation, repo))
+            }
         })
         .or_else(|| search.lacks_pattern().then(no_pattern))
 }
@@ -64,7 +67,7 @@ fn unknown_option(search: &Search) -> Option<Rejection> {
 fn is_known(flag: &Flag, tool: Searcher) -> bool {
     let name = flag.name.as_str();
     match (tool, name.strip_prefix("--")) {
-        _ if name.starts_with("--no-") || name.contains(crate::shell::Arg::UNKNOWN) => true,
+        _ if name.starts_with("--no-") || name.contains(Arg::UNKNOWN) => true,
         (Searcher::Rg, None) => RG_LETTERS.contains(&name[1..]),
         (Searcher::Rg, Some(_)) => flag.is_in(RG_SWITCHES) || tool.grammar().takes_value(name),
         (Searcher::Grep, None) => GREP_LETTERS.contains(&name[1..]),
@@ -100,4 +103,25 @@ fn two_dialects(search: &Search) -> Option<Rejection> {
         &other.place,
         format!("grep cannot combine `{}` with `{}`", first.name, other.name),
     ))
+}
+
+fn unsearched_folder(
+    search: &Search,
+    invocation: &Invocation,
+    repo: &Reader<'_>,
+) -> Option<Rejection> {
+    let is_folder = |arg: &Arg| {
+        arg.exact()
+            .and_then(|it| invocation.resolve(it))
+            .is_some_and(|it| repo.entry(&it) == Entry::Folder)
+    };
+    let copes = search.is_recursive() || search.options.has(&["-d", "--directories"]);
+    let folder = search.paths.first().filter(|_| !copes && search.paths.iter().all(is_folder))?;
+    let word = &invocation.argv[0];
+    let reason = format!("grep does not look into the folder `{}` without `-r`", folder.text);
+    Some(
+        Rejection::at(&word.place, reason)
+            .advising("pass `-r`")
+            .replaced_by(format!("{} -r", word.text)),
+    )
 }

@@ -30,14 +30,12 @@ pub(crate) struct TestRun {
 
 impl TestRun {
     pub(crate) fn read(invocation: &Invocation) -> Option<Self> {
-        let invocation_of = |argv: &[Arg]| {
-            let (word, args) = argv.split_first()?;
-            let program = word.text.rsplit('/').next()?;
-            let mut adapters = ADAPTERS.iter().filter(|it| is_listed(program, it.programs));
-            adapters.find_map(|adapter| Some(Self { adapter, options: adapter.read(args)? }))
-        };
         let argv = &invocation.argv[usize::from(invocation.program() == Some("php"))..];
-        invocation_of(argv).filter(|run| !run.options.has(&["--help", "--version"]))
+        let (word, args) = argv.split_first()?;
+        let program = word.text.rsplit('/').next()?;
+        let mut adapters = ADAPTERS.iter().filter(|it| is_listed(program, it.programs));
+        let run = adapters.find_map(|adapter| Some(Self { adapter, options: adapter.read(args)? }));
+        run.filter(|run| !run.options.has(&["--help", "--version"]))
     }
 
     /// loom's name for the runner.
@@ -64,11 +62,14 @@ impl TestRun {
             Some((name, idling)) => name == flag.name && value == Some(idling),
             None => word == flag.name && value != Some("false"),
         };
-        match () {
-            () if idle.split_ascii_whitespace().any(is_idle) => Coverage::Nothing,
-            () if flag.is_in(filters) || flag.is_in(switches) => Coverage::Filtered,
-            () if flag.is_in(packages) => Coverage::Packages,
-            () => Coverage::Full,
+        if idle.split_ascii_whitespace().any(is_idle) {
+            Coverage::Nothing
+        } else if flag.is_in(filters) || flag.is_in(switches) {
+            Coverage::Filtered
+        } else if flag.is_in(packages) {
+            Coverage::Packages
+        } else {
+            Coverage::Full
         }
     }
 
@@ -110,13 +111,9 @@ impl Adapter {
             }
             Start::Option(name) => drop(options.first_in(name)?),
             Start::Task(tasks) => {
-                let task =
-                    |word: &Arg| word.text.rsplit(':').next()?.split(' ').next().map(str::to_owned);
-                operands.iter().filter_map(task).find(|task| is_listed(task, tasks))?;
-                operands.retain(|it| {
-                    it.text.ends_with(".dll")
-                        || task(it).is_some_and(|it| is_listed(&it, self.switches))
-                });
+                operands.iter().find(|word| is_listed(task(word), tasks))?;
+                operands
+                    .retain(|it| it.text.ends_with(".dll") || is_listed(task(it), self.switches));
             }
         }
         Some(options)
@@ -127,4 +124,9 @@ impl Adapter {
         let has_long_single_dash = matches!(self.name, "go-test" | "maven");
         if has_long_single_dash { grammar.without_groups() } else { grammar }.read(args)
     }
+}
+
+/// The name in gradle's `:app:test` and in sbt's `testOnly Cart`.
+fn task(word: &Arg) -> &str {
+    word.text.split(' ').next().and_then(|path| path.rsplit(':').next()).unwrap_or_default()
 }
