@@ -61,7 +61,6 @@ fn other(client: &Client<'_>, subcommand: &str) -> Vec<Need> {
         ("fetch", Manager::Pnpm) => {
             vec![client.fetch_project().unless_cached(client.cache()).into()]
         }
-        ("workspaces", Manager::Yarn) if operand == Some("focus") => install::project(client, true),
         ("npm", Manager::Yarn) if matches!(operand, Some("audit" | "info")) => vec![ask().into()],
         ("outdated", Manager::Npm) | ("init", Manager::Bun) => vec![ask().soft().into()],
         ("outdated", _) => vec![ask().into()],

@@ -5,7 +5,7 @@ use crate::shell::Arg;
 pub(crate) enum Action {
     /// Installs the project's dependencies.
     Install {
-        /// `ci` and its aliases, which never write the lockfile.
+        /// `ci`, its aliases and `yarn workspaces focus`, which never write the lockfile.
         clean: bool,
         /// `install-test` and its aliases.
         then_test: bool,

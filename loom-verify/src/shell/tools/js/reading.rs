@@ -130,7 +130,7 @@ impl Reading<'_> {
         } else if !self.options.operands.is_empty() {
             self.selection = Some(Selection::of(&self.options.operands));
         }
-        Action::Install { clean: false, then_test: false }
+        Action::Install { clean: true, then_test: false }
     }
 
     pub(super) fn folder(&self) -> Option<PathBuf> {

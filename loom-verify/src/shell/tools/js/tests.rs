@@ -44,7 +44,7 @@ fn installs_have_many_spellings() {
         ("npm --prefix ui i", "install"),
         ("npm clean-install --omit dev", "ci"),
         ("yarn --frozen-lockfile", "install"),
-        ("yarn workspaces focus b", "install"),
+        ("yarn workspaces focus b", "ci"),
         ("pnpm recursive install", "install"),
         ("npm install -D zod --registry url", "add zod"),
         ("yarn workspace b add zod", "add zod"),
