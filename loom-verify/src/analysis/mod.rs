@@ -17,9 +17,13 @@ pub(crate) use hooks::{HookFault, HookFaultKind, Hooks, StageHook};
 pub(crate) use run::{Phase, Run, Step};
 pub(crate) use worktree::{Absence, Moment, Worktree};
 
-use crate::needs::Supply;
+use crate::needs::{Asset, Supply};
 use crate::plan::{CheckKind, Plan, Stage};
+use crate::registries::Registry;
+use crate::repo::js::{DependencyKind, JsPackage};
 use crate::repo::{Reader, paths};
+use crate::shell::Call;
+use crate::source::Text;
 use crate::{Config, Target};
 use run::Tracer;
 
@@ -82,16 +86,41 @@ impl<'a> Analysis<'a> {
         paths::join(&self.folder_of(stage), path)
     }
 
+    /// Whether the provision entries install all that a JS package's tests need.
+    pub(crate) fn provisions(&self, package: &JsPackage) -> bool {
+        let has_development =
+            package.manifest.dependencies().any(|it| it.kind == DependencyKind::Dev);
+        let asset = if has_development { Asset::DevPackages } else { Asset::Packages };
+        self.provisioned.has(&asset(Registry::Npm, package.folder.clone()))
+    }
+
+    /// Traces a command that the plan only implies, as if `stage` ran it in `folder`.
+    pub(crate) fn trace(
+        &self,
+        stage: &Stage,
+        phase: Phase,
+        command: &Text,
+        folder: &Path,
+    ) -> Run<'a> {
+        let tracer = Tracer { repo: self.repo, registries: self.config.registries() };
+        let call = Call { folder: Some(folder.into()), ..script::plain(command, ".", self.repo) };
+        tracer.run(phase, call, &mut supply_of(stage, &self.provisioned))
+    }
+
     /// The same plan, judged for another target.
     pub(crate) fn under(&self, target: Target) -> Self {
         Self { target, ..self.clone() }
     }
 }
 
+/// What a stage's session starts with.
+fn supply_of<'s>(stage: &Stage, provisioned: &'s Supply<'s>) -> Supply<'s> {
+    if stage.has_worktree() { Supply::after(provisioned) } else { Supply::default() }
+}
+
 fn stage_runs<'a>(tracer: &Tracer<'a>, stage: &'a Stage, provisioned: &Supply<'_>) -> Vec<Run<'a>> {
     let mut before_provision = Supply::default();
-    let mut supply =
-        if stage.has_worktree() { Supply::after(provisioned) } else { Supply::default() };
+    let mut supply = supply_of(stage, provisioned);
     let mut runs: Vec<Run<'a>> = Vec::new();
     // Contract tests get the prefix too, so it counts even without a criterion.
     if stage.acceptance.is_empty() && !stage.setup.is_empty() {

@@ -66,6 +66,11 @@ impl<'a> Run<'a> {
 }
 
 impl Step {
+    /// A command that first looks for its program, or whose failure goes unnoticed, copes without.
+    pub(crate) fn must_succeed(&self) -> bool {
+        !self.invocation.masked && !self.invocation.probes.iter().any(|probe| probe.found)
+    }
+
     pub(crate) fn fetches(&self) -> impl Iterator<Item = &Fetch> {
         self.needs
             .iter()

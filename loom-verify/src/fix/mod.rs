@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 
 pub(crate) use closing::{distill_stage, full_suites, verify_stage};
 pub(crate) use removal::{remove_entry, remove_item};
-pub(crate) use render::Fresh;
+pub(crate) use render::{Fresh, document};
 pub(crate) use scalar::{replace_within, rewrite};
 pub(crate) use tree::{add_entry, extend_list};
 

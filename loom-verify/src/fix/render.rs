@@ -114,6 +114,13 @@ impl Habits {
     }
 }
 
+/// A YAML document of one key, in the usual layout.
+pub(crate) fn document(key: &str, value: &Fresh) -> String {
+    let (table_indent, list_indent) = (USUAL_INDENT, USUAL_INDENT);
+    let habits = Habits { newline: "\n", table_indent, list_indent, quotes: Style::Plain };
+    format!("{key}:{}\n", habits.after_colon(value, 0))
+}
+
 /// `text` on one line, in the preferred style if that can hold it.
 pub(super) fn scalar(text: &str, preferred: Style, in_flow: bool) -> String {
     let needs_escapes =

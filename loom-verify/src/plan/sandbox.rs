@@ -1,6 +1,10 @@
+use std::path::Path;
+
 use super::fields::{Fields, List, Spanned, Str};
 use super::schema;
 use crate::document::Entry;
+use crate::repo::paths;
+use crate::shell::Arg;
 use crate::source::Span;
 
 /// The hosts that loom adds for a stage that may delegate to codex.
@@ -129,6 +133,17 @@ impl<'a> Policy<'a> {
 
     pub(crate) fn filesystem(self) -> Option<&'a Filesystem> {
         self.setting(|sandbox| sandbox.filesystem.as_ref())
+    }
+
+    /// Whether `allow_write` covers a path, whose unknown part is taken for the home folder.
+    pub(crate) fn allows_write(self, path: &str) -> bool {
+        let from_home = |path: &str| {
+            let path =
+                path.replace("${HOME}", "~").replace("$HOME", "~").replace(Arg::UNKNOWN, "~");
+            paths::join(Path::new(""), path.split('*').next().unwrap_or_default())
+        };
+        let mut grants = self.filesystem().into_iter().flat_map(|it| &it.allow_write);
+        grants.any(|grant| from_home(path).starts_with(from_home(grant)))
     }
 }
 

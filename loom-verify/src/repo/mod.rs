@@ -8,6 +8,7 @@ mod git;
 mod globs;
 mod head;
 mod hooks;
+mod host;
 mod ignored;
 pub(crate) mod js;
 mod json;
@@ -36,6 +37,7 @@ pub(crate) use git::GitError;
 pub(crate) use hooks::{
     CHECKOUT_HOOK, COMMIT_HOOKS, Checkout, Hook, HookState, HooksFolder, STAGE_BRANCH,
 };
+pub(crate) use host::{is_in_home, is_on_path};
 pub(crate) use json::Json;
 pub(crate) use lefthook::{LefthookConfig, Setting};
 pub(crate) use listing::{Listing, Tracking};

@@ -31,6 +31,7 @@ mod tests;
 mod verification;
 mod wiring;
 
+pub(crate) use commands::Location;
 pub(crate) use engine::check;
 pub use rule::Rule;
 

@@ -35,6 +35,10 @@ struct HookTracer<'t, 'a> {
 }
 
 impl StageHook {
+    pub(crate) fn runs_for(&self, stage: &Stage) -> bool {
+        checkout_of(stage) == self.checkout
+    }
+
     pub(crate) fn stages<'p>(&self, plan: &'p Plan) -> impl Iterator<Item = &'p Stage> + use<'p> {
         let checkout = self.checkout;
         plan.stages.iter().filter(move |stage| checkout_of(stage) == checkout)

@@ -9,6 +9,7 @@ use crate::wording::all_of;
 
 /// What the newest loom wants in front of a JS install.
 pub(crate) const NPMRC_GUARD: &str = "test ! -e .npmrc && test ! -L .npmrc";
+const YARN_FOCUS: &str = "yarn workspaces focus --all";
 /// Packages that do not work until their install scripts have built or downloaded a binary.
 const NEED_SCRIPTS: [&str; 10] = [
     "argon2",
@@ -30,6 +31,8 @@ pub(crate) struct Recipe {
     pub(crate) command: Option<String>,
     /// Why no form suits both, and what to do about it.
     pub(crate) caveat: Option<String>,
+    /// The command that the caveat offers, which both targets take. No fix writes it unasked.
+    pub(crate) workaround: Option<String>,
 }
 
 /// The options that the newest loom demands of a manager's install.
@@ -58,46 +61,66 @@ impl Recipe {
             (Manager::Bun, false) => "bun install --no-save".to_owned(),
             (_, false) => format!("{} install --no-lockfile", manager.name()),
         };
-        let caveat = obstacle(repo, &folder, package, is_modern_yarn);
-        let command = match caveat {
-            None => Some(format!("{NPMRC_GUARD} && {install} {}", hardening(manager).join(" "))),
-            Some(_) => (target == Target::Sandbox).then_some(install),
+        let hardened = format!("{NPMRC_GUARD} && {install} {}", hardening(manager).join(" "));
+        let Some(obstacle) = Obstacle::of(repo, &folder, package, is_modern_yarn) else {
+            return Self { folder, command: Some(hardened), caveat: None, workaround: None };
         };
-        Self { folder, command, caveat }
+        Self {
+            folder,
+            command: (target == Target::Sandbox).then_some(install),
+            caveat: Some(obstacle.caveat()),
+            workaround: obstacle.workaround(&hardened),
+        }
     }
 }
 
-fn obstacle(
-    repo: &Reader<'_>,
-    root: &Path,
-    package: &Path,
-    is_modern_yarn: bool,
-) -> Option<String> {
-    if is_modern_yarn {
-        return Some(
-            "the newest loom demands `--ignore-scripts`, which Yarn 2 and later reject; there, provision with \
-             `yarn workspaces focus --all` and set `enableScripts: false`"
-                .to_owned(),
-        );
+/// What keeps the hardened install from working.
+enum Obstacle {
+    ModernYarn,
+    Npmrc,
+    /// These dependencies need their install scripts.
+    Scripts(Vec<&'static str>),
+}
+
+impl Obstacle {
+    fn of(repo: &Reader<'_>, root: &Path, package: &Path, is_modern_yarn: bool) -> Option<Self> {
+        if is_modern_yarn {
+            return Some(Self::ModernYarn);
+        }
+        if repo.tracking(&root.join(".npmrc")).is_some() {
+            return Some(Self::Npmrc);
+        }
+        let manifests = [root, package].map(|folder| repo.package_json(folder));
+        let is_declared = |name: &&str| {
+            manifests.iter().flatten().any(|manifest| manifest.dependency(name).is_some())
+        };
+        let scripted: Vec<&str> = NEED_SCRIPTS.into_iter().filter(is_declared).collect();
+        (!scripted.is_empty()).then_some(Self::Scripts(scripted))
     }
-    if repo.tracking(&root.join(".npmrc")).is_some() {
-        return Some(
-            "the newest loom demands a guard that fails on the committed `.npmrc`; there, remove the file and \
-             pass its settings as options"
+
+    fn caveat(&self) -> String {
+        match self {
+            Self::ModernYarn => format!(
+                "the newest loom demands `--ignore-scripts`, which Yarn 2 and later reject; there, \
+                 provision with `{YARN_FOCUS}` and set `enableScripts: false`"
+            ),
+            Self::Npmrc => "the newest loom demands a guard that fails on the committed `.npmrc`; \
+                 there, remove the file and pass its settings as options"
                 .to_owned(),
-        );
+            Self::Scripts(names) => format!(
+                "the newest loom demands `--ignore-scripts`, and {} cannot do without install \
+                 scripts; there, follow the hardened install with `npm rebuild {}` if you trust them",
+                all_of(names),
+                names.join(" "),
+            ),
+        }
     }
-    let manifests = [root, package].map(|folder| repo.package_json(folder));
-    let is_declared = |name: &&str| {
-        manifests.iter().flatten().any(|manifest| manifest.dependency(name).is_some())
-    };
-    let scripted: Vec<&str> = NEED_SCRIPTS.into_iter().filter(is_declared).collect();
-    (!scripted.is_empty()).then(|| {
-        format!(
-            "the newest loom demands `--ignore-scripts`, and {} cannot do without install scripts; there, \
-             follow the hardened install with `npm rebuild {}` if you trust them",
-            all_of(&scripted),
-            scripted.join(" "),
-        )
-    })
+
+    fn workaround(&self, hardened: &str) -> Option<String> {
+        match self {
+            Self::ModernYarn => Some(YARN_FOCUS.to_owned()),
+            Self::Npmrc => None,
+            Self::Scripts(names) => Some(format!("{hardened} && npm rebuild {}", names.join(" "))),
+        }
+    }
 }

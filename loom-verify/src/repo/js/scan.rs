@@ -35,6 +35,13 @@ pub(crate) struct JsPackage {
     pub(crate) committed: bool,
 }
 
+impl JsPackage {
+    /// Whether it has tests that fail until something installs its dependencies.
+    pub(crate) fn needs_install(&self) -> bool {
+        self.runner.is_some() && self.has_dependencies
+    }
+}
+
 impl Repo {
     /// Every folder with a package.json that git does not ignore, outside `node_modules`.
     pub(super) fn package_folders(&self) -> &[PathBuf] {

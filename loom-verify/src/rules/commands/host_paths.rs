@@ -6,7 +6,7 @@ use super::location::{Location, temp_root};
 use super::scratch::refused_mktemp;
 use super::words::{Role, Watched, Word, words_where};
 use crate::analysis::Analysis;
-use crate::repo::{Reader, paths};
+use crate::repo::Reader;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Arg;
 use crate::shell::tools::is_listed;
@@ -131,13 +131,7 @@ fn mentions_tmp(arg: &Arg, repo: &Reader<'_>) -> bool {
 }
 
 fn is_granted(word: &Word<'_>, analysis: &Analysis<'_>) -> bool {
-    let filesystem = word.run.stage.and_then(|stage| analysis.plan.policy(stage).filesystem());
-    let from_home = |path: &str| {
-        let path = path.replace("${HOME}", "~").replace("$HOME", "~").replace(Arg::UNKNOWN, "~");
-        paths::join(Path::new(""), path.split('*').next().unwrap_or_default())
-    };
-    let mut grants = filesystem.into_iter().flat_map(|filesystem| &filesystem.allow_write);
-    grants.any(|grant| from_home(&word.arg.text).starts_with(from_home(grant)))
+    word.run.stage.is_some_and(|stage| analysis.plan.policy(stage).allows_write(&word.arg.text))
 }
 
 fn move_to_tmpdir(word: &Word<'_>, path: &Arg) -> Option<Edit> {

@@ -8,14 +8,14 @@ const TEMP_ROOTS: [&str; 3] = ["/tmp", "/var/tmp", "/private/tmp"];
 
 /// Where a word says that a path is. What a variable other than `HOME` holds is not judged.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Location {
+pub(crate) enum Location {
     Inside,
     Temporary,
     Outside,
 }
 
 impl Location {
-    pub(super) fn of(arg: &Arg, repo: &Reader<'_>) -> Self {
+    pub(crate) fn of(arg: &Arg, repo: &Reader<'_>) -> Self {
         let start = arg.literal_start();
         let is_home = || {
             arg.text.starts_with(Arg::UNKNOWN)

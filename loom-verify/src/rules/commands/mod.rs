@@ -18,6 +18,8 @@ mod typography;
 mod words;
 mod wrong_paths;
 
+pub(crate) use location::Location;
+
 use super::Rule;
 
 pub(super) const RULES: &[Rule] = &[

@@ -6,9 +6,8 @@ use super::{WEB_INSTALL, WEB_PACKAGE, provision_steps};
 use crate::Severity;
 use crate::analysis::{Analysis, Phase};
 use crate::fix::{self, Fix, Fresh};
-use crate::needs::{Asset, Recipe};
-use crate::registries::Registry;
-use crate::repo::js::{DependencyKind, JsPackage};
+use crate::needs::Recipe;
+use crate::repo::js::JsPackage;
 use crate::repo::{Entry, paths};
 use crate::rules::draft::Draft;
 use crate::rules::{Example, Findings, Rule, grouped};
@@ -74,16 +73,8 @@ pub(super) fn unprovisioned(analysis: &Analysis<'_>) -> Vec<JsPackage> {
     {
         return Vec::new();
     }
-    let is_installed = |package: &JsPackage| {
-        let has_development =
-            package.manifest.dependencies().any(|it| it.kind == DependencyKind::Dev);
-        let asset = if has_development { Asset::DevPackages } else { Asset::Packages };
-        analysis.provisioned.has(&asset(Registry::Npm, package.folder.clone()))
-    };
     let mut packages = analysis.repo.js_packages();
-    packages.retain(|package| {
-        package.runner.is_some() && package.has_dependencies && !is_installed(package)
-    });
+    packages.retain(|package| package.needs_install() && !analysis.provisions(package));
     packages
 }
 

@@ -58,11 +58,7 @@ struct Lack<'a> {
 }
 
 fn lacks<'a>(analysis: &'a Analysis<'a>) -> impl Iterator<Item = Lack<'a>> {
-    // A command that first looks for the program, or whose failure goes unnoticed, copes without it.
-    let relies = |step: &Step| {
-        !step.invocation.masked && !step.invocation.probes.iter().any(|probe| probe.found)
-    };
-    analysis.steps().filter(move |(_, step)| relies(step)).flat_map(move |(run, step)| {
+    analysis.steps().filter(|(_, step)| step.must_succeed()).flat_map(move |(run, step)| {
         step.uses().filter(|used| used.layer.is_none()).flat_map(move |used| {
             let of_hook = run
                 .hook

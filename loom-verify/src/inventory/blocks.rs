@@ -1,0 +1,135 @@
+//! The smallest `sandbox.network` and `provision` blocks that meet a plan's needs.
+
+use super::commands::hide_secrets;
+use super::need::{Need, Remedy};
+use super::recipe::Recipe;
+use super::stage::{StageNeeds, survey};
+use super::{distinct, needs_of, waivers};
+use crate::analysis::{Analysis, Phase};
+use crate::fix::{self, Fix, Fresh};
+use crate::plan::{Network, Plan, Stage};
+use crate::{SourceFile, mask_credentials};
+
+pub(crate) struct Blocks {
+    /// The plan's `sandbox`.
+    pub(crate) sandbox: Fresh,
+    /// The plan's own entries, and then those that it lacks.
+    pub(crate) provision: Vec<Fresh>,
+    /// The stages whose `network` table replaces the plan's.
+    stages: Vec<Fresh>,
+    possible_hosts: Vec<String>,
+    /// What no block can settle.
+    pub(crate) questions: Vec<String>,
+}
+
+impl Blocks {
+    pub(crate) fn of(analysis: &Analysis<'_>) -> Self {
+        Self::for_needs(analysis, &survey(analysis))
+    }
+
+    pub(super) fn for_needs(analysis: &Analysis<'_>, stages: &[StageNeeds]) -> Self {
+        let (plan, added, questions) = (analysis.plan, lacking_entries(stages), questions(stages));
+        // A new entry can make a domain needless, so the domains are those of the amended plan.
+        let amended = survey_with(analysis, &added);
+        let stages = amended.as_deref().unwrap_or(stages);
+        let (own, inheriting): (Vec<_>, Vec<_>) =
+            plan.stages.iter().zip(stages).partition(|(stage, _)| stage.sandbox.network.is_some());
+        let inherited = inheriting.iter().flat_map(|(_, found)| &found.needs);
+        let required = hosts(needs_of(stages), &Remedy::Domain);
+        let mut possible_hosts = hosts(needs_of(stages), &Remedy::PossibleDomain);
+        possible_hosts.retain(|host| !required.contains(host));
+        Self {
+            sandbox: sandbox(plan.sandbox.network.as_ref(), inherited),
+            provision: written_entries(analysis).chain(added).collect(),
+            stages: own.into_iter().map(|(stage, found)| stage_block(stage, found)).collect(),
+            possible_hosts,
+            questions,
+        }
+    }
+
+    pub(super) fn to_yaml(&self) -> String {
+        let list =
+            |key, items: &[Fresh]| (!items.is_empty()).then(|| (key, Fresh::List(items.into())));
+        let lists = [list("provision", &self.provision), list("stages", &self.stages)];
+        let keys =
+            [("sandbox", self.sandbox.clone())].into_iter().chain(lists.into_iter().flatten());
+        let mut yaml = fix::document("loom", &Fresh::Table(keys.collect()));
+        if !self.possible_hosts.is_empty() {
+            yaml += &format!("# Needed only sometimes: {}\n", self.possible_hosts.join(", "));
+        }
+        yaml
+    }
+}
+
+fn lacking_entries(stages: &[StageNeeds]) -> Vec<Fresh> {
+    let mut recipes: Vec<&Recipe> = distinct(needs_of(stages).filter_map(|it| match &it.remedy {
+        Remedy::Provision(recipe) => Some(recipe),
+        _ => None,
+    }));
+    recipes.sort();
+    recipes.into_iter().map(|recipe| entry(&recipe.folder, &recipe.command)).collect()
+}
+
+fn questions(stages: &[StageNeeds]) -> Vec<String> {
+    distinct(needs_of(stages).filter_map(|need| match &need.remedy {
+        Remedy::Ask(question) => Some(question.clone()),
+        Remedy::Provision(Recipe { folder, caveat: Some(caveat), .. }) => {
+            Some(format!("Which loom will run the plan? For `{folder}`, {caveat}."))
+        }
+        _ => None,
+    }))
+}
+
+fn written_entries(analysis: &Analysis<'_>) -> impl Iterator<Item = Fresh> {
+    let runs = analysis.runs().iter().filter(|run| run.phase == Phase::Provision);
+    let entries = analysis.plan.provision.iter().filter(|entry| entry.command.is_some());
+    entries
+        .zip(runs)
+        .map(|(written, run)| entry(written.folder(), &mask_credentials(&hide_secrets(run))))
+}
+
+fn entry(folder: &str, command: &str) -> Fresh {
+    Fresh::Table(vec![("working_dir", Fresh::text(folder)), ("command", Fresh::text(command))])
+}
+
+/// The needs that are left once the plan has these provision entries too.
+fn survey_with(analysis: &Analysis<'_>, entries: &[Fresh]) -> Option<Vec<StageNeeds>> {
+    let plan = analysis.plan;
+    let table = &plan.entry.as_ref().filter(|_| !entries.is_empty())?.value;
+    let edits = fix::extend_list(plan, table, &["provision"], entries.to_vec())?;
+    let (text, _) = fix::apply(plan.file.text(), [Fix::safe("Provision", edits)].iter());
+    let amended = Plan::read(&SourceFile::new(plan.file.path(), text));
+    let analysis = Analysis::new(&amended, analysis.repo, analysis.config);
+    let mut stages = survey(&analysis);
+    waivers::apply(&analysis, &mut stages);
+    Some(stages)
+}
+
+fn stage_block(stage: &Stage, found: &StageNeeds) -> Fresh {
+    let sandbox = sandbox(stage.sandbox.network.as_ref(), found.needs.iter());
+    Fresh::Table(vec![("id", Fresh::text(&found.id)), ("sandbox", sandbox)])
+}
+
+/// The table's other settings stay, as nothing here can tell that they are needless.
+fn sandbox<'a>(written: Option<&Network>, needs: impl Iterator<Item = &'a Need>) -> Fresh {
+    let mut network = vec![("allowed_domains", Fresh::texts(hosts(needs, &Remedy::Domain)))];
+    if let Some(written) = written {
+        let switches = [
+            ("allow_local_binding", written.allow_local_binding),
+            ("allow_all_unix_sockets", written.allow_all_unix_sockets),
+        ];
+        let on = switches.into_iter().filter(|(_, switch)| switch.is_some_and(|it| it.value));
+        network.extend(on.map(|(key, _)| (key, Fresh::Token("true".to_owned()))));
+        if !written.allow_unix_sockets.is_empty() {
+            let sockets = written.allow_unix_sockets.iter().map(|path| path.as_str());
+            network.push(("allow_unix_sockets", Fresh::texts(sockets)));
+        }
+    }
+    Fresh::Table(vec![("network", Fresh::Table(network))])
+}
+
+fn hosts<'a>(needs: impl Iterator<Item = &'a Need>, remedy: &Remedy) -> Vec<String> {
+    let mut hosts = distinct(needs.filter(|it| it.remedy == *remedy).map(|it| it.name.clone()));
+    hosts.sort_unstable();
+    hosts
+}

@@ -1,0 +1,175 @@
+//! One line of the inventory.
+
+use super::recipe::Recipe;
+use crate::Place;
+use crate::analysis;
+use crate::plan::CheckKind;
+
+/// One thing that a stage needs in one phase of its life.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Need {
+    /// What sort of thing it is.
+    pub kind: Kind,
+    /// The host, the package's folder, the variable or login, the program, or the path.
+    pub name: String,
+    /// When it is needed.
+    pub phase: Phase,
+    /// Whether the stage will have it.
+    pub status: Status,
+    /// What needs it, in a few words.
+    pub reason: String,
+    /// What asks for it, in the plan or in the repository.
+    pub place: Place,
+    pub(super) remedy: Remedy,
+    /// Whether the inventory inferred it, rather than found it in a command that loom runs.
+    pub(super) is_implied: bool,
+}
+
+/// What a [`Need`] is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Kind {
+    /// A host.
+    Network,
+    /// A package's dependencies.
+    Install,
+    /// A variable with a secret, or a tool's login.
+    Credential,
+    /// A program or a system package.
+    HostTool,
+    /// A file or folder that a worktree lacks, or that lies outside it.
+    Path,
+}
+
+/// Whether a [`Need`] is met. The gravest sorts first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Status {
+    /// It is not, and the plan can meet it.
+    Missing,
+    /// No plan can meet it.
+    NeedsPerson,
+    /// Only a run could tell.
+    Unknown,
+    /// The sandbox or the host meets it.
+    Allowed,
+    /// A provision entry meets it.
+    Provisioned,
+}
+
+/// A part of a stage's life, in the order that loom goes through them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Phase {
+    /// Git makes the worktree, and runs the `post-checkout` hook.
+    Checkout,
+    /// The `before_stage` checks.
+    BeforeStage,
+    /// The `provision` entries.
+    Provision,
+    /// The agent's own work.
+    Implementation,
+    /// The hooks of its commits.
+    CommitHook,
+    /// The `acceptance` criteria, with their `setup`.
+    Acceptance,
+    /// The `wiring_tests`.
+    WiringTests,
+    /// The `dead_code_check`.
+    DeadCodeCheck,
+    /// The contracts, and the tests that loom selects by what the stage changed.
+    ImpactTests,
+    /// The `after_stage` checks.
+    AfterStage,
+}
+
+/// What meets a need, or would.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Remedy {
+    None,
+    /// Its name belongs in the stage's domains.
+    Domain,
+    /// Likewise, if the fetch turns out to ask that host.
+    PossibleDomain,
+    Provision(Recipe),
+    Ask(String),
+}
+
+impl Need {
+    pub(super) fn with(self, remedy: Remedy) -> Self {
+        Self { remedy, ..self }
+    }
+
+    /// The same, where the stage may get by without it.
+    pub(super) fn in_doubt(self) -> Self {
+        Self { status: self.status.max(Status::Unknown), ..self }
+    }
+
+    pub(super) fn asking(self, question: String) -> Self {
+        Self { status: Status::NeedsPerson, ..self.with(Remedy::Ask(question)) }
+    }
+}
+
+impl Kind {
+    /// Its name in reports.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Network => "network",
+            Self::Install => "install",
+            Self::Credential => "credential",
+            Self::HostTool => "host-tool",
+            Self::Path => "path",
+        }
+    }
+}
+
+impl Status {
+    /// Its name in reports.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Missing => "missing",
+            Self::NeedsPerson => "needs-person",
+            Self::Unknown => "unknown",
+            Self::Allowed => "allowed",
+            Self::Provisioned => "provisioned",
+        }
+    }
+}
+
+impl Phase {
+    /// Its name in reports: the plan's key, where it has one.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Checkout => "checkout",
+            Self::BeforeStage => "before_stage",
+            Self::Provision => "provision",
+            Self::Implementation => "implementation",
+            Self::CommitHook => "commit_hook",
+            Self::Acceptance => "acceptance",
+            Self::WiringTests => "wiring_tests",
+            Self::DeadCodeCheck => "dead_code_check",
+            Self::ImpactTests => "impact_tests",
+            Self::AfterStage => "after_stage",
+        }
+    }
+
+    /// The phases before the session starts run on the host.
+    pub(super) fn is_sandboxed(self) -> bool {
+        self >= Self::Implementation
+    }
+
+    pub(super) fn of(phase: analysis::Phase) -> Self {
+        match phase {
+            analysis::Phase::CheckoutHook => Self::Checkout,
+            analysis::Phase::Provision => Self::Provision,
+            analysis::Phase::Implementation => Self::Implementation,
+            analysis::Phase::CommitHook => Self::CommitHook,
+            analysis::Phase::Check(CheckKind::BeforeStage) => Self::BeforeStage,
+            analysis::Phase::Check(CheckKind::Acceptance) => Self::Acceptance,
+            analysis::Phase::Check(CheckKind::WiringTest) => Self::WiringTests,
+            analysis::Phase::Check(CheckKind::DeadCode) => Self::DeadCodeCheck,
+            analysis::Phase::Check(CheckKind::AfterStage) => Self::AfterStage,
+        }
+    }
+}
