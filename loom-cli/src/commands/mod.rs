@@ -3,7 +3,9 @@
 mod completions;
 mod explain;
 mod graph;
+mod inventory;
 mod lsp;
+mod new;
 mod registries;
 mod rules;
 mod schema;
@@ -16,6 +18,8 @@ use crate::exit::Outcome;
 #[command(name = "loom-plan", version)]
 pub(crate) enum Cli {
     Verify(verify::Args),
+    Inventory(inventory::Args),
+    New(new::Args),
     Schema(schema::Args),
     Lsp(lsp::Args),
     Graph(graph::Args),
@@ -36,6 +40,8 @@ impl Cli {
     pub(crate) fn run(self) -> Outcome {
         match self {
             Self::Verify(args) => args.run(),
+            Self::Inventory(args) => args.run(),
+            Self::New(args) => args.run(),
             Self::Schema(args) => args.run(),
             Self::Lsp(args) => args.run(),
             Self::Graph(args) => args.run(),

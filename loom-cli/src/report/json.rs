@@ -49,7 +49,7 @@ fn fix(plan: &Checked, fix: &Fix) -> Value {
     })
 }
 
-fn location(plan: &Checked, file: &SourceFile, span: Span) -> Value {
+pub(super) fn location(plan: &Checked, file: &SourceFile, span: Span) -> Value {
     let path = if plan.is_plan(file) { file.path() } else { plan.path_from_root(file) };
     let point = |offset: usize| {
         let position = file.position(offset);

@@ -3,6 +3,7 @@
 mod checked;
 mod github;
 mod human;
+pub(crate) mod inventory;
 mod json;
 mod sarif;
 pub(crate) mod short;

@@ -1,0 +1,40 @@
+use std::path::PathBuf;
+
+use loom_verify::inventory::{Inventory, Status};
+use loom_verify::verify;
+
+use crate::exit::{self, Outcome};
+use crate::project::{ProjectArgs, read_plan};
+use crate::report::inventory::{self, Format};
+use crate::report::{Checked, short};
+
+/// What keeps a part of the plan from being read, and so out of the inventory.
+const RULES: [&str; 4] = ["document", "unknown-key", "missing-key", "invalid-value"];
+
+/// List what each stage needs over its whole life, and whether it will have it
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The plan, or `-` for standard input
+    plan: PathBuf,
+    /// The form of the list
+    #[arg(long, default_value = "table")]
+    format: Format,
+    #[command(flatten)]
+    project: ProjectArgs,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> Outcome {
+        let plan = read_plan(&self.plan)?;
+        let project = self.project.open(&self.plan)?;
+        let (repo, mut reading) = (&project.repo, project.config.clone());
+        reading.select(&RULES)?;
+        let checked = Checked::new(verify(&plan, repo, &reading), repo.root(), false);
+
+        let found = Inventory::of(&plan, repo, &project.config);
+        exit::print(|out| inventory::write(out, self.format, &found, &checked))?;
+        short::write_findings(&mut std::io::stderr(), &checked)?;
+        checked.report.notes.iter().for_each(|note| exit::tell(&format!("note: {note}")));
+        Ok(checked.passes && found.count(Status::Missing) == 0)
+    }
+}
