@@ -4,8 +4,11 @@
 
 mod drop_in;
 mod graph;
+mod inventory;
 mod lsp;
+mod new;
 mod reference;
 mod schema;
+mod skill;
 mod support;
 mod verify;
