@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod demo;
 mod drop_in;
 mod graph;
 mod inventory;

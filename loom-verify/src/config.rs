@@ -136,7 +136,7 @@ impl FromStr for Config {
         })?;
         let mut config = Self {
             target: written.target.as_deref().map(str::parse).transpose()?,
-            hooks_path: written.hooks_path,
+            hooks_path: written.hooks_path.map(inside_repository).transpose()?,
             selected: written.select.as_deref().map(rule_ids).transpose()?,
             ignored: rule_ids(&written.ignore)?,
             ..Self::default()
@@ -191,6 +191,16 @@ impl fmt::Display for Target {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(self.as_str())
     }
+}
+
+/// An untrusted checkout's config must not widen what is read.
+fn inside_repository(folder: String) -> Result<String, ConfigError> {
+    if folder.starts_with(['/', '~']) || folder.split('/').any(|name| name == "..") {
+        return Err(ConfigError(
+            "`hooks-path` must name a folder inside the repository".to_owned(),
+        ));
+    }
+    Ok(folder)
 }
 
 fn one_of<T: Copy, const N: usize>(

@@ -48,3 +48,9 @@ fn a_deleted_config_means_the_defaults() {
     std::fs::remove_file(repo.path(CONFIG)).unwrap();
     repo.loom_plan(&["verify", "--select=network"]).exits(0).prints("for the sandbox target");
 }
+
+#[test]
+fn a_hooks_path_outside_the_repository_is_refused() {
+    let repo = shop("make", &[(CONFIG, "hooks-path = '../hooks'")]);
+    repo.loom_plan(&["verify", PLAN]).exits(2).tells("inside the repository");
+}

@@ -1,3 +1,5 @@
+use proptest::prelude::*;
+
 use super::*;
 use crate::SourceFile;
 use crate::plan::Plan;
@@ -72,4 +74,58 @@ fn colliding_fixes_wait_and_equal_items_are_added_once() {
     ];
     let (text, applied) = apply("[]", fixes.iter());
     assert_eq!((text.as_str(), applied.len()), ("[ab]", 2));
+}
+
+/// A plan with gaps, whose `sandbox` tables and commands are written in many ways.
+fn flawed_plan() -> impl Strategy<Value = String> {
+    let sandbox = || {
+        prop::sample::select(vec![
+            "",
+            "sandbox:",
+            "sandbox: {}",
+            "sandbox: {network: {additional_domains: ['a.test']}} # one",
+            "sandbox:\n>enabled: true # two",
+            "sandbox:\n>network:\n>># three",
+            "sandbox:\n>network:\n>>allow_local_binding: true",
+            "sandbox:\n>network:\n>>allowed_domains:\n>>- \"a.test\" # four\n>># five",
+            "sandbox:\n>network:\n>>allowed_domains: [\n>>>a.test,\n>>]",
+        ])
+    };
+    let command = prop::sample::select(vec![
+        "go mod download # six",
+        "\"curl https://b.test && go get a\"",
+        "|\n>>curl https://c.test\n",
+        "{command: 'wget d.test'}",
+    ]);
+    (sandbox(), sandbox(), command, 2..5usize, any::<bool>()).prop_map(|(plan, stage, command, width, crlf)| {
+        let step = " ".repeat(width);
+        let nested = |text: &str, indent: &str| text.replace('>', &step).replace('\n', &format!("\n{indent}"));
+        let inner = format!("{step}  ");
+        let text = format!(
+            "loom:\n{step}version: 1\n{step}{}\n{step}stages:\n{step}- id: a\n{inner}name: A\n{inner}{}\n\
+             {inner}acceptance:\n{inner}- {}\n{inner}working_dir: .",
+            nested(plan, &step),
+            nested(stage, &inner),
+            nested(command, &inner),
+        );
+        if crlf { text.replace('\n', "\r\n") } else { text }
+    })
+}
+
+proptest! {
+    #![proptest_config(crate::testing::seeded(200))]
+
+    #[test]
+    fn allowing_hosts_only_inserts_and_leaves_no_gap(text in flawed_plan()) {
+        let mut config = crate::Config::default();
+        config.select(&["registry-unreachable", "network-unreachable", "invalid-value", "unknown-key"]).unwrap();
+        let fixed = crate::fix(&SourceFile::new("plan.yaml", &text), &crate::Repo::none(), &config, Safety::Safe);
+        let after = fixed.report.file.text();
+
+        prop_assert!(fixed.report.findings.is_empty(), "{after}\n{:?}", fixed.report.findings);
+        let mut remaining = after.chars();
+        prop_assert!(text.chars().all(|kept| remaining.any(|it| it == kept)), "{after}");
+        prop_assert!(!after.contains("\r\n") || !after.replace("\r\n", "").contains('\n'));
+        prop_assert!(serde_yaml::from_str::<serde_yaml::Value>(after).is_ok(), "{after}");
+    }
 }
