@@ -37,6 +37,12 @@ impl FileFormat for ConfigFile {
     }
 }
 
+impl FileFormat for Yaml {
+    fn parse(file: &Arc<SourceFile>) -> Result<Self, String> {
+        Self::decode_strictly(file)
+    }
+}
+
 fn from_yaml(node: &Node) -> Json {
     match &*node.value {
         Value::Scalar(scalar) => Json::Text(scalar.text.clone()),

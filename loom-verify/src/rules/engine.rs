@@ -25,7 +25,9 @@ pub(super) fn run(
     analysis: &Analysis<'_>,
     ignores: &mut Ignores,
 ) -> Vec<Finding> {
-    if !analysis.config.runs(rule) || (analysis.plan.entry.is_none() && !judges_any_file(rule)) {
+    if !rule.runs_under(analysis.config)
+        || (analysis.plan.entry.is_none() && !judges_any_file(rule))
+    {
         return Vec::new();
     }
     let mut findings = Findings::default();
@@ -69,7 +71,7 @@ fn finish(mut draft: Draft, rule: &'static Rule, analysis: &Analysis<'_>) -> Fin
     mask(&mut draft);
     Finding {
         rule,
-        severity: analysis.config.severity_of(rule).unwrap_or(severity),
+        severity: analysis.config.severities.get(rule.id).copied().unwrap_or(severity),
         message: draft.message,
         help: draft.help,
         span: draft.span,

@@ -14,6 +14,7 @@ mod draft;
 mod engine;
 mod example;
 mod files;
+mod finding;
 mod hooks;
 mod inputs;
 mod meta;
@@ -33,6 +34,7 @@ mod wiring;
 
 pub(crate) use commands::Location;
 pub(crate) use engine::check;
+pub use finding::{Finding, Related, Report};
 pub use rule::Rule;
 
 use draft::{Findings, grouped};

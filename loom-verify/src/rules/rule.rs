@@ -1,8 +1,8 @@
 use std::fmt;
 
 use super::{Example, Findings, GROUPS, Group};
-use crate::Severity;
 use crate::analysis::Analysis;
+use crate::{Config, Severity};
 
 /// One kind of finding.
 pub struct Rule {
@@ -80,6 +80,11 @@ impl Rule {
         let (bad, good) =
             (self.bad.markdown("Bad", None), self.good.markdown("Good", Some(&self.bad)));
         format!("{}{leniency}\n\n{bad}\n{good}", self.explanation)
+    }
+
+    pub(super) fn runs_under(&self, config: &Config) -> bool {
+        let is_selected = config.selected.as_ref().is_none_or(|ids| ids.contains(self.id));
+        (is_selected || self.reads_the_file()) && !config.ignored.contains(self.id)
     }
 
     /// Without these rules, a plan that cannot be read would pass.

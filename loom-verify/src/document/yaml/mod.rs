@@ -7,7 +7,6 @@ mod tree;
 use std::sync::Arc;
 
 use super::{Fault, Node};
-use crate::repo::FileFormat;
 use crate::source::{SourceFile, Span, Text};
 
 /// One YAML document, decoded around its faults.
@@ -25,10 +24,9 @@ impl Yaml {
     pub(crate) fn decode(text: &Text) -> Self {
         recovery::decode(text)
     }
-}
 
-impl FileFormat for Yaml {
-    fn parse(file: &Arc<SourceFile>) -> Result<Self, String> {
+    /// A whole file, which must have no syntax error.
+    pub(crate) fn decode_strictly(file: &Arc<SourceFile>) -> Result<Self, String> {
         tree::build(&Text::verbatim(file.place(file.content()))).map_err(|error| {
             format!(
                 "{} on line {}",

@@ -88,7 +88,7 @@ impl Ignores {
             let had_chance = analysis.repo.root().is_some()
                 && named
                     .iter()
-                    .all(|rule| analysis.config.runs(rule) && rule.id() != UNUSED_IGNORE.id);
+                    .all(|rule| rule.runs_under(analysis.config) && rule.id() != UNUSED_IGNORE.id);
             for ignore in ignores.iter().filter(|ignore| !ignore.is_used) {
                 if named.is_empty() {
                     let draft = findings
