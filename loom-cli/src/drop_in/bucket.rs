@@ -73,7 +73,6 @@ impl Bucket {
             (Severity::Error, _) => Self::Errors,
             (Severity::Hint, _) | (_, "input-uncommitted" | "all-sockets-granted") => Self::Notes,
             (_, "no-knowledge-stage") => Self::Knowledge,
-            (_, "sandbox-off-advice" | "sandbox-escape-advice") => Self::Sandbox,
             (_, "redundant-state-deny" | "ignored-knowledge-deny") => Self::Sandbox,
             (_, "already-green" | "operand-untracked") => Self::Baseline,
             _ => Self::Structural,

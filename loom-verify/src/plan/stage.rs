@@ -51,7 +51,6 @@ pub(crate) struct Stage {
 }
 
 pub(crate) struct Wiring {
-    pub(crate) node: Node,
     pub(crate) source: Option<Str>,
     pub(crate) pattern: Option<Str>,
     pub(crate) description: Option<Str>,
@@ -205,7 +204,6 @@ impl Wiring {
     fn read(node: &Node) -> Self {
         let fields = Fields::of(node, &schema::WIRING);
         Self {
-            node: node.clone(),
             source: fields.string("source"),
             pattern: fields.string("pattern"),
             description: fields.string("description"),

@@ -42,7 +42,6 @@ pub(crate) use json::Json;
 pub(crate) use lefthook::{LefthookConfig, Setting};
 pub(crate) use listing::{Listing, Tracking};
 pub(crate) use module_names::ModuleNames;
-pub(crate) use packages::{Packages, TestRunner};
 pub use plans::{find_plans, find_unfinished_plans};
 pub(crate) use pre_commit::{PreCommitConfig, PreCommitHook};
 pub(crate) use reader::{FileFormat, Reader};

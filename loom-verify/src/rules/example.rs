@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use crate::Target;
 
+type MakeBytes = fn() -> Vec<u8>;
 type Files = &'static [(&'static str, &'static str)];
 
 /// Only the part of a plan that matters. The tests fill in the keys that it leaves out.
@@ -16,7 +17,7 @@ pub(super) struct Example {
     /// A whole Markdown file.
     pub(super) document: &'static str,
     /// What cannot be shown as text: a description, and the file's bytes.
-    pub(super) bytes: Option<(&'static str, fn() -> Vec<u8>)>,
+    pub(super) bytes: Option<(&'static str, MakeBytes)>,
     pub(super) committed: Files,
     pub(super) untracked: Files,
     pub(super) git_config: Files,
@@ -47,7 +48,7 @@ impl Example {
         Self { document, ..Self::NONE }
     }
 
-    pub(super) const fn described(description: &'static str, bytes: fn() -> Vec<u8>) -> Self {
+    pub(super) const fn described(description: &'static str, bytes: MakeBytes) -> Self {
         Self { bytes: Some((description, bytes)), ..Self::NONE }
     }
 

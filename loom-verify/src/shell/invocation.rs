@@ -174,8 +174,6 @@ impl Arg {
 pub(crate) struct Assignment {
     pub(crate) name: String,
     pub(crate) value: Arg,
-    /// Whether the value holds a variable, a substitution or arithmetic.
-    pub(crate) expands: bool,
     /// From the name to the end of the value.
     pub(crate) place: Place,
 }

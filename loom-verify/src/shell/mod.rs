@@ -4,7 +4,6 @@
 //! and yields [`Invocation`]s. `follow` says which text of the repository an invocation calls.
 //! `review` says what is wrong with a command as shell.
 
-mod chain;
 mod follow;
 mod invocation;
 mod review;
@@ -14,7 +13,6 @@ mod syntax;
 pub(crate) mod testing;
 pub(crate) mod tools;
 
-pub(crate) use chain::is_and_chain;
 pub(crate) use follow::{HookScript, hook_script};
 pub(crate) use invocation::{
     Arg, Assignment, Call, Caller, Environment, InheritedVariable, Invocation, Probe, Redirect,

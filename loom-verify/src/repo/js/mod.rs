@@ -6,7 +6,6 @@ mod package_json;
 mod scan;
 mod workspace;
 
-pub(crate) use manager::{Lockfile, Manager};
+pub(crate) use manager::Manager;
 pub(crate) use package_json::{Dependency, DependencyKind, MANIFEST, PackageJson};
 pub(crate) use scan::JsPackage;
-pub(crate) use workspace::{Declaration, Workspace};

@@ -11,13 +11,12 @@ use crate::source::{SourceFile, Text};
 #[derive(Clone, Debug)]
 pub(crate) struct Workspace {
     pub(crate) root: PathBuf,
-    pub(crate) declaration: Declaration,
     patterns: Arc<FolderPatterns>,
 }
 
 /// Where a workspace lists its members. Each manager reads only one of the two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Declaration {
+enum Declaration {
     /// `workspaces` in package.json.
     PackageJson,
     /// `packages` in pnpm-workspace.yaml.
@@ -25,7 +24,7 @@ pub(crate) enum Declaration {
 }
 
 impl Manager {
-    pub(crate) fn workspace_declaration(self) -> Declaration {
+    fn workspace_declaration(self) -> Declaration {
         if self == Self::Pnpm { Declaration::PnpmWorkspace } else { Declaration::PackageJson }
     }
 }
@@ -53,7 +52,7 @@ impl Reader<'_> {
                 Arc::clone(&self.parsed::<PnpmWorkspace>(&root.join("pnpm-workspace.yaml"))?.0)
             }
         };
-        Some(Workspace { root: root.to_path_buf(), declaration, patterns })
+        Some(Workspace { root: root.to_path_buf(), patterns })
     }
 }
 
@@ -100,9 +99,7 @@ mod tests {
         assert_eq!(members(Manager::Pnpm), [files.path("apps/a")]);
         assert_eq!(members(Manager::Yarn), [files.path("libs/b")]);
 
-        let declaration = |folder| repo.workspace_of(&files.path(folder)).map(|it| it.declaration);
-        assert_eq!(declaration("apps/a"), Some(Declaration::PnpmWorkspace));
-        assert_eq!(declaration("libs/b"), Some(Declaration::PackageJson));
-        assert_eq!(declaration("libs/old"), None);
+        let is_member = |folder| repo.workspace_of(&files.path(folder)).is_some();
+        assert_eq!(["apps/a", "libs/b", "libs/old"].map(is_member), [true, true, false]);
     }
 }

@@ -13,6 +13,7 @@ use crate::rules::draft::Draft;
 use crate::rules::{Example, Findings, Rule, grouped};
 use crate::wording::all_of;
 
+pub(super) const ADD_AN_ENTRY: &str = "add a `provision` entry that installs it";
 const MOST_SHOWN: usize = 20;
 
 pub(super) const JS_PACKAGE_UNPROVISIONED: Rule = Rule {
@@ -108,9 +109,9 @@ impl<'a> Advice<'a> {
 
     pub(super) fn install_js(&self, draft: &mut Draft, package: &Path) {
         let recipe = Recipe::for_package(self.analysis.repo, package, self.analysis.target);
-        match &recipe.command {
-            Some(command) => self.add_entry(draft, &recipe.folder, command),
-            None => drop(draft.help("add a `provision` entry that installs it")),
+        draft.help(ADD_AN_ENTRY);
+        if let Some(command) = &recipe.command {
+            self.add_entry(draft, &recipe.folder, command);
         }
         if let (Some(help), Some(caveat)) = (&mut draft.help, recipe.caveat) {
             help.push_str(&format!(". Note that {caveat}"));

@@ -214,5 +214,5 @@ fn installs<'a>(
 
 /// A script that picks the manager by its lockfile, or that falls back on another, copes.
 fn is_unconditional(run: &Run<'_>, invocation: &Invocation) -> bool {
-    invocation.trail.is_empty() && crate::shell::is_and_chain(&run.call.script)
+    invocation.trail.is_empty() && run.review.is_chain
 }

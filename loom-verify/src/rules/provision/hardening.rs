@@ -6,7 +6,7 @@ use crate::fix::{self, Fix};
 use crate::needs::{NPMRC_GUARD, Recipe, hardening};
 use crate::repo::js::Manager;
 use crate::rules::{Example, Findings, Rule};
-use crate::shell::{self, Invocation};
+use crate::shell::Invocation;
 use crate::wording::all_of;
 use crate::{Severity, Target};
 
@@ -198,6 +198,5 @@ fn can_be_guarded(run: &Run<'_>) -> bool {
         .iter()
         .map(|step| &step.invocation)
         .filter(|invocation| invocation.trail.is_empty());
-    shell::is_and_chain(&run.call.script)
-        && !own.any(|it| matches!(it.program(), Some("cd" | "pushd" | "popd")))
+    run.review.is_chain && !own.any(|it| matches!(it.program(), Some("cd" | "pushd" | "popd")))
 }

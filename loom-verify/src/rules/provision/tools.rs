@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::coverage::{Advice, unprovisioned};
+use super::coverage::{ADD_AN_ENTRY, Advice, unprovisioned};
 use super::{WEB_INSTALL, WEB_PACKAGE};
 use crate::Severity;
 use crate::analysis::{Analysis, Phase, Run, Step};
@@ -168,21 +168,18 @@ impl Lack<'_> {
     fn advise(&self, draft: &mut Draft, analysis: &Analysis<'_>, advice: &Advice<'_>) {
         let project = &self.used.project;
         let has = |name: &str| analysis.repo.tracking(&project.join(name)).is_some();
-        match self.used.registry {
+        let help = match self.used.registry {
             _ if !self.stage.has_worktree() => {
-                draft.help("a knowledge stage gets no provision; install it in the main checkout before the run");
+                "a knowledge stage gets no provision; install it in the main checkout before the run"
             }
-            _ if self.is_before_stage() => {
-                drop(draft.help("check committed files here: nothing is installed yet"))
-            }
-            _ if self.is_provisioned(analysis) => {
-                drop(draft.help("install the development dependencies as well"))
-            }
-            Registry::Npm if has("package.json") => advice.install_js(draft, project),
+            _ if self.is_before_stage() => "check committed files here: nothing is installed yet",
+            _ if self.is_provisioned(analysis) => "install the development dependencies as well",
+            Registry::Npm if has("package.json") => return advice.install_js(draft, project),
             Registry::Pypi if has("uv.lock") => {
-                advice.add_entry(draft, project, "uv sync --frozen --no-install-project")
+                return advice.add_entry(draft, project, "uv sync --frozen --no-install-project");
             }
-            _ => drop(draft.help("add a `provision` entry that installs it")),
-        }
+            _ => ADD_AN_ENTRY,
+        };
+        draft.help(help);
     }
 }

@@ -13,7 +13,7 @@ pub(crate) use ending::Mask;
 pub(crate) use loss::{Loss, LossKind};
 pub(crate) use verdict::SyntaxError;
 
-use super::syntax::{Connector, Parsed, Pipeline, Statement};
+use super::syntax::{CommandKind, Connector, Parsed, Pipeline, Statement};
 use crate::source::Text;
 
 /// Covers the first script of a trace and the text that it gives to `sh -c` or `eval`, but no
@@ -26,7 +26,8 @@ pub(crate) struct Review {
     /// The unquoted stretches of its words that are more than ASCII.
     pub(crate) unquoted_unicode: Vec<Text>,
     pub(crate) ending: Ending,
-    /// Whether it is only simple commands joined by `&&`, so that it passes if each of them does.
+    /// Whether it is only simple commands joined by `&&`, in parentheses or not, so that it
+    /// passes if each of them does.
     pub(crate) is_chain: bool,
     /// Whether some command's failure is dropped on the way, even if another can fail it.
     pub(crate) drops_an_answer: bool,
@@ -34,14 +35,24 @@ pub(crate) struct Review {
     pub(crate) cannot_fail: Option<Loss>,
 }
 
+fn is_chain(script: &[Statement]) -> bool {
+    let is_link = |pipeline: &Pipeline| match &*pipeline.commands {
+        [only] => match &only.kind {
+            CommandKind::Subshell(inner) => is_chain(inner),
+            kind => matches!(kind, CommandKind::Simple(_)),
+        },
+        _ => false,
+    };
+    matches!(script, [only] if only.background.is_none()
+        && only.rest.iter().all(|(connector, _)| *connector == Connector::And)
+        && only.pipelines().all(is_link))
+}
+
 impl Review {
     /// Takes in the shape of the first script itself.
     pub(super) fn read_outermost(&mut self, script: &[Statement]) {
-        let is_simple = |it: &Pipeline| matches!(&*it.commands, [only] if only.simple().is_some());
         self.ending = Ending::of(script);
-        self.is_chain = matches!(script, [only] if only.background.is_none()
-            && only.rest.iter().all(|(connector, _)| *connector == Connector::And)
-            && only.pipelines().all(is_simple));
+        self.is_chain = is_chain(script);
     }
 
     /// Takes in one `text`, which goes to bash or else to `sh`.

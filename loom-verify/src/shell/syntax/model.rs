@@ -146,10 +146,6 @@ impl Word {
             _ => false,
         })
     }
-
-    pub(in crate::shell) fn expands(&self) -> bool {
-        self.parts.iter().any(|part| !matches!(part.kind, PartKind::Literal(_)))
-    }
 }
 
 #[derive(Debug)]

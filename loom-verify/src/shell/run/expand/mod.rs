@@ -72,7 +72,7 @@ impl<'w, 'a> Expander<'w, 'a> {
             let known = Value::string(&value.text, self.facts.guessed);
             self.state.assign(name, if *appends { Value::unknown() } else { known });
         }
-        Assignment { name: name.clone(), value, expands: word.expands(), place: place.clone() }
+        Assignment { name: name.clone(), value, place: place.clone() }
     }
 
     /// Whether `word` ends in an array, which is then assigned to `name`.

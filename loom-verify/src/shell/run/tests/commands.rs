@@ -286,7 +286,7 @@ fn an_invocation_keeps_its_redirects_assignments_globs_and_inherited_variables()
     let get = gets(&trace).next().unwrap();
     let redirect = &get.redirects[0];
     assert_eq!((redirect.descriptor, redirect.target.known()), (Some(2), Some("out/log")));
-    assert_eq!((get.assignments[0].place.text(), get.assignments[0].expands), ("A=$TOKEN", true));
+    assert_eq!(get.assignments[0].place.text(), "A=$TOKEN");
     assert_eq!(get.args().iter().map(|arg| arg.glob).collect::<Vec<_>>(), [true, false]);
     let inherited: Vec<_> = get.inherited.iter().map(|it| (it.place.text(), it.optional)).collect();
     assert_eq!(inherited, [("${B:-}", true), ("$TOKEN", false)]);
