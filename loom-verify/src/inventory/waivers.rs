@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::commands::UNNAMED_HOST;
 use super::need::{Kind, Need, Remedy, Status};
+use super::needs_of;
 use super::stage::StageNeeds;
 use crate::analysis::Analysis;
 use crate::{Finding, rules};
@@ -20,6 +21,9 @@ pub(super) enum Gap {
 }
 
 pub(super) fn apply(analysis: &Analysis<'_>, stages: &mut [StageNeeds]) {
+    if needs_of(stages).all(|need| Gap::of_need(need).is_none()) {
+        return;
+    }
     let findings = rules::check(analysis);
     let reported: HashSet<(&str, Gap)> = findings.iter().flat_map(Gap::of_finding).collect();
     for StageNeeds { id, needs } in stages {

@@ -86,11 +86,11 @@ fn of_command<'a>(analysis: &'a Analysis<'a>, stage: &'a Stage, command: &Text) 
         script.push_decoded(" && cargo fetch", command.place().span);
         run = trace(&script);
     }
-    let of_step = |step: &Step| {
-        let subject = format!("the described {}", commands::subject(&step.invocation));
-        commands::of_step(&Visit::implied(analysis, stage, command.place(), subject), &run, step)
-    };
-    run.steps.iter().flat_map(of_step).collect()
+    let fetching = run.steps.iter().find(|step| step.fetches().next().is_some());
+    let Some(main) = fetching.or(run.steps.last()) else { return Vec::new() };
+    let subject = format!("the described {}", commands::subject(&main.invocation));
+    let visit = Visit::implied(analysis, stage, command.place(), subject);
+    run.steps.iter().flat_map(|step| commands::of_step(&visit, &run, step)).collect()
 }
 
 fn doubt(need: &mut Need) {

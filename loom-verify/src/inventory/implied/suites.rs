@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::scope::Scope;
 use crate::Place;
-use crate::analysis::{self, Analysis};
+use crate::analysis::{self, Analysis, Step};
 use crate::inventory::commands;
 use crate::inventory::need::{Need, Phase};
 use crate::inventory::visit::Visit;
-use crate::needs::{Asset, Layer};
+use crate::needs::{Asset, Fetch, Layer};
 use crate::plan::{CheckKind, Stage};
 use crate::registries::Registry;
 use crate::repo::js::JsPackage;
@@ -33,8 +33,8 @@ pub(super) struct Suite {
 enum Sort {
     /// Its dependencies live in the worktree, and loom demands an entry that installs them.
     Js { is_provisioned: bool },
-    /// This command shows what it fetches.
-    Other(&'static str),
+    /// What its tests fetch, and whether they need a Python environment.
+    Other { fetches: Vec<Fetch>, is_python: bool },
 }
 
 /// Version 1 has no impact-selected tests.
@@ -57,10 +57,17 @@ impl Suite {
     }
 
     fn other(analysis: &Analysis<'_>, folder: &Path, adapter: &str) -> Option<Self> {
-        RUNS.iter().filter(|it| is_listed(adapter, it.0)).find_map(|(_, manifest, command)| {
-            let place = analysis.repo.read(&folder.join(manifest))?.place(Span::empty(0));
-            Some(Self { folder: folder.into(), place, sort: Sort::Other(command) })
-        })
+        let mut runs = RUNS.iter().filter(|it| is_listed(adapter, it.0));
+        let (manifest, command) = runs.find_map(|(_, name, command)| {
+            Some((analysis.repo.read(&folder.join(name))?, command))
+        })?;
+        let place = manifest.place(Span::empty(0));
+        // Every worktree starts out alike, so one trace serves all the stages.
+        let stage = analysis.plan.stages.iter().find(|stage| stage.has_worktree())?;
+        let run = analysis.trace(stage, RUNS_AS, &Text::decoded(command, place.clone()), folder);
+        let fetches = run.steps.iter().flat_map(Step::fetches).cloned().collect();
+        let sort = Sort::Other { fetches, is_python: command.ends_with("pytest") };
+        Some(Self { folder: folder.into(), place, sort })
     }
 
     pub(super) fn needs<'a>(
@@ -71,36 +78,35 @@ impl Suite {
     ) -> Vec<Need> {
         let visit = Visit::implied(analysis, stage, self.place.clone(), "the package's test run");
         let visit = Visit { phase: Phase::ImpactTests, runs_as: RUNS_AS, ..visit };
-        match self.sort {
+        match &self.sort {
             Sort::Js { is_provisioned } => {
-                let (visit, layer) = (
-                    Visit { is_implied: false, ..visit },
-                    is_provisioned.then_some(Layer::Provision),
-                );
-                vec![commands::of_project(&visit, Registry::Npm, &self.folder, layer)]
+                vec![self.install(
+                    &Visit { is_implied: false, ..visit },
+                    Registry::Npm,
+                    *is_provisioned,
+                )]
             }
             // A warm cache may do, and loom may select none of these tests.
-            Sort::Other(command) if scope.touches(&self.folder) => {
-                self.needs_of(&visit, command).into_iter().map(Need::in_doubt).collect()
+            Sort::Other { fetches, is_python } if scope.touches(&self.folder) => {
+                let hosts = fetches.iter().flat_map(|fetch| commands::of_fetch(&visit, fetch));
+                let environment = is_python.then(|| self.python_environment(&visit));
+                hosts.chain(environment).map(Need::in_doubt).collect()
             }
-            Sort::Other(_) => Vec::new(),
+            Sort::Other { .. } => Vec::new(),
         }
     }
 
-    fn needs_of(&self, visit: &Visit<'_>, command: &str) -> Vec<Need> {
-        let (analysis, script) = (visit.analysis, Text::decoded(command, self.place.clone()));
-        let run = analysis.trace(visit.stage, RUNS_AS, &script, &self.folder);
-        let fetches = run.steps.iter().flat_map(|step| step.fetches());
-        let environment = command.ends_with("pytest").then(|| {
-            let is_there =
-                analysis.provisioned.has(&Asset::Packages(Registry::Pypi, self.folder.clone()));
-            commands::of_project(
-                visit,
-                Registry::Pypi,
-                &self.folder,
-                is_there.then_some(Layer::Provision),
-            )
-        });
-        fetches.flat_map(|fetch| commands::of_fetch(visit, fetch)).chain(environment).collect()
+    fn python_environment(&self, visit: &Visit<'_>) -> Need {
+        let packages = Asset::Packages(Registry::Pypi, self.folder.clone());
+        self.install(visit, Registry::Pypi, visit.analysis.provisioned.has(&packages))
+    }
+
+    fn install(&self, visit: &Visit<'_>, registry: Registry, is_provisioned: bool) -> Need {
+        commands::of_project(
+            visit,
+            registry,
+            &self.folder,
+            is_provisioned.then_some(Layer::Provision),
+        )
     }
 }
