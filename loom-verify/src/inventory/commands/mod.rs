@@ -17,8 +17,10 @@ use crate::analysis::{Analysis, Run, Step};
 use crate::plan::Stage;
 use crate::shell::Invocation;
 
-/// Each says what one step of a run needs.
-const READERS: [fn(&Visit<'_>, &Run<'_>, &Step) -> Vec<Need>; 6] =
+/// Says what one step of a run needs.
+type Reader = fn(&Visit<'_>, &Run<'_>, &Step) -> Vec<Need>;
+
+const READERS: [Reader; 6] =
     [hosts::needs, installs::needs, credentials::needs, tools::needs, system::needs, writes::needs];
 
 pub(super) fn needs(analysis: &Analysis<'_>, stage: &Stage, run: &Run<'_>) -> Vec<Need> {

@@ -115,12 +115,13 @@ fn an_offline_audit_needs_the_hosts_database() {
 #[test]
 fn writes_outside_the_worktree_are_held_against_the_grants() {
     let plan = "sandbox: {filesystem: {allow_write: ['~/.cache/shop/**']}}";
-    let stage = "acceptance: [cp a ~/.cache/shop/a, 'cp a $HOME/b', 'ls > /dev/null', 'ls > /tmp/c', touch d]";
+    let stage = "acceptance: [cp a ~/.cache/shop/a, 'cp a $HOME/b', 'ls > /dev/null', 'ls > /tmp/c', touch d ~/.cache/shop/e]";
     assert_eq!(
         Shop::new(&[]).needs(Kind::Path, plan, stage),
         [
             "acceptance $HOME/b missing",
             "acceptance /tmp/c missing",
+            "acceptance ~/.cache/shop/e missing",
             "acceptance ~/.cache/shop/a allowed"
         ]
     );
