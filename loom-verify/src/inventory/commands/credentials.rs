@@ -8,7 +8,7 @@ use crate::needs::Source;
 use crate::plan::CheckKind;
 use crate::registries::Registry;
 use crate::shell::tools::is_listed;
-use crate::shell::{Arg, Invocation};
+use crate::shell::{Arg, InheritedVariable, Invocation};
 
 /// The words that mark a variable as a secret, between the underscores of its name.
 const SECRET_WORDS: &str = "APIKEY AUTH CREDENTIAL CREDENTIALS DSN PASS PASSPHRASE PASSWD PASSWORD \
@@ -49,7 +49,11 @@ const NEED_NO_LOGIN: &[&str] = &["--version", "version", "--help", "-h", "help",
 pub(super) fn needs(visit: &Visit<'_>, _: &Run<'_>, step: &Step) -> Vec<Need> {
     let invocation = &step.invocation;
     let read = invocation.inherited.iter().filter(|it| is_secret_name(&it.name));
-    let mut needs: Vec<Need> = read.map(|it| variable(visit, &it.name, it.optional)).collect();
+    let at_its_use = |it: &InheritedVariable| Need {
+        place: it.place.clone(),
+        ..variable(visit, &it.name, it.optional)
+    };
+    let mut needs: Vec<Need> = read.map(at_its_use).collect();
     if step.fetches().any(|fetch| fetch.source == Source::Registry(Registry::Npm)) {
         needs
             .extend(npmrc_variables(visit, invocation).iter().map(|it| variable(visit, it, false)));
