@@ -28,8 +28,10 @@ fn secrets_in(line: &str) -> Vec<&str> {
     let is_boundary = |c: char| c.is_ascii_whitespace() || matches!(c, '"' | '\'' | '`' | '\\');
     let (mut secrets, mut previous) = (Vec::new(), ["", ""]);
     for word in line.split(is_boundary).filter(|word| !word.is_empty()) {
-        secrets.extend(user_infos(word).flat_map(|info| info.splitn(2, ':')));
-        secrets.extend(word.split('&').filter_map(assigned));
+        if word.contains(['@', '=']) {
+            secrets.extend(user_infos(word).flat_map(|info| info.splitn(2, ':')));
+            secrets.extend(word.split('&').filter_map(assigned));
+        }
         secrets.extend(announced(previous, word));
         previous = [previous[1], word];
     }

@@ -61,10 +61,7 @@ pub(crate) fn analyse<T>(
     read: impl FnOnce(&Analysis<'_>) -> T,
 ) -> T {
     thread::scope(|scope| {
-        // Git takes longer than all the parsing, so it starts first.
-        if repo.root().is_some() {
-            scope.spawn(|| repo.listing().is_ok());
-        }
+        repo.read_ahead(scope, file.path());
         let (plan, reader) = (Plan::read(file), Reader::new(repo));
         read(&Analysis::new(&plan, &reader, config))
     })

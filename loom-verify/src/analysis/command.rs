@@ -3,6 +3,7 @@
 use super::{Analysis, Moment, Phase, Run, Step};
 use crate::fix::{Edit, replace_within};
 use crate::plan::{Check, CheckKind, Str};
+use crate::shell::tools::Search;
 use crate::shell::{Arg, Invocation};
 use crate::source::Span;
 
@@ -12,6 +13,7 @@ pub(crate) struct Command<'a> {
     pub(crate) invocation: &'a Invocation,
     /// Its arguments, without those that make up a command which it runs.
     pub(crate) own_args: &'a [Arg],
+    pub(crate) search: Option<&'a Search>,
     pub(crate) moment: Moment<'a>,
 }
 
@@ -33,6 +35,7 @@ impl<'a> Run<'a> {
                 run: self,
                 invocation: &step.invocation,
                 own_args: own_args(&step.invocation, next.map(|step| &step.invocation)),
+                search: step.search.as_deref(),
                 moment: Moment { stage: self.stage, phase: self.phase, order: (index, at) },
             }
         })

@@ -48,11 +48,12 @@ impl<'a> Analysis<'a> {
             .iter()
             .filter_map(|entry| tracer.provision(entry, &mut provisioned))
             .collect();
+        // The checks are traced first, while git is still answering what the hooks must know.
+        let checks = plan.stages.iter().flat_map(|stage| stage_runs(&tracer, stage, &provisioned));
+        let mut checks: Vec<Run<'a>> = checks.collect();
         let hooks_path = config.hooks_path.as_deref().map(Path::new);
         let hooks = hooks::trace(&tracer, plan, hooks_path, &provisioned, &mut runs);
-        for stage in &plan.stages {
-            runs.extend(stage_runs(&tracer, stage, &provisioned));
-        }
+        runs.append(&mut checks);
         Self {
             plan,
             repo,

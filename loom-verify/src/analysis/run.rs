@@ -5,6 +5,7 @@ use crate::needs::{self, Fetch, Install, Installed, Need, Site, Supply};
 use crate::plan::{Check, CheckKind, Provision, Stage, Str};
 use crate::registries::Registries;
 use crate::repo::Reader;
+use crate::shell::tools::Search;
 use crate::shell::{self, Assignment, Call, Invocation, Redirect, Review, Untraced};
 
 /// When in a stage's life a command runs.
@@ -42,6 +43,8 @@ pub(crate) struct Run<'a> {
 pub(crate) struct Step {
     pub(crate) invocation: Invocation,
     pub(crate) needs: Vec<Need>,
+    /// Its command line, if it is a search. Many rules ask.
+    pub(crate) search: Option<Box<Search>>,
     /// Whether it comes from `setup`, which an earlier run has shown already.
     pub(crate) is_repeat: bool,
 }
@@ -152,7 +155,8 @@ impl<'a> Tracer<'a> {
             };
             let mut needs = needs::of(&site);
             supply.settle(&mut needs, phase == Phase::Provision);
-            steps.push(Step { invocation, needs, is_repeat: false });
+            let search = Search::read(&invocation).map(Box::new);
+            steps.push(Step { invocation, needs, search, is_repeat: false });
         }
         Run {
             phase,

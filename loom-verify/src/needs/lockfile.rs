@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use memchr::memmem::find_iter;
+
 use super::setting::Setting;
 use crate::repo::FileFormat;
 use crate::source::{SourceFile, Span};
@@ -27,7 +29,7 @@ impl FileFormat for LockedSources {
         let name = file.path().file_name().and_then(|name| name.to_str()).unwrap_or_default();
         let (mut seen, mut sources, mut addressed): (HashSet<&str>, Vec<Setting>, usize) =
             Default::default();
-        for (at, _) in text.match_indices("://") {
+        for at in find_iter(text.as_bytes(), "://") {
             let scheme =
                 text[..at].trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == '+').len();
             if !leads_to_download(name, text[..scheme].trim_end_matches(['"', '\'', ' '])) {
@@ -41,12 +43,11 @@ impl FileFormat for LockedSources {
                 sources.push(Setting::at(file.place(Span::new(scheme, end))));
             }
         }
+        let count = |needle: &str| find_iter(text.as_bytes(), needle).count();
         let has_unaddressed = match name {
-            "package-lock.json" | "npm-shrinkwrap.json" => {
-                text.matches("\"integrity\"").count() > addressed
-            }
+            "package-lock.json" | "npm-shrinkwrap.json" => count("\"integrity\"") > addressed,
             "bun.lock" => text.contains("\", \"\", {"),
-            "pnpm-lock.yaml" => text.matches("resolution:").count() > addressed,
+            "pnpm-lock.yaml" => count("resolution:") > addressed,
             "yarn.lock" => text.contains("\n__metadata:"),
             _ => false,
         };
@@ -71,13 +72,12 @@ impl FileFormat for LockedPrograms {
     const SIZE_LIMIT: u64 = SIZE_LIMIT;
 
     fn parse(file: &Arc<SourceFile>) -> Result<Self, String> {
-        let tables = file
-            .text()
-            .split("\"bin\":")
-            .skip(1)
-            .filter_map(|rest| rest.trim_start().strip_prefix('{'));
-        let entries =
-            tables.filter_map(|table| table.split('}').next()).flat_map(|table| table.split(','));
+        let (text, key) = (file.text(), "\"bin\":");
+        let tables = find_iter(text.as_bytes(), key)
+            .filter_map(|at| text[at + key.len()..].trim_start().strip_prefix('{'));
+        let entries = tables
+            .filter_map(|table| table.split(['{', '}']).next())
+            .flat_map(|table| table.split(','));
         Ok(Self(entries.filter_map(|entry| entry.split('"').nth(1)).map(str::to_owned).collect()))
     }
 }

@@ -110,9 +110,7 @@ impl Repo {
                 let linked = path.starts_with(&self.root);
                 return Err(if linked { ReadError::Outside } else { ReadError::Absent });
             }
-            let text = String::from_utf8(read_bytes(&real, limit)?)
-                .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
-            without_conflict(SourceFile::new(path, text))
+            without_conflict(SourceFile::new(path, lossy_text(read_bytes(&real, limit)?)))
         })
     }
 
@@ -165,6 +163,12 @@ fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, ReadError> {
         Entry::Folder => Err(ReadError::Folder),
         Entry::Special | Entry::Absent => Err(ReadError::Special),
     }
+}
+
+/// Several times as fast on valid text as `String::from_utf8_lossy`.
+pub(super) fn lossy_text(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
 }
 
 pub(super) fn entry_at(path: &Path) -> Entry {

@@ -10,7 +10,7 @@ use std::time::Duration;
 use super::process;
 
 /// Far above what the largest repository needs. Git waits for ever on a FIFO.
-const TIME_LIMIT: Duration = Duration::from_secs(30);
+pub(super) const TIME_LIMIT: Duration = Duration::from_secs(30);
 
 /// A git hook that calls us sets these, and they would point git at another tree or index.
 const LOCATION_VARIABLES: [&str; 7] = [
@@ -64,7 +64,7 @@ impl<'a> Git<'a> {
         }
     }
 
-    fn command(self, args: &[&str]) -> Command {
+    pub(super) fn command(self, args: &[&str]) -> Command {
         let mut command = Command::new("git");
         command
             .arg("-C")

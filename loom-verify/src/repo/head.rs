@@ -1,8 +1,9 @@
 //! What files hold at HEAD, which is what a stage's worktree starts with.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::Mutex;
 
+use super::objects::{Blob, Objects};
 use super::{Repo, Tracking};
 
 const SIZE_LIMIT: u64 = 1 << 20;
@@ -19,7 +20,7 @@ impl Repo {
         files.into_iter().flatten().filter(is_committed).map(|(path, _)| path)
     }
 
-    /// Reads many files for [`Self::at_head`] with one call to git.
+    /// Reads many files for [`Self::at_head`] with one question to git.
     pub(crate) fn preload_head<'a>(&self, paths: impl IntoIterator<Item = &'a PathBuf>) {
         let mut paths: Vec<&Path> = paths.into_iter().map(PathBuf::as_path).collect();
         paths.sort_unstable();
@@ -31,24 +32,19 @@ impl Repo {
     }
 
     /// The committed bytes of a file. Nothing for a link or a very large file.
-    pub(crate) fn at_head(&self, path: &Path) -> Option<Arc<[u8]>> {
+    pub(crate) fn at_head(&self, path: &Path) -> Blob {
         let read = || is_worth_reading(path).then(|| self.blobs(&[path])?.pop()?)?;
         self.committed_texts.get(path, read)
     }
 
-    /// `cat-file` gives the stored bytes, so none of the repository's filters run.
-    fn blobs(&self, paths: &[&Path]) -> Option<Vec<Option<Arc<[u8]>>>> {
-        if paths.is_empty() {
-            return None;
-        }
-        let mut input = String::new();
-        for path in paths {
-            input.extend(["HEAD:./", path.strip_prefix(&self.root).ok()?.to_str()?, "\n"]);
-        }
-        let output =
-            self.git().ok()?.output_for(&["cat-file", "--batch"], input.as_bytes()).ok()?;
-        let mut rest = output.as_slice();
-        paths.iter().map(|_| take_object(&mut rest)).map(|it| Some(it?.map(Arc::from))).collect()
+    fn blobs(&self, paths: &[&Path]) -> Option<Vec<Blob>> {
+        let inside = paths.iter().map(|path| path.strip_prefix(&self.root).ok()?.to_str());
+        let inside = inside.collect::<Option<Vec<&str>>>().filter(|it| !it.is_empty())?;
+        let start = || Mutex::new(self.git().ok().and_then(Objects::start));
+        let mut objects = self.objects.get_or_init(start).lock().ok()?;
+        let blobs = objects.as_mut()?.at_head(&inside);
+        objects.take_if(|_| blobs.is_none());
+        blobs
     }
 }
 
@@ -57,16 +53,6 @@ fn is_worth_reading(path: &Path) -> bool {
     let is_small_file = |it: std::fs::Metadata| it.is_file() && it.len() <= SIZE_LIMIT;
     path.to_str().is_some_and(|name| !name.contains(['\n', '\r']))
         && path.symlink_metadata().ok().is_none_or(is_small_file)
-}
-
-/// Takes `NAME missing`, or `OBJECT TYPE SIZE` and that many bytes. Only a blob has content.
-fn take_object<'a>(rest: &mut &'a [u8]) -> Option<Option<&'a [u8]>> {
-    let header = rest.split_off(..=rest.iter().position(|&byte| byte == b'\n')?)?;
-    let header = String::from_utf8_lossy(header);
-    let mut fields = header.split_ascii_whitespace().rev();
-    let Ok(size) = fields.next()?.parse::<usize>() else { return Some(None) };
-    let content = rest.split_off(..=size)?.get(..size);
-    Some(content.filter(|_| fields.next() == Some("blob")))
 }
 
 #[cfg(test)]

@@ -1,9 +1,13 @@
 //! Git's list of files, and which of them a new worktree will have.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::Path;
 use std::thread;
 
+use memchr::{memchr, memchr_iter};
+
+use super::disk::{entry_at, lossy_text};
 use super::git::Git;
 use super::{GitError, Repo};
 
@@ -24,9 +28,17 @@ pub(crate) enum Tracking {
 
 /// Every committed file, and every other file that git does not ignore.
 pub(crate) struct Listing {
-    /// Sorted by path, which starts at the top folder.
-    files: Vec<(Box<str>, Tracking)>,
+    /// Every path from the top folder, end to end, since there may be a million.
+    paths: String,
+    /// Sorted by path.
+    files: Vec<File>,
     has_commit: bool,
+}
+
+struct File {
+    /// Where it stands in the listing's `paths`.
+    path: Range<usize>,
+    tracking: Tracking,
 }
 
 impl Repo {
@@ -60,17 +72,34 @@ impl Listing {
     }
 
     pub(super) fn entry(&self, path: &str) -> Option<(&str, Tracking)> {
-        let index = self.files.binary_search_by(|(listed, _)| (**listed).cmp(path)).ok()?;
-        Some((&self.files[index].0, self.files[index].1))
+        let index = self.files.binary_search_by(|file| self.path_of(file).cmp(path)).ok()?;
+        Some((self.path_of(&self.files[index]), self.files[index].tracking))
     }
 
     /// The files at any depth below `folder`, in order. The top folder is the empty string.
     pub(crate) fn under(&self, folder: &str) -> impl Iterator<Item = (&str, Tracking)> + use<'_> {
         let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
-        let first = self.files.partition_point(|(path, _)| **path < *prefix);
+        let first = self.files.partition_point(|file| *self.path_of(file) < *prefix);
         let rest = &self.files[first..];
-        let count = rest.partition_point(|(path, _)| path.starts_with(&prefix));
-        rest[..count].iter().map(|(path, tracking)| (&**path, *tracking))
+        let count = rest.partition_point(|file| self.path_of(file).starts_with(&prefix));
+        rest[..count].iter().map(|file| (self.path_of(file), file.tracking))
+    }
+
+    fn path_of(&self, file: &File) -> &str {
+        &self.paths[file.path.clone()]
+    }
+
+    fn push(&mut self, path: &str, tracking: Tracking) {
+        let start = self.paths.len();
+        self.paths.push_str(path);
+        self.files.push(File { path: start..self.paths.len(), tracking });
+    }
+
+    /// Of two entries for one path, the first stays.
+    fn sort(&mut self) {
+        let path = |file: &File| &self.paths.as_bytes()[file.path.clone()];
+        self.files.sort_by(|a, b| path(a).cmp(path(b)));
+        self.files.dedup_by(|a, b| path(a) == path(b));
     }
 
     fn read(git: Git<'_>, root: &Path) -> Result<Self, GitError> {
@@ -81,27 +110,32 @@ impl Listing {
             let listed = git.output(&["ls-files", "-z", "-t", "-s", "-o", "--exclude-standard"]);
             (listed, staged.join().ok().and_then(Result::ok))
         });
-        let (listed, has_commit) = (listed?, staged.is_some());
-        let staged = String::from_utf8_lossy(staged.as_deref().unwrap_or_default()).into_owned();
-        let mut modes_at_head = modes_at_head(&staged);
+        let (listed, has_commit) = (lossy_text(listed?), staged.is_some());
+        let staged = lossy_text(staged.unwrap_or_default());
+        let modes_at_head = modes_at_head(&staged);
 
-        let mut files: Vec<(Box<str>, Tracking)> = Vec::new();
-        for (path, mode) in String::from_utf8_lossy(&listed).split('\0').filter_map(path_and_mode) {
+        let mut listing = Self { paths: String::new(), files: Vec::new(), has_commit };
+        for (path, mode) in records(&listed).filter_map(path_and_mode) {
             let tracking = match modes_at_head.get(path).copied().or(mode) {
                 Some(mode) => tracking_of(mode),
                 None if has_commit => Tracking::Uncommitted,
                 None => {
-                    let executable = super::disk::entry_at(&root.join(path)).is_executable();
+                    let executable = entry_at(&root.join(path)).is_executable();
                     Tracking::Committed { executable }
                 }
             };
-            files.push((path.into(), tracking));
+            listing.push(path, tracking);
         }
-        files.extend(modes_at_head.drain().map(|(path, mode)| (path.into(), tracking_of(mode))));
-        files.sort_by(|a, b| a.0.cmp(&b.0));
-        files.dedup_by(|a, b| a.0 == b.0);
-        Ok(Self { files, has_commit })
+        modes_at_head.into_iter().for_each(|(path, mode)| listing.push(path, tracking_of(mode)));
+        listing.sort();
+        Ok(listing)
     }
+}
+
+/// The pieces of git's `-z` output.
+fn records(output: &str) -> impl Iterator<Item = &str> {
+    let ends = memchr_iter(0, output.as_bytes());
+    ends.scan(0, |next, end| Some(&output[std::mem::replace(next, end + 1)..end]))
 }
 
 /// Reads `? PATH` or `TAG MODE OBJECT STAGE\tPATH`.
@@ -109,13 +143,13 @@ fn path_and_mode(record: &str) -> Option<(&str, Option<&str>)> {
     match record.strip_prefix("? ") {
         // A nested repository is listed as a folder.
         Some(path) => (!path.ends_with('/')).then_some((path, None)),
-        None => record.split_once('\t').map(|(fields, path)| (path, fields.get(2..8))),
+        None => memchr(b'\t', record.as_bytes()).map(|tab| (&record[tab + 1..], record.get(2..8))),
     }
 }
 
 /// Reads pairs of `:OLD_MODE NEW_MODE ...` and `PATH`.
 fn modes_at_head(staged: &str) -> HashMap<&str, &str> {
-    let mut records = staged.split('\0');
+    let mut records = records(staged);
     std::iter::from_fn(|| {
         let mode = records.next()?.get(1..7)?;
         Some((records.next()?, mode))

@@ -16,6 +16,7 @@ mod lefthook;
 mod listing;
 mod memo;
 mod module_names;
+mod objects;
 mod packages;
 pub(crate) mod paths;
 mod plans;
@@ -29,7 +30,8 @@ mod watch;
 
 use std::any::{Any, TypeId};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::thread::{self, Scope};
 
 pub(crate) use config_file::ConfigFile;
 pub(crate) use disk::{Entry, ReadError};
@@ -50,6 +52,7 @@ pub(crate) use toml_file::Toml;
 use crate::source::SourceFile;
 use git::Git;
 use memo::Memo;
+use objects::{Blob, Objects};
 use watch::Watch;
 
 type Parsed = Result<Arc<dyn Any + Send + Sync>, ReadError>;
@@ -70,7 +73,8 @@ pub struct Repo {
     files: Memo<PathBuf, Result<Arc<SourceFile>, ReadError>>,
     parsed: Memo<(TypeId, PathBuf), Parsed>,
     ignored: Memo<PathBuf, Option<bool>>,
-    committed_texts: Memo<PathBuf, Option<Arc<[u8]>>>,
+    objects: OnceLock<Mutex<Option<Objects>>>,
+    committed_texts: Memo<PathBuf, Blob>,
     remote_urls: Memo<String, Option<String>>,
     /// Only a language server pays for one.
     watch: Option<Watch>,
@@ -112,6 +116,7 @@ impl Repo {
             files: Memo::default(),
             parsed: Memo::default(),
             ignored: Memo::default(),
+            objects: OnceLock::new(),
             committed_texts: Memo::default(),
             remote_urls: Memo::default(),
             watch: None,
@@ -130,6 +135,19 @@ impl Repo {
             Ok(inside) if inside.as_os_str().is_empty() => ".".to_owned(),
             inside => inside.unwrap_or(path).to_string_lossy().into_owned(),
         }
+    }
+
+    /// Asks git what every analysis of `plan` needs, since that takes longer than all the parsing.
+    pub(crate) fn read_ahead<'scope>(&'scope self, scope: &'scope Scope<'scope, '_>, plan: &Path) {
+        if !self.exists || self.listing.get().is_some() {
+            return;
+        }
+        let plan = self.real_path(plan);
+        // What a thread that cannot start would have read is read when it is needed.
+        let _ = thread::Builder::new().spawn_scoped(scope, || self.listing().is_ok());
+        let _ = thread::Builder::new().spawn_scoped(scope, move || {
+            (self.hooks_folder(Checkout::Worktree, None), self.at_head(&plan))
+        });
     }
 
     /// The git folder that all worktrees share.

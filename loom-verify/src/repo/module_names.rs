@@ -1,6 +1,7 @@
 use std::cell::OnceCell;
-use std::collections::HashSet;
 use std::path::PathBuf;
+
+use foldhash::HashSet;
 
 use super::Reader;
 use crate::wording::closest;
@@ -22,7 +23,15 @@ impl<'a> ModuleNames<'a> {
     pub(crate) fn of(repo: &'a Reader<'a>) -> Self {
         let files: Vec<&str> =
             repo.committed_files(repo.top()).filter(|it| it.ends_with(".rs")).collect();
-        let names = files.iter().flat_map(|it| it.trim_end_matches(".rs").split('/')).collect();
+        let (mut names, mut last_folder) = (HashSet::default(), "");
+        names.reserve(files.len());
+        for file in &files {
+            let (folder, name) = file.rsplit_once('/').unwrap_or(("", file));
+            if std::mem::replace(&mut last_folder, folder) != folder {
+                names.extend(folder.split('/'));
+            }
+            names.extend(name.strip_suffix(".rs"));
+        }
         Self { repo, files, names, inline: OnceCell::new() }
     }
 
@@ -42,7 +51,7 @@ impl<'a> ModuleNames<'a> {
     fn read_inline(&self) -> HashSet<String> {
         let paths: Vec<PathBuf> = self.files.iter().map(|it| self.repo.top().join(it)).collect();
         self.repo.preload_head(&paths);
-        let mut names = HashSet::new();
+        let mut names = HashSet::default();
         for bytes in paths.iter().filter_map(|path| self.repo.at_head(path)) {
             let text = String::from_utf8_lossy(&bytes);
             let starts = text.match_indices("mod ").chain(text.match_indices("fn "));

@@ -24,6 +24,7 @@ pub(crate) trait FileFormat: Any + Send + Sync + Sized {
 /// report can say what went unchecked.
 pub(crate) struct Reader<'a> {
     repo: &'a Repo,
+    /// With the absent files, which are judged last so that no read waits for git's list.
     problems: RefCell<BTreeMap<PathBuf, ReadError>>,
 }
 
@@ -60,14 +61,19 @@ impl<'a> Reader<'a> {
 
     /// The files that exist but could not be used so far.
     pub(crate) fn problems(&self) -> Vec<(PathBuf, ReadError)> {
-        self.problems.borrow().clone().into_iter().collect()
+        let judged = |(path, problem): (&PathBuf, &ReadError)| match problem {
+            ReadError::Absent => {
+                self.is_left_out(path).then(|| (path.clone(), ReadError::NotCheckedOut))
+            }
+            _ => Some((path.clone(), problem.clone())),
+        };
+        self.problems.borrow().iter().filter_map(judged).collect()
     }
 
     fn note<T>(&self, path: &Path, result: Result<T, ReadError>) -> Option<T> {
         let problem = match result {
             Ok(value) => return Some(value),
-            Err(ReadError::Absent) if self.is_left_out(path) => ReadError::NotCheckedOut,
-            Err(ReadError::Absent | ReadError::Folder) => return None,
+            Err(ReadError::Folder) => return None,
             Err(problem) => problem,
         };
         self.problems.borrow_mut().insert(path.to_path_buf(), problem);

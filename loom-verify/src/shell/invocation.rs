@@ -88,7 +88,10 @@ impl Invocation {
     /// The command word without its folder, unless that part cannot be known.
     pub(crate) fn program(&self) -> Option<&str> {
         let word = self.argv.first()?.text.as_str();
-        word.rsplit('/').next().filter(|name| !name.contains(Arg::UNKNOWN))
+        match word.bytes().rposition(|byte| byte == b'/' || char::from(byte) == Arg::UNKNOWN) {
+            Some(at) => word[at..].strip_prefix('/'),
+            None => Some(word),
+        }
     }
 
     pub(crate) fn args(&self) -> &[Arg] {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use loom_verify::Span;
 
 use super::frame::Frame;
+use super::masked::MaskedLines;
 use crate::text::{push_visible, visible};
 
 const ELLIPSIS: char = '…';
@@ -21,11 +22,22 @@ pub(super) struct Excerpt {
 }
 
 impl Excerpt {
-    /// `masked` is the text of the frame's file, without credentials.
-    pub(super) fn new(frame: &Frame<'_>, path: &str, masked: &str, width: usize) -> Self {
+    pub(super) fn new(
+        frame: &Frame<'_>,
+        path: &str,
+        masked: &mut MaskedLines,
+        width: usize,
+    ) -> Self {
         let focus = frame.marks[0].span;
         let mut shown = Shown::default();
-        frame.lines().for_each(|line| shown.push(masked, line, window(masked, line, focus, width)));
+        for line in frame.lines() {
+            let text = masked.get(frame.file, line);
+            let inside = line
+                .range()
+                .contains(&focus.start)
+                .then(|| focus.start - line.start..focus.end.min(line.end) - line.start);
+            shown.push(text, line.start, window(text, inside, width));
+        }
         let position = frame.file.position(focus.start);
         let start = frame.lines().next().unwrap_or(focus).start;
         let labels =
@@ -40,20 +52,17 @@ impl Excerpt {
 }
 
 /// At most `width` characters of a line: from its start, unless that would hide `focus`.
-fn window(text: &str, line: Span, focus: Span, width: usize) -> Span {
+fn window(line: &str, focus: Option<Range<usize>>, width: usize) -> Range<usize> {
     let forward = |from: usize, count: usize| {
-        text[from..line.end].char_indices().nth(count).map_or(line.end, |(at, _)| from + at)
+        line[from..].char_indices().nth(count).map_or(line.len(), |(at, _)| from + at)
     };
     let backward = |from: usize, count: usize| {
-        let before = text[line.start..from].char_indices().rev().take(count);
-        before.last().map_or(from, |(at, _)| line.start + at)
+        line[..from].char_indices().rev().take(count).last().map_or(from, |(at, _)| at)
     };
-    let from_start = Span::new(line.start, forward(line.start, width));
-    if !line.range().contains(&focus.start) || focus.end.min(line.end) <= from_start.end {
-        return from_start;
-    }
+    let from_start = 0..forward(0, width);
+    let Some(focus) = focus.filter(|focus| focus.end > from_start.end) else { return from_start };
     let end = forward(backward(focus.start, width / 4), width);
-    Span::new(backward(end, width), end)
+    backward(end, width)..end
 }
 
 /// Text that remembers where each character stood in the file.
@@ -65,16 +74,17 @@ struct Shown {
 }
 
 impl Shown {
-    fn push(&mut self, source: &str, line: Span, window: Span) {
-        self.text.extend((window.start > line.start).then_some(ELLIPSIS));
-        for (at, character) in source[window.range()].char_indices() {
+    /// `line` starts at `offset` in its file.
+    fn push(&mut self, line: &str, offset: usize, window: Range<usize>) {
+        self.text.extend((window.start > 0).then_some(ELLIPSIS));
+        for (at, character) in line[window.clone()].char_indices() {
             let start = self.text.len();
             push_visible(&mut self.text, character);
-            self.pieces.push((window.start + at, start..self.text.len()));
+            self.pieces.push((offset + window.start + at, start..self.text.len()));
         }
         let end = self.text.len();
-        self.text.extend((window.end < line.end).then_some(ELLIPSIS));
-        self.pieces.push((window.end, end..self.text.len()));
+        self.text.extend((window.end < line.len()).then_some(ELLIPSIS));
+        self.pieces.push((offset + window.end, end..self.text.len()));
         self.text.push('\n');
     }
 

@@ -4,19 +4,19 @@ mod boxes;
 mod card;
 mod excerpt;
 mod frame;
+mod masked;
 mod summary;
 
-use std::collections::HashMap;
 use std::io::{self, Write};
-use std::path::PathBuf;
 
-use loom_verify::{Finding, Safety, Severity, SourceFile, mask_credentials};
+use loom_verify::{Finding, Safety, Severity};
 
 use super::Checked;
 use crate::terminal::{FAINT, GOOD, Terminal, style_of};
 use crate::text::{counted, listed, visible};
 use card::Card;
 use excerpt::Excerpt;
+use masked::MaskedLines;
 
 /// How much of a line is shown in a pipe or a file.
 const PIPED_WIDTH: usize = 160;
@@ -31,7 +31,7 @@ pub(super) fn write(
     terminal: Terminal,
     shows_hints: bool,
 ) -> io::Result<()> {
-    let mut printer = Printer { terminal, masked: HashMap::new() };
+    let mut printer = Printer { terminal, masked: MaskedLines::default() };
     for plan in plans {
         let is_shown = |finding: &&Finding| shows_hints || finding.severity != Severity::Hint;
         for finding in plan.report.findings.iter().filter(is_shown) {
@@ -43,8 +43,7 @@ pub(super) fn write(
 
 struct Printer {
     terminal: Terminal,
-    /// Each file is masked whole and once: a cut could split a credential from what marks it.
-    masked: HashMap<PathBuf, String>,
+    masked: MaskedLines,
 }
 
 impl Printer {
@@ -84,13 +83,8 @@ impl Printer {
         let related = finding.related.iter().take(MOST_RELATED);
         let frames = frame::arrange(&plan.report.file, finding.span, related, width);
         let excerpt = |frame: &frame::Frame<'_>| {
-            Excerpt::new(frame, &plan.path_from_here(frame.file), self.masked(frame.file), width)
+            Excerpt::new(frame, &plan.path_from_here(frame.file), &mut self.masked, width)
         };
         frames.iter().map(excerpt).collect()
-    }
-
-    fn masked(&mut self, file: &SourceFile) -> &str {
-        let mask = || mask_credentials(file.text()).into_owned();
-        self.masked.entry(file.path().to_path_buf()).or_insert_with(mask)
     }
 }

@@ -7,7 +7,6 @@ use crate::analysis::{Absence, Analysis, Command, Moment, Worktree};
 use crate::repo::{Entry, paths};
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Arg;
-use crate::shell::tools::Search;
 
 pub(super) const OPERAND_UNTRACKED: Rule = Rule {
     id: "operand-untracked",
@@ -71,6 +70,6 @@ fn read_by_wiring<'a>(analysis: &'a Analysis<'_>) -> impl Iterator<Item = Read<'
 fn operands(command: &Command<'_>) -> Vec<Arg> {
     match file_test(command.invocation) {
         Some((true, _, path)) if command.run.review.is_chain => vec![path.clone()],
-        _ => Search::read(command.invocation).map(|search| search.paths).unwrap_or_default(),
+        _ => command.search.map(|search| search.paths.clone()).unwrap_or_default(),
     }
 }

@@ -39,11 +39,11 @@ fn invalid_invocation(analysis: &Analysis<'_>, findings: &mut Findings) {
 /// Whether the refusal is expected, or another rule names its cause.
 fn is_explained(command: &Command<'_>) -> bool {
     let review = &command.run.review;
-    let misreads = |search: Search| {
-        search.pattern_read_as_flag(command.invocation).is_some() || replace_flag(&search).is_some()
+    let misreads = |search: &Search| {
+        search.pattern_read_as_flag(command.invocation).is_some() || replace_flag(search).is_some()
     };
     command.run.check.is_some_and(|check| check.expected_status() > 1)
         || review.syntax_error.is_some()
         || review.unquoted_unicode.iter().any(has_lookalike)
-        || Search::read(command.invocation).is_some_and(misreads)
+        || command.search.is_some_and(misreads)
 }

@@ -7,7 +7,7 @@ use crate::fix::rewrite;
 use crate::plan::Stage;
 use crate::rules::draft::Draft;
 use crate::rules::{Example, Findings, Rule};
-use crate::shell::tools::{Search, is_listed, script_of};
+use crate::shell::tools::{is_listed, script_of};
 use crate::shell::{Arg, RedirectOperator};
 use crate::{Edit, Severity, Span};
 
@@ -106,9 +106,8 @@ fn negated_search(
 /// The paths of a search that is meant to find nothing.
 fn searched_in_vain(command: &Command<'_>) -> Vec<Arg> {
     let expects_trouble = command.run.check.is_some_and(|check| check.expected_status() > 1);
-    let search =
-        Search::read(command.invocation).filter(|_| command.should_fail() && !expects_trouble);
-    let Some(Search { mut paths, .. }) = search else { return Vec::new() };
+    let search = command.search.filter(|_| command.should_fail() && !expects_trouble);
+    let Some(mut paths) = search.map(|it| it.paths.clone()) else { return Vec::new() };
     let inputs =
         command.invocation.redirects.iter().filter(|it| it.operator == RedirectOperator::Read);
     paths.extend(inputs.map(|redirect| redirect.target.clone()));

@@ -27,7 +27,7 @@ fn search_regex_invalid(analysis: &Analysis<'_>, findings: &mut Findings) {
             let Some(fault) = pattern.known().and_then(|it| search.fault_in(it)) else { continue };
             let (option, purpose) = remedy(&pattern.text, &fault, search.tool);
             let can_add =
-                search.dialect != Dialect::Extended && (option != "-F" || is_plain_text(&search));
+                search.dialect != Dialect::Extended && (option != "-F" || is_plain_text(search));
             let word = command.invocation.argv[0].place.span;
             let edit =
                 command.run.edit(Span::empty(word.end), &format!(" {option}")).filter(|_| can_add);
@@ -114,7 +114,7 @@ fn escaped(pattern: &str) -> Option<String> {
 }
 
 /// Those whose pattern is the word that was meant as one.
-fn searches<'a>(analysis: &'a Analysis<'_>) -> impl Iterator<Item = (Command<'a>, Search)> {
-    let all = analysis.commands().filter_map(|it| Some((it, Search::read(it.invocation)?)));
+fn searches<'a>(analysis: &'a Analysis<'_>) -> impl Iterator<Item = (Command<'a>, &'a Search)> {
+    let all = analysis.commands().filter_map(|it| Some((it, it.search?)));
     all.filter(|(command, search)| search.pattern_read_as_flag(command.invocation).is_none())
 }

@@ -21,8 +21,8 @@ pub(super) const PATTERN_READ_AS_FLAG: Rule = Rule {
 
 fn pattern_read_as_flag(analysis: &Analysis<'_>, findings: &mut Findings) {
     for command in analysis.commands() {
-        let search = Search::read(command.invocation);
-        let Some(word) = search.and_then(|it| it.pattern_read_as_flag(command.invocation)) else {
+        let Some(word) = command.search.and_then(|it| it.pattern_read_as_flag(command.invocation))
+        else {
             continue;
         };
         let edit = command.run.edit(Span::empty(word.place.span.start), "-e ");
@@ -52,9 +52,9 @@ pub(super) const RG_REPLACE_FLAG: Rule = Rule {
 
 fn rg_replace_flag(analysis: &Analysis<'_>, findings: &mut Findings) {
     for command in analysis.commands() {
-        let Some(search) = Search::read(command.invocation) else { continue };
+        let Some(search) = command.search else { continue };
         let is_pattern = search.pattern_read_as_flag(command.invocation).is_some();
-        let Some(flag) = replace_flag(&search).filter(|_| !is_pattern) else { continue };
+        let Some(flag) = replace_flag(search).filter(|_| !is_pattern) else { continue };
         let word = flag.place.text();
         let edit = match word {
             "-r" => command.run.edit(Span::new(flag.place.span.start - 1, flag.place.span.end), ""),

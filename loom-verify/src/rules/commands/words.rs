@@ -1,11 +1,12 @@
 //! Every word of a plan's commands, with the part that it plays.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use crate::Severity;
 use crate::analysis::{Analysis, Command, Phase, Run};
 use crate::plan::CheckKind;
-use crate::shell::tools::{Search, is_listed, written_operands};
+use crate::shell::tools::{is_listed, written_operands};
 use crate::shell::{Arg, Assignment, Redirect, RedirectOperator};
 use crate::source::Span;
 
@@ -18,7 +19,7 @@ pub(super) struct Word<'a> {
     pub(super) command: Option<Command<'a>>,
     pub(super) role: Role,
     /// For a variable, its value.
-    pub(super) arg: Arg,
+    pub(super) arg: Cow<'a, Arg>,
     /// For a variable, with its name.
     pub(super) span: Span,
 }
@@ -50,8 +51,7 @@ pub(super) fn words_where<'a>(
 
 fn of_command(command: Command<'_>) -> impl Iterator<Item = Word<'_>> {
     let Command { run, invocation, .. } = command;
-    let patterns = Search::read(invocation).map(|search| search.patterns).unwrap_or_default();
-    let mut patterns = patterns.into_iter().peekable();
+    let mut patterns = command.search.into_iter().flat_map(|search| &search.patterns).peekable();
     let is_no_pattern =
         move |arg: &&Arg| patterns.next_if(|it| arg.place.span.contains(it.place.span)).is_none();
     let destinations: HashSet<usize> =
@@ -60,11 +60,13 @@ fn of_command(command: Command<'_>) -> impl Iterator<Item = Word<'_>> {
     let args = invocation.argv[..=command.own_args.len()].iter().filter(is_no_pattern);
     let args = args.map(move |whole| {
         let (role, arg) = match whole.text.split_once('=').filter(|_| is_setter) {
-            Some((name, _)) => (Role::Variable(name.to_owned()), whole.skip(name.len() + 1)),
-            None if destinations.contains(&whole.place.span.end) => {
-                (Role::Destination, whole.clone())
+            Some((name, _)) => {
+                (Role::Variable(name.to_owned()), Cow::Owned(whole.skip(name.len() + 1)))
             }
-            None => (Role::Argument, whole.clone()),
+            None if destinations.contains(&whole.place.span.end) => {
+                (Role::Destination, Cow::Borrowed(whole))
+            }
+            None => (Role::Argument, Cow::Borrowed(whole)),
         };
         Word { run, command: Some(command), role, arg, span: whole.place.span }
     });
@@ -77,11 +79,11 @@ fn around<'a>(
     assignments: &'a [Assignment],
     redirects: &'a [Redirect],
 ) -> impl Iterator<Item = Word<'a>> {
-    let word = move |role: Role, arg: &Arg, span: Span| Word {
+    let word = move |role: Role, arg: &'a Arg, span: Span| Word {
         run,
         command,
         role,
-        arg: arg.clone(),
+        arg: Cow::Borrowed(arg),
         span,
     };
     let variables = assignments
@@ -103,9 +105,10 @@ impl Word<'_> {
     }
 
     /// The word, or the value in `--option=value`.
-    pub(super) fn path(&self) -> Arg {
+    pub(super) fn path(&self) -> Cow<'_, Arg> {
         let option = self.arg.text.split_once('=').filter(|(name, _)| name.starts_with('-'));
-        option.map_or_else(|| self.arg.clone(), |(name, _)| self.arg.skip(name.len() + 1))
+        option
+            .map_or(Cow::Borrowed(&self.arg), |(name, _)| Cow::Owned(self.arg.skip(name.len() + 1)))
     }
 
     pub(super) fn program(&self) -> &str {

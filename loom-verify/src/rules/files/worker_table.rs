@@ -9,6 +9,9 @@ pub(super) struct Row {
 
 /// The rows of the first well-formed table with one `Worker` and one `Files owned` column.
 pub(super) fn rows(description: &Text) -> Vec<Row> {
+    if !description.contains('|') {
+        return Vec::new();
+    }
     let mut is_fenced = false;
     let lines = pieces(description, Span::new(0, description.len()), |it| it == '\n');
     let table_lines = lines.into_iter().map(|line| {

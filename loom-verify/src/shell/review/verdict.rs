@@ -5,11 +5,14 @@ use brush_parser::{ParseError, ParserOptions, Token, TokenizerError};
 use super::BashForm;
 use crate::shell::Arg;
 use crate::shell::syntax::{Parsed, blank_heredocs};
+use crate::shell::tools::is_listed;
 use crate::source::{Place, Span, Text};
 
 /// brush-parser backtracks, and may take twice as long for each level of nesting. A text is
 /// judged only if its length, doubled that often, stays under this.
 const EFFORT_LIMIT: usize = 1 << 18;
+const KEYWORDS: &str =
+    "case coproc do done elif else esac fi for function if in select then time until while";
 
 #[derive(Clone, Debug)]
 pub(crate) struct SyntaxError {
@@ -23,7 +26,7 @@ pub(super) fn syntax_error(text: &Text, parsed: &Parsed, bash: bool) -> Option<S
     // brush-parser knows no `select`, and ends a substitution at the first pattern of a `case`.
     let is_beyond_it =
         uses(BashForm::Keyword) || parsed.substitutions.iter().any(|it| it.contains("esac"));
-    if parsed.limit.is_some() || is_beyond_it || text.contains(Arg::UNKNOWN) {
+    if parsed.limit.is_some() || is_beyond_it || text.contains(Arg::UNKNOWN) || is_plain(text) {
         return None;
     }
     let enable_extended_globbing = bash || uses(BashForm::DoubleBracket);
@@ -33,6 +36,12 @@ pub(super) fn syntax_error(text: &Text, parsed: &Parsed, bash: bool) -> Option<S
         let place = parsed.bad_expansion.clone()?;
         Some(SyntaxError { place, problem: "no shell has this form of `${...}`".to_owned() })
     })
+}
+
+/// Bare words that no keyword leads are valid in every shell, and make up most commands.
+fn is_plain(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b" _./:=@,+%-".contains(&byte))
+        && text.split_ascii_whitespace().next().is_some_and(|first| !is_listed(first, KEYWORDS))
 }
 
 fn judge(text: &Text, parsed: &Parsed, options: &ParserOptions) -> Option<SyntaxError> {

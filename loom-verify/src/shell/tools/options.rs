@@ -149,7 +149,8 @@ impl Options {
 
 /// Whether `word` is one of `words`, which stand between spaces.
 pub(crate) fn is_listed(word: &str, words: &str) -> bool {
-    words.split_ascii_whitespace().any(|listed| listed == word)
+    // The search is far quicker than the split, and most words end with it.
+    words.contains(word) && words.split_ascii_whitespace().any(|listed| listed == word)
 }
 
 impl Arg {
