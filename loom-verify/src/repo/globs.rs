@@ -32,6 +32,6 @@ impl Repo {
     /// Those of [`Self::files_matching`] that a new worktree has.
     pub(crate) fn committed_matching(&self, folder: &Path, glob: &str) -> Vec<PathBuf> {
         let files = self.files_matching(folder, glob).into_iter();
-        files.filter(|(_, it)| matches!(it, Tracking::Committed { .. })).map(|it| it.0).collect()
+        files.filter(|(_, it)| *it == Tracking::Committed).map(|it| it.0).collect()
     }
 }

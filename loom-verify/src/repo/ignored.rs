@@ -50,11 +50,7 @@ impl Repo {
     /// A `.gitignore` counts once it is committed; `info/exclude` and the user's file always do.
     fn reaches_worktrees(&self, ignore_file: &str) -> bool {
         let in_tree = Path::new(ignore_file).is_relative() && ignore_file.ends_with(".gitignore");
-        !in_tree
-            || matches!(
-                self.tracking(&self.root.join(ignore_file)),
-                Some(Tracking::Committed { .. })
-            )
+        !in_tree || self.tracking(&self.root.join(ignore_file)) == Some(Tracking::Committed)
     }
 }
 

@@ -1,27 +1,24 @@
 //! Git's list of files, and which of them a new worktree will have.
 
-use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 use std::thread;
 
-use memchr::{memchr, memchr_iter};
+use memchr::memchr_iter;
 
-use super::disk::{entry_at, lossy_text};
+use super::disk::lossy_text;
 use super::git::Git;
 use super::{GitError, Repo};
 
-const EXECUTABLE_MODE: &str = "100755";
-const SUBMODULE_MODE: &str = "160000";
-const ABSENT_MODE: &str = "000000";
+/// The status in `git diff-index`, and the tag in `git ls-files`.
+const ADDED: &str = "A";
+const UNTRACKED: &str = "? ";
 
 /// What git knows of a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Tracking {
-    /// A new worktree has it. Before the first commit, every listed file counts.
-    Committed { executable: bool },
-    /// A new worktree has an empty folder in its place.
-    Submodule,
+    /// A new worktree has it; of a submodule, an empty folder. Before the first commit, every listed file counts.
+    Committed,
     /// Untracked or only staged, and not ignored.
     Uncommitted,
 }
@@ -43,7 +40,7 @@ struct File {
 
 impl Repo {
     pub(crate) fn listing(&self) -> Result<&Listing, &GitError> {
-        let read = || Listing::read(self.git()?, &self.root).inspect(|it| self.watch_listing(it));
+        let read = || Listing::read(self.git()?).inspect(|it| self.watch_listing(it));
         self.listing.get_or_init(read).as_ref()
     }
 
@@ -102,33 +99,36 @@ impl Listing {
         self.files.dedup_by(|a, b| path(a) == path(b));
     }
 
-    fn read(git: Git<'_>, root: &Path) -> Result<Self, GitError> {
+    fn read(git: Git<'_>) -> Result<Self, GitError> {
         // The index corrected by its difference from HEAD is much cheaper than HEAD's whole tree.
         let (listed, staged) = thread::scope(|scope| {
-            let args = ["diff-index", "--cached", "--raw", "-z", "--relative", "HEAD", "--"];
+            let args =
+                ["diff-index", "--cached", "--name-status", "-z", "--relative", "HEAD", "--"];
             let staged = scope.spawn(move || git.output(&args));
-            let listed = git.output(&["ls-files", "-z", "-t", "-s", "-o", "--exclude-standard"]);
+            let listed = git.output(&["ls-files", "-z", "-t", "-c", "-o", "--exclude-standard"]);
             (listed, staged.join().ok().and_then(Result::ok))
         });
         let (listed, has_commit) = (lossy_text(listed?), staged.is_some());
-        let staged = lossy_text(staged.unwrap_or_default());
-        let modes_at_head = modes_at_head(&staged);
+        let paths = String::with_capacity(listed.len());
+        let mut listing = Self { paths, files: Vec::new(), has_commit };
 
-        let mut listing = Self { paths: String::new(), files: Vec::new(), has_commit };
-        for (path, mode) in records(&listed).filter_map(path_and_mode) {
-            let tracking = match modes_at_head.get(path).copied().or(mode) {
-                Some(mode) => tracking_of(mode),
-                None if has_commit => Tracking::Uncommitted,
-                None => {
-                    let executable = entry_at(&root.join(path)).is_executable();
-                    Tracking::Committed { executable }
-                }
-            };
-            listing.push(path, tracking);
+        let staged = lossy_text(staged.unwrap_or_default());
+        for [status, path] in records(&staged).collect::<Vec<&str>>().as_chunks().0 {
+            listing.push(path, Tracking::of(*status != ADDED));
         }
-        modes_at_head.into_iter().for_each(|(path, mode)| listing.push(path, tracking_of(mode)));
+        // A nested repository is listed as a folder.
+        for record in records(&listed).filter(|record| !record.ends_with('/')) {
+            let Some((tag, path)) = record.split_at_checked(UNTRACKED.len()) else { continue };
+            listing.push(path, Tracking::of(tag != UNTRACKED || !has_commit));
+        }
         listing.sort();
         Ok(listing)
+    }
+}
+
+impl Tracking {
+    fn of(is_committed: bool) -> Self {
+        if is_committed { Self::Committed } else { Self::Uncommitted }
     }
 }
 
@@ -136,31 +136,4 @@ impl Listing {
 fn records(output: &str) -> impl Iterator<Item = &str> {
     let ends = memchr_iter(0, output.as_bytes());
     ends.scan(0, |next, end| Some(&output[std::mem::replace(next, end + 1)..end]))
-}
-
-/// Reads `? PATH` or `TAG MODE OBJECT STAGE\tPATH`.
-fn path_and_mode(record: &str) -> Option<(&str, Option<&str>)> {
-    match record.strip_prefix("? ") {
-        // A nested repository is listed as a folder.
-        Some(path) => (!path.ends_with('/')).then_some((path, None)),
-        None => memchr(b'\t', record.as_bytes()).map(|tab| (&record[tab + 1..], record.get(2..8))),
-    }
-}
-
-/// Reads pairs of `:OLD_MODE NEW_MODE ...` and `PATH`.
-fn modes_at_head(staged: &str) -> HashMap<&str, &str> {
-    let mut records = records(staged);
-    std::iter::from_fn(|| {
-        let mode = records.next()?.get(1..7)?;
-        Some((records.next()?, mode))
-    })
-    .collect()
-}
-
-fn tracking_of(mode: &str) -> Tracking {
-    match mode {
-        ABSENT_MODE => Tracking::Uncommitted,
-        SUBMODULE_MODE => Tracking::Submodule,
-        _ => Tracking::Committed { executable: mode == EXECUTABLE_MODE },
-    }
 }

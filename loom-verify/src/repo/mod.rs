@@ -44,6 +44,7 @@ pub(crate) use json::Json;
 pub(crate) use lefthook::{LefthookConfig, Setting};
 pub(crate) use listing::{Listing, Tracking};
 pub(crate) use module_names::ModuleNames;
+pub(crate) use objects::Mode;
 pub use plans::{find_plans, find_unfinished_plans};
 pub(crate) use pre_commit::{PreCommitConfig, PreCommitHook};
 pub(crate) use reader::{FileFormat, Reader};
@@ -52,7 +53,7 @@ pub(crate) use toml_file::Toml;
 use crate::source::SourceFile;
 use git::Git;
 use memo::Memo;
-use objects::{Blob, Objects};
+use objects::{Object, Objects};
 use watch::Watch;
 
 type Parsed = Result<Arc<dyn Any + Send + Sync>, ReadError>;
@@ -74,7 +75,7 @@ pub struct Repo {
     parsed: Memo<(TypeId, PathBuf), Parsed>,
     ignored: Memo<PathBuf, Option<bool>>,
     objects: OnceLock<Mutex<Option<Objects>>>,
-    committed_texts: Memo<PathBuf, Blob>,
+    committed: Memo<PathBuf, Object>,
     remote_urls: Memo<String, Option<String>>,
     /// Only a language server pays for one.
     watch: Option<Watch>,
@@ -117,7 +118,7 @@ impl Repo {
             parsed: Memo::default(),
             ignored: Memo::default(),
             objects: OnceLock::new(),
-            committed_texts: Memo::default(),
+            committed: Memo::default(),
             remote_urls: Memo::default(),
             watch: None,
         }

@@ -2,20 +2,39 @@
 //!
 //! It gives the stored bytes, so none of the repository's filters run.
 
+use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Stdio};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 
+use memchr::memchr;
+
 use super::git::{Git, TIME_LIMIT};
 
-/// Nothing for an object that is missing or no file.
-pub(super) type Blob = Option<Arc<[u8]>>;
+/// What a path is in a commit.
+#[derive(Clone)]
+pub(super) enum Object {
+    File(Arc<[u8]>),
+    Folder(Arc<HashMap<Vec<u8>, Mode>>),
+    /// Also a submodule, whose commit is in another repository.
+    Missing,
+}
+
+/// How a new worktree gets an entry of a folder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mode {
+    File {
+        executable: bool,
+    },
+    /// A submodule's is empty.
+    Folder,
+}
 
 pub(super) struct Objects {
     git: Child,
-    answers: Receiver<Blob>,
+    answers: Receiver<Object>,
 }
 
 impl Objects {
@@ -31,9 +50,9 @@ impl Objects {
         thread::Builder::new().spawn(read).ok().map(|_| objects)
     }
 
-    /// The files at HEAD, by their paths from the top folder. After a failure the answers may be
+    /// What HEAD has, by paths from the top folder. After a failure the answers may be
     /// out of step, so ask no more.
-    pub(super) fn at_head(&mut self, paths: &[&str]) -> Option<Vec<Blob>> {
+    pub(super) fn at_head(&mut self, paths: &[&str]) -> Option<Vec<Object>> {
         let questions: String = paths.iter().flat_map(|path| ["HEAD:./", path, "\n"]).collect();
         self.git.stdin.as_mut()?.write_all(questions.as_bytes()).ok()?;
         paths.iter().map(|_| self.answers.recv_timeout(TIME_LIMIT).ok()).collect()
@@ -47,13 +66,31 @@ impl Drop for Objects {
 }
 
 /// Reads `NAME missing`, or `OBJECT TYPE SIZE` and that many bytes.
-fn answer(output: &mut impl BufRead) -> Option<Blob> {
+fn answer(output: &mut impl BufRead) -> Option<Object> {
     let mut header = String::new();
     output.read_line(&mut header).ok()?;
     let mut fields = header.split_ascii_whitespace().rev();
-    let Ok(size) = fields.next()?.parse::<u64>() else { return Some(None) };
+    let Ok(size) = fields.next()?.parse::<u64>() else { return Some(Object::Missing) };
     let mut content = Vec::new();
     output.take(size).read_to_end(&mut content).ok()?;
     output.read_exact(&mut [0]).ok()?;
-    Some((fields.next() == Some("blob")).then(|| content.into()))
+    Some(match (fields.next()?, fields.next()?) {
+        ("blob", _) => Object::File(content.into()),
+        ("tree", id) => Object::Folder(Arc::new(entries(&content, id.len() / 2).collect())),
+        _ => Object::Missing,
+    })
+}
+
+/// A tree is a run of `MODE NAME\0`, each followed by the bytes of an object id.
+fn entries(mut tree: &[u8], id_size: usize) -> impl Iterator<Item = (Vec<u8>, Mode)> {
+    std::iter::from_fn(move || {
+        let (space, end) = (memchr(b' ', tree)?, memchr(0, tree)?);
+        let mode = match &tree[..space] {
+            b"40000" | b"160000" => Mode::Folder,
+            mode => Mode::File { executable: mode == b"100755" },
+        };
+        let name = tree.get(space + 1..end)?.to_vec();
+        tree = tree.get(end + 1 + id_size..)?;
+        Some((name, mode))
+    })
 }

@@ -82,7 +82,7 @@ impl<'a> Reader<'a> {
 
     /// Whether a sparse checkout or a deletion hides a file that stages will have.
     fn is_left_out(&self, path: &Path) -> bool {
-        matches!(self.tracking(path), Some(Tracking::Committed { .. }))
+        self.tracking(path) == Some(Tracking::Committed)
     }
 }
 

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use folder::{Checkout, HooksFolder};
 
-use super::{Entry, Reader, Tracking};
+use super::{Entry, Mode, Reader, Tracking};
 
 /// The hooks that can stop a commit, in the order in which git runs them.
 pub(crate) const COMMIT_HOOKS: [&str; 3] = ["pre-commit", "prepare-commit-msg", "commit-msg"];
@@ -77,10 +77,14 @@ impl Reader<'_> {
         }
         let is_listed = file.ancestors().any(|link| self.tracking(link).is_some());
         Some(match self.tracking(&real).filter(|_| is_listed) {
-            Some(Tracking::Committed { executable: true }) => HookState::Runs,
-            Some(Tracking::Committed { executable: false }) => HookState::NotExecutable,
+            Some(Tracking::Committed) => match self.mode_at_head(&real) {
+                Some(Mode::File { executable: true }) => HookState::Runs,
+                Some(Mode::File { executable: false }) => HookState::NotExecutable,
+                Some(Mode::Folder) => HookState::Absent,
+                None => self.state_on_disk(file)?,
+            },
             Some(Tracking::Uncommitted) => HookState::NotCommitted,
-            Some(Tracking::Submodule) | None => HookState::Absent,
+            None => HookState::Absent,
         })
     }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use regex::bytes::Regex;
 
-use crate::repo::{Reader, Tracking};
+use crate::repo::{Mode, Reader};
 use crate::shell::tools::{Search, Searcher, is_listed};
 use crate::shell::{Arg, Invocation};
 
@@ -50,16 +50,16 @@ impl Question {
         let (expected, operator, arg) = file_test(invocation)?;
         let path =
             invocation.resolve(arg.exact()?).filter(|it| repo.is_committed(it) == Some(true))?;
-        let tracking = repo.tracking(&path);
+        let mode = repo.mode_at_head(&path)?;
         let is_link = repo.real_path(&path) != path;
-        let answer = match (operator, tracking) {
+        let answer = match (operator, mode) {
             _ if is_link => return None,
-            ("-s", Some(Tracking::Committed { .. })) => {
+            ("-s", Mode::File { .. }) => {
                 return Some(Self { kind: Kind::HasContent { expected }, files: vec![path] });
             }
-            ("-f", _) => matches!(tracking, Some(Tracking::Committed { .. })),
-            ("-d", _) => !matches!(tracking, Some(Tracking::Committed { .. })),
-            ("-x", Some(Tracking::Committed { executable })) => executable,
+            ("-f", _) => mode != Mode::Folder,
+            ("-d", _) => mode == Mode::Folder,
+            ("-x", Mode::File { executable }) => executable,
             _ => true,
         };
         Some(Self { kind: Kind::Settled(answer == expected), files: Vec::new() })
