@@ -3,11 +3,12 @@
 //! Use only commands that leave file contents in the working tree alone: `git status` and
 //! `git diff` run the repository's own filters.
 
+use std::io;
 use std::path::Path;
 use std::process::{Command, Output};
 use std::time::Duration;
 
-use super::process;
+use super::process::Running;
 
 /// Far above what the largest repository needs. Git waits for ever on a FIFO.
 pub(super) const TIME_LIMIT: Duration = Duration::from_secs(30);
@@ -54,14 +55,15 @@ impl<'a> Git<'a> {
     }
 
     pub(super) fn output_for(self, args: &[&str], input: &[u8]) -> Result<Vec<u8>, GitError> {
-        match process::run(&mut self.command(args), input, TIME_LIMIT) {
-            Ok(Some(output)) => stdout_of(output),
-            Ok(None) => {
-                let message = format!("no answer within {} seconds", TIME_LIMIT.as_secs());
-                Err(GitError::Failed { status: None, message })
-            }
-            Err(error) => Err(GitError::NotStarted(error.to_string())),
-        }
+        answer(Running::start(&mut self.command(args), input))
+    }
+
+    /// Runs the commands side by side, and starts them in order.
+    pub(super) fn outputs<const N: usize>(
+        self,
+        commands: [&[&str]; N],
+    ) -> [Result<Vec<u8>, GitError>; N] {
+        commands.map(|args| Running::start(&mut self.command(args), &[])).map(answer)
     }
 
     pub(super) fn command(self, args: &[&str]) -> Command {
@@ -79,6 +81,17 @@ impl<'a> Git<'a> {
             command.env_remove(name);
         }
         command
+    }
+}
+
+fn answer(started: io::Result<Running>) -> Result<Vec<u8>, GitError> {
+    match started.and_then(|git| git.finish(TIME_LIMIT)) {
+        Ok(Some(output)) => stdout_of(output),
+        Ok(None) => {
+            let message = format!("no answer within {} seconds", TIME_LIMIT.as_secs());
+            Err(GitError::Failed { status: None, message })
+        }
+        Err(error) => Err(GitError::NotStarted(error.to_string())),
     }
 }
 

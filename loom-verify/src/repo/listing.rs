@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 use std::path::Path;
-use std::thread;
 
 use memchr::memchr_iter;
 
@@ -101,14 +100,11 @@ impl Listing {
 
     fn read(git: Git<'_>) -> Result<Self, GitError> {
         // The index corrected by its difference from HEAD is much cheaper than HEAD's whole tree.
-        let (listed, staged) = thread::scope(|scope| {
-            let args =
-                ["diff-index", "--cached", "--name-status", "-z", "--relative", "HEAD", "--"];
-            let staged = scope.spawn(move || git.output(&args));
-            let listed = git.output(&["ls-files", "-z", "-t", "-c", "-o", "--exclude-standard"]);
-            (listed, staged.join().ok().and_then(Result::ok))
-        });
-        let (listed, has_commit) = (lossy_text(listed?), staged.is_some());
+        let [listed, staged] = git.outputs([
+            &["ls-files", "-z", "-t", "-c", "-o", "--exclude-standard"],
+            &["diff-index", "--cached", "--name-status", "-z", "--relative", "HEAD", "--"],
+        ]);
+        let (listed, has_commit) = (lossy_text(listed?), staged.is_ok());
         let paths = String::with_capacity(listed.len());
         let mut listing = Self { paths, files: Vec::new(), has_commit };
 

@@ -1,40 +1,50 @@
 //! Runs a program to its end, or to a deadline.
 
 use std::io::{self, Read, Write};
-use std::process::{Command, Output, Stdio};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::process::{Child, Command, Output, Stdio};
+use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::Duration;
 
-/// Nothing if the program was still at work after `limit`, and was killed.
-pub(super) fn run(
-    command: &mut Command,
-    input: &[u8],
-    limit: Duration,
-) -> io::Result<Option<Output>> {
-    let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
-    let mut child = command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-    let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
-    let (sender, receiver) = mpsc::channel();
-    thread::scope(|scope| {
-        // A failed write shows in the program's own status.
-        let _writer = stdin.map(|mut stdin| scope.spawn(move || stdin.write_all(input)));
-        scope.spawn(move || sender.send(drain(stdout)));
-        let stderr = scope.spawn(|| drain(stderr));
-        let stdout = receiver.recv_timeout(limit);
-        if stdout == Err(RecvTimeoutError::Timeout) {
-            child.kill()?;
-        }
-        let (status, stderr) = (child.wait()?, stderr.join().unwrap_or_default());
-        Ok(stdout.ok().map(|stdout| Output { status, stdout, stderr }))
-    })
+/// A program at work, whose output is being gathered.
+pub(super) struct Running {
+    child: Child,
+    stdout: Receiver<Vec<u8>>,
+    stderr: Receiver<Vec<u8>>,
 }
 
-fn drain(pipe: Option<impl Read>) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    // A pipe that breaks shows in the program's own status too.
-    pipe.and_then(|mut pipe| pipe.read_to_end(&mut bytes).ok());
-    bytes
+impl Running {
+    pub(super) fn start(command: &mut Command, input: &[u8]) -> io::Result<Self> {
+        let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
+        let mut child =
+            command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        if let Some(mut stdin) = child.stdin.take() {
+            let input = input.to_vec();
+            // A failed write shows in the program's own status.
+            thread::Builder::new().spawn(move || stdin.write_all(&input))?;
+        }
+        Ok(Self { stdout: drain(child.stdout.take())?, stderr: drain(child.stderr.take())?, child })
+    }
+
+    /// Nothing if the program was still at work after `limit`, and was killed.
+    pub(super) fn finish(mut self, limit: Duration) -> io::Result<Option<Output>> {
+        let Ok(stdout) = self.stdout.recv_timeout(limit) else {
+            return self.child.kill().and_then(|()| self.child.wait()).map(|_| None);
+        };
+        let (status, stderr) = (self.child.wait()?, self.stderr.recv().unwrap_or_default());
+        Ok(Some(Output { status, stdout, stderr }))
+    }
+}
+
+fn drain(pipe: Option<impl Read + Send + 'static>) -> io::Result<Receiver<Vec<u8>>> {
+    let (sender, receiver) = mpsc::channel();
+    thread::Builder::new().spawn(move || {
+        let mut bytes = Vec::new();
+        // A pipe that breaks shows in the program's own status too.
+        pipe.and_then(|mut pipe| pipe.read_to_end(&mut bytes).ok());
+        sender.send(bytes)
+    })?;
+    Ok(receiver)
 }
 
 #[cfg(test)]
@@ -44,13 +54,17 @@ mod tests {
     #[test]
     fn more_than_a_pipe_holds_passes_both_ways() {
         let input = vec![b'x'; 1 << 20];
-        let output = run(&mut Command::new("cat"), &input, Duration::from_secs(600));
+        let output = Running::start(&mut Command::new("cat"), &input)
+            .unwrap()
+            .finish(Duration::from_secs(600));
         assert_eq!(output.unwrap().unwrap().stdout, input);
     }
 
     #[test]
     fn a_program_that_hangs_is_ended() {
-        let output = run(Command::new("sleep").arg("600"), b"", Duration::from_millis(1));
+        let output = Running::start(Command::new("sleep").arg("600"), b"")
+            .unwrap()
+            .finish(Duration::from_millis(1));
         assert!(output.unwrap().is_none());
     }
 }

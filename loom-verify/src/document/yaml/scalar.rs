@@ -4,6 +4,8 @@
 //! either copied, or is an escape or a run of white space that stands for a known number of
 //! decoded characters.
 
+use memchr::memchr3;
+
 use crate::document::Style;
 use crate::source::{Span, Text};
 
@@ -34,8 +36,8 @@ pub(super) fn map(yaml: &Text, raw: Span, style: Style, value: &str) -> Text {
 fn next_piece(source: &str, value: &str, style: Style) -> (usize, usize) {
     let is_block = matches!(style, Style::Literal | Style::Folded);
     let escape = match style {
-        Style::SingleQuoted => Some('\''),
-        Style::DoubleQuoted => Some('\\'),
+        Style::SingleQuoted => Some(b'\''),
+        Style::DoubleQuoted => Some(b'\\'),
         _ => None,
     };
     if is_block && (source.starts_with(WHITE_SPACE) || value.starts_with(WHITE_SPACE)) {
@@ -49,15 +51,15 @@ fn next_piece(source: &str, value: &str, style: Style) -> (usize, usize) {
         };
         return (run.len(), length_of(value, folded));
     }
-    if let Some(after) = escape.and_then(|escape| source.strip_prefix(escape)) {
+    if let Some(after) = escape.and_then(|escape| source.strip_prefix(char::from(escape))) {
         if after.starts_with(['\r', '\n']) {
             let run = white_space(after);
             return (1 + run.len(), length_of(value, line_breaks(run) - 1));
         }
         return (length_of(source, escape_characters(after, value)), length_of(value, 1));
     }
-    let line = &source
-        [..source.find(|c| matches!(c, '\r' | '\n') || Some(c) == escape).unwrap_or(source.len())];
+    let end = memchr3(b'\r', b'\n', escape.unwrap_or(b'\n'), source.as_bytes());
+    let line = &source[..end.unwrap_or(source.len())];
     // Blanks before a line break belong to the break.
     let copied = line.trim_end_matches(WHITE_SPACE);
     if !copied.is_empty() && value.starts_with(copied) {

@@ -2,6 +2,9 @@
 
 use crate::source::{Span, Text};
 
+const WORKER: &str = "worker";
+const FILES: &str = "files owned";
+
 pub(super) struct Row {
     pub(super) worker: Text,
     pub(super) paths: Vec<Text>,
@@ -9,7 +12,7 @@ pub(super) struct Row {
 
 /// The rows of the first well-formed table with one `Worker` and one `Files owned` column.
 pub(super) fn rows(description: &Text) -> Vec<Row> {
-    if !description.contains('|') {
+    if !description.split('|').skip(1).any(starts_with_title) {
         return Vec::new();
     }
     let mut is_fenced = false;
@@ -24,6 +27,14 @@ pub(super) fn rows(description: &Text) -> Vec<Row> {
     tables.find_map(|lines| read(description, lines.iter().flatten().copied())).unwrap_or_default()
 }
 
+/// In such a table one of the two titles follows a bar, and most descriptions have neither.
+fn starts_with_title(cell: &str) -> bool {
+    let starts_with = |title: &str| {
+        cell.trim_start().get(..title.len()).is_some_and(|it| it.eq_ignore_ascii_case(title))
+    };
+    starts_with(WORKER) || starts_with(FILES)
+}
+
 fn read(text: &Text, lines: impl Iterator<Item = Span>) -> Option<Vec<Row>> {
     let mut lines = lines.map(|line| pieces(text, trimmed(text, line, &['|']), |it| it == '|'));
     let header = lines.next()?;
@@ -32,7 +43,7 @@ fn read(text: &Text, lines: impl Iterator<Item = Span>) -> Option<Vec<Row>> {
         let mut columns = (0..header.len()).filter(is_titled);
         columns.next().filter(|_| columns.next().is_none())
     };
-    let (worker, files) = (column("worker")?, column("files owned")?);
+    let (worker, files) = (column(WORKER)?, column(FILES)?);
     let mut rows = Vec::new();
     for cells in lines {
         if cells.len() != header.len() {

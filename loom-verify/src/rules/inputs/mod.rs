@@ -112,8 +112,10 @@ fn is_edited(repo: &Repo, path: &Path) -> bool {
     let Some(committed) = is_comparable(repo, path).then(|| repo.at_head(path)).flatten() else {
         return false;
     };
-    (repo.load(path, discovery::LARGEST_BRIEF))
-        .is_ok_and(|file| file.text().lines().ne(String::from_utf8_lossy(&committed).lines()))
+    repo.load(path, discovery::LARGEST_BRIEF).is_ok_and(|file| {
+        file.text().as_bytes() != &*committed
+            && file.text().lines().ne(String::from_utf8_lossy(&committed).lines())
+    })
 }
 
 fn refuse<'f>(input: &Input, fault: &str, findings: &'f mut Findings) -> &'f mut Draft {

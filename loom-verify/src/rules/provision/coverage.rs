@@ -55,11 +55,13 @@ fn js_package_unprovisioned(analysis: &Analysis<'_>, findings: &mut Findings) {
             Severity::Warning
         });
         for package in packages.iter().take(MOST_SHOWN) {
-            let runner = package.runner.unwrap_or_default();
-            let place = package
-                .manifest
-                .dependency(runner)
-                .map_or(package.manifest.place(), |it| it.range.place());
+            let (runner, manifest) = (package.runner.unwrap_or_default(), &package.manifest);
+            let place = manifest
+                .script("test")
+                .filter(|script| script.contains(runner))
+                .or_else(|| Some(manifest.dependency(runner)?.range))
+                .or_else(|| manifest.script("test"))
+                .map_or_else(|| manifest.place(), |text| text.place());
             draft.related(place, format!("tested with {runner}"));
         }
         advice.install_js(draft, &packages[0].folder);

@@ -183,6 +183,8 @@ fn wrappers_run_their_operands() {
         ("corepack pnpm@9 exec get a; corepack get", "get a"),
         ("python -Bmget -m a -c b", "get -m a -c b"),
         ("echo a b | xargs get", "get a b"),
+        ("parallel -j 2 get a{} ::: b c", "get a?"),
+        ("parallel ::: true 'get a'", "get a"),
         ("find . -exec get a {} \\; -o -execdir sh -c 'get b' {} +", "get a ?; get b"),
         ("flock lock -c 'get a; get b'", "get a; get b"),
     ]);

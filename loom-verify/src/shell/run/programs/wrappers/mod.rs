@@ -24,6 +24,7 @@ impl Walker<'_> {
         let inner = match program {
             "find" => return Some(self.find(run, index, state)),
             "xargs" => return self.xargs(run, index, state),
+            "parallel" => return Some(self.parallel(run, state)),
             "corepack" => run.wrapping(index, special::corepack(invocation)?)?,
             _ if special::is_python(program) => {
                 let mut module = run.wrapping(index, special::python_module(invocation)?)?;

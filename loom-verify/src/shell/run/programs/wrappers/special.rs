@@ -1,5 +1,7 @@
 //! The wrappers whose command lines follow no pattern.
 
+use crate::shell::run::builtins::joined;
+use crate::shell::run::programs::Interpreter;
 use crate::shell::run::simple::Run;
 use crate::shell::run::state::UNKNOWN;
 use crate::shell::run::{Flow, State, Stream, Walker};
@@ -11,6 +13,11 @@ const XARGS: Grammar = Grammar::new(
     "-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars",
 )
 .stopping_at_operand();
+const PARALLEL: Grammar = Grammar::new(
+    "-a -C -d -E -I -j -L -n -N -P --arg-file --colsep --delay --halt --joblog --jobs --max-args \
+     --results --retries --timeout --workdir",
+)
+.stopping_at_operand();
 const PACKAGE_MANAGERS: [&str; 6] = ["npm", "npx", "pnpm", "pnpx", "yarn", "yarnpkg"];
 const FIND_ADVICE: &str = "test what it prints, as in `... | grep -q .`, or end `-exec` with `+`";
 
@@ -20,6 +27,23 @@ impl Walker<'_> {
         let inner = run.wrapping(index, xargs_command(&run.invocation, &self.scope.input))?;
         let unread = Flow::on(self.unforeseeable(state.clone()).succeeded, Flow::success);
         Some(self.wrapped(&inner, state).or(unread))
+    }
+
+    /// GNU `parallel` gives a shell its command and one input, or without a command each input.
+    pub(super) fn parallel(&mut self, run: &Run, state: &State) -> Flow {
+        let invocation = &run.invocation;
+        let operands = PARALLEL.read(invocation.args()).operands;
+        let mut groups = operands.split(|arg| arg.text.starts_with(":::"));
+        let command: Vec<Arg> =
+            groups.next().into_iter().flatten().map(|arg| replaced(arg, "{}", false)).collect();
+        let scripts = match &command[..] {
+            [] => groups.flatten().map(|input| input.text.clone()).collect(),
+            words => vec![joined(words, invocation)],
+        };
+        for script in scripts {
+            self.run_code(&script, &Interpreter::default(), invocation, &[], state);
+        }
+        self.unforeseeable(state.clone())
     }
 
     /// `find` passes on the failure of `-exec ... +`, and of nothing else.
