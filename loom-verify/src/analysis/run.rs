@@ -6,7 +6,7 @@ use crate::plan::{Check, CheckKind, Provision, Stage, Str};
 use crate::registries::Registries;
 use crate::repo::Reader;
 use crate::shell::tools::Search;
-use crate::shell::{self, Assignment, Call, Invocation, Redirect, Review, Untraced};
+use crate::shell::{self, Assignment, Call, Failure, Invocation, Redirect, Review, Untraced};
 
 /// When in a stage's life a command runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,9 +69,10 @@ impl<'a> Run<'a> {
 }
 
 impl Step {
-    /// A command that first looks for its program, or whose failure goes unnoticed, copes without.
+    /// A command that first looks for its program, or whose failure is excused, copes without.
     pub(crate) fn must_succeed(&self) -> bool {
-        !self.invocation.masked && !self.invocation.probes.iter().any(|probe| probe.found)
+        self.invocation.failure != Failure::Excused
+            && !self.invocation.probes.iter().any(|probe| probe.found)
     }
 
     pub(crate) fn fetches(&self) -> impl Iterator<Item = &Fetch> {
@@ -155,6 +156,7 @@ impl<'a> Tracer<'a> {
             };
             let mut needs = needs::of(&site);
             supply.settle(&mut needs, phase == Phase::Provision);
+            supply.note_files_made_by(&invocation);
             let search = Search::read(&invocation).map(Box::new);
             steps.push(Step { invocation, needs, search, is_repeat: false });
         }

@@ -25,6 +25,10 @@ fn items_follow_the_style_of_their_list() {
         (" ['x'] # why", " ['x', 'a.test', 'b.test'] # why"),
         (" [\n        x,\n      ]", " [\n        x,\n        a.test,\n        b.test,\n      ]"),
         ("\n      - \"x\" # why", "\n      - \"x\" # why\n      - \"a.test\"\n      - \"b.test\""),
+        (
+            " [\n        x # why\n      ]",
+            " [\n        x, # why\n        a.test,\n        b.test,\n      ]",
+        ),
         (" # none", " # none\n        - a.test\n        - b.test"),
         (" ~", " [a.test, b.test]"),
     ] {
@@ -43,6 +47,13 @@ fn missing_tables_copy_the_indentation_and_line_ends() {
         with_hosts("loom: {sandbox: {}}"),
         "loom: {sandbox: {network: {allowed_domains: [a.test, b.test]}}}"
     );
+}
+
+#[test]
+fn a_new_key_goes_below_the_comments_inside_the_one_before() {
+    let before = "loom:\n  ratchet_files:\n    - a\n    # - b\n  # The work.\n  stages: []\n";
+    assert!(with_hosts(before).contains("    # - b\n  sandbox:\n"));
+    assert!(with_hosts(before).contains("b.test\n  # The work.\n"));
 }
 
 #[test]

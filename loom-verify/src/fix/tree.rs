@@ -51,7 +51,7 @@ pub(crate) fn add_entry(plan: &Plan, table: &Node, key: &str, value: &Fresh) -> 
     let text = format!("{}{key}:{}", habits.line(column), habits.after_colon(value, column));
     let above_last = own().zip(own().skip(1)).find(|(_, next)| next.name() == LAST_KEY);
     let end = above_last.map_or(table.span.end, |(previous, _)| previous.span().end);
-    Some(Edit::insert(line_end(file, end), text))
+    Some(Edit::insert(after_inner_comments(file, end, column), text))
 }
 
 fn fill(
@@ -88,10 +88,19 @@ fn append(plan: &Plan, list: &Node, items: &[Fresh]) -> Option<Vec<Edit>> {
     let edits: Vec<Edit> = if *layout == Layout::Flow {
         let before = file.slice(Span::new(file.line_at(last.start).start, last.start));
         let gap = if before.trim().is_empty() { habits.line(before.len()) } else { " ".to_owned() };
-        items
-            .iter()
-            .map(|item| Edit::append(last.end, format!(",{gap}{}", habits.flow(item))))
-            .collect()
+        let end = line_end(file, last.end);
+        let after = file.slice(Span::new(last.end, end)).trim_start();
+        if before.trim().is_empty() && after.trim_start_matches([',', ' ']).starts_with('#') {
+            let comma = (!after.starts_with(',')).then(|| Edit::append(last.end, ",".to_owned()));
+            let lines =
+                items.iter().map(|item| Edit::append(end, format!("{gap}{},", habits.flow(item))));
+            comma.into_iter().chain(lines).collect()
+        } else {
+            items
+                .iter()
+                .map(|item| Edit::append(last.end, format!(",{gap}{}", habits.flow(item))))
+                .collect()
+        }
     } else {
         let (column, end) = (dash_column(file, list.span.start)?, line_end(file, last.end));
         items
@@ -100,6 +109,19 @@ fn append(plan: &Plan, list: &Node, items: &[Fresh]) -> Option<Vec<Edit>> {
             .collect()
     };
     Some(edits)
+}
+
+/// The end of the line at `offset`, or of the comments below it that are indented past `column`.
+fn after_inner_comments(file: &SourceFile, offset: usize, column: usize) -> usize {
+    let is_inner = |line: &Span| {
+        let text = file.slice(*line);
+        let comment = text.trim_start_matches(' ');
+        comment.starts_with('#') && text.len() - comment.len() > column
+    };
+    let below =
+        |line: &Span| Some(file.line_at(line.end)).filter(|next| next != line && is_inner(next));
+    let last = std::iter::successors(Some(file.line_at(offset)), below).last();
+    line_end(file, last.map_or(offset, |line| line.start))
 }
 
 /// The offset of the line break after `offset`, so that a trailing comment stays on its line.

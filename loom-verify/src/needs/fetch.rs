@@ -11,6 +11,8 @@ pub(crate) struct Fetch {
     pub(crate) hosts: Vec<String>,
     /// Redirect targets, checksum databases and the like.
     pub(crate) sometimes: Vec<String>,
+    /// Whether the tool may ask an alias of the registry instead, which has no name here.
+    pub(crate) may_use_alias: bool,
     /// Why it needs a further host that has no name here.
     pub(crate) unnamed: Option<Unnamed>,
     pub(crate) when: When,
@@ -65,6 +67,7 @@ impl Fetch {
             source,
             hosts: Vec::new(),
             sometimes: Vec::new(),
+            may_use_alias: false,
             unnamed: None,
             when: When::Always,
             is_doubtful: false,

@@ -98,13 +98,15 @@ impl Site<'_> {
             || words.any(|word| word == "--help")
     }
 
-    /// Whether it runs only in the absence of an install that `provision` has made.
+    /// Whether it runs only in the absence of something that `provision` has made.
     fn is_ruled_out_by(&self, probe: &Probe) -> bool {
-        let Some(folder) = probe.install.as_deref().filter(|_| !probe.found) else { return false };
-        let registry =
-            if folder.ends_with("node_modules") { Registry::Npm } else { Registry::Pypi };
-        let project = folder.parent().unwrap_or(folder).to_path_buf();
-        self.supply.layer_of(&Asset::Packages(registry, project)) == Some(Layer::Provision)
+        let packages = |folder: &Path| {
+            let registry =
+                if folder.ends_with("node_modules") { Registry::Npm } else { Registry::Pypi };
+            Asset::Packages(registry, folder.parent().unwrap_or(folder).to_path_buf())
+        };
+        let wanted = probe.install().map(packages).or_else(|| probe.path.clone().map(Asset::File));
+        !probe.found && wanted.is_some_and(|it| self.supply.layer_of(&it) == Some(Layer::Provision))
     }
 
     /// Whether a worktree has this file, or will once it is committed.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::{Need, When};
 use crate::registries::Registry;
+use crate::shell::Invocation;
 use crate::source::Place;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -19,6 +20,8 @@ pub(crate) enum Asset {
     Package(Registry, PathBuf, String),
     /// A program, a toolchain or a browser, installed for the user.
     Tool(String),
+    /// A file in the worktree.
+    File(PathBuf),
 }
 
 /// A command that installs something.
@@ -90,6 +93,12 @@ impl<'a> Supply<'a> {
 
     pub(crate) fn has(&self, asset: &Asset) -> bool {
         self.layer_of(asset).is_some()
+    }
+
+    /// A command that runs only while a file is missing is taken to make that file.
+    pub(crate) fn note_files_made_by(&mut self, invocation: &Invocation) {
+        let missing = invocation.probes.iter().filter(|probe| !probe.found);
+        self.assets.extend(missing.filter_map(|probe| probe.path.clone().map(Asset::File)));
     }
 
     /// Takes in what one invocation leaves behind, and strikes what it finds already cached.

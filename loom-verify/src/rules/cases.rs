@@ -39,11 +39,16 @@ impl Cases {
 
     #[track_caller]
     pub(super) fn fixes(&self, command: &str, expected: &str) {
-        let report = self.report("", &criterion(command));
+        self.fixes_stage(&criterion(command), &criterion(expected));
+    }
+
+    #[track_caller]
+    pub(super) fn fixes_stage(&self, stage: &str, expected: &str) {
+        let report = self.report("", stage);
         let fixes = report.findings.iter().filter_map(|finding| finding.fix.as_ref());
-        assert!(!report.findings.is_empty(), "{command}");
+        assert!(!report.findings.is_empty(), "{stage}");
         let (text, _) = crate::fix::apply(report.file.text(), fixes);
-        assert_eq!(text, plan_text("", &criterion(expected)));
+        assert_eq!(text, plan_text("", expected));
     }
 
     pub(super) fn marked(&self, stage: &str) -> Vec<String> {

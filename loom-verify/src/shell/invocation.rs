@@ -4,11 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Review;
+use super::{Probe, Review};
 use crate::source::{Place, Text};
-
-/// The folders that a new worktree lacks until something installs them.
-const INSTALL_FOLDERS: [&str; 3] = ["node_modules", ".venv", "venv"];
 
 /// Shell text to run, and how it starts.
 #[derive(Clone, Debug)]
@@ -52,8 +49,8 @@ pub(crate) struct Invocation {
     pub(crate) trail: Vec<Caller>,
     /// The invocation that runs this one as its operand, as an index into the trace.
     pub(crate) wrapper: Option<usize>,
-    /// Whether a failure goes unnoticed, as in `cmd || true`, here or anywhere on the trail.
-    pub(crate) masked: bool,
+    /// What becomes of its failure, here or anywhere on the trail.
+    pub(crate) failure: Failure,
     /// Whether a `!` turns its failure into a success.
     pub(crate) negated: bool,
     /// The assignments before the command word. A wrapper keeps them; what it wraps has none.
@@ -66,6 +63,16 @@ pub(crate) struct Invocation {
     pub(crate) probes: Vec<Probe>,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Failure {
+    #[default]
+    Noticed,
+    /// Lost in passing, as in `cmd | tee log`.
+    Dropped,
+    /// Expected by the author, as in `cmd || true`.
+    Excused,
+}
+
 impl Invocation {
     /// `argv` on its own: in no known folder, with no variables, called by nothing.
     pub(crate) fn new(argv: Vec<Arg>, place: Place) -> Self {
@@ -76,7 +83,7 @@ impl Invocation {
             place,
             trail: Vec::new(),
             wrapper: None,
-            masked: false,
+            failure: Failure::Noticed,
             negated: false,
             assignments: Vec::new(),
             redirects: Vec::new(),
@@ -105,14 +112,20 @@ impl Invocation {
             word.starts_with(|c: char| c.is_alphanumeric() || c == '@')
                 && !word.contains([':', '=', ' '])
         };
-        let words = self.args().iter().map_while(|arg| arg.known().filter(is_plain)).take(2);
+        let is_confirmation = |arg: &&Arg| matches!(arg.text.as_str(), "-y" | "--yes");
+        let words = self
+            .args()
+            .iter()
+            .skip_while(is_confirmation)
+            .map_while(|arg| arg.known().filter(is_plain))
+            .take(2);
         let program = self.program().unwrap_or_else(|| self.argv[0].place.text());
         [program].into_iter().chain(words).collect::<Vec<&str>>().join(" ")
     }
 
-    /// Whether it stands in for a program that the host may lack, and so may never run.
-    pub(crate) fn is_fallback(&self) -> bool {
-        self.probes.iter().any(|probe| !probe.found && probe.install.is_none())
+    /// Whether it stands in for a program that the host may have, or waits for a variable.
+    pub(crate) fn may_never_run(&self) -> bool {
+        self.probes.iter().any(Probe::is_doubtful)
     }
 
     /// The place in the first script that answers for this invocation.
@@ -227,31 +240,6 @@ pub(crate) struct InheritedVariable {
     pub(crate) place: Place,
     /// Whether the expansion copes without it, as `${NAME:-default}` and `${NAME:+x}` do.
     pub(crate) optional: bool,
-}
-
-/// The answer of `command -v X`, `which X`, `type X`, `hash X`, `[ -x X ]` or `[ -d node_modules ]`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Probe {
-    /// The name or path, as it was asked for.
-    pub(crate) program: String,
-    pub(crate) found: bool,
-    /// The install folder that the path is or lies in.
-    pub(crate) install: Option<PathBuf>,
-}
-
-impl Probe {
-    pub(super) fn new(program: &str, found: bool, folder: Option<&Path>) -> Self {
-        let path = folder
-            .filter(|_| Self::is_of_install(program))
-            .map(|it| crate::repo::paths::join(it, program));
-        let is_install = |above: &&Path| INSTALL_FOLDERS.iter().any(|name| above.ends_with(name));
-        let install = path.and_then(|path| Some(path.ancestors().find(is_install)?.to_path_buf()));
-        Self { program: program.to_owned(), found, install }
-    }
-
-    pub(super) fn is_of_install(path: &str) -> bool {
-        path.split('/').any(|name| INSTALL_FOLDERS.contains(&name))
-    }
 }
 
 /// A command that called into another file, or another script of the same file.

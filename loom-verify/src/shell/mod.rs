@@ -6,6 +6,7 @@
 
 mod follow;
 mod invocation;
+mod probe;
 mod review;
 mod run;
 mod syntax;
@@ -15,8 +16,9 @@ pub(crate) mod tools;
 
 pub(crate) use follow::{HookScript, hook_script};
 pub(crate) use invocation::{
-    Arg, Assignment, Call, Caller, Environment, InheritedVariable, Invocation, Probe, Redirect,
+    Arg, Assignment, Call, Caller, Environment, Failure, InheritedVariable, Invocation, Redirect,
     RedirectOperator, Trace, Untraced,
 };
+pub(crate) use probe::{Probe, ProbeKind};
 pub(crate) use review::{BashForm, Bashism, Loss, LossKind, Mask, Review};
 pub(crate) use run::trace;

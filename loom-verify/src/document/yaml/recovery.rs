@@ -142,7 +142,11 @@ fn describe(text: &Text, error: &SyntaxError, cut: Span) -> Fault {
             Span::new(cut.start + escape.start, cut.start + escape.end),
             Some("write `\\\\` for a backslash, or use single quotes"),
         ),
-        None if written.starts_with(['"', '\'', '[', '{', '|', '>']) => (cut, None),
+        None if written.starts_with(['"', '\'', '[', '{']) => (
+            cut,
+            Some("close what this value opens, or if it is a command, put all of it in quotes"),
+        ),
+        None if written.starts_with(['|', '>']) => (cut, None),
         None if written.contains(": ") || written.starts_with(['@', '`', '%', '*', '&', '!']) => (
             cut,
             Some(

@@ -21,7 +21,15 @@ pub(in crate::inventory) fn of_fetch(visit: &Visit<'_>, fetch: &Fetch) -> Vec<Ne
     let may_ask = matches!(judge.access(), Access::Domains(_)) && fetch.when != When::Provisioned;
     let possible = fetch.sometimes.iter().filter(|_| may_ask).map(|host| judge.possible(host));
     let unnamed = fetch.unnamed.map(|cause| judge.unnamed(cause));
-    fetch.hosts.iter().map(|host| judge.host(host)).chain(unnamed).chain(possible).collect()
+    let alias = (fetch.may_use_alias && may_ask).then(|| judge.alias());
+    fetch
+        .hosts
+        .iter()
+        .map(|host| judge.host(host))
+        .chain(unnamed)
+        .chain(alias)
+        .chain(possible)
+        .collect()
 }
 
 fn loopback(visit: &Visit<'_>) -> Need {
@@ -62,6 +70,12 @@ impl Judge<'_> {
         } else {
             Remedy::None
         })
+    }
+
+    fn alias(&self) -> Need {
+        let question = "Yarn asks its own alias of the npm registry, which `yarn config` shows. Is it allowed?";
+        self.need(UNNAMED_HOST, Status::Unknown, ", through Yarn's alias")
+            .with(Remedy::Ask(question.to_owned()))
     }
 
     fn unnamed(&self, cause: Unnamed) -> Need {

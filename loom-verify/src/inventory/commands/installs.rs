@@ -43,6 +43,12 @@ pub(in crate::inventory) fn of_project(
         None if !visit.stage.has_worktree() && is_in_main_checkout() => {
             need(Status::Allowed, ", which the main checkout has")
         }
+        None if !visit.stage.has_worktree() => {
+            let question = format!(
+                "A knowledge stage works in the main checkout. Who installs the dependencies of `{name}` there before the run?"
+            );
+            need(Status::Missing, ", which the main checkout lacks").with(Remedy::Ask(question))
+        }
         None => {
             let ask = |why: &str| {
                 Remedy::Ask(format!("How will `{name}` be installed? Note that {why}."))

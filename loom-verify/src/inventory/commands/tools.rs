@@ -48,8 +48,11 @@ fn comes_with_the_project(run: &Run<'_>, step: &Step) -> bool {
     let wrapper = step.invocation.wrapper.and_then(|index| run.steps.get(index));
     let is_launcher =
         |step: &Step| step.invocation.program().is_some_and(|it| is_listed(it, LAUNCHERS));
+    // What `python -m` runs is a module, and on no PATH.
+    let is_python =
+        |step: &Step| step.invocation.program().is_some_and(|it| it.starts_with("python"));
     step.invocation.argv[0].text.contains('/')
-        || wrapper.is_some_and(is_launcher)
+        || wrapper.is_some_and(|it| is_launcher(it) || is_python(it))
         || (step.uses().next().is_some() && !is_launcher(step))
 }
 
@@ -70,7 +73,7 @@ fn tool(visit: &Visit<'_>, invocation: &Invocation, program: &str) -> Need {
         need(Status::Provisioned, "a provision entry installs it")
     } else if is_on_path(program) {
         need(Status::Allowed, "on PATH")
-    } else if invocation.probes.iter().any(|probe| probe.found && probe.program == program) {
+    } else if invocation.probes.iter().any(|probe| probe.found && probe.name == program) {
         need(Status::Unknown, "not on PATH, and run only if it is found")
     } else {
         need(Status::NeedsPerson, "not on PATH")

@@ -126,3 +126,15 @@ fn writes_outside_the_worktree_are_held_against_the_grants() {
         ]
     );
 }
+
+#[test]
+fn yarn_may_ask_an_alias_unless_it_is_given_a_registry() {
+    let mut shop = Shop::new(&[]);
+    shop.config = crate::Config::default();
+    let asks = |command: &str| {
+        let inventory = shop.inventory("", &format!("acceptance: ['{command}']"));
+        inventory.stages[0].needs.iter().any(|need| need.reason.contains("Yarn's alias"))
+    };
+    assert!(asks("yarn install"));
+    assert!(!asks("yarn install --registry https://npm.example.com") && !asks("npm install"));
+}

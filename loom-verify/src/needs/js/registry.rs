@@ -144,7 +144,11 @@ impl<'a> Client<'a> {
     fn add_default(&self, fetch: Fetch) -> Fetch {
         match self.registry() {
             Some(setting) => fetch.and_from([setting], Purpose::Everything),
-            None => fetch.with_defaults(self.site.registries, Purpose::Everything),
+            None => {
+                let may_use_alias = self.command.manager == Manager::Yarn;
+                Fetch { may_use_alias, ..fetch }
+                    .with_defaults(self.site.registries, Purpose::Everything)
+            }
         }
     }
 

@@ -3,6 +3,7 @@
 mod pip;
 mod project;
 mod requirements;
+mod sets;
 mod uv;
 
 use super::setting::{Setting, line_value};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::project::Project;
 use super::requirements::Requirements;
-use super::{environment_in, uses_environment};
+use super::{environment_in, sets, uses_environment};
 use crate::needs::lockfile::LockedSources;
 use crate::needs::setting::Setting;
 use crate::needs::{Asset, Fetch, Install, Lock, Need, Site, Thaw};
@@ -154,7 +154,9 @@ impl Uv<'_> {
     /// `uv sync` is in loom's own table, so it needs its hosts even on a warm cache.
     fn sync(&self, is_explicit: bool) -> Vec<Need> {
         let (site, root) = (self.site, self.root());
-        let cache = Asset::Cache(Registry::Pypi, root.clone());
+        let absent_set = self.absent_set();
+        let cache =
+            absent_set.clone().unwrap_or_else(|| Asset::Cache(Registry::Pypi, root.clone()));
         let skips_project = self.options.has(&["--no-install-project", "--no-install-workspace"]);
         let built = Asset::Package(Registry::Pypi, root.clone(), ".".into());
         // Any backend but uv's own is not locked, and is looked up for each build.
@@ -162,13 +164,15 @@ impl Uv<'_> {
             self.project.as_ref().and_then(Project::backend).is_some_and(|it| it != "uv_build")
                 && !skips_project
                 && !site.supply.has(&built);
-        let is_in_sync = site.supply.has(&Asset::DevPackages(Registry::Pypi, root.clone()));
+        let is_in_sync = absent_set.is_none()
+            && site.supply.has(&Asset::DevPackages(Registry::Pypi, root.clone()));
         let purpose = if is_explicit { Purpose::Everything } else { Purpose::Files };
         let locked = self.lockfile().and_then(|path| site.repo.parsed::<LockedSources>(&path));
         let has_dependencies = self.project.as_ref().is_some_and(Project::has_dependencies);
 
         let mut install = self.environment();
         install.provides.extend((!skips_project).then_some(built));
+        install.provides.extend(sets::chosen(&self.options, &root));
         let need = match locked.as_ref().filter(|it| !it.sources.is_empty() && !self.moves_index())
         {
             _ if is_in_sync && !needs_backend => Some(uses_environment(site, root.clone(), true)),
@@ -198,6 +202,16 @@ impl Uv<'_> {
             install.thaw = (!self.is_frozen()).then_some(Thaw::Lacks("--frozen"));
         }
         need.into_iter().chain([install.into()]).collect()
+    }
+
+    /// An extra or a group that it asks for, and that an earlier install of the project left out.
+    fn absent_set(&self) -> Option<Asset> {
+        let (root, supply) = (self.root(), self.site.supply);
+        let project = self
+            .project
+            .as_ref()
+            .filter(|_| supply.has(&Asset::Packages(Registry::Pypi, root.clone())))?;
+        sets::first_absent(&self.options, project, &root, supply)
     }
 
     fn pip(&self, names_packages: bool) -> Vec<Need> {

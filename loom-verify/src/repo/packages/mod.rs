@@ -152,4 +152,17 @@ mod tests {
         assert_eq!(packages.runner_in(&files.path("ui")).unwrap().full_suite, "yarn test");
         assert_eq!(packages.owner_of(&files.path("site/a/b.js")).unwrap(), files.path("site"));
     }
+
+    #[test]
+    fn the_suite_of_a_built_uv_project_runs_without_building_it() {
+        let files = TestRepo::new(&[
+            ("pyproject.toml", "[build-system]"),
+            ("uv.lock", ""),
+            ("src/a.py", ""),
+        ]);
+        let repo = files.open();
+        let repo = Reader::new(&repo);
+        let suite = repo.packages().runner_in(&files.path(".")).unwrap().full_suite.clone();
+        assert_eq!(suite, "PYTHONPATH=src uv run --no-sync python -m unittest");
+    }
 }

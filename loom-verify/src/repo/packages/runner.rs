@@ -96,7 +96,16 @@ impl Site<'_> {
             || names.iter().filter(lists_dependencies).any(|name| self.mentions(name, "pytest"));
         let adapter = if uses_pytest { "pytest" } else { "unittest" };
         let uses_uv = self.repo.nearest_with(self.folder, "uv.lock").is_some();
-        let python = if uses_uv { "UV_OFFLINE=1 uv run python" } else { "python3" };
+        // A hardened install leaves the project out, and to build it needs the network.
+        let is_built = self.mentions("pyproject.toml", "[build-system]");
+        let python = match (uses_uv, is_built) {
+            (true, true) if names.iter().any(|name| name == "src") => {
+                "PYTHONPATH=src uv run --no-sync python"
+            }
+            (true, true) => "uv run --no-sync python",
+            (true, false) => "UV_OFFLINE=1 uv run python",
+            (false, _) => "python3",
+        };
         TestRunner { adapter, full_suite: format!("{python} -m {adapter}") }
     }
 

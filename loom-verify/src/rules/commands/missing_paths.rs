@@ -8,7 +8,7 @@ use crate::plan::Stage;
 use crate::rules::draft::Draft;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::tools::{is_listed, script_of};
-use crate::shell::{Arg, RedirectOperator};
+use crate::shell::{Arg, Failure, RedirectOperator};
 use crate::{Edit, Severity, Span};
 
 pub(super) const PATH_NOT_IN_WORKTREE: Rule = Rule {
@@ -70,8 +70,8 @@ fn script(
     analysis: &Analysis<'_>,
     findings: &mut Findings,
 ) -> Option<()> {
-    let may_fail =
-        command.invocation.masked || (command.should_fail() && command.moment.is_before_work());
+    let may_fail = command.invocation.failure == Failure::Excused
+        || (command.should_fail() && command.moment.is_before_work());
     let script = script_of(command.invocation).filter(|_| !may_fail)?;
     let absence = worktree.lacks(&judged_path(&script, command, analysis)?, command.moment)?;
     let is_sure = matches!(absence, Absence::Uncommitted) || command.moment.is_before_work();

@@ -4,9 +4,9 @@ use crate::Severity;
 use crate::analysis::{Access, Analysis, Run, Step};
 use crate::needs::{Fetch, Unnamed, When};
 use crate::rules::{Example, Findings, Rule};
-use crate::shell::Invocation;
 use crate::shell::tools::is_listed;
 use crate::shell::tools::loom::Loom;
+use crate::shell::{Failure, Invocation};
 
 const QUERIES: &str = "--version -v -V --help -h help";
 const MOVE_IT: &str = "check this outside the plan, in CI for instance";
@@ -69,7 +69,9 @@ fn is_open<'a>(run: &Run<'a>, analysis: &Analysis<'a>) -> bool {
 fn uses<'r, 'a>(
     analysis: &'r Analysis<'a>,
 ) -> impl Iterator<Item = (&'r Run<'a>, &'r Step, &'static str)> {
-    let is_needed = |it: &Invocation| it.trail.is_empty() || (!it.masked && it.probes.is_empty());
+    let is_needed = |it: &Invocation| {
+        it.trail.is_empty() || (it.failure != Failure::Excused && it.probes.is_empty())
+    };
     let steps = analysis
         .steps()
         .filter(move |(run, step)| run.hook.is_none() && is_needed(&step.invocation));

@@ -39,9 +39,15 @@ fn doubled_dir_in_command(analysis: &Analysis<'_>, findings: &mut Findings) {
         if is_new && worktree.is_declared(stage, &paths::join(&folder, path.text.as_str())) {
             continue;
         }
-        // Without a folder, a command word would be looked up on `PATH`.
-        let needs_folder = length == path.text.len() || word.span.start == command.span().start;
-        let rest = if needs_folder { "./" } else { "" };
+        // Without a folder, a command word would be looked up on `PATH`, and go would read an import path.
+        let is_command_word = word.span.start == command.span().start;
+        let rest = if length == path.text.len() {
+            "."
+        } else if is_command_word || path.text.starts_with("./") {
+            "./"
+        } else {
+            ""
+        };
         let edit = word.run.edit(path.text.span_of(Span::new(0, length)), rest);
         let shown = analysis.repo.display(&folder);
         findings

@@ -1,5 +1,7 @@
 use super::reviews::alone;
+use crate::Span;
 use crate::analysis::Analysis;
+use crate::plan::Str;
 use crate::rules::{Example, Findings, Rule};
 
 pub(super) const SHELL_SYNTAX: Rule = Rule {
@@ -24,9 +26,17 @@ fn shell_syntax(analysis: &Analysis<'_>, findings: &mut Findings) {
                 .help("loom puts `&&` after each entry, so wrap one that ends in `&` or `;` in braces");
         }
         for error in errors {
+            let is_cut =
+                run.string_at(error.place.span).is_some_and(|it| ends_at_comment(it, analysis));
             findings
                 .add(error.place.span, format!("`sh` cannot parse this command: {}", error.problem))
-                .help("mend it, and try it with `sh -n -c`");
+                .help(if is_cut { "YAML takes ` #` for a comment, and drops the rest; put the whole command in quotes" } else { "mend it, and try it with `sh -n -c`" });
         }
     }
+}
+
+fn ends_at_comment(command: &Str, analysis: &Analysis<'_>) -> bool {
+    let (file, end) = (&analysis.plan.file, command.span.end);
+    let is_unquoted = file.slice(command.span) == command.as_str();
+    is_unquoted && file.slice(Span::new(end, file.line_at(end).end)).trim_start().starts_with('#')
 }

@@ -58,6 +58,17 @@ fn one_cause_gives_one_finding() {
 }
 
 #[test]
+fn a_command_cut_short_by_a_yaml_comment_is_told_so() {
+    let blames_yaml = |stage: &str| {
+        let report = Example::NONE.staged().with_plan("", stage).report();
+        let finding = report.findings.iter().find(|it| it.rule.id == "shell-syntax").unwrap();
+        finding.help.as_ref().unwrap().contains("YAML")
+    };
+    assert!(blames_yaml("acceptance:\n  - grep 'issue #4' log"));
+    assert!(!blames_yaml("acceptance:\n  - \"grep 'issue\" # why"));
+}
+
+#[test]
 fn fixes_give_commands_that_need_no_more() {
     let rows = [
         ("make || true", "make"),

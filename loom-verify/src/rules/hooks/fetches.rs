@@ -60,7 +60,7 @@ struct Gap<'a> {
 fn needs_registry(analysis: &Analysis<'_>, findings: &mut Findings) {
     let cause = |gap: &Gap<'_>| gap.shortfall.hosts.clone();
     for mut gaps in grouped(gaps(analysis, analysis.runs()), cause) {
-        gaps.sort_by_key(|gap| (gap.severity(), gap.step.invocation.masked));
+        gaps.sort_by_key(|gap| (gap.severity(), gap.step.invocation.failure));
         let Some(gap) = gaps.first() else { continue };
         let draft = findings.add(gap.domain_list(analysis.plan), gap.message());
         let stages: Vec<&Stage> =
@@ -124,7 +124,7 @@ fn show_places(draft: &mut Draft, gaps: &[Gap<'_>], plan: &Plan) {
 impl Gap<'_> {
     fn severity(&self) -> Severity {
         let is_sure =
-            self.hook.hook.state == HookState::Runs && !self.step.invocation.is_fallback();
+            self.hook.hook.state == HookState::Runs && !self.step.invocation.may_never_run();
         if is_sure { self.shortfall.severity } else { Severity::Warning }
     }
 
@@ -141,7 +141,7 @@ impl Gap<'_> {
             excerpt(&invocation.shown()),
             self.fetch.describe(),
             refusal(&self.shortfall),
-            consequence(self.fetch, invocation.masked, "the commit"),
+            consequence(self.fetch, invocation.failure, "the commit"),
         )
     }
 

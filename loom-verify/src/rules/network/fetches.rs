@@ -106,7 +106,7 @@ fn cold_cache(analysis: &Analysis<'_>, findings: &mut Findings) {
 
 /// One finding for gaps with one cause, at the first of the gravest.
 fn report(analysis: &Analysis<'_>, findings: &mut Findings, gaps: &[Gap<'_>]) {
-    let Some(gap) = gaps.iter().min_by_key(|gap| (gap.severity(), gap.step.invocation.masked))
+    let Some(gap) = gaps.iter().min_by_key(|gap| (gap.severity(), gap.step.invocation.failure))
     else {
         return;
     };
@@ -117,7 +117,7 @@ fn report(analysis: &Analysis<'_>, findings: &mut Findings, gaps: &[Gap<'_>]) {
         excerpt(&invocation.shown()),
         gap.fetch.describe(),
         refusal(&gap.shortfall),
-        consequence(gap.fetch, invocation.masked, "the check"),
+        consequence(gap.fetch, invocation.failure, "the check"),
     );
     let draft = findings.add(origin.span, message).severity(gap.severity());
     draft.trail(invocation, Some(origin), "fetches here");
@@ -130,6 +130,10 @@ fn report(analysis: &Analysis<'_>, findings: &mut Findings, gaps: &[Gap<'_>]) {
 
 impl Gap<'_> {
     fn severity(&self) -> Severity {
-        if self.step.invocation.is_fallback() { Severity::Warning } else { self.shortfall.severity }
+        if self.step.invocation.may_never_run() {
+            Severity::Warning
+        } else {
+            self.shortfall.severity
+        }
     }
 }

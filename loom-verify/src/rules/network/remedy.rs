@@ -7,6 +7,7 @@ use crate::fix::{self, Fix, Fresh};
 use crate::needs::{Asset, Fetch, Source, Unnamed, When};
 use crate::plan::{Network, Plan, Stage};
 use crate::rules::draft::Draft;
+use crate::shell::Failure;
 use crate::wording::{all_of, either};
 
 /// The clause that says why the fetch is refused.
@@ -24,11 +25,10 @@ pub(in crate::rules) fn refusal(shortfall: &Shortfall<'_>) -> String {
 }
 
 /// The clause that says what becomes of `subject`: "the check", "the commit".
-pub(in crate::rules) fn consequence(fetch: &Fetch, is_masked: bool, subject: &str) -> String {
-    let outcome = if is_masked {
-        "that step is silently skipped".to_owned()
-    } else {
-        format!("{subject} fails")
+pub(in crate::rules) fn consequence(fetch: &Fetch, failure: Failure, subject: &str) -> String {
+    let outcome = match failure {
+        Failure::Noticed => format!("{subject} fails"),
+        Failure::Dropped | Failure::Excused => "that step is silently skipped".to_owned(),
     };
     if fetch.when == When::ColdCache { format!("{outcome} on a cold cache") } else { outcome }
 }
@@ -120,6 +120,11 @@ fn help(plan: &Plan, stages: &[&Stage], fetch: &Fetch, shortfall: &Shortfall<'_>
     });
     if !fetch.sometimes.is_empty() {
         help.push_str(&format!(". It may also need {}", all_of(&fetch.sometimes)));
+    }
+    if fetch.may_use_alias {
+        help.push_str(
+            ". Yarn asks its own alias of that host, which `yarn config` shows; allow that too",
+        );
     }
     help
 }

@@ -10,8 +10,8 @@ use crate::needs::{Install, Lock, Thaw};
 use crate::plan::Str;
 use crate::repo::{Entry, Reader, paths};
 use crate::rules::{Example, Findings, Rule};
-use crate::shell::Invocation;
 use crate::shell::tools::Grammar;
+use crate::shell::{Failure, Invocation};
 use crate::source::Span;
 use crate::wording::closest;
 
@@ -183,7 +183,7 @@ fn provision_not_idempotent(analysis: &Analysis<'_>, findings: &mut Findings) {
     let first_steps =
         provision_steps(analysis).filter(|(run, step)| std::ptr::eq(*step, &run.steps[0]));
     for invocation in
-        first_steps.map(|(_, step)| &step.invocation).filter(|invocation| !invocation.masked)
+        first_steps.map(|(_, step)| &step.invocation).filter(|it| it.failure == Failure::Noticed)
     {
         if let Some(advice) = advice_on_repeat(invocation) {
             let message = format!(

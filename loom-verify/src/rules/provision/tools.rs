@@ -112,9 +112,10 @@ fn tool_not_provisioned(analysis: &Analysis<'_>, findings: &mut Findings) {
         let (subject, outcome) =
             if own.is_some() { ("", "check") } else { ("in a hook, ", "commit") };
         let message = format!(
-            "{subject}`{}` needs {}, which nothing installs, so the {outcome} {}",
+            "{subject}`{}` needs {}, which {}, so the {outcome} {}",
             invocation.shown(),
             lack.folder(analysis),
+            if lack.stage.has_worktree() { "nothing installs" } else { "the main checkout lacks" },
             if lack.severity(analysis) == Severity::Error { "fails" } else { "may fail" },
         );
         let draft =

@@ -122,7 +122,8 @@ fn invalid_value(analysis: &Analysis<'_>, findings: &mut Findings) {
     let plan = analysis.plan;
     for violation in &plan.validation.violations {
         let Violation::InvalidValue { key, shape, node } = violation else { continue };
-        if node.is_null() && plan.has_syntax_error(Span::empty(node.span.end)) {
+        let line_so_far = Span::new(plan.file.line_at(node.span.end).start, node.span.end);
+        if node.is_null() && plan.has_syntax_error(line_so_far) {
             continue;
         }
         let is_item = matches!(key.shape, Shape::List(_)) && !matches!(shape, Shape::List(_));

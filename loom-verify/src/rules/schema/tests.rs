@@ -48,6 +48,12 @@ fn a_half_typed_line_causes_no_further_findings() {
 }
 
 #[test]
+fn a_test_command_read_as_a_list_is_one_finding() {
+    let staged = Example::stage("acceptance:\n  - [ -f x ] && make").staged();
+    assert_eq!((staged.marked("yaml-invalid").len(), staged.marked("invalid-value").len()), (1, 0));
+}
+
+#[test]
 fn each_form_of_a_swallowed_negation_is_quoted() {
     for (written, fixed) in [
         ("! grep -q 'a' f # why", "'! grep -q ''a'' f' # why"),

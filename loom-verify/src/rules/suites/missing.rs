@@ -45,7 +45,7 @@ fn report(stage: &Stage, found: &[Suite<'_>], analysis: &Analysis<'_>, findings:
             .severity(if loom_accepts(widest) { Severity::Warning } else { Severity::Error }),
         None => findings.add(
             stage.acceptance.key().unwrap_or_else(|| stage.span()),
-            "no criterion of this integration-verify stage runs the test suite",
+            "loom refuses the plan: no criterion of this integration-verify stage is a test run that it knows",
         ),
     };
     draft

@@ -23,10 +23,20 @@ fn weak_wiring_pattern(analysis: &Analysis<'_>, findings: &mut Findings) {
     for (_, pattern) in patterns(analysis.plan) {
         let bytes = pattern.bytes().filter(|byte| !SYNTAX.as_bytes().contains(byte)).count();
         let word = pattern.trim_start_matches('^').trim_end_matches('$');
-        if bytes < FEWEST_BYTES || COMMON_KEYWORDS.iter().any(|it| it.eq_ignore_ascii_case(word)) {
-            findings
-                .add(pattern.span, "this pattern can match without the new code being hooked up")
-                .help("match the call that uses the new code, with its name");
-        }
+        let flaw = if bytes < FEWEST_BYTES {
+            format!("has fewer than {FEWEST_BYTES} bytes of plain text")
+        } else if COMMON_KEYWORDS.iter().any(|it| it.eq_ignore_ascii_case(word)) {
+            "is a bare keyword".to_owned()
+        } else {
+            continue;
+        };
+        findings
+            .add(
+                pattern.span,
+                format!(
+                    "this pattern {flaw}, so it can match without the new code being hooked up"
+                ),
+            )
+            .help("match more of the line that uses the new code");
     }
 }

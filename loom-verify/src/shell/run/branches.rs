@@ -1,9 +1,10 @@
 //! `if` and `case`.
 
 use super::expand::Expander;
+use super::lists::shrugs_alone;
 use super::{Flow, State, Walker, pattern};
-use crate::shell::LossKind;
 use crate::shell::syntax::{Arm, Branch, Statement, Word};
+use crate::shell::{Failure, LossKind};
 use crate::source::Place;
 
 impl Walker<'_> {
@@ -15,11 +16,16 @@ impl Walker<'_> {
         state: State,
     ) -> Flow {
         let mut flow = Flow::default();
-        let mut remaining = Some(state);
+        let (mut remaining, first) = (Some(state), self.trace.invocations.len());
         for branch in branches {
             let answer = Flow::on(remaining, |state| self.condition(branch, place, state));
             flow.add(Flow::on(answer.succeeded, |state| self.script(&branch.body, state)));
             remaining = answer.failed;
+        }
+        if branches.iter().flat_map(|it| &it.body).chain(otherwise).all(shrugs_alone)
+            && !self.scope.captured
+        {
+            self.mask_from(first, Failure::Excused);
         }
         flow.or(Flow::on(remaining, |state| self.script(otherwise, state)))
     }

@@ -2,13 +2,19 @@
 
 use super::state::Switch;
 use super::{Flow, State, Stream, Walker};
-use crate::shell::LossKind;
 use crate::shell::syntax::{Command, CommandKind, Connector, Pipeline, Statement};
+use crate::shell::{Failure, LossKind};
 
 impl Walker<'_> {
     pub(super) fn script(&mut self, script: &[Statement], state: State) -> Flow {
         let Some((first, rest)) = script.split_first() else { return Flow::success(state) };
-        rest.iter().fold(self.statement(first, state), |flow, statement| {
+        let mut unmasked = self.trace.invocations.len();
+        let checks = script.iter().rposition(|it| !shrugs_alone(it)).map_or(0, |last| last + 1);
+        rest.iter().enumerate().fold(self.statement(first, state), |flow, (before, statement)| {
+            if before + 1 == checks && flow.can_fail() {
+                self.mask_from(unmasked, Failure::Dropped);
+            }
+            unmasked = self.trace.invocations.len();
             self.drop_failure(&flow, LossKind::Sequence, &statement.first.place);
             Flow::on(flow.merged(), |state| self.statement(statement, state))
         })
@@ -67,7 +73,7 @@ impl Walker<'_> {
                 Connector::Or => {
                     self.drop_failure(&flow, LossKind::Fallback, &pipeline.place);
                     if shrugs(pipeline) {
-                        unmasked = self.mask_from(unmasked);
+                        unmasked = self.mask_from(unmasked, Failure::Excused);
                     }
                     flow.failed.take()
                 }
@@ -79,8 +85,12 @@ impl Walker<'_> {
     }
 
     /// Masks the invocations from index `first` on, and returns the index after them.
-    fn mask_from(&mut self, first: usize) -> usize {
-        self.trace.invocations.iter_mut().skip(first).for_each(|it| it.masked = true);
+    pub(super) fn mask_from(&mut self, first: usize, failure: Failure) -> usize {
+        self.trace
+            .invocations
+            .iter_mut()
+            .skip(first)
+            .for_each(|it| it.failure = it.failure.max(failure));
         self.trace.invocations.len()
     }
 
@@ -100,7 +110,7 @@ impl Walker<'_> {
     fn pipe(&mut self, commands: &[Command], state: &State) -> Flow {
         let Some((last, earlier)) = commands.split_last() else { return Flow::default() };
         let outer_input = self.scope.input.clone();
-        let mut upstream = Flow::default();
+        let (mut upstream, first) = (Flow::default(), self.trace.invocations.len());
         for command in earlier {
             let flow = self.captured(state, |this, state| this.command(command, state));
             upstream.add(flow.clone());
@@ -110,6 +120,9 @@ impl Walker<'_> {
         self.scope.input = outer_input;
         if state.options.pipefail == Switch::Off {
             self.drop_failure(&upstream, LossKind::Pipe, &last.place);
+            if !flow.can_fail() && !self.scope.captured {
+                self.mask_from(first, Failure::Dropped);
+            }
         } else {
             flow.add(Flow::on(upstream.failed, Flow::failure));
         }
@@ -164,11 +177,13 @@ impl Walker<'_> {
     }
 }
 
+pub(super) fn shrugs_alone(statement: &Statement) -> bool {
+    statement.rest.is_empty() && shrugs(&statement.first)
+}
+
 /// Whether a fallback only carries on, at most with a message. `|| failed=1` does more.
 fn shrugs(pipeline: &Pipeline) -> bool {
     let [command] = pipeline.commands.as_slice() else { return false };
-    let shrugs_alone =
-        |statement: &Statement| statement.rest.is_empty() && shrugs(&statement.first);
     !pipeline.negated
         && match &command.kind {
             CommandKind::Group(script) | CommandKind::Subshell(script) => {

@@ -24,6 +24,7 @@ use std::path::PathBuf;
 
 use super::{Arg, Call, Caller, Loss, LossKind, Trace, Untraced};
 use crate::repo::Reader;
+use crate::shell::Failure;
 use crate::source::Place;
 use budget::Budget;
 use calls::Activation;
@@ -72,7 +73,7 @@ struct Scope {
     file: Option<PathBuf>,
     /// Whether the shell is more than a POSIX `sh`.
     bash: bool,
-    masked: bool,
+    failure: Failure,
     negated: bool,
     /// Whether the status is tested, which turns `set -e` off.
     tested: bool,

@@ -30,7 +30,7 @@ impl Run {
             environment: outer.environment.clone(),
             trail: outer.trail.clone(),
             wrapper: Some(index),
-            masked: outer.masked,
+            failure: outer.failure,
             negated: outer.negated,
             probes: outer.probes.clone(),
             ..Invocation::new(argv, place)
@@ -97,7 +97,7 @@ impl Walker<'_> {
     }
 
     fn expand(&mut self, simple: &Simple, command: &Command, state: State) -> Expanded {
-        let (trail, masked) = (self.scope.trail.clone(), self.scope.masked);
+        let (trail, failure) = (self.scope.trail.clone(), self.scope.failure);
         let mut expander = Expander::new(self, state);
         let argv = arguments(&simple.words, &mut expander);
         let redirects = expander.redirects(&command.redirects);
@@ -117,7 +117,7 @@ impl Walker<'_> {
             environment: state.variables.environment(),
             probes: state.probes.clone(),
             trail,
-            masked,
+            failure,
             negated: self.scope.negated,
             assignments,
             redirects,

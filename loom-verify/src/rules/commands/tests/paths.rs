@@ -118,6 +118,19 @@ fn a_real_folder_of_the_same_name_is_not_doubled() {
 }
 
 #[test]
+fn a_path_without_its_doubled_folder_is_still_a_path() {
+    let rows = [
+        ("go test ./src/...", "go test ./..."),
+        ("cd src && ls", "cd . && ls"),
+        ("node src/app.js", "node app.js"),
+    ];
+    for (written, fixed) in rows {
+        let stage = |command: &str| format!("working_dir: src\nacceptance: [{command}]");
+        Cases::of("doubled-dir-in-command", PROJECT).fixes_stage(&stage(written), &stage(fixed));
+    }
+}
+
+#[test]
 fn a_manifest_is_looked_for_as_the_tool_does() {
     let cases = Cases::of("manifest-not-found", PROJECT);
     cases.marks("npm test", &["npm test"]);

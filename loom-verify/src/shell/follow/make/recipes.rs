@@ -9,7 +9,7 @@ use super::variables::{Assignment, Origin};
 use crate::repo::paths;
 use crate::shell::follow::Callee;
 use crate::shell::follow::script_text::{for_shell, join_lines, part_of};
-use crate::shell::{Environment, Probe};
+use crate::shell::{Environment, Probe, ProbeKind};
 use crate::source::Text;
 
 const DRY_RUN: [&str; 8] =
@@ -68,8 +68,11 @@ impl Make<'_> {
         }
         let environment = self.environment();
         let ignores_errors = self.options.has(&["-i", "--ignore-errors"]);
-        let is_install = Probe::is_of_install(target) && !self.rules.is_phony(target);
-        let unless = is_install.then(|| Probe::new(target, false, Some(&self.folder)));
+        // Many a task is not declared phony, and leaves no file.
+        let is_file = (target.contains(['/', '.']) || Probe::is_of_output(target))
+            && !self.rules.is_phony(target);
+        let unless =
+            is_file.then(|| Probe::new(ProbeKind::Output, target, false, Some(&self.folder)));
         for (prefix, script) in scripts {
             if prefix.contains('+') || !self.options.has(&DRY_RUN) {
                 let callee = Callee::new(

@@ -2,7 +2,13 @@
 
 use crate::shell::run::simple::Run;
 use crate::shell::run::{Flow, State, Stream, Walker, pattern};
-use crate::shell::{Arg, Invocation, Probe};
+use crate::shell::tools::is_listed;
+use crate::shell::{Arg, Invocation, Probe, ProbeKind};
+
+/// What loom passes on, or what the shell, git and task runners set.
+const GIVEN_VARIABLES: &str = "CARGO_HOME DISPLAY EUID HOME HOSTNAME LANG LOGNAME MAKELEVEL \
+    OSTYPE PATH PPID RANDOM RUSTUP_HOME SHELL TERM TMPDIR UID USER";
+const GIVEN_PREFIXES: [&str; 5] = ["BASH", "GIT_", "LC_", "LOOM_", "npm_"];
 
 impl Walker<'_> {
     /// `command -v X` and its like. What they print is taken to be `X`, which runs the same.
@@ -10,7 +16,7 @@ impl Walker<'_> {
         let Some(program) = invocation.args().iter().find(|arg| !arg.text.starts_with('-')) else {
             return Flow::either(state);
         };
-        let mut flow = probed(program, state);
+        let mut flow = probed(ProbeKind::Program, program, state);
         if let Some(found) = flow.succeeded.as_mut().filter(|_| self.scope.captured) {
             found.print(Stream::text(program.text.clone()));
         }
@@ -25,35 +31,72 @@ pub(super) fn test(name: &str, run: &Run, state: State) -> Flow {
         (_, Some((last, args))) if matches!(last.text.as_str(), "]" | "]]") => args,
         _ => return Flow::either(state),
     };
-    let is_probe = |operator: &Arg, path: &Arg| match operator.text.as_str() {
-        "-d" | "-e" | "-f" => Probe::is_of_install(&path.text),
-        operator => operator == "-x",
+    let probe = |operator: &Arg, path: &Arg| match operator.text.as_str() {
+        "-d" | "-e" | "-f" if Probe::is_of_output(&path.text) => Some(ProbeKind::Output),
+        operator => (operator == "-x").then_some(ProbeKind::Program),
     };
     match args {
-        [operator, program] if is_probe(operator, program) => probed(program, state),
-        [not, operator, program] if not.text.as_str() == "!" && is_probe(operator, program) => {
-            probed(program, state).negated()
+        [operator, path] if let Some(kind) = probe(operator, path) => probed(kind, path, state),
+        [not, operator, path]
+            if not.text.as_str() == "!"
+                && let Some(kind) = probe(operator, path) =>
+        {
+            probed(kind, path, state).negated()
         }
-        _ if run.guessed || args.iter().any(|arg| arg.glob || arg.splits) => Flow::either(state),
         _ => {
+            let is_exact = !run.guessed && !args.iter().any(|arg| arg.glob || arg.splits);
             let words: Vec<_> = args.iter().map(|arg| arg.text.as_str()).collect();
-            Flow::of(state, evaluate(&words, name == "[["))
+            match is_exact.then(|| evaluate(&words, name == "[[")).flatten() {
+                None => undecided(&run.invocation, args, state),
+                answer => Flow::of(state, answer),
+            }
         }
     }
 }
 
-fn probed(program: &Arg, state: State) -> Flow {
-    let answer = |found| {
-        let mut state = state.clone();
-        if let Some(program) = program.known() {
-            let answer = Probe::new(program, found, state.folder.as_deref());
-            let probes = &mut state.edit().probes;
-            probes.retain(|probe| probe.program != program);
-            probes.push(answer);
-        }
-        state
+fn probed(kind: ProbeKind, subject: &Arg, state: State) -> Flow {
+    let answer = |found| match subject.known() {
+        Some(name) => knowing(Probe::new(kind, name, found, state.folder.as_deref()), &state),
+        None => state.clone(),
     };
     Flow::success(answer(true)).or(Flow::failure(answer(false)))
+}
+
+/// Either way. If only a variable that loom drops can lead one way, that way is marked.
+fn undecided(invocation: &Invocation, args: &[Arg], state: State) -> Flow {
+    let (Some(usual), [variable, ..]) =
+        (answer_while_unset(invocation, args), &invocation.inherited[..])
+    else {
+        return Flow::either(state);
+    };
+    let unusual = knowing(Probe::new(ProbeKind::Variable, &variable.name, true, None), &state);
+    Flow::of(state, Some(usual)).or(Flow::of(unusual, Some(!usual)))
+}
+
+/// Nothing unless all that is unknown in `args` comes from variables that no stage has.
+fn answer_while_unset(invocation: &Invocation, args: &[Arg]) -> Option<bool> {
+    let is_given = |name: &str| {
+        is_listed(name, GIVEN_VARIABLES) || GIVEN_PREFIXES.iter().any(|it| name.starts_with(it))
+    };
+    let variables = &invocation.inherited;
+    let unknowns: usize = args.iter().map(|arg| arg.text.matches(Arg::UNKNOWN).count()).sum();
+    if unknowns != variables.iter().filter(|it| !it.optional).count()
+        || variables.iter().any(|it| is_given(&it.name))
+    {
+        return None;
+    }
+    let with_patterns = invocation.program() == Some("[[");
+    let values: Vec<String> = args.iter().map(|arg| arg.text.replace(Arg::UNKNOWN, "")).collect();
+    let kept = values.iter().zip(args).filter(|(value, arg)| !(value.is_empty() && arg.splits));
+    evaluate(&kept.map(|(value, _)| value.as_str()).collect::<Vec<&str>>(), with_patterns)
+}
+
+fn knowing(answer: Probe, state: &State) -> State {
+    let mut state = state.clone();
+    let probes = &mut state.edit().probes;
+    probes.retain(|probe| probe.name != answer.name);
+    probes.push(answer);
+    state
 }
 
 /// The answer, if it follows from the words alone. Files are never looked at: stages change them.

@@ -31,6 +31,7 @@ impl Walker<'_> {
                 self.declare(name, run, state)
             }
             "unset" => variables::unset(args, state),
+            "getopts" if args.len() == 2 && state.positional.is_empty() => Flow::failure(state),
             "read" | "getopts" | "mapfile" | "readarray" | "let" => {
                 variables::overwrite(args, state)
             }

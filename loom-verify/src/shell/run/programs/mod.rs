@@ -12,7 +12,7 @@ pub(super) use shells::Interpreter;
 use super::simple::Run;
 use super::{Flow, State, Walker};
 use crate::shell::follow::callees;
-use crate::shell::{Caller, Invocation};
+use crate::shell::{Caller, Failure, Invocation};
 
 impl Walker<'_> {
     /// Runs a program, whatever function or builtin has its name.
@@ -43,7 +43,9 @@ impl Walker<'_> {
             let enter = |scope: &mut super::Scope| {
                 let place = invocation.place.clone();
                 scope.trail.push(Caller { place, callee: callee.description.clone() });
-                scope.masked |= callee.masked;
+                if callee.masked {
+                    scope.failure = Failure::Excused;
+                }
             };
             let mut state = state.clone();
             if let Some(probe) = &callee.unless {

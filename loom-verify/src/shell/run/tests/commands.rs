@@ -259,14 +259,21 @@ fn the_environment_holds_what_is_exported() {
 #[test]
 fn a_failure_is_masked_only_if_nothing_notes_it() {
     let rows = [
-        ("get || true", "true"),
-        ("{ x | xargs get; } && y || { echo no; :; }", "true"),
-        ("get || exit 0", "true"),
-        ("get || exit 1", "false"),
-        ("get || failed=1", "false"),
-        ("x || true; get", "false"),
+        ("get || true", "Excused"),
+        ("{ x | xargs get; } && y || { echo no; :; }", "Excused"),
+        ("get || exit 0", "Excused"),
+        ("get || exit 1", "Noticed"),
+        ("get || failed=1", "Noticed"),
+        ("x || true; get", "Noticed"),
+        ("if ! get; then echo skipped; fi", "Excused"),
+        ("if ! get; then exit 1; fi", "Noticed"),
+        ("get; echo done; exit 0", "Dropped"),
+        ("get; exit $?", "Noticed"),
+        ("set -e; get; echo done", "Noticed"),
+        ("get | tee log", "Dropped"),
+        ("get | grep -q a", "Noticed"),
     ];
-    check_first(&rows, |invocation| invocation.masked.to_string());
+    check_first(&rows, |invocation| format!("{:?}", invocation.failure));
 }
 
 #[test]
@@ -276,9 +283,15 @@ fn probes_guard_what_depends_on_them() {
         ("if ! which a; then get; fi", "a false"),
         ("[ -x \"$(command -v a)\" ] || exit 0; get", "a true"),
         ("type a && x; get", ""),
+        ("[ -f bin/a ] || get", "bin/a false"),
+        ("if [ -n \"${CI:-}\" ]; then get; fi", "CI true"),
+        ("[ \"${SLOW:-0}\" = 1 ] || exit 0; get", "SLOW true"),
+        ("[ -z \"$SKIP\" ] && get", ""),
+        ("[ -n \"$HOME\" ] && get", ""),
+        ("[ \"$CI\" = \"$(x)\" ] || get", ""),
     ];
     check_first(&rows, |it| {
-        it.probes.iter().map(|it| format!("{} {}", it.program, it.found)).collect()
+        it.probes.iter().map(|it| format!("{} {}", it.name, it.found)).collect()
     });
 }
 

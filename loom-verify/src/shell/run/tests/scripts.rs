@@ -64,13 +64,21 @@ fn the_trail_leads_from_the_first_script() {
         let trace = traced_in(&repo, command);
         let get = gets(&trace).next().unwrap();
         let steps = get.trail.iter().map(|it| format!("{} > {} ", it.place.text(), it.callee));
-        steps.chain([get.masked.to_string()]).collect()
+        steps.chain([format!("{:?}", get.failure)]).collect()
     };
     let rows = [
-        ("y && ./a.sh 1 || true", "./a.sh 1 > `a.sh` sh b.sh > `b.sh` true"),
-        (". ./lib.sh; f 1", "f 1 > the function `f` false"),
+        ("y && ./a.sh 1 || true", "./a.sh 1 > `a.sh` sh b.sh > `b.sh` Excused"),
+        (". ./lib.sh; f 1", "f 1 > the function `f` Noticed"),
     ];
     check(&rows, trail);
+}
+
+#[test]
+fn an_option_loop_runs_only_with_arguments() {
+    let files = TestRepo::new(&[("a.sh", "while getopts i o; do case $o in i) get;; esac; done")]);
+    let runs =
+        |command| gets(&traced_in(&files.open(), command)).any(|it| it.program() == Some("get"));
+    assert_eq!((runs("./a.sh"), runs("./a.sh -i")), (false, true));
 }
 
 #[test]
