@@ -20,7 +20,7 @@ mod web;
 use std::path::{Path, PathBuf};
 
 pub(crate) use fetch::{Fetch, Source, Unnamed, When};
-pub(crate) use js::{NPMRC_GUARD, Recipe, hardening};
+pub(crate) use js::{NPMRC_GUARD, Recipe, hardening, supplier};
 pub(crate) use supply::{Asset, Install, Installed, Layer, Lock, Supply, Thaw};
 
 use crate::registries::{Purpose, Registries, Registry};

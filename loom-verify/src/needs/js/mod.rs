@@ -7,6 +7,7 @@ mod recipe;
 mod registry;
 mod tools;
 
+pub(crate) use local::supplier;
 pub(crate) use recipe::{NPMRC_GUARD, Recipe, hardening};
 
 use super::{Asset, Fetch, Need, Site};

@@ -2,10 +2,12 @@
 
 mod host_paths;
 mod invalid;
+mod local_tools;
 mod location;
 mod loom;
 mod manifests;
 mod missing_paths;
+mod package_scripts;
 mod patterns;
 mod resources;
 mod runners;
@@ -28,6 +30,8 @@ pub(super) const RULES: &[Rule] = &[
     typography::TYPOGRAPHIC_SYNTAX,
     missing_paths::PATH_NOT_IN_WORKTREE,
     manifests::MANIFEST_NOT_FOUND,
+    package_scripts::SCRIPT_NOT_FOUND,
+    local_tools::TOOL_NOT_ON_PATH,
     wrong_paths::DOUBLED_DIR_IN_COMMAND,
     wrong_paths::PLAN_PATH,
     scratch::HOME_FROM_EXPANSION,

@@ -1,4 +1,5 @@
 mod hazards;
 mod invocations;
+mod packages;
 mod paths;
 mod searches;
