@@ -132,7 +132,10 @@ impl FromStr for Target {
 
 /// An untrusted checkout's config must not widen what is read.
 fn inside_repository(folder: String) -> Result<String, ConfigError> {
-    if folder.starts_with(['/', '~']) || folder.split('/').any(|name| name == "..") {
+    if folder.is_empty()
+        || folder.starts_with(['/', '~'])
+        || folder.split('/').any(|name| name == "..")
+    {
         return Err(ConfigError(
             "`hooks-path` must name a folder inside the repository".to_owned(),
         ));

@@ -51,6 +51,8 @@ fn a_deleted_config_means_the_defaults() {
 
 #[test]
 fn a_hooks_path_outside_the_repository_is_refused() {
-    let repo = shop("make", &[(CONFIG, "hooks-path = '../hooks'")]);
-    repo.loom_plan(&["verify", PLAN]).exits(2).tells("inside the repository");
+    for setting in ["hooks-path = '../hooks'", "hooks-path = ''"] {
+        let repo = shop("make", &[(CONFIG, setting)]);
+        repo.loom_plan(&["verify", PLAN]).exits(2).tells("inside the repository");
+    }
 }
