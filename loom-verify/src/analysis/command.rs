@@ -3,7 +3,7 @@
 use super::{Analysis, Moment, Phase, Run, Step};
 use crate::fix::{Edit, replace_within};
 use crate::plan::{Check, CheckKind, Str};
-use crate::shell::tools::Search;
+use crate::shell::tools::{Search, TestRun};
 use crate::shell::{Arg, Invocation};
 use crate::source::Span;
 
@@ -14,6 +14,7 @@ pub(crate) struct Command<'a> {
     /// Its arguments, without those that make up a command which it runs.
     pub(crate) own_args: &'a [Arg],
     pub(crate) search: Option<&'a Search>,
+    pub(crate) tests: Option<&'a TestRun>,
     pub(crate) moment: Moment<'a>,
 }
 
@@ -36,6 +37,7 @@ impl<'a> Run<'a> {
                 invocation: &step.invocation,
                 own_args: own_args(&step.invocation, next.map(|step| &step.invocation)),
                 search: step.search.as_deref(),
+                tests: step.tests.as_deref(),
                 moment: Moment { stage: self.stage, phase: self.phase, order: (index, at) },
             }
         })

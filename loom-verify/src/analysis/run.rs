@@ -5,7 +5,7 @@ use crate::needs::{self, Fetch, Install, Installed, Need, Site, Supply};
 use crate::plan::{Check, CheckKind, Provision, Stage, Str};
 use crate::registries::Registries;
 use crate::repo::Reader;
-use crate::shell::tools::Search;
+use crate::shell::tools::{Search, TestRun};
 use crate::shell::{self, Assignment, Call, Failure, Invocation, Redirect, Review, Untraced};
 
 /// When in a stage's life a command runs.
@@ -45,6 +45,8 @@ pub(crate) struct Step {
     pub(crate) needs: Vec<Need>,
     /// Its command line, if it is a search. Many rules ask.
     pub(crate) search: Option<Box<Search>>,
+    /// Likewise, if it is a test run.
+    pub(crate) tests: Option<Box<TestRun>>,
     /// Whether it comes from `setup`, which an earlier run has shown already.
     pub(crate) is_repeat: bool,
 }
@@ -158,7 +160,8 @@ impl<'a> Tracer<'a> {
             supply.settle(&mut needs, phase == Phase::Provision);
             supply.note_files_made_by(&invocation);
             let search = Search::read(&invocation).map(Box::new);
-            steps.push(Step { invocation, needs, search, is_repeat: false });
+            let tests = TestRun::read(&invocation).map(Box::new);
+            steps.push(Step { invocation, needs, search, tests, is_repeat: false });
         }
         Run {
             phase,

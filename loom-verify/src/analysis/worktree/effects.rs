@@ -8,7 +8,7 @@ use crate::analysis::{Phase, Run, Step};
 use crate::plan::{CheckKind, Stage};
 use crate::repo::{Reader, paths};
 use crate::shell::Arg;
-use crate::shell::tools::{Effect, TestRun, effect_of, script_of, written_operands};
+use crate::shell::tools::{Effect, effect_of, script_of, written_operands};
 
 /// A stage's index, or none for the provision entries.
 type Owner = Option<usize>;
@@ -69,8 +69,7 @@ fn happened<'a>(moment: Moment<'_>, when: impl Fn(Owner) -> Option<&'a Order>) -
 
 /// Installs and test runs write only to folders of their own.
 fn effect(step: &Step) -> Effect {
-    let is_contained =
-        step.installs().next().is_some() || TestRun::read(&step.invocation).is_some();
+    let is_contained = step.installs().next().is_some() || step.tests.is_some();
     if is_contained { Effect::Nothing } else { effect_of(&step.invocation) }
 }
 

@@ -24,6 +24,9 @@ pub(super) const TOOL_NOT_ON_PATH: Rule = Rule {
 };
 
 fn tool_not_on_path(analysis: &Analysis<'_>, findings: &mut Findings) {
+    if analysis.repo.root().is_none() {
+        return;
+    }
     let commands = analysis.commands().filter(is_looked_up_on_path);
     for commands in grouped(commands, |it| (it.program().to_owned(), it.invocation.folder.clone()))
     {

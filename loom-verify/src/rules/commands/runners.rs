@@ -3,7 +3,7 @@
 use crate::analysis::{Analysis, Phase};
 use crate::plan::{Check, CheckKind};
 use crate::rules::{Example, Findings, Rule};
-use crate::shell::tools::{Coverage, TestRun};
+use crate::shell::tools::Coverage;
 
 pub(super) const VITEST_NAME_FILTER: Rule = Rule {
     id: "vitest-name-filter",
@@ -20,8 +20,7 @@ fn vitest_name_filter(analysis: &Analysis<'_>, findings: &mut Findings) {
     for (run, step) in
         analysis.steps().filter(|(run, _)| !run.check.is_some_and(Check::judges_output))
     {
-        let Some(tests) = TestRun::read(&step.invocation).filter(|it| it.runner() == "vitest")
-        else {
+        let Some(tests) = step.tests.as_ref().filter(|it| it.runner() == "vitest") else {
             continue;
         };
         let Some(flag) = tests.options.flag(&["-t", "--testNamePattern"]) else { continue };
@@ -55,7 +54,7 @@ fn runner_in_wiring_test(analysis: &Analysis<'_>, findings: &mut Findings) {
     for command in
         analysis.commands().filter(|it| it.run.phase == Phase::Check(CheckKind::WiringTest))
     {
-        if TestRun::read(command.invocation).is_some_and(|it| it.coverage() != Coverage::Nothing) {
+        if command.tests.is_some_and(|it| it.coverage() != Coverage::Nothing) {
             findings
                 .add(
                     command.span(),

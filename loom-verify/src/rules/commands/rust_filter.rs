@@ -7,7 +7,6 @@ use crate::plan::Stage;
 use crate::repo::ModuleNames;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Arg;
-use crate::shell::tools::TestRun;
 
 pub(super) const RUST_FILTER_NO_MODULE: Rule = Rule {
     id: "rust-filter-no-module",
@@ -30,7 +29,7 @@ fn rust_filter_no_module(analysis: &Analysis<'_>, findings: &mut Findings) {
     let worktree = Worktree::of(analysis);
     let modules = LazyCell::new(|| ModuleNames::of(analysis.repo));
     for command in analysis.commands().filter(|command| command.program() == "cargo") {
-        let Some((stage, tests)) = command.run.stage.zip(TestRun::read(command.invocation)) else {
+        let Some((stage, tests)) = command.run.stage.zip(command.tests) else {
             continue;
         };
         for filter in tests.options.operands.iter().filter(|it| it.text.contains("::")) {

@@ -23,7 +23,7 @@ pub(super) const RULES: &[Rule] = &[
 struct Suite<'a> {
     run: &'a Run<'a>,
     invocation: &'a Invocation,
-    tests: TestRun,
+    tests: &'a TestRun,
 }
 
 /// Each stage, with the runs of its criteria.
@@ -36,9 +36,8 @@ fn criteria<'a>(analysis: &'a Analysis<'_>) -> impl Iterator<Item = (&'a Stage, 
 }
 
 fn suites<'a>(run: &'a Run<'a>) -> impl Iterator<Item = Suite<'a>> {
-    let invocations = run.steps.iter().filter(|step| !step.is_repeat).map(|step| &step.invocation);
-    invocations.filter_map(move |invocation| {
-        Some(Suite { run, invocation, tests: TestRun::read(invocation)? })
+    run.steps.iter().filter(|step| !step.is_repeat).filter_map(move |step| {
+        Some(Suite { run, invocation: &step.invocation, tests: step.tests.as_deref()? })
     })
 }
 

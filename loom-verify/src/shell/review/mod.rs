@@ -3,6 +3,7 @@
 mod bashism;
 mod ending;
 mod loss;
+mod plain;
 #[cfg(test)]
 mod tests;
 mod verdict;

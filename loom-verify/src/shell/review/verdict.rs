@@ -3,16 +3,14 @@
 use brush_parser::{ParseError, ParserOptions, Token, TokenizerError};
 
 use super::BashForm;
+use super::plain::is_plain;
 use crate::shell::Arg;
 use crate::shell::syntax::{Parsed, blank_heredocs};
-use crate::shell::tools::is_listed;
 use crate::source::{Place, Span, Text};
 
 /// brush-parser backtracks, and may take twice as long for each level of nesting. A text is
 /// judged only if its length, doubled that often, stays under this.
 const EFFORT_LIMIT: usize = 1 << 18;
-const KEYWORDS: &str =
-    "case coproc do done elif else esac fi for function if in select then time until while";
 
 #[derive(Clone, Debug)]
 pub(crate) struct SyntaxError {
@@ -36,12 +34,6 @@ pub(super) fn syntax_error(text: &Text, parsed: &Parsed, bash: bool) -> Option<S
         let place = parsed.bad_expansion.clone()?;
         Some(SyntaxError { place, problem: "no shell has this form of `${...}`".to_owned() })
     })
-}
-
-/// Bare words that no keyword leads are valid in every shell, and make up most commands.
-fn is_plain(text: &str) -> bool {
-    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b" _./:=@,+%-".contains(&byte))
-        && text.split_ascii_whitespace().next().is_some_and(|first| !is_listed(first, KEYWORDS))
 }
 
 fn judge(text: &Text, parsed: &Parsed, options: &ParserOptions) -> Option<SyntaxError> {
