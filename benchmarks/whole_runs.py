@@ -7,6 +7,8 @@ It needs hyperfine, actionlint, shellcheck, zizmor and GNU time on PATH.
 import argparse
 import json
 import shlex
+import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -15,15 +17,22 @@ from pathlib import Path
 sys.dont_write_bytecode = True
 import samples  # noqa: E402
 
+ROUNDS = 20
 WORKFLOW = ".github/workflows/check.yml"
 LISTING = "git ls-files -co --exclude-standard"
 
 
-def milliseconds(command: str, folder: Path) -> float:
+def seconds(command: str, folder: Path) -> list[float]:
     with tempfile.NamedTemporaryFile() as export:
-        options = ["-N", "-i", "--warmup", "3", "--export-json", export.name]
+        options = ["-N", "-i", "--warmup", "1", "--runs", "5", "--export-json", export.name]
         subprocess.run(["hyperfine", *options, command], cwd=folder, check=True, capture_output=True)
-        return json.load(export)["results"][0]["median"] * 1000
+        return json.load(export)["results"][0]["times"]
+
+
+def milliseconds(runs: list[tuple[str, Path]]) -> list[float]:
+    """Each run's median. They take turns, so that a busy spell of the machine slows all alike."""
+    rounds = [[seconds(command, folder) for command, folder in runs] for _ in range(ROUNDS)]
+    return [statistics.median(sum(turns, [])) * 1000 for turns in zip(*rounds)]
 
 
 def megabytes(command: str, folder: Path) -> float:
@@ -39,7 +48,7 @@ def table(*rows: list[str]) -> None:
 
 def compare(runs: list[tuple[str, str, Path]]) -> None:
     """Each run's time, and its ratio to the first."""
-    times = [milliseconds(command, folder) for _, command, folder in runs]
+    times = milliseconds([(command, folder) for _, command, folder in runs])
     rows = [[name, f"{time:.1f} ms", f"{time / times[0]:.1f}"] for (name, _, _), time in zip(runs, times)]
     table(["Run", "Median", "Ratio"], *rows)
 
@@ -77,7 +86,7 @@ def growth(verify: str, scratch: Path) -> None:
     rows = []
     for name in shapes:
         runs = [f"{verify} {name}{count}.md" for count in counts]
-        times, sizes = [milliseconds(run, repo) for run in runs], [megabytes(run, repo) for run in runs]
+        times, sizes = milliseconds([(run, repo) for run in runs]), [megabytes(run, repo) for run in runs]
         cells = [f"{time:.1f} ms, {size:.0f} MB" for time, size in zip(times, sizes)]
         rows.append([name, *cells, f"{times[1] / times[0]:.1f}", f"{sizes[1] / sizes[0]:.1f}"])
     table(["Of", "300", "3,000", "Time ratio", "Memory ratio"], *rows)
@@ -109,8 +118,9 @@ def main() -> None:
     parser.add_argument("binary", type=Path, help="a release build of loom-plan")
     parser.add_argument("--plan", type=Path, help="a plan to use instead of the generated 97 KB one")
     options = parser.parse_args()
-    verify = f"{shlex.quote(str(options.binary.resolve()))} verify"
     with tempfile.TemporaryDirectory() as scratch:
+        # The linker's own output starts more slowly than a copy, which is what the peers are.
+        verify = f"{shlex.quote(str(shutil.copy(options.binary, scratch)))} verify"
         peers(verify, Path(scratch), options.plan)
         for measure in (growth, large_repository, large_lockfile):
             measure(verify, Path(scratch))
