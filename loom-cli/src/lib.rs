@@ -5,6 +5,7 @@
 mod commands;
 mod drop_in;
 mod exit;
+mod memory;
 mod parallel;
 mod project;
 mod report;
@@ -18,11 +19,13 @@ use clap::Parser;
 /// Runs `loom-plan` with the process's arguments.
 #[doc(hidden)]
 pub fn loom_plan() -> ExitCode {
+    memory::share_one_heap_under_a_cap();
     exit::code(commands::Cli::parse().run())
 }
 
 /// Runs `loom` with the process's arguments.
 #[doc(hidden)]
 pub fn loom() -> ExitCode {
+    memory::share_one_heap_under_a_cap();
     exit::code(drop_in::run())
 }

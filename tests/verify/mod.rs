@@ -6,6 +6,7 @@ mod fixes;
 mod formats;
 mod human;
 mod inputs;
+mod limits;
 mod safe_text;
 mod settings;
 

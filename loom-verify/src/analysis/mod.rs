@@ -2,6 +2,7 @@
 //! editor's answers all read this, so they cannot disagree.
 
 mod access;
+mod allowance;
 mod command;
 mod hooks;
 mod run;
@@ -22,9 +23,10 @@ use crate::plan::{CheckKind, Plan, Stage};
 use crate::registries::Registry;
 use crate::repo::js::{DependencyKind, JsPackage};
 use crate::repo::{Reader, paths};
-use crate::shell::Call;
+use crate::shell::{self, Call, Review};
 use crate::source::Text;
 use crate::{Config, Target};
+use allowance::Allowance;
 use run::Tracer;
 
 #[derive(Clone)]
@@ -37,17 +39,20 @@ pub(crate) struct Analysis<'a> {
     pub(crate) provisioned: Rc<Supply<'static>>,
     pub(crate) hooks: Rc<Hooks<'a>>,
     runs: Rc<[Run<'a>]>,
+    reviews: Rc<Allowance>,
 }
 
 impl<'a> Analysis<'a> {
     pub(crate) fn new(plan: &'a Plan, repo: &'a Reader<'a>, config: &'a Config) -> Self {
-        let tracer = Tracer { repo, registries: config.registries() };
+        let tracer = Tracer::new(repo, config.registries());
         let mut provisioned = Supply::default();
-        let mut runs: Vec<Run<'a>> = plan
-            .provision
-            .iter()
-            .filter_map(|entry| tracer.provision(entry, &mut provisioned))
-            .collect();
+        let mut runs: Vec<Run<'a>> = Vec::new();
+        for entry in &plan.provision {
+            if runs.last().is_some_and(Run::is_left_out) {
+                break;
+            }
+            runs.extend(tracer.provision(entry, &mut provisioned));
+        }
         // The checks are traced first, while git is still answering what the hooks must know.
         let checks = plan.stages.iter().flat_map(|stage| stage_runs(&tracer, stage, &provisioned));
         let mut checks: Vec<Run<'a>> = checks.collect();
@@ -62,6 +67,7 @@ impl<'a> Analysis<'a> {
             provisioned: provisioned.into(),
             hooks: hooks.into(),
             runs: runs.into(),
+            reviews: Rc::default(),
         }
     }
 
@@ -103,9 +109,20 @@ impl<'a> Analysis<'a> {
         command: &Text,
         folder: &Path,
     ) -> Run<'a> {
-        let tracer = Tracer { repo: self.repo, registries: self.config.registries() };
+        let tracer = Tracer::new(self.repo, self.config.registries());
         let call = Call { folder: Some(folder.into()), ..script::plain(command, ".", self.repo) };
         tracer.run(phase, call, &mut supply_of(stage, &self.provisioned))
+    }
+
+    /// Reviews a part of a run on its own. It finds nothing once the parts have cost too much, which
+    /// their runs will have done before.
+    pub(crate) fn review(&self, call: &Call) -> Review {
+        if self.reviews.is_used_up() {
+            return Review::default();
+        }
+        let trace = shell::trace(call, self.repo);
+        self.reviews.charge(call, &trace);
+        trace.review
     }
 
     /// The same plan, judged for another target.
@@ -129,6 +146,9 @@ fn stage_runs<'a>(tracer: &Tracer<'a>, stage: &'a Stage, provisioned: &Supply<'_
     }
     let mut has_seen_setup = false;
     for check in stage.checks() {
+        if runs.last().is_some_and(Run::is_left_out) {
+            break;
+        }
         let supply =
             if check.kind == CheckKind::BeforeStage { &mut before_provision } else { &mut supply };
         runs.push(tracer.check(stage, Some(check), supply, has_seen_setup));

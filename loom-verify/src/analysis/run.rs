@@ -1,12 +1,15 @@
 //! One `sh -c` call of loom's, traced.
 
+use super::allowance::{Allowance, PLAN_TOO_COSTLY};
 use super::{StageHook, script};
 use crate::needs::{self, Fetch, Install, Installed, Need, Site, Supply};
 use crate::plan::{Check, CheckKind, Provision, Stage, Str};
 use crate::registries::Registries;
 use crate::repo::Reader;
 use crate::shell::tools::{Search, TestRun};
-use crate::shell::{self, Assignment, Call, Failure, Invocation, Redirect, Review, Untraced};
+use crate::shell::{
+    self, Assignment, Call, Failure, Invocation, Redirect, Review, Trace, Untraced,
+};
 
 /// When in a stage's life a command runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -68,6 +71,11 @@ impl<'a> Run<'a> {
     pub(crate) fn strings(&self) -> impl Iterator<Item = &'a Str> + use<'a> {
         self.setup().iter().chain(self.command)
     }
+
+    /// Whether it was not traced, and stands for the rest of its stage's checks or of `provision`.
+    pub(crate) fn is_left_out(&self) -> bool {
+        self.untraced.iter().any(|it| it.reason == PLAN_TOO_COSTLY)
+    }
 }
 
 impl Step {
@@ -99,10 +107,15 @@ impl Step {
 
 pub(super) struct Tracer<'a> {
     pub(super) repo: &'a Reader<'a>,
-    pub(super) registries: &'a Registries,
+    registries: &'a Registries,
+    allowance: Allowance,
 }
 
 impl<'a> Tracer<'a> {
+    pub(super) fn new(repo: &'a Reader<'a>, registries: &'a Registries) -> Self {
+        Self { repo, registries, allowance: Allowance::default() }
+    }
+
     pub(super) fn provision(
         &self,
         entry: &'a Provision,
@@ -143,8 +156,20 @@ impl<'a> Tracer<'a> {
         run
     }
 
+    /// Hooks are few and concern every stage, so they are traced whatever the checks have cost.
+    fn trace(&self, phase: Phase, call: &Call) -> Trace {
+        if self.allowance.is_used_up() && matches!(phase, Phase::Provision | Phase::Check(_)) {
+            let untraced =
+                Untraced { origin: call.script.place(), reason: PLAN_TOO_COSTLY.to_owned() };
+            return Trace { untraced: vec![untraced], ..Trace::default() };
+        }
+        let trace = shell::trace(call, self.repo);
+        self.allowance.charge(call, &trace);
+        trace
+    }
+
     pub(super) fn run(&self, phase: Phase, call: Call, supply: &mut Supply<'_>) -> Run<'a> {
-        let trace = shell::trace(&call, self.repo);
+        let trace = self.trace(phase, &call);
         let mut steps: Vec<Step> = Vec::with_capacity(trace.invocations.len());
         for invocation in trace.invocations {
             let wrapper =

@@ -1,11 +1,17 @@
-//! What this machine has outside the repository. Only the inventory asks.
+//! What this machine has outside the repository.
 
 use std::env;
 
-use super::Entry;
 use super::disk::entry_at;
+use super::{Entry, Reader};
 
-pub(crate) fn is_on_path(program: &str) -> bool {
+impl Reader<'_> {
+    pub(crate) fn is_on_path(&self, program: &str) -> bool {
+        self.programs.get(program, || is_on_path(program))
+    }
+}
+
+fn is_on_path(program: &str) -> bool {
     let path = env::var_os("PATH").unwrap_or_default();
     let mut folders = env::split_paths(&path).filter(|folder| folder.is_absolute());
     folders.any(|folder| entry_at(&folder.join(program)).is_executable())

@@ -39,7 +39,7 @@ pub(crate) use git::GitError;
 pub(crate) use hooks::{
     CHECKOUT_HOOK, COMMIT_HOOKS, Checkout, Hook, HookState, HooksFolder, STAGE_BRANCH,
 };
-pub(crate) use host::{is_in_home, is_on_path};
+pub(crate) use host::is_in_home;
 pub(crate) use json::Json;
 pub(crate) use lefthook::{LefthookConfig, Setting};
 pub(crate) use listing::{Listing, Tracking};

@@ -7,6 +7,7 @@ use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::memo::Memo;
 use super::{ReadError, Repo, Tracking};
 use crate::source::SourceFile;
 
@@ -26,11 +27,13 @@ pub(crate) struct Reader<'a> {
     repo: &'a Repo,
     /// With the absent files, which are judged last so that no read waits for git's list.
     problems: RefCell<BTreeMap<PathBuf, ReadError>>,
+    /// Whether each is on PATH. Nothing watches that, so it is kept for one analysis only.
+    pub(super) programs: Memo<String, bool>,
 }
 
 impl<'a> Reader<'a> {
     pub(crate) fn new(repo: &'a Repo) -> Self {
-        Self { repo, problems: RefCell::default() }
+        Self { repo, programs: Memo::default(), problems: RefCell::default() }
     }
 
     pub(crate) fn read(&self, path: &Path) -> Option<Arc<SourceFile>> {

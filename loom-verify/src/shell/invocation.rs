@@ -30,6 +30,8 @@ pub(crate) struct Trace {
     /// The first script's redirects that belong to no simple command.
     pub(crate) redirects: Vec<Redirect>,
     pub(crate) review: Review,
+    /// The work that it took, counted in commands.
+    pub(crate) steps: usize,
 }
 
 /// One run of a program or a builtin.

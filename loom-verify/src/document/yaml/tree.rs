@@ -9,6 +9,7 @@ use crate::document::{Entry, Fault, Layout, Node, Scalar, Style, Value};
 use crate::source::{Span, Text};
 
 const DEPTH_LIMIT: usize = 64;
+const NODE_LIMIT: usize = 150_000;
 /// How much aliases may add to a document: a node counts as one byte more than its text.
 const ALIAS_BUDGET: usize = 1 << 20;
 const MERGE_KEY: &str = "<<";
@@ -68,6 +69,7 @@ struct Builder<'a> {
     open: Vec<Open>,
     anchors: HashMap<usize, Weighed>,
     alias_weight: usize,
+    nodes: usize,
     last_scalar: usize,
     documents: usize,
 }
@@ -80,12 +82,16 @@ impl<'a> Builder<'a> {
             open: Vec::new(),
             anchors: HashMap::new(),
             alias_weight: 0,
+            nodes: 0,
             last_scalar: 0,
             documents: 0,
         }
     }
 
     fn take(&mut self, event: Event<'_>, raw: Span, tag: Option<Span>) -> Result<(), SyntaxError> {
+        if self.nodes > NODE_LIMIT {
+            return Err(self.past_limit(format!("it has more than {NODE_LIMIT} values"), raw.start));
+        }
         let span = self.text.span_of(raw);
         let tag = tag.map(|tag| self.text.span_of(tag));
         match event {
@@ -233,6 +239,7 @@ impl<'a> Builder<'a> {
     }
 
     fn add(&mut self, weighed: Weighed, anchor: usize) {
+        self.nodes += 1;
         if anchor != 0 {
             self.anchors.insert(anchor, weighed.clone());
         }
@@ -252,7 +259,10 @@ impl<'a> Builder<'a> {
     }
 
     fn too_deep(&self, at: usize) -> SyntaxError {
-        let problem = format!("it nests more than {DEPTH_LIMIT} levels deep");
+        self.past_limit(format!("it nests more than {DEPTH_LIMIT} levels deep"), at)
+    }
+
+    fn past_limit(&self, problem: String, at: usize) -> SyntaxError {
         SyntaxError { is_final: true, ..self.error(problem, at) }
     }
 }

@@ -5,7 +5,6 @@ use crate::analysis::{Run, Step};
 use crate::inventory::need::{Kind, Need, Status};
 use crate::inventory::visit::Visit;
 use crate::needs::Asset;
-use crate::repo::is_on_path;
 use crate::shell::Invocation;
 use crate::shell::tools::is_listed;
 use crate::wording::excerpt;
@@ -71,7 +70,7 @@ fn tool(visit: &Visit<'_>, invocation: &Invocation, program: &str) -> Need {
             .asking(format!("No stage can use `{program}`. Will a person run that step?"))
     } else if visit.analysis.provisioned.has(&Asset::Tool(program.to_owned())) {
         need(Status::Provisioned, "a provision entry installs it")
-    } else if is_on_path(program) {
+    } else if visit.analysis.repo.is_on_path(program) {
         need(Status::Allowed, "on PATH")
     } else if invocation.probes.iter().any(|probe| probe.found && probe.name == program) {
         need(Status::Unknown, "not on PATH, and run only if it is found")

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use crate::analysis::{Analysis, Command};
 use crate::needs::{Asset, supplier};
-use crate::repo::is_on_path;
 use crate::rules::{Example, Findings, Rule, grouped};
 use crate::shell::Failure;
 
@@ -36,7 +35,7 @@ fn tool_not_on_path(analysis: &Analysis<'_>, findings: &mut Findings) {
         };
         if !folder.is_some_and(|folder| analysis.repo.upwards(folder).any(declares))
             || analysis.provisioned.has(&Asset::Tool(program.to_owned()))
-            || is_on_path(program)
+            || analysis.repo.is_on_path(program)
         {
             continue;
         }

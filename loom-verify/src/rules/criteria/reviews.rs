@@ -2,13 +2,15 @@
 
 use crate::analysis::{Analysis, Run};
 use crate::plan::Str;
-use crate::shell::{self, Call, Review};
+use crate::shell::{Call, Review};
 use crate::source::Text;
 
 /// `string` as it would run in the place of `run`.
 pub(super) fn alone(string: &Text, run: &Run<'_>, analysis: &Analysis<'_>) -> Review {
-    let call = Call { script: string.clone(), ..run.call.clone() };
-    shell::trace(&call, analysis.repo).review
+    let Call { name, folder, environment, args, .. } = &run.call;
+    let (name, folder) = (name.clone(), folder.clone());
+    let (environment, args) = (environment.clone(), args.clone());
+    analysis.review(&Call { script: string.clone(), name, folder, environment, args })
 }
 
 /// Each `setup` entry of the plan.

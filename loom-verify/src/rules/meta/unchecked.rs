@@ -22,7 +22,15 @@ fn not_checked(analysis: &Analysis<'_>, findings: &mut Findings) {
             .add(plan.span(), format!("{error}, so hooks, packages and paths were not checked"))
             .help("make `git ls-files` work in the repository");
     }
-    for run in analysis.runs() {
+    let (left_out, traced): (Vec<_>, Vec<_>) =
+        analysis.runs().iter().partition(|run| run.is_left_out());
+    if let Some(first) = left_out.first() {
+        findings
+            .add(first.command.map_or(plan.span(), |it| it.span), "this command and all later ones were not checked: the plan's earlier commands are too many to follow")
+            .help("split the plan")
+            .stages(left_out.iter().filter_map(|run| run.stage));
+    }
+    for run in traced {
         for untraced in &run.untraced {
             let in_plan = untraced.origin.file.path() == plan.file.path();
             let span = if in_plan { untraced.origin.span } else { plan.span() };

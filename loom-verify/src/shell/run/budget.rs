@@ -22,6 +22,10 @@ impl Budget {
         self.spent = self.spent.saturating_add(cost);
     }
 
+    pub(super) fn steps(&self) -> usize {
+        self.spent / COMMAND_COST
+    }
+
     /// Whether the walk is inside no command.
     pub(super) fn is_at_top(&self) -> bool {
         self.depth == 0

@@ -46,7 +46,7 @@ pub(crate) fn trace(call: &Call, repo: &Reader<'_>) -> Trace {
     let flow = walker.call(call, None);
     walker.trace.review.drops_an_answer = walker.loss.is_some();
     walker.trace.review.cannot_fail = walker.why_it_cannot_fail(&flow, call);
-    walker.trace
+    Trace { steps: walker.budget.steps(), ..walker.trace }
 }
 
 struct Walker<'a> {

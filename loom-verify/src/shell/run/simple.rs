@@ -39,6 +39,9 @@ impl Run {
     }
 }
 
+/// What keeping one word costs.
+const WORD_COST: usize = 25;
+
 /// A simple command after expansion.
 enum Expanded {
     Run(Box<Run>, State),
@@ -91,7 +94,7 @@ impl Walker<'_> {
     pub(super) fn record(&mut self, run: &Run) -> usize {
         let Invocation { argv, environment, trail, .. } = &run.invocation;
         let variables = environment.iter().map(|(name, value)| name.len() + value.len());
-        self.budget.spend(10 * (argv.len() + trail.len()) + variables.sum::<usize>());
+        self.budget.spend(WORD_COST * (argv.len() + trail.len()) + variables.sum::<usize>());
         self.trace.invocations.push(run.invocation.clone());
         self.trace.invocations.len() - 1
     }

@@ -31,12 +31,16 @@ use tree::Piece;
 
 /// How deep quotes, substitutions and compound commands may nest in one text.
 const NESTING_LIMIT: usize = 32;
+/// A text's model takes hundreds of bytes for each word. Linux passes no longer text to `sh -c`.
+const KIB_LIMIT: usize = 128;
 
 /// Why some of a text was not read. Each message is a clause about that text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub(super) enum Limit {
     #[error("it nests more than {NESTING_LIMIT} levels deep")]
     Nesting,
+    #[error("it is longer than {KIB_LIMIT} KiB")]
+    Length,
     #[error("it is too far from valid shell to be read")]
     Effort,
 }
@@ -59,6 +63,9 @@ pub(super) struct Parsed {
 
 /// Never fails: a token that fits nowhere is skipped, and the commands around it are kept.
 pub(super) fn parse(text: &Text) -> Parsed {
+    if text.len() > KIB_LIMIT << 10 {
+        return Parsed { limit: Some(Limit::Length), ..Parsed::default() };
+    }
     let notes = Notes::default();
     let script = notes.script(text);
     Parsed { script, ..notes.found.into_inner() }

@@ -1,0 +1,36 @@
+//! Plans that are built to use up the memory: each gets an answer under a cap, and says what it left.
+
+use crate::support::{LOOM_PLAN, PLAN, Run, Sandbox, plan_running, shop};
+
+fn under_a_cap(repo: &Sandbox) -> Run {
+    let script = r#"ulimit -v 524288 && exec "$0" verify "$1" --strict --format short"#;
+    Run::of(repo.command("sh").args(["-c", script, LOOM_PLAN, PLAN])).exits(1)
+}
+
+#[test]
+fn a_script_of_too_many_words_is_left_unread() {
+    let repo = shop("sh long.sh", &[("long.sh", &"a|".repeat(400_000))]);
+    under_a_cap(&repo).prints("it is longer than 128 KiB");
+}
+
+#[test]
+fn a_plan_of_too_many_values_is_left_unread() {
+    let repo = shop(&format!("[{}]", "a,".repeat(400_000)), &[]);
+    under_a_cap(&repo).prints("it has more than 150000 values");
+}
+
+#[test]
+fn commands_that_together_cost_too_much_are_named_once() {
+    let costly =
+        "for a in 1 2 3 4 5 6 7 8; do ".repeat(6) + "b=$a; " + &"done; ".repeat(6) + "make";
+    let plan = plan_running(&costly);
+    let line = plan.lines().find(|line| line.contains(&costly)).unwrap();
+    let repo = Sandbox::repo(&[(PLAN, &plan.replace(line, &[line; 100].join("\n")))]);
+    let report = under_a_cap(&repo).stdout;
+    assert_eq!(
+        report.matches("this command and all later ones were not checked").count(),
+        1,
+        "{report}"
+    );
+    assert!(!report.contains("iv-without-full-suite"), "{report}");
+}
