@@ -19,6 +19,20 @@ fn a_fix_names_what_it_grants_and_a_second_run_changes_nothing() {
 }
 
 #[test]
+fn a_host_that_is_listed_as_an_address_is_mended_in_place() {
+    let listing = |host: &str| {
+        let sandbox = format!(
+            "  sandbox: {{network: {{allowed_domains: [{host}, a.example.com]}}}}\n  stages:"
+        );
+        plan_running(FETCH).replace("  stages:", &sandbox)
+    };
+    let repo = shop(FETCH, &[]);
+    repo.write(PLAN, listing("https://proxy.golang.org/"));
+    repo.loom_plan(&["verify", "--fix"]).exits(0);
+    assert_eq!(repo.read(PLAN), listing("proxy.golang.org"));
+}
+
+#[test]
 fn grants_stay_out_of_a_report_that_a_program_reads() {
     let run = shop(FETCH, &[]).loom_plan(&["verify", "--fix", "--format=json"]);
     assert_eq!(run.exits(0).tells("Allow proxy.golang.org").json()["plans"][0]["passes"], true);

@@ -2,6 +2,7 @@
 
 mod ancestry;
 mod check;
+mod domain;
 mod fields;
 mod graph;
 mod sandbox;
@@ -12,9 +13,10 @@ use std::sync::Arc;
 
 pub(crate) use ancestry::Ancestry;
 pub(crate) use check::{Check, CheckKind};
+pub(crate) use domain::{domain_matches, host_in, is_domain};
 pub(crate) use fields::{List, Spanned, Str};
 pub(crate) use graph::Graph;
-pub(crate) use sandbox::{Filesystem, Network, Policy, Sandbox, domain_matches};
+pub(crate) use sandbox::{Filesystem, Network, Policy, Sandbox};
 pub(crate) use stage::{Contract, Stage, StageType, Wiring, id_fault};
 
 use crate::document::{Document, Entry, Node, Value};

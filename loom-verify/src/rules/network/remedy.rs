@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::analysis::{Access, Shortfall};
 use crate::fix::{self, Fix, Fresh};
 use crate::needs::{Asset, Fetch, Source, Unnamed, When};
-use crate::plan::{Network, Plan, Stage};
+use crate::plan::{Network, Plan, Stage, host_in};
 use crate::rules::draft::Draft;
 use crate::shell::Failure;
 use crate::wording::{all_of, either};
@@ -64,10 +64,19 @@ pub(in crate::rules) fn allow_hosts(
     for network in stages.iter().map(|stage| plan.policy(stage).network()) {
         let missing =
             hosts.iter().filter(|host| !network.is_some_and(|network| network.allows(host)));
+        if !seen.insert(network.map(|network| network.entry.value.span.start)) {
+            continue;
+        }
+        let mut items: Vec<Fresh> = Vec::new();
         // loom refuses a pattern with an underscore, so no list can hold such a host.
-        let items: Vec<Fresh> =
-            missing.filter(|host| !host.contains('_')).map(Fresh::text).collect();
-        if !items.is_empty() && seen.insert(network.map(|network| network.entry.value.span.start)) {
+        for host in missing.filter(|host| !host.contains('_')) {
+            let mut written = network.into_iter().flat_map(Network::domains);
+            match written.find(|entry| host_in(entry) == Some(host)) {
+                Some(address) => edits.push(fix::rewrite(address, host)?),
+                None => items.push(Fresh::text(host)),
+            }
+        }
+        if !items.is_empty() {
             edits.extend(add_domains(plan, network, items)?);
         }
     }

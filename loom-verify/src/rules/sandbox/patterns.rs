@@ -3,6 +3,7 @@
 use super::written;
 use crate::analysis::Analysis;
 use crate::fix;
+use crate::plan::{host_in, is_domain};
 use crate::rules::{Example, Findings, Rule};
 
 pub(super) const INVALID_DOMAIN: Rule = Rule {
@@ -32,18 +33,6 @@ fn invalid_domain(analysis: &Analysis<'_>, findings: &mut Findings) {
             };
         }
     }
-}
-
-fn is_domain(text: &str) -> bool {
-    !text.is_empty() && text.chars().all(|it| it.is_alphanumeric() || ".-*".contains(it))
-}
-
-/// The host of an address, without its scheme, login, port and path.
-fn host_in(address: &str) -> Option<&str> {
-    let rest = address.split_once("://").map_or(address, |(_, rest)| rest).trim();
-    let authority = rest.split(['/', '?', '#']).next()?.rsplit('@').next()?;
-    let host = authority.split(':').next()?;
-    (is_domain(host) && host.contains('.')).then_some(host)
 }
 
 pub(super) const INVALID_SANDBOX_GLOB: Rule = Rule {
