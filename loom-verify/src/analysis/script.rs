@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::plan::{Stage, Str};
 use crate::repo::{Reader, paths};
-use crate::shell::{Arg, Call, Environment};
+use crate::shell::{Arg, Call};
 use crate::source::{Span, Text};
 
 const STAGE_ID: &str = "${STAGE_ID}";
@@ -12,13 +12,7 @@ const MANIFESTS: [&str; 6] =
     ["Cargo.toml", "package.json", "go.mod", "pyproject.toml", "pom.xml", "build.gradle"];
 
 pub(super) fn plain(command: &Text, folder: &str, repo: &Reader<'_>) -> Call {
-    Call {
-        script: command.clone(),
-        folder: Some(paths::join(repo.top(), folder)),
-        environment: Environment::default(),
-        name: None,
-        args: Vec::new(),
-    }
+    Call::new(command.clone(), Some(paths::join(repo.top(), folder)))
 }
 
 /// `setup` and the criterion, joined with `&&` and no grouping, with loom's three variables.

@@ -20,6 +20,7 @@ pub(crate) use sandbox::{Filesystem, Network, Policy, Sandbox};
 pub(crate) use stage::{Contract, Stage, StageType, Wiring, id_fault};
 
 use crate::document::{Document, Entry, Node, Value};
+use crate::repo::paths;
 use crate::source::{SourceFile, Span};
 use fields::Fields;
 use schema::{Validation, Violation};
@@ -153,7 +154,7 @@ impl Provision {
     }
 
     pub(crate) fn folder(&self) -> &str {
-        self.working_dir.as_ref().map_or(".", |folder| folder.as_str())
+        self.working_dir.as_ref().map_or(".", |folder| paths::within_depth(folder))
     }
 }
 

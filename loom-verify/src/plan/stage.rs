@@ -3,6 +3,7 @@ use super::fields::{Fields, List, Spanned, Str};
 use super::sandbox::{self, Sandbox};
 use super::schema;
 use crate::document::{Entry, Node};
+use crate::repo::paths;
 use crate::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -158,7 +159,7 @@ impl Stage {
 
     /// Its `working_dir`, from the worktree's top.
     pub(crate) fn folder(&self) -> &str {
-        self.working_dir.as_ref().map_or(".", |folder| folder.as_str())
+        self.working_dir.as_ref().map_or(".", |folder| paths::within_depth(folder))
     }
 
     /// A knowledge stage works in the main checkout, and gets no `before_stage` or `provision` run.

@@ -2,6 +2,18 @@
 
 use std::path::{Component, Path, PathBuf};
 
+/// Much is looked up in every folder above a path, which takes the square of its depth.
+pub(crate) const DEPTH_LIMIT: usize = 128;
+
+pub(crate) fn depth(path: &Path) -> usize {
+    path.components().count()
+}
+
+/// `path` without the names past the limit.
+pub(crate) fn within_depth(path: &str) -> &str {
+    path.match_indices('/').nth(DEPTH_LIMIT - 1).map_or(path, |(end, _)| &path[..end])
+}
+
 /// `path` as seen from `base`, with `.` and `..` resolved as a shell's `cd` resolves them.
 pub(crate) fn join(base: &Path, path: impl AsRef<Path>) -> PathBuf {
     let mut joined = base.to_path_buf();
@@ -28,5 +40,11 @@ mod tests {
     fn joining_resolves_dots_and_absolute_paths() {
         assert_eq!(join(Path::new("/r/a"), "./../b/"), Path::new("/r/b"));
         assert_eq!(join(Path::new("/r/a"), "/x/./y"), Path::new("/x/y"));
+    }
+
+    #[test]
+    fn only_an_absurd_path_is_cut() {
+        assert_eq!(within_depth("a/b/"), "a/b/");
+        assert_eq!(depth(Path::new(within_depth(&"a/".repeat(1000)))), DEPTH_LIMIT);
     }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Probe, Review};
+use crate::repo::paths;
 use crate::source::{Place, Text};
 
 /// Shell text to run, and how it starts.
@@ -18,6 +19,13 @@ pub(crate) struct Call {
     pub(crate) name: Option<PathBuf>,
     /// `$1` and so on.
     pub(crate) args: Vec<Arg>,
+}
+
+impl Call {
+    /// `script` in `folder`, with no variables and no arguments.
+    pub(crate) fn new(script: Text, folder: Option<PathBuf>) -> Self {
+        Self { script, folder, environment: Environment::default(), name: None, args: Vec::new() }
+    }
 }
 
 /// All that a [`Call`] may run, in the order it would.
@@ -135,10 +143,10 @@ impl Invocation {
         self.trail.first().map_or(&self.place, |caller| &caller.place)
     }
 
-    /// The file or folder that `path` names for this invocation.
+    /// The file or folder that `path` names for this invocation, unless that is absurdly deep.
     pub(crate) fn resolve(&self, path: &str) -> Option<PathBuf> {
         let base = self.folder.as_deref().or(path.starts_with('/').then_some(Path::new("/")))?;
-        Some(crate::repo::paths::join(base, path))
+        Some(paths::join(base, path)).filter(|path| paths::depth(path) <= paths::DEPTH_LIMIT)
     }
 }
 

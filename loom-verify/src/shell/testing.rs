@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Arg, Call, Environment, Invocation, Trace, trace};
+use super::{Arg, Call, Invocation, Trace, trace};
 use crate::Repo;
 use crate::repo::Reader;
 use crate::source::{SourceFile, Span, Text};
@@ -30,13 +30,8 @@ pub(crate) fn invocation(line: &str, folder: &Path) -> Invocation {
 
 pub(crate) fn traced_in(repo: &Repo, command: &str) -> Trace {
     let file = SourceFile::new("plan", command);
-    let call = Call {
-        script: Text::verbatim(file.place(file.content())),
-        folder: Some(repo.root().unwrap_or("/".as_ref()).to_path_buf()),
-        environment: Environment::default(),
-        name: None,
-        args: Vec::new(),
-    };
+    let folder = repo.root().unwrap_or("/".as_ref()).to_path_buf();
+    let call = Call::new(Text::verbatim(file.place(file.content())), Some(folder));
     trace(&call, &Reader::new(repo))
 }
 

@@ -7,10 +7,8 @@ use crate::source::Text;
 
 /// `string` as it would run in the place of `run`.
 pub(super) fn alone(string: &Text, run: &Run<'_>, analysis: &Analysis<'_>) -> Review {
-    let Call { name, folder, environment, args, .. } = &run.call;
-    let (name, folder) = (name.clone(), folder.clone());
-    let (environment, args) = (environment.clone(), args.clone());
-    analysis.review(&Call { script: string.clone(), name, folder, environment, args })
+    let call = Call::new(string.clone(), run.call.folder.clone());
+    analysis.review(&Call { environment: run.call.environment.clone(), ..call })
 }
 
 /// Each `setup` entry of the plan.

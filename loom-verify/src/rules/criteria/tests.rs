@@ -69,6 +69,11 @@ fn a_command_cut_short_by_a_yaml_comment_is_told_so() {
 }
 
 #[test]
+fn a_command_that_is_never_closed_ends_in_no_mask() {
+    check_findings(&[("setup: ['f(|| true']\nacceptance: [a]", "shell-syntax at ||")]);
+}
+
+#[test]
 fn fixes_give_commands_that_need_no_more() {
     let rows = [
         ("make || true", "make"),

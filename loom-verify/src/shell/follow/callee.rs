@@ -21,11 +21,8 @@ impl Callee {
     /// `script`, started in the folder and with the variables of `runner`.
     pub(super) fn new(description: impl Into<String>, script: Text, runner: &Invocation) -> Self {
         let call = Call {
-            script,
-            folder: runner.folder.clone(),
             environment: runner.environment.clone(),
-            name: None,
-            args: Vec::new(),
+            ..Call::new(script, runner.folder.clone())
         };
         Self {
             description: description.into(),

@@ -68,7 +68,8 @@ impl Walker<'_> {
         if self.scope.is_reviewed() {
             self.trace.review.read(text, &parsed, self.scope.bash);
         }
-        if self.budget.is_at_top() {
+        // What is never closed has no ending to judge.
+        if self.budget.is_at_top() && !parsed.unclosed {
             self.trace.review.read_outermost(&parsed.script);
         }
         self.parsed(&parsed, &place, state)

@@ -4,6 +4,7 @@ use super::expand::{Expander, Facts};
 use super::redirects::refusal;
 use super::state::Value;
 use super::{Flow, State, Walker};
+use crate::repo::paths;
 use crate::shell::syntax::{Command, PartKind, Simple, Word, is_name};
 use crate::shell::{Arg, Invocation};
 use crate::source::{Place, Span};
@@ -92,9 +93,10 @@ impl Walker<'_> {
 
     /// Adds `run` to the trace, and returns its index.
     pub(super) fn record(&mut self, run: &Run) -> usize {
-        let Invocation { argv, environment, trail, .. } = &run.invocation;
+        let Invocation { argv, environment, folder, trail, .. } = &run.invocation;
         let variables = environment.iter().map(|(name, value)| name.len() + value.len());
         self.budget.spend(WORD_COST * (argv.len() + trail.len()) + variables.sum::<usize>());
+        self.budget.spend(folder.as_deref().map_or(0, paths::depth).pow(2) / 4);
         self.trace.invocations.push(run.invocation.clone());
         self.trace.invocations.len() - 1
     }

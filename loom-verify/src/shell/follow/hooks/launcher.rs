@@ -9,7 +9,7 @@ use std::sync::Arc;
 use crate::repo::{Hook, Reader, paths};
 use crate::shell::follow::callee::put_node_binaries_on_path;
 use crate::shell::follow::script_text::{is_for_shell, replaced};
-use crate::shell::{Arg, Call, Environment};
+use crate::shell::{Arg, Call};
 use crate::source::{Place, SourceFile, Span, Text};
 
 const HUSKY_HELPER: &str = "_/husky.sh";
@@ -99,13 +99,7 @@ fn as_script(file: &Arc<SourceFile>, left_out: Option<&Place>, repo: &Reader<'_>
 
 fn call(script: Text, folder: &Path) -> Call {
     let args = vec![Arg::decoded(&Arg::UNKNOWN.to_string(), &script.place_of(Span::empty(0)))];
-    Call {
-        script,
-        folder: Some(folder.into()),
-        environment: Environment::default(),
-        name: None,
-        args,
-    }
+    Call { args, ..Call::new(script, Some(folder.into())) }
 }
 
 fn line_with(file: &Arc<SourceFile>, matches: impl Fn(&str) -> bool) -> Option<Place> {

@@ -67,6 +67,13 @@ fn work_that_multiplies_is_cut_short_and_the_rest_is_still_read() {
 }
 
 #[test]
+fn a_folder_that_only_gets_deeper_becomes_unknown() {
+    let trace = traced("f() { cd web; get; f; f; }; f");
+    let folders = trace.invocations.iter().filter_map(|it| it.folder.as_deref());
+    assert_eq!(folders.map(|it| it.components().count()).max(), Some(128));
+}
+
+#[test]
 fn long_flat_commands_are_read_to_their_end() {
     for joint in ["a 'b' && ", "a \"b\" | ", "a $b; ", "a <<E\n$b\nE\n", "a 'b' ) "] {
         assert_eq!(lines(&traced(&(joint.repeat(500) + "get"))), "get", "{joint}");
