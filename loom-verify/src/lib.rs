@@ -32,6 +32,8 @@ mod fix;
 #[doc(hidden)]
 pub mod ide;
 pub mod inventory;
+#[doc(hidden)]
+pub mod loom;
 mod needs;
 mod plan;
 mod registries;

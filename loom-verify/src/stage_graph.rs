@@ -2,8 +2,12 @@
 
 use std::sync::Arc;
 
+use crate::loom::Pass;
 use crate::plan::{Plan, Stage};
-use crate::{SourceFile, document};
+use crate::{Config, Repo, Report, Severity, SourceFile, document, verify};
+
+const DEPENDENCY_RULES: &[&str] =
+    &["duplicate-stage-id", "unknown-dependency", "self-dependency", "dependency-cycle"];
 
 /// A plan's stages, as far as they can be read.
 #[derive(Clone, Debug, Default)]
@@ -43,6 +47,17 @@ impl StageGraph {
             graph.row(plan.graph.level(stage.index)).push(StageNode::of(stage));
         }
         graph
+    }
+
+    /// The findings that make a plan's graph wrong or incomplete.
+    pub fn faults(file: &Arc<SourceFile>) -> Report {
+        let rules = Pass::Load.rules().iter().chain(DEPENDENCY_RULES).copied();
+        let config = Config { selected: Some(rules.collect()), ..Config::default() };
+        let mut report = verify(file, &Repo::none(), &config);
+        // A graph needs no repository, and no command to be followed.
+        report.findings.retain(|finding| finding.severity == Severity::Error);
+        report.notes.clear();
+        report
     }
 
     fn row(&mut self, level: Option<usize>) -> &mut Vec<StageNode> {

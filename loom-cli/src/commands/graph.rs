@@ -1,22 +1,10 @@
 use std::path::PathBuf;
 
-use loom_verify::{Config, Repo, StageGraph, verify};
+use loom_verify::StageGraph;
 
 use crate::exit::{self, Outcome};
 use crate::project::read_plan;
 use crate::report::{Checked, short, stages};
-
-/// What makes a picture of the plan wrong or incomplete.
-const RULES: [&str; 8] = [
-    "document",
-    "unknown-key",
-    "missing-key",
-    "invalid-value",
-    "duplicate-stage-id",
-    "unknown-dependency",
-    "self-dependency",
-    "dependency-cycle",
-];
 
 /// Show which stages wait for which
 #[derive(clap::Args)]
@@ -43,9 +31,7 @@ impl Args {
             Format::Mermaid => stages::write_mermaid(out, &graph),
         })?;
 
-        let mut config = Config::default();
-        config.select(&RULES)?;
-        let checked = Checked::new(verify(&plan, &Repo::none(), &config), None, false);
+        let checked = Checked::new(StageGraph::faults(&plan), None, false);
         short::write_findings(&mut std::io::stderr(), &checked)?;
         Ok(checked.passes)
     }

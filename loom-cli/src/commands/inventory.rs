@@ -1,15 +1,13 @@
 use std::path::PathBuf;
 
 use loom_verify::inventory::{Inventory, Status};
+use loom_verify::loom::Pass;
 use loom_verify::verify;
 
 use crate::exit::{self, Outcome};
 use crate::project::{ProjectArgs, read_plan};
 use crate::report::inventory::{self, Format};
 use crate::report::{Checked, short};
-
-/// What keeps a part of the plan from being read, and so out of the inventory.
-const RULES: [&str; 4] = ["document", "unknown-key", "missing-key", "invalid-value"];
 
 /// List what each stage needs over its whole life, and whether it will have it
 #[derive(clap::Args)]
@@ -28,7 +26,8 @@ impl Args {
         let plan = read_plan(&self.plan)?;
         let project = self.project.open(&self.plan)?;
         let (repo, mut reading) = (&project.repo, project.config.clone());
-        reading.select(&RULES)?;
+        // What loom cannot load is missing from the inventory.
+        reading.select(Pass::Load.rules())?;
         let checked = Checked::new(verify(&plan, repo, &reading), repo.root(), false);
 
         let found = Inventory::of(&plan, repo, &project.config);

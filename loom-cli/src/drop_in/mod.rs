@@ -1,20 +1,18 @@
 //! The `loom` binary: `loom plan verify` with loom's flags, output and exit codes.
 
-mod bucket;
 mod hand_over;
 mod text;
-mod verdict;
 
 use std::path::PathBuf;
 
 use clap::Parser;
+use loom_verify::loom::Verdict;
 use loom_verify::{SourceFile, verify};
 
 use crate::exit::{self, Error, Outcome};
 use crate::project::ProjectArgs;
 use crate::terminal::Terminal;
 use crate::text::write_json;
-use verdict::Verdict;
 
 /// loom-plan's drop-in for `loom plan verify`. Anything else goes to the next `loom` on PATH
 #[derive(Parser)]

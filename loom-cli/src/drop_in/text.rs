@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use loom_verify::Severity;
+use loom_verify::loom::{Failure, Verdict};
 
-use super::verdict::{Failure, Verdict};
 use crate::exit::{self, Error};
 use crate::report::stages;
 use crate::terminal::{GOOD, STRONG, Terminal, style_of};

@@ -1,46 +1,46 @@
 //! A report in the shape of loom's JSON. The order of the fields is loom's too.
 
-use loom_verify::{Finding, Report, StageGraph, StageNode, mask_credentials};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::bucket::{Bucket, fails_the_schema, stops_loading};
+use super::passes::{Bucket, Pass};
+use crate::{Finding, Report, StageGraph, StageNode, mask_credentials};
 
 #[derive(Default, Serialize)]
-pub(super) struct Verdict {
-    pub(super) plan: Plan,
-    pub(super) valid: bool,
-    pub(super) errors: Vec<Failure>,
-    pub(super) warnings: Warnings,
-    pub(super) notes: Vec<String>,
+pub struct Verdict {
+    pub plan: Heading,
+    pub valid: bool,
+    pub errors: Vec<Failure>,
+    pub warnings: Warnings,
+    pub notes: Vec<String>,
     #[serde(rename = "levels", serialize_with = "levels")]
-    pub(super) graph: StageGraph,
+    pub graph: StageGraph,
 }
 
 #[derive(Default, Serialize)]
-pub(super) struct Plan {
+pub struct Heading {
     /// None if the plan could not be loaded.
-    pub(super) id: Option<String>,
-    pub(super) name: Option<String>,
-    pub(super) source: String,
+    pub id: Option<String>,
+    pub name: Option<String>,
+    pub source: String,
 }
 
 #[derive(Serialize)]
-pub(super) struct Failure {
-    pub(super) stage_id: Option<String>,
-    pub(super) message: String,
+pub struct Failure {
+    pub stage_id: Option<String>,
+    pub message: String,
 }
 
 #[derive(Default, Serialize)]
-pub(super) struct Warnings {
-    pub(super) structural: Vec<String>,
-    pub(super) knowledge: Vec<String>,
-    pub(super) sandbox: Vec<String>,
-    pub(super) baseline: Vec<String>,
+pub struct Warnings {
+    pub structural: Vec<String>,
+    pub knowledge: Vec<String>,
+    pub sandbox: Vec<String>,
+    pub baseline: Vec<String>,
 }
 
 impl Verdict {
-    pub(super) fn of(report: &Report) -> Self {
+    pub fn of(report: &Report) -> Self {
         let mut verdict = Self::default();
         verdict.plan.source = report.file.path().to_string_lossy().into_owned();
         match load_failure(report) {
@@ -57,7 +57,7 @@ impl Verdict {
         report.findings.iter().for_each(|finding| self.add(report, finding));
         self.notes.extend(report.notes.iter().cloned());
         self.valid = self.errors.is_empty();
-        if !report.findings.iter().any(fails_the_schema) {
+        if !report.findings.iter().any(|finding| Pass::Schema.fails_on(finding)) {
             self.graph = graph;
         }
     }
@@ -86,7 +86,7 @@ impl Verdict {
 }
 
 impl Warnings {
-    pub(super) fn titled(&self) -> [(&'static str, &[String]); 4] {
+    pub fn titled(&self) -> [(&'static str, &[String]); 4] {
         [
             ("Structural warnings", &self.structural),
             ("Knowledge warnings", &self.knowledge),
@@ -95,14 +95,14 @@ impl Warnings {
         ]
     }
 
-    pub(super) fn count(&self) -> usize {
+    pub fn count(&self) -> usize {
         self.titled().iter().map(|(_, list)| list.len()).sum()
     }
 }
 
 /// loom gives one reason, however many there are.
 fn load_failure(report: &Report) -> Option<String> {
-    let mut faults = report.findings.iter().filter(|finding| stops_loading(finding));
+    let mut faults = report.findings.iter().filter(|finding| Pass::Load.fails_on(finding));
     let first = described(report, faults.next()?);
     Some(match faults.count() {
         0 => first,
