@@ -1,38 +1,80 @@
-//! Real git repositories for unit tests.
+//! What the unit tests and the cases share: real git repositories, and labels for hosts.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::process::Command;
 
 use tempfile::TempDir;
 
 use crate::Repo;
 
+/// No file may spell these hosts out, so fixtures and snapshots hold their labels. A host comes
+/// before its parent domain.
+pub(crate) const HOST_LABELS: [(&str, &str); 6] = [
+    ("@npm@", env!("LOOM_HOST_NPM")),
+    ("@pypi-index@", env!("LOOM_HOST_PYPI_INDEX")),
+    ("@pypi-files@", env!("LOOM_HOST_PYPI_FILES")),
+    ("@crates-index@", env!("LOOM_HOST_CRATES_INDEX")),
+    ("@crates-files@", env!("LOOM_HOST_CRATES_FILES")),
+    ("@crates-api@", env!("LOOM_HOST_CRATES_SITE")),
+];
+
+/// `text` with a host in place of each label.
+pub(crate) fn with_hosts(text: &str) -> String {
+    HOST_LABELS.iter().fold(text.to_owned(), |text, (label, host)| text.replace(label, host))
+}
+
+/// `text` with a label in place of each host.
+pub(crate) fn with_labels(text: &str) -> String {
+    let known = HOST_LABELS.iter().filter(|(_, host)| !host.is_empty());
+    known.fold(text.to_owned(), |text, (label, host)| text.replace(host, label))
+}
+
+/// A repository, in a folder of its own that can stand for the user's home.
 pub(crate) struct TestRepo {
-    folder: TempDir,
+    home: TempDir,
 }
 
 impl TestRepo {
     /// A repository with `files` committed. Those that start with `#!` are executable.
     pub(crate) fn new(files: &[(&str, &str)]) -> Self {
-        let repo = Self { folder: TempDir::new().unwrap() };
-        repo.git(&["init", "-q", "-b", "main"]);
+        let repo = Self::empty();
         for (path, text) in files {
             repo.write(path, text);
         }
-        repo.git(&["add", "-A"]);
-        repo.git(&["commit", "-q", "--allow-empty", "--no-verify", "-m", "files"]);
+        repo.commit();
         repo
     }
 
+    pub(crate) fn empty() -> Self {
+        let repo = Self { home: TempDir::new().unwrap() };
+        fs::create_dir(repo.path(".")).unwrap();
+        repo.git(&["init", "-q", "-b", "main"]);
+        repo
+    }
+
+    pub(crate) fn commit(&self) {
+        self.git(&["add", "-A"]);
+        self.git(&["commit", "-q", "--allow-empty", "--no-verify", "-m", "files"]);
+    }
+
+    /// The absolute path, free of `.` and `..`.
     pub(crate) fn path(&self, path: &str) -> PathBuf {
-        crate::repo::paths::join(&self.folder.path().canonicalize().unwrap(), path)
+        let mut whole = self.home.path().canonicalize().unwrap().join("repo");
+        for part in Path::new(path).components() {
+            match part {
+                Component::CurDir => {}
+                Component::ParentDir => _ = whole.pop(),
+                name => whole.push(name),
+            }
+        }
+        whole
     }
 
     pub(crate) fn write(&self, path: &str, text: &str) {
         let path = self.path(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(&path, text).unwrap();
+        fs::write(&path, with_hosts(text)).unwrap();
         if text.starts_with("#!") {
             make_executable(&path);
         }
@@ -42,7 +84,7 @@ impl TestRepo {
         let output = Command::new("git")
             .args(["-c", "user.name=test", "-c", "user.email=test@example.com"])
             .args(args)
-            .current_dir(self.folder.path())
+            .current_dir(self.path("."))
             .env("GIT_CONFIG_GLOBAL", "/dev/null")
             .output()
             .unwrap();
@@ -50,7 +92,7 @@ impl TestRepo {
     }
 
     pub(crate) fn open(&self) -> Repo {
-        Repo::open(self.folder.path())
+        Repo::open(self.path("."))
     }
 }
 

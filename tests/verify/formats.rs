@@ -8,6 +8,19 @@ use super::{FORMATS, MAKEFILE};
 use crate::support::{LOOM_PLAN, PLAN, Run, plan_running, shop};
 
 #[test]
+fn each_format_is_as_its_snapshot() {
+    let repo = shop("make deps\n        - curl -f https://status.example.com", &[MAKEFILE]);
+    for format in FORMATS {
+        let output = repo.verify_as(format).exits(1).stdout;
+        let output = output.replace(&format!("\"{}\"", env!("CARGO_PKG_VERSION")), "\"@version@\"");
+        let output = output.replace(repo.path("").to_str().unwrap(), "@repo@/");
+        insta::with_settings!({prepend_module_to_snapshot => false, omit_expression => true}, {
+            insta::assert_snapshot!(format, output);
+        });
+    }
+}
+
+#[test]
 fn json_has_the_place_the_trail_and_the_fix() {
     let repo = shop("make deps", &[MAKEFILE]);
     let gap = repo.verify_as("json").exits(1).findings("registry-unreachable").remove(0);

@@ -1,8 +1,11 @@
 //! What must hold for every rule.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
-use super::{Rule, names};
+use super::{GROUPS, Rule, names};
+use crate::testing::with_labels;
+use crate::{Finding, Place, SourceFile};
 
 #[test]
 fn ids_and_group_names_are_unique() {
@@ -19,22 +22,54 @@ fn every_rule_is_documented() {
 
 #[test]
 fn bad_examples_fire_and_their_fixes_mend_them() {
-    for rule in Rule::all() {
-        let staged = rule.bad.staged();
-        let findings = staged.findings(rule.id);
-        assert!(!findings.is_empty(), "{rule:?} is quiet on its bad example");
-        assert!(findings.iter().all(|finding| finding.severity >= rule.severity), "{rule:?}");
-        assert_eq!(findings.iter().any(|finding| finding.fix.is_some()), rule.fixable, "{rule:?}");
-        if rule.fixable {
-            let fixed = staged.fixed(rule.id);
-            assert!(
-                fixed.findings.is_empty(),
-                "{rule:?} leaves {:#?}\n{}",
-                fixed.findings,
-                fixed.file.text()
-            );
+    for group in GROUPS {
+        let reports: Vec<_> = group.rules.iter().map(bad_example).collect();
+        insta::with_settings!({prepend_module_to_snapshot => false, omit_expression => true}, {
+            insta::assert_snapshot!(group.name, reports.join("\n"));
+        });
+    }
+}
+
+/// Checks the rule's bad example, and gives all that is said of it.
+fn bad_example(rule: &Rule) -> String {
+    let staged = rule.bad.staged();
+    let findings = staged.findings(rule.id);
+    assert!(!findings.is_empty(), "{rule:?} is quiet on its bad example");
+    assert!(findings.iter().all(|finding| finding.severity >= rule.severity), "{rule:?}");
+    assert_eq!(findings.iter().any(|finding| finding.fix.is_some()), rule.fixable, "{rule:?}");
+    if rule.fixable {
+        let fixed = staged.fixed(rule.id);
+        let (left, text) = (&fixed.findings, fixed.file.text());
+        assert!(left.is_empty(), "{rule:?} leaves {left:#?}\n{text}");
+    }
+    let report: String = findings.iter().map(|finding| describe(finding, &staged.file)).collect();
+    with_labels(&report).replace(staged.folder.path(".").to_str().unwrap(), "@repo@")
+}
+
+fn describe(finding: &Finding, plan: &Arc<SourceFile>) -> String {
+    let located = |place: &Place| {
+        let name = place.file.path().file_name().unwrap().display();
+        let start = place.file.position(place.span.start);
+        format!("{name}:{}:{} {:?}", start.line, start.column, place.text())
+    };
+    let mut lines = vec![
+        format!("{}[{}]: {}", finding.severity, finding.rule.id, finding.message),
+        format!("at {}", located(&plan.place(finding.span))),
+    ];
+    for (name, list) in [("stages", &finding.stages), ("hosts", &finding.hosts)] {
+        lines.extend((!list.is_empty()).then(|| format!("{name}: {}", list.join(", "))));
+    }
+    for related in &finding.related {
+        lines.push(format!("see {}: {}", located(&related.place), related.message));
+    }
+    lines.extend(finding.help.iter().map(|help| format!("help: {help}")));
+    if let Some(fix) = &finding.fix {
+        lines.push(format!("fix ({:?}): {}", fix.safety, fix.title));
+        for edit in &fix.edits {
+            lines.push(format!("  {} -> {:?}", located(&plan.place(edit.span)), edit.text));
         }
     }
+    lines.join("\n  ") + "\n"
 }
 
 #[test]
