@@ -79,8 +79,7 @@ mod tests {
     fn only_the_host_is_kept() {
         let host = Host("example.com".into());
         for url in [
-            "https://u:p@Example.com:8443/a?b",
-            "example.com/a",
+            "https://u:p@Example.com:8443/a?b", "example.com/a",
             "sparse+https://u:\0@example.com/\0",
         ] {
             assert_eq!(Address::of_url(url), host, "{url}");

@@ -9,11 +9,8 @@ use std::path::{Path, PathBuf};
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
 const PAGES: [&str; 5] = [
-    "SKILL.md",
-    "references/authoring-detail.md",
-    "references/grounding-protocols.md",
-    "references/sandbox.md",
-    "references/v2-contracts.md",
+    "SKILL.md", "references/authoring-detail.md", "references/grounding-protocols.md",
+    "references/sandbox.md", "references/v2-contracts.md",
 ];
 
 fn path_of(page: &str) -> PathBuf {

@@ -2,13 +2,14 @@
 
 use super::{Fetch, Need, Site};
 use crate::address::Address;
-use crate::shell::tools::Grammar;
+use crate::shell::Grammar;
 
-const GIT: Grammar = Grammar::new("-C -c --git-dir --work-tree --namespace");
-const TRANSFER: Grammar = Grammar::new(
-    "-b --branch --depth -o --origin -c --config --filter --reference -j --jobs --template --shallow-since \
-     --deepen --separate-git-dir -u --upload-pack -s --strategy -X --name",
-);
+const GIT: Grammar = Grammar::new(&["-C", "-c", "--git-dir", "--work-tree", "--namespace"]);
+const TRANSFER: Grammar = Grammar::new(&[
+    "-b", "--branch", "--depth", "-o", "--origin", "-c", "--config", "--filter", "--reference",
+    "-j", "--jobs", "--template", "--shallow-since", "--deepen", "--separate-git-dir", "-u",
+    "--upload-pack", "-s", "--strategy", "-X", "--name",
+]);
 const GH_OFFLINE: [&str; 6] = ["help", "config", "version", "completion", "alias", "licenses"];
 
 pub(super) fn needs(site: &Site<'_>) -> Vec<Need> {
@@ -26,7 +27,7 @@ fn git(site: &Site<'_>) -> Option<Fetch> {
     let grammar = if subcommand == "clone" {
         TRANSFER
     } else {
-        Grammar::new("--depth --deepen -j --jobs -o -b")
+        Grammar::new(&["--depth", "--deepen", "-j", "--jobs", "-o", "-b"])
     };
     let options = grammar.read(&top.operands[1..]);
     let operand = |index: usize| options.operands.get(index).map(|arg| arg.text.as_str());
@@ -75,7 +76,7 @@ fn submodules(site: &Site<'_>) -> Option<Vec<Address>> {
 }
 
 fn gh(site: &Site<'_>) -> Option<Fetch> {
-    let options = site.options(Grammar::new("-R --repo --hostname"));
+    let options = site.options(Grammar::new(&["-R", "--repo", "--hostname"]));
     let host =
         options.value(&["--hostname"]).map(|arg| arg.text.as_str()).or(site.variable("GH_HOST"));
     let address =

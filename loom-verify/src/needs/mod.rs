@@ -19,14 +19,13 @@ mod web;
 
 use std::path::{Path, PathBuf};
 
+use crate::registries::{Purpose, Registries, Registry};
+use crate::repo::Reader;
+use crate::shell::{Arg, Grammar, Invocation, Options, Probe};
+
 pub(crate) use fetch::{Fetch, Source, Unnamed, When};
 pub(crate) use js::{NPMRC_GUARD, Recipe, hardening, supplier};
 pub(crate) use supply::{Asset, Install, Installed, Layer, Lock, Supply, Thaw};
-
-use crate::registries::{Purpose, Registries, Registry};
-use crate::repo::Reader;
-use crate::shell::tools::{Grammar, Options};
-use crate::shell::{Arg, Invocation, Probe};
 
 /// Each looks at an invocation, and says nothing unless it is of one of its tools.
 const ECOSYSTEMS: &[fn(&Site<'_>) -> Vec<Need>] = &[

@@ -6,7 +6,7 @@ use super::setting::{Setting, line_value};
 use super::{Asset, Fetch, Need, Site};
 use crate::address::Address;
 use crate::registries::{Purpose, Registry};
-use crate::shell::tools::Grammar;
+use crate::shell::Grammar;
 
 const GRADLE_PLUGINS: [&str; 3] =
     ["plugins.gradle.org", "plugins-artifacts.gradle.org", "dl.google.com"];
@@ -41,7 +41,8 @@ fn setting_in(site: &Site<'_>, name: &str, key: &str) -> Option<crate::source::P
 }
 
 fn gem(site: &Site<'_>) -> Option<Fetch> {
-    let options = site.options(Grammar::new("-s --source -v --version -i --install-dir"));
+    let options =
+        site.options(Grammar::new(&["-s", "--source", "-v", "--version", "-i", "--install-dir"]));
     let source = options.value(&["-s", "--source"]).map(Setting::of_arg);
     let fetch = match source {
         Some(source) if options.has(&["--clear-sources"]) => {
@@ -60,7 +61,9 @@ fn gem(site: &Site<'_>) -> Option<Fetch> {
 }
 
 fn bundle(site: &Site<'_>) -> Option<Fetch> {
-    let options = site.options(Grammar::new("--gemfile --path -j --jobs --retry --without --with"));
+    let options = site.options(Grammar::new(&[
+        "--gemfile", "--path", "-j", "--jobs", "--retry", "--without", "--with",
+    ]));
     let source = setting_in(site, "Gemfile", "source").map(Setting::at);
     let fetch = site.fetch_from(Registry::RubyGems, source, Purpose::Everything);
     let cache = cache(site, Registry::RubyGems, &["Gemfile"]);
@@ -84,7 +87,7 @@ fn maven(site: &Site<'_>) -> Option<Fetch> {
 }
 
 fn gradle(site: &Site<'_>) -> Option<Fetch> {
-    let options = site.options(Grammar::new("-p --project-dir -x -P -D --tests"));
+    let options = site.options(Grammar::new(&["-p", "--project-dir", "-x", "-P", "-D", "--tests"]));
     let cache = cache(site, Registry::Maven, &["settings.gradle", "settings.gradle.kts"]);
     (!options.has(&["--offline"]) && !options.operands.is_empty()).then(|| {
         site.fetch(Registry::Maven, Purpose::Everything)
@@ -106,8 +109,9 @@ fn gradle_itself(site: &Site<'_>) -> Fetch {
 }
 
 fn dotnet(site: &Site<'_>) -> Option<Fetch> {
-    let options = site
-        .options(Grammar::new("-s --source -c --configuration -f --framework --filter --project"));
+    let options = site.options(Grammar::new(&[
+        "-s", "--source", "-c", "--configuration", "-f", "--framework", "--filter", "--project",
+    ]));
     let restores = matches!(
         options.operand(0)?,
         "restore" | "build" | "run" | "test" | "publish" | "pack" | "format"
@@ -120,7 +124,7 @@ fn dotnet(site: &Site<'_>) -> Option<Fetch> {
 }
 
 fn composer(site: &Site<'_>) -> Option<Fetch> {
-    let options = site.options(Grammar::new("-d --working-dir"));
+    let options = site.options(Grammar::new(&["-d", "--working-dir"]));
     let cache = cache(site, Registry::Packagist, &["composer.json"]);
     let is_locked =
         site.folder().is_some_and(|folder| site.worktree_has(&folder.join("composer.lock")));

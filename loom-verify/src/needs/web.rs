@@ -2,21 +2,26 @@
 
 use super::{Fetch, Need, Site};
 use crate::address::Address;
-use crate::shell::Arg;
-use crate::shell::tools::Grammar;
+use crate::shell::{Arg, Grammar};
 
-const CURL: Grammar = Grammar::new(
-    "-o --output --output-dir -H --header -X --request -d --data --data-raw --data-binary --data-urlencode --json \
-     -F --form -A --user-agent -u --user -e --referer -b --cookie -c --cookie-jar -D --dump-header -m --max-time \
-     --connect-timeout --retry --retry-delay --retry-max-time -w --write-out -x --proxy -T --upload-file -K --config \
-     --cacert --capath -E --cert --key -r --range --resolve --connect-to --proto --proto-redir --max-redirs \
-     --unix-socket --url --oauth2-bearer --limit-rate -C --continue-at --noproxy --interface -z --trace --stderr",
-);
-const WGET: Grammar = Grammar::new(
-    "-O --output-document -o --output-file -a -P --directory-prefix -T --timeout -t --tries -w --wait --waitretry \
-     -U --user-agent --header --post-data --post-file --method --body-data --user --password -i --input-file -e \
-     --ca-certificate --referer -l --level -A -R --progress",
-);
+const CURL: Grammar = Grammar::new(&[
+    "-o", "--output", "--output-dir", "-H", "--header", "-X", "--request", "-d", "--data",
+    "--data-raw", "--data-binary", "--data-urlencode", "--json", "-F", "--form", "-A",
+    "--user-agent", "-u", "--user", "-e", "--referer", "-b", "--cookie", "-c", "--cookie-jar",
+    "-D", "--dump-header", "-m", "--max-time", "--connect-timeout", "--retry", "--retry-delay",
+    "--retry-max-time", "-w", "--write-out", "-x", "--proxy", "-T", "--upload-file", "-K",
+    "--config", "--cacert", "--capath", "-E", "--cert", "--key", "-r", "--range", "--resolve",
+    "--connect-to", "--proto", "--proto-redir", "--max-redirs", "--unix-socket", "--url",
+    "--oauth2-bearer", "--limit-rate", "-C", "--continue-at", "--noproxy", "--interface", "-z",
+    "--trace", "--stderr",
+]);
+const WGET: Grammar = Grammar::new(&[
+    "-O", "--output-document", "-o", "--output-file", "-a", "-P", "--directory-prefix", "-T",
+    "--timeout", "-t", "--tries", "-w", "--wait", "--waitretry", "-U", "--user-agent", "--header",
+    "--post-data", "--post-file", "--method", "--body-data", "--user", "--password", "-i",
+    "--input-file", "-e", "--ca-certificate", "--referer", "-l", "--level", "-A", "-R",
+    "--progress",
+]);
 
 pub(super) fn needs(site: &Site<'_>) -> Vec<Need> {
     let options = match site.program() {

@@ -61,9 +61,7 @@ impl Check {
     /// Whether what the command prints can fail the check.
     pub(crate) fn judges_output(&self) -> bool {
         let lists = [
-            &self.stdout_contains,
-            &self.stdout_not_contains,
-            &self.stderr_contains,
+            &self.stdout_contains, &self.stdout_not_contains, &self.stderr_contains,
             &self.fail_patterns,
         ];
         self.stderr_empty || lists.iter().any(|list| !list.is_empty())

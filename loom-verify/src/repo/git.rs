@@ -15,13 +15,8 @@ pub(super) const TIME_LIMIT: Duration = Duration::from_secs(30);
 
 /// A git hook that calls us sets these, and they would point git at another tree or index.
 const LOCATION_VARIABLES: [&str; 7] = [
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_COMMON_DIR",
-    "GIT_PREFIX",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_NAMESPACE",
+    "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX",
+    "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE",
 ];
 
 /// Why git gave no answer.

@@ -4,7 +4,6 @@ use super::title::Title;
 use crate::fix::{self, Fresh};
 use crate::plan::{KNOWLEDGE_FOLDER, StageType};
 use crate::repo::Reader;
-use crate::shell::tools::is_listed;
 
 const WORK_ID: &str = "implement";
 const KNOWLEDGE_ID: &str = "knowledge-bootstrap";
@@ -12,19 +11,19 @@ const KNOWLEDGE_ID: &str = "knowledge-bootstrap";
 const FALLBACK_ADAPTER: &str = "unittest";
 const FALLBACK_SUITE: &str = "python3 -m unittest";
 /// Where each adapter looks for a new test file. `*` stands for its name.
-const TEST_FILES: [(&str, &str); 12] = [
-    ("cargo-test cargo-nextest", "tests/*.rs"),
-    ("go-test", "*_test.go"),
-    ("pytest", "tests/test_*.py"),
-    ("unittest", "test_*.py"),
-    ("vitest jest mocha bun-test node-test", "test/*.test.js"),
-    ("gradle maven", "src/test/java/*Test.java"),
-    ("rspec", "spec/*_spec.rb"),
-    ("minitest", "test/*_test.rb"),
-    ("phpunit pest", "tests/*Test.php"),
-    ("mix-test", "test/*_test.exs"),
-    ("dart-test flutter-test", "test/*_test.dart"),
-    ("sbt", "src/test/scala/*Test.scala"),
+const TEST_FILES: &[(&[&str], &str)] = &[
+    (&["cargo-test", "cargo-nextest"], "tests/*.rs"),
+    (&["go-test"], "*_test.go"),
+    (&["pytest"], "tests/test_*.py"),
+    (&["unittest"], "test_*.py"),
+    (&["vitest", "jest", "mocha", "bun-test", "node-test"], "test/*.test.js"),
+    (&["gradle", "maven"], "src/test/java/*Test.java"),
+    (&["rspec"], "spec/*_spec.rb"),
+    (&["minitest"], "test/*_test.rb"),
+    (&["phpunit", "pest"], "tests/*Test.php"),
+    (&["mix-test"], "test/*_test.exs"),
+    (&["dart-test", "flutter-test"], "test/*_test.dart"),
+    (&["sbt"], "src/test/scala/*Test.scala"),
 ];
 
 /// The list of stages, and whether the repository has a test runner for them to use.
@@ -70,8 +69,7 @@ fn knowledge_stage() -> Fresh {
 }
 
 fn work_stage(title: &Title, folder: &str, adapter: &str, dependencies: &[&str]) -> Fresh {
-    let pattern =
-        TEST_FILES.iter().find(|it| is_listed(adapter, it.0)).map_or("tests/*", |it| it.1);
+    let pattern = TEST_FILES.iter().find(|it| it.0.contains(&adapter)).map_or("tests/*", |it| it.1);
     let file = pattern.replace('*', &title.identifier());
     let contract = Fresh::Table(vec![
         ("id", Fresh::text("main-behaviour")),

@@ -6,6 +6,7 @@
 
 mod follow;
 mod invocation;
+mod options;
 mod probe;
 mod review;
 mod run;
@@ -19,6 +20,7 @@ pub(crate) use invocation::{
     Arg, Assignment, Call, Caller, Environment, Failure, InheritedVariable, Invocation, Redirect,
     RedirectOperator, Trace, Untraced,
 };
+pub(crate) use options::{Flag, Grammar, Options};
 pub(crate) use probe::{Probe, ProbeKind};
 pub(crate) use review::{BashForm, Bashism, Loss, LossKind, Mask, Review};
 pub(crate) use run::trace;

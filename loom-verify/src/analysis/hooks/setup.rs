@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use crate::analysis::Run;
 use crate::repo::{Checkout, HooksFolder, Reader};
-use crate::shell::Invocation;
-use crate::shell::tools::Grammar;
+use crate::shell::{Grammar, Invocation};
 
-const GIT: Grammar = Grammar::new("-C -c");
+const GIT: Grammar = Grammar::new(&["-C", "-c"]);
 
 pub(super) fn after_provision(
     folder: HooksFolder,

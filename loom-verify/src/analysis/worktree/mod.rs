@@ -9,13 +9,14 @@ use std::path::{Path, PathBuf};
 use super::{Analysis, Phase, Run};
 use crate::plan::{CheckKind, Plan, Stage};
 use crate::repo::{Entry, Reader};
-use crate::shell::tools::is_listed;
 use crate::wording::closest;
 use declared::{Declared, Own};
 use effects::Effects;
 
 /// What is in one of these comes from a build or an install, which the stage's agent may run too.
-const OUTPUT_FOLDERS: &str = "target dist build out _build node_modules .venv venv vendor .tox";
+const OUTPUT_FOLDERS: &[&str] = &[
+    "target", "dist", "build", "out", "_build", "node_modules", ".venv", "venv", "vendor", ".tox",
+];
 /// A larger folder is not searched for a similar name.
 const MOST_NEIGHBOURS: usize = 2000;
 
@@ -105,7 +106,7 @@ impl<'a> Worktree<'a> {
     fn absence(&self, path: &Path, stage: Option<&Stage>) -> Option<Absence> {
         let inside = path.strip_prefix(self.repo.top()).ok()?;
         let is_output = |above: &Path| {
-            above.file_name().is_some_and(|name| is_listed(&name.to_string_lossy(), OUTPUT_FOLDERS))
+            above.file_name().is_some_and(|name| OUTPUT_FOLDERS.contains(&&*name.to_string_lossy()))
                 && self.repo.is_committed(above) == Some(false)
         };
         if self.repo.is_committed(path)?
@@ -162,6 +163,8 @@ fn could_be_generated(path: &Path, absence: &Absence) -> bool {
         Absence::Nowhere { slip } => slip.as_ref().is_none_or(|(name, meant)| {
             Path::new(name).extension() != Path::new(meant).extension()
         }),
-        Absence::Uncommitted => !name.starts_with('.') && !is_listed(extension, "sh bash py rb pl"),
+        Absence::Uncommitted => {
+            !name.starts_with('.') && !["sh", "bash", "py", "rb", "pl"].contains(&extension)
+        }
     }
 }

@@ -7,13 +7,14 @@ use crate::inventory::visit::Visit;
 use crate::needs::Source;
 use crate::plan::CheckKind;
 use crate::registries::Registry;
-use crate::shell::tools::is_listed;
 use crate::shell::{Arg, InheritedVariable, Invocation};
 
 /// The words that mark a variable as a secret, between the underscores of its name.
-const SECRET_WORDS: &str = "APIKEY AUTH CREDENTIAL CREDENTIALS DSN PASS PASSPHRASE PASSWD PASSWORD \
-    PAT SECRET";
-const SECRET_ENDINGS: &str = "TOKEN _KEY _KEY_ID PASSWORD DATABASE_URL";
+const SECRET_WORDS: &[&str] = &[
+    "APIKEY", "AUTH", "CREDENTIAL", "CREDENTIALS", "DSN", "PASS", "PASSPHRASE", "PASSWD",
+    "PASSWORD", "PAT", "SECRET",
+];
+const SECRET_ENDINGS: &[&str] = &["TOKEN", "_KEY", "_KEY_ID", "PASSWORD", "DATABASE_URL"];
 
 /// Each login, with the commands that use it.
 const LOGINS: &[(&str, &str)] = &[
@@ -63,8 +64,8 @@ pub(super) fn needs(visit: &Visit<'_>, _: &Run<'_>, step: &Step) -> Vec<Need> {
 }
 
 pub(in crate::inventory) fn is_secret_name(name: &str) -> bool {
-    name.split('_').any(|word| is_listed(word, SECRET_WORDS))
-        || SECRET_ENDINGS.split(' ').any(|ending| name.ends_with(ending))
+    name.split('_').any(|word| SECRET_WORDS.contains(&word))
+        || SECRET_ENDINGS.iter().copied().any(|ending| name.ends_with(ending))
 }
 
 pub(in crate::inventory) fn variable(visit: &Visit<'_>, name: &str, is_optional: bool) -> Need {

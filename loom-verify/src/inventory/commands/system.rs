@@ -5,13 +5,13 @@ use crate::analysis::{Run, Step};
 use crate::inventory::need::{Kind, Need, Status};
 use crate::inventory::visit::Visit;
 use crate::repo::is_in_home;
-use crate::shell::Invocation;
-use crate::shell::tools::Grammar;
+use crate::shell::{Grammar, Invocation};
 
 const INSTALLERS: &str = "apt install, apt-get install, apk add, brew install, conda install, \
     dnf install, mamba install, micromamba install, port install, snap install, yum install, \
     zypper install";
-const INSTALLER: Grammar = Grammar::new("-c --channel -n --name -o -p --prefix -t --virtual");
+const INSTALLER: Grammar =
+    Grammar::new(&["-c", "--channel", "-n", "--name", "-o", "-p", "--prefix", "-t", "--virtual"]);
 /// An audit, the options that keep it from fetching, and its database under the home folder.
 const OFFLINE_AUDITS: [(&str, &[&str], &str); 2] = [
     ("cargo audit", &["--no-fetch", "-n"], ".cargo/advisory-db"),

@@ -6,22 +6,30 @@ use crate::inventory::need::{Kind, Need, Status};
 use crate::inventory::visit::Visit;
 use crate::needs::Asset;
 use crate::shell::Invocation;
-use crate::shell::tools::is_listed;
 use crate::wording::excerpt;
 
 /// Builtins, and what every machine that runs loom has.
-const GIVEN: &str = ": . [ [[ alias awk basename break builtin cat cd chmod cmp comm command \
-    continue cp cut date declare diff dirname du echo egrep env eval exec exit expr export false \
-    fgrep find getopts git grep hash head id kill let ln local loom ls mapfile mkdir mktemp mv nice \
-    nohup od paste popd printf pushd pwd read readarray readlink readonly realpath return rm rmdir \
-    sed seq set sh shift shopt sleep sort source stat tail tee test time touch tr trap true type \
-    typeset ulimit umask uname uniq unset wait wc which xargs";
+const GIVEN: &[&str] = &[
+    ":", ".", "[", "[[", "alias", "awk", "basename", "break", "builtin", "cat", "cd", "chmod",
+    "cmp", "comm", "command", "continue", "cp", "cut", "date", "declare", "diff", "dirname", "du",
+    "echo", "egrep", "env", "eval", "exec", "exit", "expr", "export", "false", "fgrep", "find",
+    "getopts", "git", "grep", "hash", "head", "id", "kill", "let", "ln", "local", "loom", "ls",
+    "mapfile", "mkdir", "mktemp", "mv", "nice", "nohup", "od", "paste", "popd", "printf", "pushd",
+    "pwd", "read", "readarray", "readlink", "readonly", "realpath", "return", "rm", "rmdir", "sed",
+    "seq", "set", "sh", "shift", "shopt", "sleep", "sort", "source", "stat", "tail", "tee", "test",
+    "time", "touch", "tr", "trap", "true", "type", "typeset", "ulimit", "umask", "uname", "uniq",
+    "unset", "wait", "wc", "which", "xargs",
+];
 /// They find the program that they are given among a project's packages, or fetch it.
-const LAUNCHERS: &str = "bun bundle bunx conda corepack mise npm npx pdm pipenv pipx pnpm pnpx \
-    poetry uv uvx yarn";
+const LAUNCHERS: &[&str] = &[
+    "bun", "bundle", "bunx", "conda", "corepack", "mise", "npm", "npx", "pdm", "pipenv", "pipx",
+    "pnpm", "pnpx", "poetry", "uv", "uvx", "yarn",
+];
 /// Subcommands that are programs of their own, called `cargo-NAME`.
-const CARGO_PLUGINS: &str = "audit deny expand hack insta llvm-cov machete mutants nextest \
-    semver-checks tarpaulin udeps";
+const CARGO_PLUGINS: &[&str] = &[
+    "audit", "deny", "expand", "hack", "insta", "llvm-cov", "machete", "mutants", "nextest",
+    "semver-checks", "tarpaulin", "udeps",
+];
 /// They talk to a daemon of the host's, which no sandbox setting grants.
 const UNGRANTABLE: &str = "docker, tmux";
 
@@ -36,7 +44,7 @@ pub(super) fn needs(visit: &Visit<'_>, run: &Run<'_>, step: &Step) -> Vec<Need> 
             "is named only at run time",
         )];
     };
-    if is_listed(program, GIVEN) || comes_with_the_project(run, step) {
+    if GIVEN.contains(&program) || comes_with_the_project(run, step) {
         return Vec::new();
     }
     let programs = [program.to_owned()].into_iter().chain(cargo_plugin(invocation));
@@ -46,7 +54,7 @@ pub(super) fn needs(visit: &Visit<'_>, run: &Run<'_>, step: &Step) -> Vec<Need> 
 fn comes_with_the_project(run: &Run<'_>, step: &Step) -> bool {
     let wrapper = step.invocation.wrapper.and_then(|index| run.steps.get(index));
     let is_launcher =
-        |step: &Step| step.invocation.program().is_some_and(|it| is_listed(it, LAUNCHERS));
+        |step: &Step| step.invocation.program().is_some_and(|it| LAUNCHERS.contains(&it));
     // What `python -m` runs is a module, and on no PATH.
     let is_python =
         |step: &Step| step.invocation.program().is_some_and(|it| it.starts_with("python"));
@@ -57,7 +65,7 @@ fn comes_with_the_project(run: &Run<'_>, step: &Step) -> bool {
 
 fn cargo_plugin(invocation: &Invocation) -> Option<String> {
     let subcommand = invocation.args().iter().find(|arg| !arg.text.starts_with(['+', '-']))?;
-    (invocation.program() == Some("cargo") && is_listed(&subcommand.text, CARGO_PLUGINS))
+    (invocation.program() == Some("cargo") && subcommand.is_any(CARGO_PLUGINS))
         .then(|| format!("cargo-{}", subcommand.text.as_str()))
 }
 

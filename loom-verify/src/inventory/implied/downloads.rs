@@ -13,10 +13,9 @@ use crate::needs::Asset;
 use crate::plan::Stage;
 use crate::registries::Registry;
 use crate::repo::js::JsPackage;
-use crate::shell::tools::is_listed;
 
 struct Downloader {
-    packages: &'static str,
+    packages: &'static [&'static str],
     hosts: &'static [&'static str],
     /// What makes the download, and the part of it by which a provision entry is recognised.
     command: &'static str,
@@ -27,35 +26,35 @@ struct Downloader {
 
 const DOWNLOADERS: &[Downloader] = &[
     Downloader {
-        packages: "@playwright/test playwright",
+        packages: &["@playwright/test", "playwright"],
         hosts: &["cdn.playwright.dev"],
         command: "npx playwright install",
         mark: "playwright install",
         has_script: false,
     },
     Downloader {
-        packages: "puppeteer",
+        packages: &["puppeteer"],
         hosts: &["storage.googleapis.com"],
         command: "npx puppeteer browsers install chrome",
         mark: "browsers install",
         has_script: true,
     },
     Downloader {
-        packages: "cypress",
+        packages: &["cypress"],
         hosts: &["download.cypress.io", "cdn.cypress.io"],
         command: "npx cypress install",
         mark: "cypress install",
         has_script: true,
     },
     Downloader {
-        packages: "prisma",
+        packages: &["prisma"],
         hosts: &["binaries.prisma.sh"],
         command: "npx prisma generate",
         mark: "prisma generate",
         has_script: true,
     },
     Downloader {
-        packages: "electron",
+        packages: &["electron"],
         hosts: &["github.com", "release-assets.githubusercontent.com"],
         command: "node -e \"require('electron/install')\"",
         mark: "electron/install",
@@ -75,7 +74,7 @@ pub(super) struct Download {
 pub(super) fn find(analysis: &Analysis<'_>) -> Vec<Download> {
     let download = |package: &JsPackage, downloader: &'static Downloader| {
         let dependency =
-            package.manifest.dependencies().find(|it| is_listed(it.name, downloader.packages))?;
+            package.manifest.dependencies().find(|it| downloader.packages.contains(&it.name))?;
         Some(Download {
             downloader,
             dependency: dependency.name.to_owned(),
@@ -97,7 +96,8 @@ impl Downloader {
         let (words, installed) =
             (words(&step.invocation), Asset::Packages(Registry::Npm, package.into()));
         let installs = step.installs().any(|install| install.provides.contains(&installed));
-        let rebuilds = words.contains(&"rebuild") && words.contains(&self.packages);
+        let rebuilds =
+            words.contains(&"rebuild") && self.packages.iter().any(|it| words.contains(it));
         let runs_scripts = rebuilds || (installs && !words.contains(&"--ignore-scripts"));
         words.join(" ").contains(self.mark) || (self.has_script && runs_scripts)
     }

@@ -12,15 +12,14 @@ use crate::needs::{Asset, Fetch, Layer};
 use crate::plan::{CheckKind, Stage};
 use crate::registries::Registry;
 use crate::repo::js::JsPackage;
-use crate::shell::tools::is_listed;
 use crate::source::{Span, Text};
 
 /// Adapters, the file that lists their dependencies, and how loom runs them.
-const RUNS: [(&str, &str, &str); 4] = [
-    ("cargo-test cargo-nextest", "Cargo.toml", "cargo test"),
-    ("go-test", "go.mod", "go test ./..."),
-    ("pytest unittest", "uv.lock", "uv run pytest"),
-    ("pytest unittest", "requirements.txt", "python3 -m pytest"),
+const RUNS: &[(&[&str], &str, &str)] = &[
+    (&["cargo-test", "cargo-nextest"], "Cargo.toml", "cargo test"),
+    (&["go-test"], "go.mod", "go test ./..."),
+    (&["pytest", "unittest"], "uv.lock", "uv run pytest"),
+    (&["pytest", "unittest"], "requirements.txt", "python3 -m pytest"),
 ];
 const RUNS_AS: analysis::Phase = analysis::Phase::Check(CheckKind::Acceptance);
 
@@ -57,7 +56,7 @@ impl Suite {
     }
 
     fn other(analysis: &Analysis<'_>, folder: &Path, adapter: &str) -> Option<Self> {
-        let mut runs = RUNS.iter().filter(|it| is_listed(adapter, it.0));
+        let mut runs = RUNS.iter().filter(|it| it.0.contains(&adapter));
         let (manifest, command) = runs.find_map(|(_, name, command)| {
             Some((analysis.repo.read(&folder.join(name))?, command))
         })?;

@@ -119,10 +119,8 @@ fn writes_outside_the_worktree_are_held_against_the_grants() {
     assert_eq!(
         Shop::new(&[]).needs(Kind::Path, plan, stage),
         [
-            "acceptance $HOME/b missing",
-            "acceptance /tmp/c missing",
-            "acceptance ~/.cache/shop/e missing",
-            "acceptance ~/.cache/shop/a allowed"
+            "acceptance $HOME/b missing", "acceptance /tmp/c missing",
+            "acceptance ~/.cache/shop/e missing", "acceptance ~/.cache/shop/a allowed"
         ]
     );
 }

@@ -5,9 +5,12 @@ use crate::needs::{Asset, Need};
 use crate::registries::Registry;
 use crate::shell::Arg;
 
-const NODE_MODULES: &str = "assert async_hooks buffer bun child_process cluster console crypto dgram dns events fs \
-    http http2 https module net os path perf_hooks process querystring readline stream string_decoder timers \
-    tls tty url util v8 vm worker_threads zlib";
+const NODE_MODULES: &[&str] = &[
+    "assert", "async_hooks", "buffer", "bun", "child_process", "cluster", "console", "crypto",
+    "dgram", "dns", "events", "fs", "http", "http2", "https", "module", "net", "os", "path",
+    "perf_hooks", "process", "querystring", "readline", "stream", "string_decoder", "timers",
+    "tls", "tty", "url", "util", "v8", "vm", "worker_threads", "zlib",
+];
 
 /// bun installs what a file imports, unless there is a `node_modules` to look in.
 pub(super) fn auto_install(client: &Client<'_>, file: Option<&Arg>) -> Option<Need> {
@@ -57,5 +60,5 @@ fn is_package(name: &str) -> bool {
     name.starts_with(|c: char| c.is_alphanumeric() || c == '@')
         && first != "@"
         && !name.contains(':')
-        && !NODE_MODULES.split_whitespace().any(|builtin| builtin == first)
+        && !NODE_MODULES.iter().copied().any(|builtin| builtin == first)
 }

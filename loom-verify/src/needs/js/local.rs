@@ -11,32 +11,32 @@ use crate::repo::js::{Dependency, DependencyKind, PackageJson};
 use crate::shell::tools::js::PackageSpec;
 
 /// Packages whose programs cannot be guessed from their names.
-const PROGRAMS: &[(&str, &str)] = &[
-    ("@angular/cli", "ng"),
-    ("@arethetypeswrong/cli", "attw"),
-    ("@changesets/cli", "changeset"),
-    ("@cucumber/cucumber", "cucumber-js"),
-    ("@graphql-codegen/cli", "graphql-codegen"),
-    ("@lhci/cli", "lhci"),
-    ("@microsoft/rush", "rush"),
-    ("@nestjs/cli", "nest"),
-    ("@playwright/test", "playwright"),
-    ("@remix-run/dev", "remix"),
-    ("@stoplight/spectral-cli", "spectral"),
-    ("@stryker-mutator/core", "stryker"),
-    ("@sveltejs/kit", "svelte-kit"),
-    ("@tauri-apps/cli", "tauri"),
-    ("@typescript/native-preview", "tsgo"),
-    ("@vue/cli-service", "vue-cli-service"),
-    ("@web/test-runner", "web-test-runner wtr"),
-    ("commitizen", "cz git-cz"),
-    ("dependency-cruiser", "depcruise"),
-    ("firebase-tools", "firebase"),
-    ("npm-check-updates", "ncu"),
-    ("npm-run-all", "run-p run-s"),
-    ("npm-run-all2", "npm-run-all run-p run-s"),
-    ("nuxt", "nuxi"),
-    ("typescript", "tsc tsserver"),
+const PROGRAMS: &[(&str, &[&str])] = &[
+    ("@angular/cli", &["ng"]),
+    ("@arethetypeswrong/cli", &["attw"]),
+    ("@changesets/cli", &["changeset"]),
+    ("@cucumber/cucumber", &["cucumber-js"]),
+    ("@graphql-codegen/cli", &["graphql-codegen"]),
+    ("@lhci/cli", &["lhci"]),
+    ("@microsoft/rush", &["rush"]),
+    ("@nestjs/cli", &["nest"]),
+    ("@playwright/test", &["playwright"]),
+    ("@remix-run/dev", &["remix"]),
+    ("@stoplight/spectral-cli", &["spectral"]),
+    ("@stryker-mutator/core", &["stryker"]),
+    ("@sveltejs/kit", &["svelte-kit"]),
+    ("@tauri-apps/cli", &["tauri"]),
+    ("@typescript/native-preview", &["tsgo"]),
+    ("@vue/cli-service", &["vue-cli-service"]),
+    ("@web/test-runner", &["web-test-runner", "wtr"]),
+    ("commitizen", &["cz", "git-cz"]),
+    ("dependency-cruiser", &["depcruise"]),
+    ("firebase-tools", &["firebase"]),
+    ("npm-check-updates", &["ncu"]),
+    ("npm-run-all", &["run-p", "run-s"]),
+    ("npm-run-all2", &["npm-run-all", "run-p", "run-s"]),
+    ("nuxt", &["nuxi"]),
+    ("typescript", &["tsc", "tsserver"]),
 ];
 
 /// The programs that a package most likely offers.
@@ -50,7 +50,7 @@ pub(super) fn programs_of(package: &str) -> Vec<String> {
     let known = PROGRAMS
         .iter()
         .filter(|(it, _)| *it == package)
-        .flat_map(|(_, programs)| programs.split(' '));
+        .flat_map(|(_, programs)| programs.iter().copied());
     guesses.into_iter().chain(known).map(str::to_owned).collect()
 }
 

@@ -12,16 +12,8 @@ pub(crate) const NPMRC_GUARD: &str = "test ! -e .npmrc && test ! -L .npmrc";
 const YARN_FOCUS: &str = "yarn workspaces focus --all";
 /// Packages that do not work until their install scripts have built or downloaded a binary.
 const NEED_SCRIPTS: [&str; 10] = [
-    "argon2",
-    "bcrypt",
-    "better-sqlite3",
-    "canvas",
-    "cypress",
-    "electron",
-    "node-pty",
-    "node-sass",
-    "puppeteer",
-    "sqlite3",
+    "argon2", "bcrypt", "better-sqlite3", "canvas", "cypress", "electron", "node-pty", "node-sass",
+    "puppeteer", "sqlite3",
 ];
 
 pub(crate) struct Recipe {

@@ -5,9 +5,10 @@ use crate::address::Address;
 use crate::needs::setting::{Setting, line_value};
 use crate::needs::{Asset, Fetch, Install, Need, Site, is_on};
 use crate::registries::{Purpose, Registry};
-use crate::shell::tools::Grammar;
+use crate::shell::Grammar;
 
-const DENO: Grammar = Grammar::new("-c --config --import-map --cert --filter --location --seed");
+const DENO: Grammar =
+    Grammar::new(&["-c", "--config", "--import-map", "--cert", "--filter", "--location", "--seed"]);
 const YARN_RELEASES: &str = "repo.yarnpkg.com";
 const PLAYWRIGHT_HOST: &str = "cdn.playwright.dev";
 const PLAYWRIGHT_FALLBACKS: [&str; 2] =
@@ -24,7 +25,7 @@ pub(super) fn needs(site: &Site<'_>) -> Vec<Need> {
 }
 
 fn corepack(site: &Site<'_>) -> Option<Fetch> {
-    let options = site.options(Grammar::new("").stopping_at_operand());
+    let options = site.options(Grammar::new(&[]).stopping_at_operand());
     let manifest =
         site.folder().and_then(|it| site.repo.package_json(site.repo.nearest_package(it)?));
     let pinned = manifest
@@ -118,7 +119,7 @@ fn deno(site: &Site<'_>) -> Vec<Need> {
 }
 
 fn playwright(site: &Site<'_>) -> Option<Fetch> {
-    let options = site.options(Grammar::new(""));
+    let options = site.options(Grammar::new(&[]));
     (options.operand(0) == Some("install") && !options.has(&["--dry-run", "--list"])).then(|| {
         let fetch = Fetch::of("Playwright's browsers")
             .unless_cached(Asset::Tool("playwright browsers".into()));

@@ -10,7 +10,7 @@ use super::setting::{Setting, line_value};
 use super::{Asset, Fetch, Install, Installed, Need, Site, Thaw};
 use crate::registries::{Purpose, Registry};
 use crate::repo::Toml;
-use crate::shell::tools::Grammar;
+use crate::shell::Grammar;
 use project::Project;
 
 const ENVIRONMENT_FOLDERS: [&str; 2] = [".venv", "venv"];
@@ -55,7 +55,7 @@ fn environment_in(project: &std::path::Path) -> Install {
 
 /// Before Python 3.13, `venv` does not tell git to ignore the folder; virtualenv and uv do.
 fn new_environment(site: &Site<'_>, shows_in_git: bool) -> Vec<Need> {
-    let options = site.options(Grammar::new("--prompt -p --python"));
+    let options = site.options(Grammar::new(&["--prompt", "-p", "--python"]));
     let Some(folder) = options.operand(0).and_then(|name| site.invocation.resolve(name)) else {
         return Vec::new();
     };
@@ -66,12 +66,13 @@ fn new_environment(site: &Site<'_>, shows_in_git: bool) -> Vec<Need> {
 }
 
 fn build(site: &Site<'_>) -> Vec<Need> {
-    let is_isolated = !site.options(Grammar::new("-o --outdir -C")).has(&["-n", "--no-isolation"]);
+    let is_isolated =
+        !site.options(Grammar::new(&["-o", "--outdir", "-C"])).has(&["-n", "--no-isolation"]);
     is_isolated.then(|| pip::index(site, None).into()).into_iter().collect()
 }
 
 fn tox(site: &Site<'_>) -> Option<Fetch> {
-    let options = site.options(Grammar::new("-e -c --conf -m -f --workdir"));
+    let options = site.options(Grammar::new(&["-e", "-c", "--conf", "-m", "-f", "--workdir"]));
     let only_lists = options.has(&["-l", "-a", "--listenvs", "--showconfig"])
         || matches!(options.operand(0), Some("list" | "l" | "config" | "c"));
     let ini = site
@@ -86,7 +87,8 @@ fn tox(site: &Site<'_>) -> Option<Fetch> {
 }
 
 fn poetry(site: &Site<'_>) -> Vec<Need> {
-    let options = site.options(Grammar::new("-C --directory -P --project").stopping_at_operand());
+    let options =
+        site.options(Grammar::new(&["-C", "--directory", "-P", "--project"]).stopping_at_operand());
     let project = Project::find(site, options.value(&["-C", "--directory", "-P", "--project"]));
     let fetch = || poetry_sources(site, project.as_ref().map(|project| &*project.manifest));
     let install =
@@ -135,7 +137,7 @@ fn poetry_sources(site: &Site<'_>, manifest: Option<&Toml>) -> Fetch {
 }
 
 fn other_manager(site: &Site<'_>) -> Vec<Need> {
-    let options = site.options(Grammar::new("").stopping_at_operand());
+    let options = site.options(Grammar::new(&[]).stopping_at_operand());
     if !matches!(options.operand(0), Some("install" | "sync" | "add" | "lock" | "update")) {
         return Vec::new();
     }

@@ -4,15 +4,18 @@ use super::requirements::Requirements;
 use crate::needs::setting::Setting;
 use crate::needs::{Fetch, Install, Need, Site};
 use crate::registries::{Purpose, Registry};
-use crate::shell::tools::Grammar;
+use crate::shell::Grammar;
 
-const PIP: Grammar = Grammar::new(
-    "-r --requirement -c --constraint -e --editable -i --index-url --extra-index-url -f --find-links -t --target \
-     -d --dest -w --wheel-dir --prefix --root --src --python --platform --python-version --only-binary --no-binary \
-     --cache-dir --log --proxy --timeout --retries --trusted-host --cert --progress-bar --upgrade-strategy -C \
-     --config-settings --report --group",
-);
-const PIPX: Grammar = Grammar::new("-i --index-url --spec --python --pip-args --suffix");
+const PIP: Grammar = Grammar::new(&[
+    "-r", "--requirement", "-c", "--constraint", "-e", "--editable", "-i", "--index-url",
+    "--extra-index-url", "-f", "--find-links", "-t", "--target", "-d", "--dest", "-w",
+    "--wheel-dir", "--prefix", "--root", "--src", "--python", "--platform", "--python-version",
+    "--only-binary", "--no-binary", "--cache-dir", "--log", "--proxy", "--timeout", "--retries",
+    "--trusted-host", "--cert", "--progress-bar", "--upgrade-strategy", "-C", "--config-settings",
+    "--report", "--group",
+]);
+const PIPX: Grammar =
+    Grammar::new(&["-i", "--index-url", "--spec", "--python", "--pip-args", "--suffix"]);
 
 pub(super) fn pip(site: &Site<'_>) -> Vec<Need> {
     let options = site.options(PIP);

@@ -7,7 +7,7 @@ use crate::needs::setting::Setting;
 use crate::needs::{Asset, Fetch, Site};
 use crate::registries::{Purpose, Registry};
 use crate::repo::paths;
-use crate::shell::tools::Options;
+use crate::shell::Options;
 use crate::source::Span;
 
 const DEEPEST_INCLUDE: usize = 4;

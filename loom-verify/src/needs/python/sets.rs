@@ -7,7 +7,7 @@ use toml::Value;
 use super::project::Project;
 use crate::needs::{Asset, Supply};
 use crate::registries::Registry;
-use crate::shell::tools::Options;
+use crate::shell::Options;
 
 const ALL: &str = "*";
 const GROUP: &str = "group";

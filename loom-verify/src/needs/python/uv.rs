@@ -11,16 +11,18 @@ use crate::needs::setting::Setting;
 use crate::needs::{Asset, Fetch, Install, Lock, Need, Site, Thaw};
 use crate::registries::{Purpose, Registry};
 use crate::repo::Toml;
-use crate::shell::Arg;
-use crate::shell::tools::{Grammar, Options};
+use crate::shell::{Arg, Grammar, Options};
 
-const UV: Grammar = Grammar::new(
-    "--directory --project --package -p --python -w --with --with-editable --with-requirements --from --extra \
-     --no-extra --group --no-group --only-group --env-file --index --default-index -i --index-url --extra-index-url \
-     -f --find-links --index-strategy --cache-dir --config-file --color --link-mode --resolution --prerelease \
-     --exclude-newer -P --upgrade-package --reinstall-package -r --requirement --requirements -c --constraint \
-     --constraints -e --editable -o --output-file --target --prefix --python-platform --python-version --format",
-);
+const UV: Grammar = Grammar::new(&[
+    "--directory", "--project", "--package", "-p", "--python", "-w", "--with", "--with-editable",
+    "--with-requirements", "--from", "--extra", "--no-extra", "--group", "--no-group",
+    "--only-group", "--env-file", "--index", "--default-index", "-i", "--index-url",
+    "--extra-index-url", "-f", "--find-links", "--index-strategy", "--cache-dir", "--config-file",
+    "--color", "--link-mode", "--resolution", "--prerelease", "--exclude-newer", "-P",
+    "--upgrade-package", "--reinstall-package", "-r", "--requirement", "--requirements", "-c",
+    "--constraint", "--constraints", "-e", "--editable", "-o", "--output-file", "--target",
+    "--prefix", "--python-platform", "--python-version", "--format",
+]);
 const PYTHON_HOST: &str = "releases.astral.sh";
 
 /// One command line of uv's.

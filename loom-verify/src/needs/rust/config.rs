@@ -7,7 +7,7 @@ use crate::needs::setting::Setting;
 use crate::needs::{Fetch, Site, is_on};
 use crate::registries::{Purpose, Registry};
 use crate::repo::{FileFormat, Toml};
-use crate::shell::tools::Options;
+use crate::shell::Options;
 use crate::source::SourceFile;
 
 const DEFAULT_SOURCE: &str = "crates-io";

@@ -7,18 +7,23 @@ use super::setting::Setting;
 use super::{Asset, Fetch, Install, Lock, Need, Site, Thaw};
 use crate::address::Address;
 use crate::registries::{Purpose, Registry};
-use crate::shell::tools::{Grammar, Options};
+use crate::shell::{Grammar, Options};
 use config::CargoConfig;
 use project::Project;
 
-const CARGO: Grammar = Grammar::new(
-    "-C --config -Z --color --manifest-path -p --package --path --git --registry --index --version --vers \
-     --root --branch --tag --rev -F --features --target --target-dir --profile -j --jobs --bin -d --db --url",
-);
+const CARGO: Grammar = Grammar::new(&[
+    "-C", "--config", "-Z", "--color", "--manifest-path", "-p", "--package", "--path", "--git",
+    "--registry", "--index", "--version", "--vers", "--root", "--branch", "--tag", "--rev", "-F",
+    "--features", "--target", "--target-dir", "--profile", "-j", "--jobs", "--bin", "-d", "--db",
+    "--url",
+]);
 const TOOLCHAIN_HOST: &str = "static.rust-lang.org";
 /// Subcommands that download the project's dependencies.
-const BUILDS: &str = "b bench build c check clippy d doc expand fix hack insta llvm-cov metadata miri mutants \
-    nextest package r run rustc rustdoc t tarpaulin test tree udeps vendor";
+const BUILDS: &[&str] = &[
+    "b", "bench", "build", "c", "check", "clippy", "d", "doc", "expand", "fix", "hack", "insta",
+    "llvm-cov", "metadata", "miri", "mutants", "nextest", "package", "r", "run", "rustc",
+    "rustdoc", "t", "tarpaulin", "test", "tree", "udeps", "vendor",
+];
 
 pub(super) fn needs(site: &Site<'_>) -> Vec<Need> {
     match site.program() {
@@ -87,7 +92,7 @@ fn cargo(site: &Site<'_>) -> Vec<Need> {
             vec![fetch.sometimes(further).into()]
         }
         "metadata" if options.has(&["--no-deps"]) => Vec::new(),
-        _ if BUILDS.split_whitespace().any(|name| name == subcommand) => {
+        _ if BUILDS.iter().copied().any(|name| name == subcommand) => {
             let Some(project) = project() else { return Vec::new() };
             let is_moved = options.has(&["--target-dir"]) || config.moves_output(site);
             let compiles = !is_moved && !matches!(subcommand, "metadata" | "tree" | "vendor");
@@ -161,7 +166,9 @@ fn advisories(options: &Options, subcommand: &str, operands: &[&str]) -> Option<
 }
 
 fn rustup(site: &Site<'_>) -> Option<Fetch> {
-    let options = site.options(Grammar::new("--toolchain --profile -c --component -t --target"));
+    let options = site.options(Grammar::new(&[
+        "--toolchain", "--profile", "-c", "--component", "-t", "--target",
+    ]));
     let words: Vec<&str> = options.operands.iter().map(|it| it.text.as_str()).collect();
     let server = site
         .setting(&["RUSTUP_DIST_SERVER"])

@@ -11,7 +11,7 @@ use crate::needs::setting::Setting;
 use crate::needs::{Fetch, Site};
 use crate::registries::{Purpose, Registry};
 use crate::repo::Toml;
-use crate::shell::tools::Options;
+use crate::shell::Options;
 
 const MANIFEST: &str = "Cargo.toml";
 const DEPENDENCY_TABLES: [&str; 3] = ["dependencies", "dev-dependencies", "build-dependencies"];

@@ -7,9 +7,11 @@ use super::{DependencyKind, MANIFEST, Manager, PackageJson};
 use crate::repo::{Reader, Repo, Tracking, packages};
 
 /// Dependencies that are test runners. Loom's three come first, in its order.
-const RUNNER_PACKAGES: &str = "vitest jest mocha @playwright/test cypress ava jasmine karma tap \
-    tape uvu qunit @web/test-runner @wdio/cli @japa/runner @cucumber/cucumber @hapi/lab \
-    @rstest/core nightwatch testcafe";
+const RUNNER_PACKAGES: &[&str] = &[
+    "vitest", "jest", "mocha", "@playwright/test", "cypress", "ava", "jasmine", "karma", "tap",
+    "tape", "uvu", "qunit", "@web/test-runner", "@wdio/cli", "@japa/runner", "@cucumber/cucumber",
+    "@hapi/lab", "@rstest/core", "nightwatch", "testcafe",
+];
 
 /// Programs that run tests when given a word, which a test script shows.
 const RUNNER_COMMANDS: [(&str, &str, &str); 9] = [
@@ -97,7 +99,7 @@ fn named_runner(manifest: &PackageJson) -> Option<&'static str> {
 }
 
 fn first_runner(names: &[&str]) -> Option<&'static str> {
-    RUNNER_PACKAGES.split(' ').find(|runner| names.contains(runner))
+    RUNNER_PACKAGES.iter().copied().find(|runner| names.contains(runner))
 }
 
 fn runner_of_command(command: &str) -> Option<&'static str> {

@@ -10,8 +10,11 @@ pub(crate) use runner::TestRunner;
 use super::{Reader, paths};
 
 /// The folders that loom's own scan stays out of.
-const SKIPPED_FOLDERS: &str = ".git .loom .work .worktrees .claude .codex .agents .cache .next \
-    .terraform .venv venv __pycache__ node_modules target vendor dist build fixtures";
+const SKIPPED_FOLDERS: &[&str] = &[
+    ".git", ".loom", ".work", ".worktrees", ".claude", ".codex", ".agents", ".cache", ".next",
+    ".terraform", ".venv", "venv", "__pycache__", "node_modules", "target", "vendor", "dist",
+    "build", "fixtures",
+];
 
 /// In the order in which loom asks them for a folder's runner.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -113,7 +116,7 @@ impl Kind {
 
 /// Whether loom's scan stays out of `folder`, which starts at the top folder.
 pub(super) fn is_skipped(folder: &Path) -> bool {
-    folder.iter().any(|name| SKIPPED_FOLDERS.split(' ').any(|skipped| name == skipped))
+    folder.iter().any(|name| SKIPPED_FOLDERS.iter().copied().any(|skipped| name == skipped))
 }
 
 #[cfg(test)]

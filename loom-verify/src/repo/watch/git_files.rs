@@ -5,12 +5,7 @@ use std::path::PathBuf;
 use crate::repo::Repo;
 
 const GIT_FILES: [&str; 7] = [
-    "HEAD",
-    "index",
-    "config",
-    "config.worktree",
-    "info/exclude",
-    "packed-refs",
+    "HEAD", "index", "config", "config.worktree", "info/exclude", "packed-refs",
     "reftable/tables.list",
 ];
 

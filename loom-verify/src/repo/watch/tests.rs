@@ -48,10 +48,7 @@ fn so_are_the_index_head_and_config() {
 #[test]
 fn installs_stages_and_other_files_are_not() {
     for path in [
-        "a/unread",
-        "node_modules/a/index.js",
-        "node_modules/b/package.json",
-        ".worktrees/b/a/read",
+        "a/unread", "node_modules/a/index.js", "node_modules/b/package.json", ".worktrees/b/a/read",
     ] {
         assert!(!is_stale_after(|folder| folder.write(path, "text")), "{path}");
     }

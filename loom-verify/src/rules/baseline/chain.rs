@@ -6,10 +6,9 @@ use super::question::Question;
 use crate::analysis::Run;
 use crate::plan::{Check, CheckKind};
 use crate::repo::Reader;
-use crate::shell::tools::is_listed;
 
 /// They prepare a check without changing its answer.
-const NEUTRAL: &str = "cd export set echo true";
+const NEUTRAL: &[&str] = &["cd", "export", "set", "echo", "true"];
 
 /// A check that is made of questions joined by `&&`.
 pub(super) struct Chain<'a> {
@@ -27,7 +26,7 @@ impl<'a> Chain<'a> {
             && !guards.include(stage, check);
         let invocations = is_evaluable.then_some(&run.steps)?.iter().map(|step| &step.invocation);
         let asking = invocations.filter(|it| {
-            !it.program().is_some_and(|it| is_listed(it, NEUTRAL)) || !it.redirects.is_empty()
+            !it.program().is_some_and(|it| NEUTRAL.contains(&it)) || !it.redirects.is_empty()
         });
         let links: Vec<_> =
             asking.map(|it| Some((it.negated, Question::of(it, repo)?))).collect::<Option<_>>()?;

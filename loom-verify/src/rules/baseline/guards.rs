@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 
 use crate::plan::{Check, Plan, Stage};
-use crate::shell::tools::is_listed;
 
 /// In a check's description, one of these words marks a guard that is meant to pass throughout.
-const GUARD_WORDS: &str = "still stay stays remain remains keep keeps kept guard guards unchanged \
-    regression invariant preserved preserves";
+const GUARD_WORDS: &[&str] = &[
+    "still", "stay", "stays", "remain", "remains", "keep", "keeps", "kept", "guard", "guards",
+    "unchanged", "regression", "invariant", "preserved", "preserves",
+];
 pub(super) const MARK_A_GUARD: &str = "check for something that the stage adds; if this must only stay true, \
     say so in its `description`";
 
@@ -33,5 +34,5 @@ fn identity<'a>(stage: &Stage, check: &'a Check) -> (usize, &'a str, i64) {
 
 pub(super) fn is_called_a_guard(description: &str) -> bool {
     let text = description.to_lowercase();
-    text.split(|it: char| !it.is_alphabetic()).any(|word| is_listed(word, GUARD_WORDS))
+    text.split(|it: char| !it.is_alphabetic()).any(|word| GUARD_WORDS.contains(&word))
 }

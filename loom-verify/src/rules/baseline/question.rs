@@ -5,15 +5,19 @@ use std::path::{Path, PathBuf};
 use regex::bytes::Regex;
 
 use crate::repo::{Mode, Reader};
-use crate::shell::tools::{Search, Searcher, is_listed};
+use crate::shell::tools::{Search, Searcher};
 use crate::shell::{Arg, Invocation};
 
 /// A search through more files than this is not evaluated, since reading them would take too long.
 pub(super) const MOST_FILES: usize = 500;
 /// The options whose effect on the status is known.
-const UNDERSTOOD: &str = "-q -F -i -n -w -x -e -l -c -H -o --quiet --silent --fixed-strings \
-    --ignore-case --line-number --word-regexp --line-regexp --regexp --files-with-matches --count";
-const UNDERSTOOD_IN_GREP: &str = "-E -G -r -R -s -h --extended-regexp --recursive";
+const UNDERSTOOD: &[&str] = &[
+    "-q", "-F", "-i", "-n", "-w", "-x", "-e", "-l", "-c", "-H", "-o", "--quiet", "--silent",
+    "--fixed-strings", "--ignore-case", "--line-number", "--word-regexp", "--line-regexp",
+    "--regexp", "--files-with-matches", "--count",
+];
+const UNDERSTOOD_IN_GREP: &[&str] =
+    &["-E", "-G", "-r", "-R", "-s", "-h", "--extended-regexp", "--recursive"];
 
 pub(super) struct Question {
     kind: Kind,
@@ -71,7 +75,7 @@ impl Question {
             .options
             .flags
             .iter()
-            .all(|it| it.is_in(UNDERSTOOD) || (is_grep && it.is_in(UNDERSTOOD_IN_GREP)))
+            .all(|it| it.is_any(UNDERSTOOD) || (is_grep && it.is_any(UNDERSTOOD_IN_GREP)))
             .then_some(())?;
         let paths: Vec<PathBuf> =
             search.paths.iter().map(|it| invocation.resolve(it.exact()?)).collect::<Option<_>>()?;
@@ -121,7 +125,7 @@ pub(super) fn file_test(invocation: &Invocation) -> Option<(bool, &str, &Arg)> {
         [operator, path] => (true, operator, path),
         _ => return None,
     };
-    is_listed(&operator.text, "-e -f -d -s -r -x").then_some((
+    operator.is_any(&["-e", "-f", "-d", "-s", "-r", "-x"]).then_some((
         expected,
         operator.text.as_str(),
         path,

@@ -38,19 +38,10 @@ fn searches_and_file_tests_are_evaluated_at_head() {
         );
     }
     cases.allows(&[
-        "grep -q chi go.mod",
-        "rg -q secret src",
-        "rg -qw Tot src",
-        "grep -q Total src",
-        "grep module go.mod missing",
-        "test -s empty",
-        "test -f src",
-        "test ! -e never",
-        "test -f go.mod && make",
-        "test -f go.mod && test -f new",
-        "grep -v chi go.mod",
-        "grep -q module go.mod | cat",
-        "grep -q 'a|module' go.mod",
+        "grep -q chi go.mod", "rg -q secret src", "rg -qw Tot src", "grep -q Total src",
+        "grep module go.mod missing", "test -s empty", "test -f src", "test ! -e never",
+        "test -f go.mod && make", "test -f go.mod && test -f new", "grep -v chi go.mod",
+        "grep -q module go.mod | cat", "grep -q 'a|module' go.mod",
     ]);
 }
 

@@ -9,11 +9,10 @@ use crate::analysis::Analysis;
 use crate::repo::Reader;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Arg;
-use crate::shell::tools::is_listed;
 use crate::{Edit, Severity, Span};
 
 /// loom takes their words for patterns and programs.
-const TEXT_TOOLS: &str = "rg grep egrep fgrep sed awk";
+const TEXT_TOOLS: &[&str] = &["rg", "grep", "egrep", "fgrep", "sed", "awk"];
 const LOOKED_AT: Watched = Watched::CoreAndStageChecks;
 const USE_TMPDIR: &str = "use a path under `\"${TMPDIR:-/tmp}\"`, or one in the worktree";
 
@@ -78,7 +77,7 @@ fn report(wanted: Hazard, analysis: &Analysis<'_>, findings: &mut Findings) {
 
 fn report_write(word: &Word<'_>, analysis: &Analysis<'_>, findings: &mut Findings) {
     let is_refused = LOOKED_AT.includes(word.run)
-        && (word.role == Role::Output || is_listed(word.program(), "mkdir touch"));
+        && (word.role == Role::Output || ["mkdir", "touch"].contains(&word.program()));
     if is_refused || !is_granted(word, analysis) {
         findings
             .add(word.span, "the sandbox will deny this write outside the worktree")
@@ -103,7 +102,7 @@ fn hazard(word: &Word<'_>, path: &Arg, repo: &Reader<'_>) -> Option<Hazard> {
     }
     let is_written = matches!(word.role, Role::Output | Role::Destination);
     let is_variable = matches!(word.role, Role::Variable(_));
-    let is_text = is_listed(word.program(), TEXT_TOOLS) && word.role != Role::Output;
+    let is_text = TEXT_TOOLS.contains(&word.program()) && word.role != Role::Output;
     match Location::of(path, repo) {
         Location::Temporary if !is_variable && !is_text => Some(Hazard::TempPath),
         // To sed and awk, `/tmp/d` is a program.
@@ -116,7 +115,7 @@ fn hazard(word: &Word<'_>, path: &Arg, repo: &Reader<'_>) -> Option<Hazard> {
 fn is_first_operand_of(word: &Word<'_>, programs: &str) -> bool {
     let first =
         word.command.and_then(|it| it.own_args.iter().find(|arg| !arg.text.starts_with('-')));
-    is_listed(word.program(), programs) && first.is_some_and(|arg| arg.place.span == word.span)
+    programs.contains(&word.program()) && first.is_some_and(|arg| arg.place.span == word.span)
 }
 
 /// Whether an absolute path under `/tmp/` is spelt out anywhere in `arg`.

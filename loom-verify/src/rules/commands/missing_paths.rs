@@ -7,7 +7,7 @@ use crate::fix::rewrite;
 use crate::plan::Stage;
 use crate::rules::draft::Draft;
 use crate::rules::{Example, Findings, Rule};
-use crate::shell::tools::{is_listed, script_of};
+use crate::shell::tools::script_of;
 use crate::shell::{Arg, Failure, RedirectOperator};
 use crate::{Edit, Severity, Span};
 
@@ -123,7 +123,8 @@ fn judged_path(arg: &Arg, command: &Command<'_>, analysis: &Analysis<'_>) -> Opt
         return None;
     }
     let earlier = run.steps[..command.moment.order.1].iter().map(|step| &step.invocation);
-    let mut tests = earlier.filter(|it| it.program().is_some_and(|it| is_listed(it, "test [ [[")));
+    let mut tests =
+        earlier.filter(|it| it.program().is_some_and(|it| ["test", "[", "[["].contains(&it)));
     let is_tested = tests.any(|test| {
         test.args().iter().filter_map(|it| test.resolve(it.known()?)).any(|it| it == path)
     });

@@ -4,11 +4,10 @@ use crate::Severity;
 use crate::analysis::{Access, Analysis, Run, Step};
 use crate::needs::{Fetch, Unnamed, When};
 use crate::rules::{Example, Findings, Rule};
-use crate::shell::tools::is_listed;
 use crate::shell::tools::loom::Loom;
 use crate::shell::{Failure, Invocation};
 
-const QUERIES: &str = "--version -v -V --help -h help";
+const QUERIES: &[&str] = &["--version", "-v", "-V", "--help", "-h", "help"];
 const MOVE_IT: &str = "check this outside the plan, in CI for instance";
 
 pub(super) const UNGRANTABLE_RESOURCE: Rule = Rule {
@@ -81,7 +80,7 @@ fn uses<'r, 'a>(
 fn resource(invocation: &Invocation) -> Option<&'static str> {
     let words: Vec<&str> = invocation.args().iter().take(2).map(|arg| arg.text.as_str()).collect();
     match (invocation.program()?, words.as_slice()) {
-        (_, [only]) if is_listed(only, QUERIES) => None,
+        (_, [only]) if QUERIES.contains(&only) => None,
         (_, [_, "--help"])
         | ("docker", ["compose" | "buildx", "version"] | ["compose", "config"]) => None,
         ("docker" | "docker-compose", _) => Some("docker's daemon"),

@@ -5,12 +5,11 @@ use super::words::{Watched, words};
 use crate::Fix;
 use crate::analysis::{Analysis, Command};
 use crate::rules::{Example, Findings, Rule};
-use crate::shell::Arg;
-use crate::shell::tools::{Grammar, Options};
+use crate::shell::{Arg, Grammar, Options};
 
 /// The one start of a template that loom accepts.
 const TEMPLATE_FOLDER: &str = "${TMPDIR:-/tmp}/";
-const MKTEMP: Grammar = Grammar::new("-p --suffix");
+const MKTEMP: Grammar = Grammar::new(&["-p", "--suffix"]);
 
 pub(super) const HOME_FROM_EXPANSION: Rule = Rule {
     id: "home-from-expansion",
@@ -90,7 +89,10 @@ pub(super) fn refused_mktemp(command: &Command<'_>) -> Option<Options> {
 
 fn template_fix(command: &Command<'_>, options: &Options) -> Option<Fix> {
     let span = command.own_args.first()?.place.span.cover(command.own_args.last()?.place.span);
-    let keeps_all = options.flags.iter().all(|flag| flag.is_in("-d --directory -t -p --tmpdir"))
+    let keeps_all = options
+        .flags
+        .iter()
+        .all(|flag| flag.is_any(&["-d", "--directory", "-t", "-p", "--tmpdir"]))
         && command.invocation.redirects.iter().all(|it| !span.contains(it.target.place.span));
     let template = options.operands.first();
     let name = template.and_then(|it| it.text.rsplit('/').next()).filter(|name| {

@@ -3,7 +3,8 @@
 use crate::Span;
 use crate::analysis::Analysis;
 use crate::rules::{Example, Findings, Rule};
-use crate::shell::tools::{Flag, Search, Searcher};
+use crate::shell::Flag;
+use crate::shell::tools::{Search, Searcher};
 
 pub(super) const PATTERN_READ_AS_FLAG: Rule = Rule {
     id: "pattern-read-as-flag",

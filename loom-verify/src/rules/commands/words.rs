@@ -6,12 +6,12 @@ use std::collections::HashSet;
 use crate::Severity;
 use crate::analysis::{Analysis, Command, Phase, Run};
 use crate::plan::CheckKind;
-use crate::shell::tools::{is_listed, written_operands};
+use crate::shell::tools::written_operands;
 use crate::shell::{Arg, Assignment, Redirect, RedirectOperator};
 use crate::source::Span;
 
 /// Their `NAME=value` arguments set variables.
-const SETTERS: &str = "export declare typeset local readonly env";
+const SETTERS: &[&str] = &["export", "declare", "typeset", "local", "readonly", "env"];
 
 pub(super) struct Word<'a> {
     pub(super) run: &'a Run<'a>,
@@ -56,7 +56,7 @@ fn of_command(command: Command<'_>) -> impl Iterator<Item = Word<'_>> {
         move |arg: &&Arg| patterns.next_if(|it| arg.place.span.contains(it.place.span)).is_none();
     let destinations: HashSet<usize> =
         written_operands(invocation).iter().map(|it| it.place.span.end).collect();
-    let is_setter = is_listed(command.program(), SETTERS);
+    let is_setter = SETTERS.contains(&command.program());
     let args = invocation.argv[..=command.own_args.len()].iter().filter(is_no_pattern);
     let args = args.map(move |whole| {
         let (role, arg) = match whole.text.split_once('=').filter(|_| is_setter) {

@@ -7,7 +7,6 @@ use crate::Span;
 use crate::analysis::{Analysis, Worktree};
 use crate::repo::{Entry, paths};
 use crate::rules::{Example, Findings, Rule};
-use crate::shell::tools::is_listed;
 use crate::shell::{Arg, Invocation};
 
 const PLANS_FOLDER: &str = "doc/plans/";
@@ -62,7 +61,7 @@ fn doubled_dir_in_command(analysis: &Analysis<'_>, findings: &mut Findings) {
 }
 
 fn is_path(word: &Word<'_>) -> bool {
-    let is_text = word.role == Role::Argument && is_listed(word.program(), "echo printf");
+    let is_text = word.role == Role::Argument && ["echo", "printf"].contains(&word.program());
     !is_text && word.run.stage.is_some_and(|stage| stage.folder() != ".")
 }
 

@@ -3,10 +3,14 @@ use crate::analysis::Analysis;
 use crate::rules::{Example, Findings, Rule};
 use crate::wording::all_of;
 
-const SOURCE_EXTENSIONS: &str =
-    "rs go py js jsx mjs cjs ts tsx java kt scala cs rb php swift ex c cc cpp dart";
-const TEST_FOLDERS: &str = "tests test __tests__ __mocks__ spec testdata fixtures";
-const TEST_ENDINGS: &str = "_tests.rs _test.go _test.py _spec.rb _test.rb _test.dart";
+const SOURCE_EXTENSIONS: &[&str] = &[
+    "rs", "go", "py", "js", "jsx", "mjs", "cjs", "ts", "tsx", "java", "kt", "scala", "cs", "rb",
+    "php", "swift", "ex", "c", "cc", "cpp", "dart",
+];
+const TEST_FOLDERS: &[&str] =
+    &["tests", "test", "__tests__", "__mocks__", "spec", "testdata", "fixtures"];
+const TEST_ENDINGS: &[&str] =
+    &["_tests.rs", "_test.go", "_test.py", "_spec.rb", "_test.rb", "_test.dart"];
 const FILES: &[(&str, &str)] = &[("app/tax.py", ""), ("app/test_tax.py", "")];
 
 pub(super) const HARNESS_COVERS_SOURCE: Rule = Rule {
@@ -38,12 +42,13 @@ fn harness_covers_source(analysis: &Analysis<'_>, findings: &mut Findings) {
 
 fn is_source(path: &str) -> bool {
     let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
-    let is_test = folders.split('/').any(|folder| TEST_FOLDERS.split(' ').any(|it| it == folder))
-        || TEST_ENDINGS.split(' ').any(|ending| name.ends_with(ending))
-        || matches!(name, "tests.rs" | "conftest.py")
-        || (name.starts_with("test_") && name.ends_with(".py"))
-        || name.contains(".test.")
-        || name.contains(".spec.");
+    let is_test =
+        folders.split('/').any(|folder| TEST_FOLDERS.iter().copied().any(|it| it == folder))
+            || TEST_ENDINGS.iter().copied().any(|ending| name.ends_with(ending))
+            || matches!(name, "tests.rs" | "conftest.py")
+            || (name.starts_with("test_") && name.ends_with(".py"))
+            || name.contains(".test.")
+            || name.contains(".spec.");
     let extension = name.rsplit_once('.').map(|(_, extension)| extension);
-    !is_test && SOURCE_EXTENSIONS.split(' ').any(|it| Some(it) == extension)
+    !is_test && SOURCE_EXTENSIONS.iter().copied().any(|it| Some(it) == extension)
 }

@@ -10,8 +10,7 @@ use crate::needs::{Install, Lock, Thaw};
 use crate::plan::Str;
 use crate::repo::{Entry, Reader, paths};
 use crate::rules::{Example, Findings, Rule};
-use crate::shell::tools::Grammar;
-use crate::shell::{Failure, Invocation};
+use crate::shell::{Failure, Grammar, Invocation};
 use crate::source::Span;
 use crate::wording::closest;
 
@@ -196,7 +195,7 @@ fn provision_not_idempotent(analysis: &Analysis<'_>, findings: &mut Findings) {
 }
 
 fn advice_on_repeat(invocation: &Invocation) -> Option<&'static str> {
-    let options = Grammar::new("").read(invocation.args());
+    let options = Grammar::new(&[]).read(invocation.args());
     match invocation.program()? {
         "mkdir" if !options.has(&["-p", "--parents"]) => Some("add `-p`"),
         "ln" if !options.has(&["-f", "--force"]) => Some("add `-fn`"),

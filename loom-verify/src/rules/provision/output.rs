@@ -8,7 +8,7 @@ use crate::analysis::{Analysis, Step};
 use crate::needs::Lock;
 use crate::repo::Reader;
 use crate::rules::{Example, Findings, Rule};
-use crate::shell::tools::Grammar;
+use crate::shell::Grammar;
 use crate::wording::all_of;
 
 pub(super) const PROVISION_DIRTIES_WORKTREE: Rule = Rule {
@@ -78,8 +78,8 @@ fn files(step: &Step) -> impl Iterator<Item = PathBuf> {
         _ => None,
     });
     let mut targets = match invocation.program() {
-        Some("touch" | "tee") => Grammar::new("-d -r -t").read(invocation.args()).operands,
-        Some("cp") => Some(Grammar::new("").read(invocation.args()))
+        Some("touch" | "tee") => Grammar::new(&["-d", "-r", "-t"]).read(invocation.args()).operands,
+        Some("cp") => Some(Grammar::new(&[]).read(invocation.args()))
             .filter(|options| options.flags.is_empty())
             .and_then(|mut options| options.operands.pop())
             .into_iter()

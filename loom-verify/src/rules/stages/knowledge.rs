@@ -6,8 +6,11 @@ use crate::plan::{KNOWLEDGE_FOLDER, Stage, StageType, Str};
 use crate::rules::{Example, Findings, Rule};
 
 /// What the id of a stage that is meant as a knowledge stage is made of.
-const KNOWLEDGE_WORDS: &str = "knowledge base bootstrap audit init initial setup seed gather \
-    capture collect update refresh sync survey map project repo codebase the";
+const KNOWLEDGE_WORDS: &[&str] = &[
+    "knowledge", "base", "bootstrap", "audit", "init", "initial", "setup", "seed", "gather",
+    "capture", "collect", "update", "refresh", "sync", "survey", "map", "project", "repo",
+    "codebase", "the",
+];
 
 pub(super) const STAGE_TYPE_GUESSED: Rule = Rule {
     id: "stage-type-guessed",
@@ -42,7 +45,7 @@ fn stage_type_guessed(analysis: &Analysis<'_>, findings: &mut Findings) {
 fn gathers_knowledge(stage: &Stage) -> bool {
     let is_conventional = |name: &Str| {
         let mut words = name.split(|it: char| !it.is_alphabetic()).filter(|word| !word.is_empty());
-        words.all(|word| KNOWLEDGE_WORDS.split(' ').any(|it| it.eq_ignore_ascii_case(word)))
+        words.all(|word| KNOWLEDGE_WORDS.iter().copied().any(|it| it.eq_ignore_ascii_case(word)))
     };
     let commands = stage.acceptance.iter().map(|check| &check.command);
     let mut texts = stage.files.iter().chain(&stage.artifacts).chain(commands);

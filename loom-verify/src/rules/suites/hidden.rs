@@ -8,11 +8,12 @@ use crate::analysis::Run;
 use crate::repo::Reader;
 use crate::shell::Invocation;
 use crate::shell::tools::js::{Action, JsCommand};
-use crate::shell::tools::{Effect, effect_of, is_listed, script_of};
+use crate::shell::tools::{Effect, effect_of, script_of};
 
 /// Words in the name of a task, a script or a program that suggest a whole suite.
-const SUITE_WORDS: &str = "test tests spec specs ci verify all e2e tox nox bats";
-const TASK_RUNNERS: &str = "make gmake just task rake mage";
+const SUITE_WORDS: &[&str] =
+    &["test", "tests", "spec", "specs", "ci", "verify", "all", "e2e", "tox", "nox", "bats"];
+const TASK_RUNNERS: &[&str] = &["make", "gmake", "just", "task", "rake", "mage"];
 
 /// Whether `run` starts something that may be a suite, and in which no known runner was found.
 pub(super) fn may_hide_a_suite(run: &Run<'_>, repo: &Reader<'_>) -> bool {
@@ -30,7 +31,7 @@ pub(super) fn may_hide_a_suite(run: &Run<'_>, repo: &Reader<'_>) -> bool {
 fn may_be_a_suite(invocation: &Invocation, is_followed: bool, repo: &Reader<'_>) -> bool {
     let Some(program) = invocation.program() else { return true };
     let is_named = |text: &str| {
-        text.split(|it: char| !it.is_alphanumeric()).any(|it| is_listed(it, SUITE_WORDS))
+        text.split(|it: char| !it.is_alphanumeric()).any(|it| SUITE_WORDS.contains(&it))
     };
     let operands = || invocation.args().iter().filter(|it| !it.text.starts_with('-'));
     if let Some(Action::Run { script, .. }) = JsCommand::read(invocation, repo).map(|it| it.action)
@@ -39,7 +40,7 @@ fn may_be_a_suite(invocation: &Invocation, is_followed: bool, repo: &Reader<'_>)
     }
     match script_of(invocation) {
         Some(script) if !script.text.contains("/.bin/") => is_named(&script.text) || !is_followed,
-        _ if is_listed(program, TASK_RUNNERS) => {
+        _ if TASK_RUNNERS.contains(&program) => {
             operands().any(|it| is_named(&it.text) || it.text.as_str() == "check")
                 || (!is_followed && operands().count() == 0)
         }

@@ -11,15 +11,17 @@ use crate::plan::{Check, Stage, StageType};
 use crate::repo::Reader;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Environment;
+use crate::shell::tools::Coverage;
 use crate::shell::tools::js::{Action, JsCommand};
-use crate::shell::tools::{Coverage, is_listed};
 
 /// With one of these, a filtered run takes in tests that a full one leaves out.
-const WIDENING: &str = "--doc --ignored --include-ignored -m --markexpr -fuzz";
-const EXTRA_TARGETS: &str = "--bench --benches --example --examples";
+const WIDENING: &[&str] = &["--doc", "--ignored", "--include-ignored", "-m", "--markexpr", "-fuzz"];
+const EXTRA_TARGETS: &[&str] = &["--bench", "--benches", "--example", "--examples"];
 /// The options that change what cargo builds, so that two runs differ if either has one.
-const BUILD_OPTIONS: &str = "-F --features --all-features --no-default-features --profile --release \
-    -r --target -p --package --workspace --all --exclude --manifest-path";
+const BUILD_OPTIONS: &[&str] = &[
+    "-F", "--features", "--all-features", "--no-default-features", "--profile", "--release", "-r",
+    "--target", "-p", "--package", "--workspace", "--all", "--exclude", "--manifest-path",
+];
 
 pub(super) const FULL_SUITE_OUTSIDE_IV: Rule = Rule {
     id: "full-suite-outside-iv",
@@ -41,7 +43,7 @@ fn full_suite_outside_iv(analysis: &Analysis<'_>, findings: &mut Findings) {
             let is_one_go_package = suite.tests.runner() == "go-test"
                 && suite.invocation.folder != suite.run.call.folder
                 && suite.tests.options.operands.is_empty();
-            if suite.tests.coverage_without("--skip") == Coverage::Full
+            if suite.tests.coverage_without(&["--skip"]) == Coverage::Full
                 && !is_one_go_package
                 && is_asked_for(&suite, analysis.repo)
             {
@@ -110,7 +112,7 @@ struct Setting<'a> {
 impl<'a> Setting<'a> {
     fn of(suite: &'a Suite<'_>) -> Self {
         let mut build = other_options(suite);
-        build.retain(|(name, _)| is_listed(name, BUILD_OPTIONS));
+        build.retain(|(name, _)| BUILD_OPTIONS.contains(&name));
         Self {
             runner: suite.tests.runner(),
             folder: suite.invocation.folder.as_deref(),
@@ -123,8 +125,8 @@ impl<'a> Setting<'a> {
 /// The options that are no filters, with their values.
 fn other_options<'a>(suite: &'a Suite<'_>) -> BTreeSet<(&'a str, Option<&'a str>)> {
     let flags = suite.tests.options.flags.iter();
-    let others =
-        flags.filter(|it| suite.tests.left_by(it) != Coverage::Filtered && !it.is_in("--exact"));
+    let others = flags
+        .filter(|it| suite.tests.left_by(it) != Coverage::Filtered && !it.is_any(&["--exact"]));
     others
         .map(|it| (it.name.as_str(), it.value.as_ref().map(|value| value.text.as_str())))
         .collect()
@@ -132,8 +134,8 @@ fn other_options<'a>(suite: &'a Suite<'_>) -> BTreeSet<(&'a str, Option<&'a str>
 
 fn includes(full: &Suite<'_>, filtered: &Suite<'_>) -> bool {
     let options = &filtered.tests.options;
-    options.first_in(WIDENING).is_none()
-        && (options.first_in(EXTRA_TARGETS).is_none() || full.tests.options.has(&["--all-targets"]))
+    options.first(WIDENING).is_none()
+        && (options.first(EXTRA_TARGETS).is_none() || full.tests.options.has(&["--all-targets"]))
         && other_options(filtered).is_subset(&other_options(full))
 }
 

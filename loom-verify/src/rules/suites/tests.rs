@@ -65,21 +65,10 @@ fn a_filtered_run_or_none_is_an_error() {
         "iv-without-full-suite",
         &[Error],
         &[
-            "",
-            "make lint",
-            "make quick",
-            "test -f a",
-            "cd ui && npm run lint",
-            "cd ui && npm test -- cart",
-            "npx jest cart",
-            "cargo test --lib",
-            "cargo test -- --skip slow",
-            "go test -run A ./...",
-            "go test ./cart",
-            "pytest -k cart",
-            "mvn test -Dtest=A",
-            "gradle test --tests A",
-            "cargo build --tests",
+            "", "make lint", "make quick", "test -f a", "cd ui && npm run lint",
+            "cd ui && npm test -- cart", "npx jest cart", "cargo test --lib",
+            "cargo test -- --skip slow", "go test -run A ./...", "go test ./cart",
+            "pytest -k cart", "mvn test -Dtest=A", "gradle test --tests A", "cargo build --tests",
         ],
     );
 }
@@ -90,12 +79,8 @@ fn a_run_of_nothing_or_of_one_package_is_a_warning() {
         "iv-without-full-suite",
         &[Warning],
         &[
-            "cargo test --no-run",
-            "cargo test -- --list",
-            "mvn verify -DskipTests",
-            "pytest --collect-only",
-            "gradle build -x test",
-            "cargo test -p a",
+            "cargo test --no-run", "cargo test -- --list", "mvn verify -DskipTests",
+            "pytest --collect-only", "gradle build -x test", "cargo test -p a",
             "cd api && go test",
         ],
     );
@@ -106,11 +91,7 @@ fn a_full_run_elsewhere_is_found_from_its_own_folder() {
     let cases = Cases::of("full-suite-outside-iv", PROJECT);
     cases.marks("cargo test -- --skip slow", &["cargo test -- --skip slow"]);
     cases.allows(&[
-        "cargo test -p a",
-        "cargo test --no-run",
-        "npm test",
-        "make test",
-        "pytest tests/unit",
+        "cargo test -p a", "cargo test --no-run", "npm test", "make test", "pytest tests/unit",
     ]);
     assert_eq!(
         cases.marked("working_dir: ui\nacceptance: [npm test, npm test -- cart]"),

@@ -9,13 +9,8 @@ use crate::rules::{Example, Findings, Rule};
 use crate::source::{Place, Span};
 
 const STUB_MARKS: [&str; 7] = [
-    "TODO",
-    "FIXME",
-    "unimplemented!",
-    "todo!",
-    "panic!(\"not implemented",
-    "raise NotImplementedError",
-    "throw new Error(\"Not implemented",
+    "TODO", "FIXME", "unimplemented!", "todo!", "panic!(\"not implemented",
+    "raise NotImplementedError", "throw new Error(\"Not implemented",
 ];
 /// For one glob. They bound the time that `**` costs in a large repository.
 const MOST_FILES_READ: usize = 200;

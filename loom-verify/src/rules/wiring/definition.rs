@@ -24,7 +24,10 @@ const FURTHER: Vocabulary = Vocabulary {
     keywords: "func fun defp defmodule",
 };
 /// Files of these kinds define no symbols.
-const DATA_EXTENSIONS: &str = "toml json jsonc yaml yml ini cfg conf xml html css md mdx rst txt";
+const DATA_EXTENSIONS: &[&str] = &[
+    "toml", "json", "jsonc", "yaml", "yml", "ini", "cfg", "conf", "xml", "html", "css", "md",
+    "mdx", "rst", "txt",
+];
 
 pub(super) const WIRING_MATCHES_DEFINITION: Rule = Rule {
     id: "wiring-matches-definition",
@@ -49,7 +52,8 @@ fn wiring_matches_definition(analysis: &Analysis<'_>, findings: &mut Findings) {
     };
     for (wiring, pattern) in patterns(analysis.plan) {
         let extension = wiring.source.as_ref().and_then(|source| source.rsplit_once('.'));
-        let is_data = extension.is_some_and(|(_, it)| DATA_EXTENSIONS.split(' ').any(|x| x == it));
+        let is_data =
+            extension.is_some_and(|(_, it)| DATA_EXTENSIONS.iter().copied().any(|x| x == it));
         let branches =
             if wiring.is_literal { vec![pattern.to_string()] } else { branches(pattern) };
         let all_define = |known: &[&Vocabulary]| branches.iter().all(|it| defines(it, known));

@@ -1,9 +1,9 @@
 //! The forms that make up most commands, and that every shell parses.
 
-use crate::shell::tools::is_listed;
-
-const KEYWORDS: &str =
-    "case coproc do done elif else esac fi for function if in select then time until while";
+const KEYWORDS: &[&str] = &[
+    "case", "coproc", "do", "done", "elif", "else", "esac", "fi", "for", "function", "if", "in",
+    "select", "then", "time", "until", "while",
+];
 
 /// Simple commands of literal words, joined by `&&`, `||` and `|`, with spaces around those.
 pub(super) fn is_plain(text: &str) -> bool {
@@ -12,8 +12,9 @@ pub(super) fn is_plain(text: &str) -> bool {
         let operator = ["&& ", "|| ", "| "].into_iter().find(|it| rest.starts_with(it));
         let length = match operator {
             Some(operator) => Some(operator.len()).filter(|_| !awaits_command),
-            None => word_length(rest)
-                .filter(|it| !(awaits_command && is_listed(&rest[..*it], KEYWORDS))),
+            None => {
+                word_length(rest).filter(|it| !(awaits_command && KEYWORDS.contains(&&rest[..*it])))
+            }
         };
         let Some(length) = length else { return false };
         (rest, awaits_command) = (rest[length..].trim_start_matches(' '), operator.is_some());

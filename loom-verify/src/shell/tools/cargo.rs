@@ -1,11 +1,12 @@
 //! cargo's command line.
 
-use super::{Grammar, Options};
-use crate::shell::{Arg, Invocation};
+use crate::shell::{Arg, Grammar, Invocation, Options};
 
-const VALUED: &str = "--manifest-path -p --package --exclude -F --features --target --target-dir \
-    -j --jobs --profile --color --message-format --config --lockfile-path -C -Z --bin --test \
-    --example --bench --artifact-dir";
+const VALUED: &[&str] = &[
+    "--manifest-path", "-p", "--package", "--exclude", "-F", "--features", "--target",
+    "--target-dir", "-j", "--jobs", "--profile", "--color", "--message-format", "--config",
+    "--lockfile-path", "-C", "-Z", "--bin", "--test", "--example", "--bench", "--artifact-dir",
+];
 
 pub(crate) struct Cargo<'a> {
     pub(crate) subcommand: &'a Arg,

@@ -1,11 +1,11 @@
 //! The command line of lefthook.
 
-use super::{Grammar, Options};
 use crate::repo::{LefthookConfig, Reader};
-use crate::shell::Invocation;
+use crate::shell::{Grammar, Invocation, Options};
 
-const GRAMMAR: Grammar =
-    Grammar::new("--job --jobs --tag --command --commands --exclude --file --colors");
+const GRAMMAR: Grammar = Grammar::new(&[
+    "--job", "--jobs", "--tag", "--command", "--commands", "--exclude", "--file", "--colors",
+]);
 
 pub(crate) struct Lefthook<'a> {
     invocation: &'a Invocation,

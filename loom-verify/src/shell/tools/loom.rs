@@ -1,45 +1,59 @@
 //! loom's own command line.
 
-use super::is_listed;
 use crate::shell::{Arg, Invocation};
 
 /// Each group, by the words that lead to it, with its subcommands.
-const GROUPS: [(&str, &str); 17] = [
+const GROUPS: &[(&str, &[&str])] = &[
     (
         "",
-        "init run status resume attach graph handoff review update install-assets config clean \
-         repair ask map usage pressure stop check skill-index completions complete stage knowledge \
-         memory hook plan sessions worktree target subagents request project context",
+        &[
+            "init", "run", "status", "resume", "attach", "graph", "handoff", "review", "update",
+            "install-assets", "config", "clean", "repair", "ask", "map", "usage", "pressure",
+            "stop", "check", "skill-index", "completions", "complete", "stage", "knowledge",
+            "memory", "hook", "plan", "sessions", "worktree", "target", "subagents", "request",
+            "project", "context",
+        ],
     ),
     (
         "stage",
-        "complete admin-proof block reset waiting resume hold release skip retry merge commit \
-         human-review adjudicate amend verify-host dispute-criteria dispute-findings \
-         dispute-contract dispute-integrity output contracts review",
+        &[
+            "complete", "admin-proof", "block", "reset", "waiting", "resume", "hold", "release",
+            "skip", "retry", "merge", "commit", "human-review", "adjudicate", "amend",
+            "verify-host", "dispute-criteria", "dispute-findings", "dispute-contract",
+            "dispute-integrity", "output", "contracts", "review",
+        ],
     ),
-    ("stage output", "set get list remove"),
-    ("stage contracts", "freeze show restore"),
-    ("stage review", "status integrity"),
+    ("stage output", &["set", "get", "list", "remove"]),
+    ("stage contracts", &["freeze", "show", "restore"]),
+    ("stage review", &["status", "integrity"]),
     (
         "knowledge",
-        "update replace-section delete-section annotate context eval telemetry sync bootstrap \
-         check recover-baseline",
+        &[
+            "update", "replace-section", "delete-section", "annotate", "context", "eval",
+            "telemetry", "sync", "bootstrap", "check", "recover-baseline",
+        ],
     ),
-    ("memory", "note decision change question resolve pending query list show"),
+    (
+        "memory",
+        &["note", "decision", "change", "question", "resolve", "pending", "query", "list", "show"],
+    ),
     (
         "hook",
-        "user-prompt reconcile-graph pre-compact context-ceilings forward-receipt worker-brief \
-         reviewer-brief reviewer-model project-types relay review-harvest review-start",
+        &[
+            "user-prompt", "reconcile-graph", "pre-compact", "context-ceilings", "forward-receipt",
+            "worker-brief", "reviewer-brief", "reviewer-model", "project-types", "relay",
+            "review-harvest", "review-start",
+        ],
     ),
-    ("plan", "verify check hook summary"),
-    ("plan summary", "seal brief status release"),
-    ("sessions", "list kill"),
-    ("worktree", "list remove"),
-    ("target", "status accept"),
-    ("subagents", "list harvest watch wait"),
-    ("request", "status"),
-    ("project", "detect"),
-    ("context", "record-edit"),
+    ("plan", &["verify", "check", "hook", "summary"]),
+    ("plan summary", &["seal", "brief", "status", "release"]),
+    ("sessions", &["list", "kill"]),
+    ("worktree", &["list", "remove"]),
+    ("target", &["status", "accept"]),
+    ("subagents", &["list", "harvest", "watch", "wait"]),
+    ("request", &["status"]),
+    ("project", &["detect"]),
+    ("context", &["record-edit"]),
 ];
 /// The one group that runs without a subcommand.
 const OPEN_GROUP: &str = "plan";
@@ -56,7 +70,7 @@ impl<'a> Loom<'a> {
         let rest = (invocation.program()? == "loom").then(|| invocation.args())?;
         let mut loom = Self { path: String::new(), rest };
         while let Some((word, rest)) = loom.rest.split_first()
-            && subcommands(&loom.path).is_some_and(|names| is_listed(&word.text, names))
+            && subcommands(&loom.path).is_some_and(|names| word.is_any(names))
         {
             loom = Self { path: format!("{} {}", loom.path, word.text).trim().to_owned(), rest };
         }
@@ -70,10 +84,10 @@ impl<'a> Loom<'a> {
             Some(word) => word.known().is_some_and(is_wrong),
             None => self.path != OPEN_GROUP,
         };
-        subcommands(&self.path).filter(|_| is_stuck).map(str::split_ascii_whitespace)
+        subcommands(&self.path).filter(|_| is_stuck).map(|names| names.iter().copied())
     }
 }
 
-fn subcommands(path: &str) -> Option<&'static str> {
+fn subcommands(path: &str) -> Option<&'static [&'static str]> {
     GROUPS.iter().find(|(group, _)| *group == path).map(|(_, names)| *names)
 }

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use super::{Grammar, Options};
 use crate::repo::{PreCommitConfig, PreCommitHook, Reader, paths};
-use crate::shell::{Arg, Invocation};
+use crate::shell::{Arg, Grammar, Invocation, Options};
 
-const GRAMMAR: Grammar = Grammar::new(
-    "-c --config --hook-stage --stage -t --hook-type --hook-dir --color --from-ref --to-ref -s \
-     --source -o --origin --files --commit-msg-filename --script-version",
-);
+const GRAMMAR: Grammar = Grammar::new(&[
+    "-c", "--config", "--hook-stage", "--stage", "-t", "--hook-type", "--hook-dir", "--color",
+    "--from-ref", "--to-ref", "-s", "--source", "-o", "--origin", "--files",
+    "--commit-msg-filename", "--script-version",
+]);
 
 pub(crate) struct PreCommit<'a> {
     invocation: &'a Invocation,

@@ -10,32 +10,19 @@ pub(super) type Read<T> = Result<T, String>;
 
 /// Set inside git hooks, these would point git at another repository than the bound one.
 const REDIRECTIONS: [&str; 7] = [
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-    "GIT_COMMON_DIR",
-    "GIT_DIR",
-    "GIT_INDEX_FILE",
-    "GIT_NAMESPACE",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_WORK_TREE",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_COMMON_DIR", "GIT_DIR", "GIT_INDEX_FILE",
+    "GIT_NAMESPACE", "GIT_OBJECT_DIRECTORY", "GIT_WORK_TREE",
 ];
 
 const GIT_OPTIONS: &[&str] = &[
-    "--no-optional-locks",
-    // `git diff` rewrites the index even without optional locks.
-    "-c",
-    "diff.autoRefreshIndex=false",
-    "-c",
-    "core.fsmonitor=false",
-    "-c",
+    "--no-optional-locks", // `git diff` rewrites the index even without optional locks.
+    "-c", "diff.autoRefreshIndex=false", "-c", "core.fsmonitor=false", "-c",
     "core.hooksPath=/dev/null",
 ];
 
 const JJ_OPTIONS: &[&str] = &[
     // Any jj command would first snapshot the working copy and merge concurrent operations.
-    "--ignore-working-copy",
-    "--at-op=@",
-    "--color=never",
-    "--no-pager",
+    "--ignore-working-copy", "--at-op=@", "--color=never", "--no-pager",
     "--config=ui.log-word-wrap=false",
 ];
 

@@ -23,12 +23,7 @@ pub(super) fn compare(root: &AbsolutePath, git_dir: &str, commit: &str) -> Read<
     git(&["-c", "core.ignoreStat=false", "update-index", "-q", "--refresh"])?;
     let changed = git(&["diff-files", "--name-only", "-z"])?;
     let new = git(&[
-        "ls-files",
-        "-z",
-        "--others",
-        "--directory",
-        "--no-empty-directory",
-        "--exclude-standard",
+        "ls-files", "-z", "--others", "--directory", "--no-empty-directory", "--exclude-standard",
         "--exclude=/.jj",
     ])?;
     let changed = records(&changed).map(|path| Finding::Uncommitted { path: path.to_owned() });

@@ -195,26 +195,12 @@ mod tests {
     #[test]
     fn rejects_other_forms() {
         for written in [
-            " ",
-            "forge.test:kiln",
-            "./kiln",
-            "@forge.test:kiln",
-            "me@forge.test:",
-            "me@forge.test:a\nb",
-            "me:secret@forge.test:kiln",
-            "origin me@forge.test:kiln",
-            "origin https://forge.test/kiln",
-            "ftp://forge.test/kiln",
-            "https:forge.test/kiln",
-            "https://me@/kiln",
-            "https://forge.test:65536/kiln",
-            "https://forge.test:+1/kiln",
-            "https://forge.test/kiln;v=1",
-            "ssh://forge.test:kiln",
-            "ssh://[::1/kiln",
-            "ssh://[forge]/kiln",
-            "file:kiln",
-            "file://box",
+            " ", "forge.test:kiln", "./kiln", "@forge.test:kiln", "me@forge.test:",
+            "me@forge.test:a\nb", "me:secret@forge.test:kiln", "origin me@forge.test:kiln",
+            "origin https://forge.test/kiln", "ftp://forge.test/kiln", "https:forge.test/kiln",
+            "https://me@/kiln", "https://forge.test:65536/kiln", "https://forge.test:+1/kiln",
+            "https://forge.test/kiln;v=1", "ssh://forge.test:kiln", "ssh://[::1/kiln",
+            "ssh://[forge]/kiln", "file:kiln", "file://box",
         ] {
             assert!(written.parse::<Remote>().is_err(), "{written}");
         }

@@ -54,14 +54,8 @@ fn a_terminal_bead_is_unsafe_in_both_phases() {
 #[test]
 fn blockers_come_in_the_protocol_order() {
     let order = [
-        "anchor_confirmed",
-        "no_active_dispatch",
-        "no_running_child_operation",
-        VCS_STATE,
-        "repository_resolved",
-        COMMITS,
-        TREE,
-        RESUME,
+        "anchor_confirmed", "no_active_dispatch", "no_running_child_operation", VCS_STATE,
+        "repository_resolved", COMMITS, TREE, RESUME,
     ];
     for outcome in ["fail", "unknown"] {
         let mut observation = observation_of(&jj_receipt());

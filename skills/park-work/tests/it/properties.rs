@@ -25,14 +25,8 @@ const SETBACKS: [(&str, &[&str]); 10] = [
 
 /// Values that nothing else in a receipt repeats, so that other text is just as valid.
 const FREE_TEXT: [&str; 8] = [
-    "/detail",
-    "/error",
-    "/checkpoint_id",
-    "/acceptance_command",
-    "/next_action",
-    "/registration/name",
-    "/references/0",
-    "/provider_sessions/0/id",
+    "/detail", "/error", "/checkpoint_id", "/acceptance_command", "/next_action",
+    "/registration/name", "/references/0", "/provider_sessions/0/id",
 ];
 
 fn with_setbacks(count: std::ops::Range<usize>) -> impl Strategy<Value = Value> {

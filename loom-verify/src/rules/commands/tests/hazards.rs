@@ -3,10 +3,7 @@ use crate::rules::Example;
 use crate::rules::cases::Cases;
 
 const HOST_PATH_RULES: [&str; 5] = [
-    "temp-path-in-command",
-    "write-outside-worktree",
-    "tmp-substring",
-    "tmpdir-override",
+    "temp-path-in-command", "write-outside-worktree", "tmp-substring", "tmpdir-override",
     "bare-mktemp-dir",
 ];
 
@@ -96,9 +93,7 @@ fn only_a_plan_that_gets_renamed_is_a_wrong_path() {
     cases.marks("test -f ${WORKTREE}/doc/plans/P.md", &["${WORKTREE}/doc/plans/P.md"]);
     cases.marks("P=doc/plans/PLAN-a.md; cat $P", &["P=doc/plans/PLAN-a.md"]);
     cases.allows(&[
-        "rg -v '^doc/plans/PLAN-a.md' list",
-        "cat doc/plans/briefs/a/w.md",
-        "ls doc/plans/",
+        "rg -v '^doc/plans/PLAN-a.md' list", "cat doc/plans/briefs/a/w.md", "ls doc/plans/",
         "cat doc/plans/DONE-PLAN-a.md",
     ]);
 }
@@ -111,10 +106,7 @@ fn sockets_cannot_be_granted() {
     cases.marks("timeout -s INT 9 docker ps", &["docker ps"]);
     cases.marks("loom knowledge context cart", &["loom knowledge context cart"]);
     cases.allows(&[
-        "docker --version",
-        "tmux -V",
-        "docker compose config -q",
-        "loom knowledge check",
+        "docker --version", "tmux -V", "docker compose config -q", "loom knowledge check",
         "make maybe",
     ]);
     assert_eq!(cases.severities("acceptance: [make image]"), [Warning]);
@@ -128,11 +120,7 @@ fn typographic_syntax_is_retyped_and_text_is_left() {
     cases.fixes("grep –q ‘a b’ f", "grep -q 'a b' f");
     cases.fixes("cargo\u{a0}test —lib –-locked", "cargo test --lib --locked");
     cases.allows(&[
-        "grep -q '“a” — b' f",
-        "echo a — b",
-        "echo don’t",
-        "cat a–b.md # “x”",
-        "cat <<E\n“a”\nE",
+        "grep -q '“a” — b' f", "echo a — b", "echo don’t", "cat a–b.md # “x”", "cat <<E\n“a”\nE",
     ]);
     assert!(!cases.rules_for("cargo test –-lib cart").contains(&"invalid-invocation"));
 }

@@ -126,11 +126,7 @@ fn loom_subcommands_are_walked() {
     cases.marks("loom memory dump", &["dump"]);
     cases.marks("loom stage output", &["loom stage output"]);
     cases.allows(&[
-        "loom plan",
-        "loom --version",
-        "loom stage help",
-        "loom status x",
-        "loom stage $X",
+        "loom plan", "loom --version", "loom stage help", "loom status x", "loom stage $X",
     ]);
     assert_eq!(cases.severities("acceptance: [loom dump]"), [Error]);
     assert_eq!(cases.severities("files: [loom/src/**]\nacceptance: [loom dump]"), [Warning]);

@@ -16,13 +16,8 @@ fn a_script_is_looked_for_in_the_nearest_package() {
     cases.marks("cd ui && pnpm run lint:css", &["lint:css"]);
     cases.fixes("npm run lint:cs", "npm run lint:css");
     cases.allows(&[
-        "npm --prefix ui test",
-        "npm run build --if-present",
-        "npm run build --workspaces",
-        "npm run $TASK",
-        "npm run build || true",
-        "cd new && npm run build",
-        "yarn publint",
+        "npm --prefix ui test", "npm run build --if-present", "npm run build --workspaces",
+        "npm run $TASK", "npm run build || true", "cd new && npm run build", "yarn publint",
     ]);
 }
 

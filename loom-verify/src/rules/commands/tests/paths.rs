@@ -26,16 +26,9 @@ fn scripts_and_negated_searches_need_their_paths() {
     cases.marks("! grep -q eval < lib.js", &["lib.js"]);
     cases.fixes("make && cd src && ! rg -q eval ap.js", "make && cd src && ! rg -q eval app.js");
     cases.allows(&[
-        "node src/app.js",
-        "! grep -rq eval src",
-        "grep -q a new.txt",
-        "! grep a src/*.ts",
-        "[ -f x.sh ] && sh x.sh",
-        "sh x.sh || true",
-        "/usr/bin/env true",
-        "python -m pytest",
-        "sh \"$X\"/a.sh",
-        "sh -c true",
+        "node src/app.js", "! grep -rq eval src", "grep -q a new.txt", "! grep a src/*.ts",
+        "[ -f x.sh ] && sh x.sh", "sh x.sh || true", "/usr/bin/env true", "python -m pytest",
+        "sh \"$X\"/a.sh", "sh -c true",
     ]);
     assert_eq!(cases.severities("acceptance: [sh scripts/local.sh, sh x.sh]"), [Error, Warning]);
     assert_eq!(cases.marked("acceptance: [{command: rg -q a lib, exit_code: 1}]"), ["lib"]);
@@ -76,14 +69,9 @@ fn only_an_ancestor_creates_for_another_stage() {
 fn commands_and_builds_create_paths() {
     let cases = missing_paths();
     cases.allows(&[
-        "echo true > x.sh && sh x.sh",
-        "{ echo true; } > x.sh; sh x.sh",
-        "cp src/app.js x.js; node x.js",
-        "go build -o app . && ./app",
-        "make && bin/app",
-        "./target/debug/app",
-        "gen/tool",
-        "node_modules/.bin/tsc",
+        "echo true > x.sh && sh x.sh", "{ echo true; } > x.sh; sh x.sh",
+        "cp src/app.js x.js; node x.js", "go build -o app . && ./app", "make && bin/app",
+        "./target/debug/app", "gen/tool", "node_modules/.bin/tsc",
     ]);
     cases.marks("sh x.sh; echo true > x.sh", &["x.sh"]);
     assert_eq!(cases.severities("acceptance: [touch x.sh, sh x.sh]"), []);
@@ -140,15 +128,9 @@ fn a_manifest_is_looked_for_as_the_tool_does() {
     );
     cases.marks("cd src && pytest", &["pytest"]);
     cases.allows(&[
-        "cd ui && npm test",
-        "npm --prefix ui test",
-        "go -C service vet",
-        "cd service/cmd && go vet",
-        "pytest",
-        "cargo --version",
-        "go run a.go",
-        "cargo init && cargo test",
-        "npx tsc",
+        "cd ui && npm test", "npm --prefix ui test", "go -C service vet",
+        "cd service/cmd && go vet", "pytest", "cargo --version", "go run a.go",
+        "cargo init && cargo test", "npx tsc",
     ]);
     assert_eq!(cases.severities("artifacts: [Cargo.toml]\nacceptance: [cargo test]"), []);
 }
@@ -159,9 +141,7 @@ fn a_rust_filter_may_name_an_inline_or_a_planned_module() {
     let cases = Cases::of("rust-filter-no-module", Example::NONE.with_files(files));
     cases.marks("cargo test -- billing:: billing::tax::", &["billing::tax::"]);
     cases.allows(&[
-        "cargo test billing::rounding::up",
-        "cargo test billing::tests::a",
-        "cargo test ling::",
+        "cargo test billing::rounding::up", "cargo test billing::tests::a", "cargo test ling::",
         "cargo test tax",
     ]);
     for files in ["src/billing/**", "src/billing/tax.rs", "src/billing/mod.rs"] {

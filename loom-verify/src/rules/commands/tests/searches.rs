@@ -10,15 +10,8 @@ fn a_pattern_is_read_in_its_own_dialect() {
     cases.fixes(r"rg 'a\nb' f", r"rg -U 'a\nb' f");
     cases.fixes("rg 'Blocks {' f", "rg -F 'Blocks {' f");
     cases.allows(&[
-        r"grep -E '(ab)\1' f",
-        "grep -E 'fn a) {' f",
-        "grep 'pay(' f",
-        r#"rg -q "${STAGE_ID}" f"#,
-        r#"rg "$X(" f"#,
-        "rg -P 'a(?!b)' f",
-        "fgrep '[' f",
-        "rg -g '*(' a",
-        r"rg '[^\n]' f",
+        r"grep -E '(ab)\1' f", "grep -E 'fn a) {' f", "grep 'pay(' f", r#"rg -q "${STAGE_ID}" f"#,
+        r#"rg "$X(" f"#, "rg -P 'a(?!b)' f", "fgrep '[' f", "rg -g '*(' a", r"rg '[^\n]' f",
     ]);
 }
 
@@ -29,11 +22,7 @@ fn a_quoted_dash_is_an_option_all_the_same() {
     cases.fixes("grep -q '->' a.c", "grep -q -e '->' a.c");
     cases.fixes("grep -q '--color=auto' a.md", "grep -q -e '--color=auto' a.md");
     cases.allows(&[
-        "grep -- '-x' f",
-        "grep -e '-x' f",
-        "grep '-' f",
-        "rg '--glob=*.rs' x",
-        "rg -g '-a' x",
+        "grep -- '-x' f", "grep -e '-x' f", "grep '-' f", "rg '--glob=*.rs' x", "rg -g '-a' x",
         "rg x '-i'",
     ]);
     let rules = cases.rules_for("rg '--backend-runs' a.md");
@@ -52,12 +41,8 @@ fn rg_needs_no_r() {
 fn double_brackets_are_escaped_in_wiring_too() {
     let cases = Cases::of("double-bracket", Example::NONE);
     cases.fixes(r#"grep "^[[bin]]" f"#, r"grep '^\[\[bin\]\]' f");
-    cases.allows(&[
-        "grep '[[:alpha:]]' f",
-        "rg -F '[[bin]]' f",
-        "grep '[[]a]' f",
-        r"rg '\[[ab]' f",
-    ]);
+    cases
+        .allows(&["grep '[[:alpha:]]' f", "rg -F '[[bin]]' f", "grep '[[]a]' f", r"rg '\[[ab]' f"]);
     assert_eq!(
         cases.marked("wiring: [{pattern: '[[bin]]'}, {pattern: '[[a]]', literal: true}]"),
         ["'[[bin]]'"]

@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use super::js_config::command_strings;
 use crate::repo::js::MANIFEST;
 use crate::repo::{ConfigFile, Json, Reader};
-use crate::shell::Invocation;
 use crate::shell::follow::Callee;
 use crate::shell::follow::script_text::{UNKNOWN_WORD, append};
-use crate::shell::tools::Grammar;
+use crate::shell::{Grammar, Invocation};
 use crate::source::Text;
 
-const GRAMMAR: Grammar = Grammar::new("-c --config --cwd --diff --diff-filter --max-arg-length");
+const GRAMMAR: Grammar =
+    Grammar::new(&["-c", "--config", "--cwd", "--diff", "--diff-filter", "--max-arg-length"]);
 const SCRIPT_EXTENSIONS: [&str; 6] = ["js", "mjs", "cjs", "ts", "mts", "cts"];
 
 pub(crate) fn lint_staged(invocation: &Invocation, repo: &Reader<'_>) -> Option<Vec<Callee>> {

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use super::order::dependencies_first;
 use super::script::Scripts;
 use crate::repo::{Json, Reader};
-use crate::shell::Invocation;
 use crate::shell::follow::Callee;
-use crate::shell::tools::Grammar;
+use crate::shell::{Grammar, Invocation};
 
-const TASK: Grammar = Grammar::new("-c --config --cwd -f --filter").stopping_at_operand();
+const TASK: Grammar =
+    Grammar::new(&["-c", "--config", "--cwd", "-f", "--filter"]).stopping_at_operand();
 
 pub(crate) fn deno_task(invocation: &Invocation, repo: &Reader<'_>) -> Option<Vec<Callee>> {
     let leading = TASK.read(invocation.args());

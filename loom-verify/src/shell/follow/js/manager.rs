@@ -72,14 +72,14 @@ impl Run<'_> {
         if skips || options.has(&["--mode"]) || self.ignores_scripts() {
             return Vec::new();
         }
-        let last = match self.command.manager {
-            Manager::Npm => "prepublish preprepare prepare postprepare",
-            Manager::Pnpm | Manager::Bun => "preprepare prepare postprepare",
-            Manager::Yarn if self.is_modern_yarn() => "",
-            Manager::Yarn => "prepublish prepare",
+        let last: &[&str] = match self.command.manager {
+            Manager::Npm => &["prepublish", "preprepare", "prepare", "postprepare"],
+            Manager::Pnpm | Manager::Bun => &["preprepare", "prepare", "postprepare"],
+            Manager::Yarn if self.is_modern_yarn() => &[],
+            Manager::Yarn => &["prepublish", "prepare"],
         };
         let names =
-            || ["preinstall", "install", "postinstall"].into_iter().chain(last.split_whitespace());
+            || ["preinstall", "install", "postinstall"].into_iter().chain(last.iter().copied());
         self.in_each(&self.installed(), |scripts| {
             names().filter_map(|name| scripts.alone(name, &[])).collect()
         })

@@ -6,16 +6,16 @@ use super::order::dependencies_first;
 use super::script::Scripts;
 use crate::repo::js::Manager;
 use crate::repo::{Json, Reader};
-use crate::shell::Invocation;
 use crate::shell::follow::Callee;
 use crate::shell::tools::js::Selection;
-use crate::shell::tools::{Grammar, Options};
+use crate::shell::{Grammar, Invocation, Options};
 
-const TURBO: Grammar = Grammar::new(
-    "-F --filter --concurrency --cache --cache-dir --cwd --env-mode --log-order --log-prefix \
-     --output-logs --ui --team --token --api",
-);
-const LERNA: Grammar = Grammar::new("--scope --ignore --concurrency --npm-client --loglevel");
+const TURBO: Grammar = Grammar::new(&[
+    "-F", "--filter", "--concurrency", "--cache", "--cache-dir", "--cwd", "--env-mode",
+    "--log-order", "--log-prefix", "--output-logs", "--ui", "--team", "--token", "--api",
+]);
+const LERNA: Grammar =
+    Grammar::new(&["--scope", "--ignore", "--concurrency", "--npm-client", "--loglevel"]);
 
 pub(crate) fn turbo(invocation: &Invocation, repo: &Reader<'_>) -> Option<Vec<Callee>> {
     let options = TURBO.read(invocation.args());

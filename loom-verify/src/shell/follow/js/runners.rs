@@ -4,16 +4,15 @@ use super::script::Scripts;
 use crate::repo::Reader;
 use crate::shell::follow::Callee;
 use crate::shell::follow::script_text::for_shell;
-use crate::shell::tools::Grammar;
-use crate::shell::{Arg, Invocation};
+use crate::shell::{Arg, Grammar, Invocation};
 
-const NODE: Grammar = Grammar::new("--run -r --require --import").stopping_at_operand();
-const RUN_ALL: Grammar = Grammar::new("--max-parallel --npm-path");
-const CONCURRENTLY: Grammar = Grammar::new(
-    "-n --names -c --prefix-colors -p --prefix -l --prefix-length -m --max-processes -s --success \
-     -t --timestamp-format --name-separator --restart-tries --restart-after --kill-signal --hide \
-     --default-input-target",
-);
+const NODE: Grammar = Grammar::new(&["--run", "-r", "--require", "--import"]).stopping_at_operand();
+const RUN_ALL: Grammar = Grammar::new(&["--max-parallel", "--npm-path"]);
+const CONCURRENTLY: Grammar = Grammar::new(&[
+    "-n", "--names", "-c", "--prefix-colors", "-p", "--prefix", "-l", "--prefix-length", "-m",
+    "--max-processes", "-s", "--success", "-t", "--timestamp-format", "--name-separator",
+    "--restart-tries", "--restart-after", "--kill-signal", "--hide", "--default-input-target",
+]);
 
 /// `node --run` leaves out the `pre` and `post` scripts.
 pub(crate) fn node_run(invocation: &Invocation, repo: &Reader<'_>) -> Option<Vec<Callee>> {

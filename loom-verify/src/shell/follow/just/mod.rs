@@ -14,37 +14,18 @@ use std::path::{Path, PathBuf};
 
 use super::Callee;
 use crate::repo::Reader;
-use crate::shell::Invocation;
-use crate::shell::tools::{Grammar, Options};
+use crate::shell::{Grammar, Invocation, Options};
 use run::Just;
 
-const GRAMMAR: Grammar = Grammar::new(
-    "-f --justfile -d --working-directory --set --shell --shell-arg --color -E --dotenv-path \
-     --dotenv-filename",
-)
+const GRAMMAR: Grammar = Grammar::new(&[
+    "-f", "--justfile", "-d", "--working-directory", "--set", "--shell", "--shell-arg", "--color",
+    "-E", "--dotenv-path", "--dotenv-filename",
+])
 .stopping_at_operand();
 const RUNS_NO_RECIPE: [&str; 21] = [
-    "-l",
-    "--list",
-    "-s",
-    "--show",
-    "--summary",
-    "--dump",
-    "--evaluate",
-    "--variables",
-    "--fmt",
-    "--init",
-    "-n",
-    "--dry-run",
-    "-V",
-    "--version",
-    "-h",
-    "--help",
-    "--groups",
-    "--choose",
-    "-e",
-    "--edit",
-    "--usage",
+    "-l", "--list", "-s", "--show", "--summary", "--dump", "--evaluate", "--variables", "--fmt",
+    "--init", "-n", "--dry-run", "-V", "--version", "-h", "--help", "--groups", "--choose", "-e",
+    "--edit", "--usage",
 ];
 const FILE_NAMES: [&str; 4] = ["justfile", "Justfile", ".justfile", "JUSTFILE"];
 

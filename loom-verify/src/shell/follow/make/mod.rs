@@ -21,15 +21,15 @@ use std::path::PathBuf;
 use super::Callee;
 use super::budget::Budget;
 use crate::repo::{Reader, paths};
-use crate::shell::tools::{Grammar, Options};
-use crate::shell::{Arg, Invocation};
+use crate::shell::{Arg, Grammar, Invocation, Options};
 use crate::source::Place;
 use rules::Rules;
 use variables::{Assignment, Origin, Variables};
 
-const GRAMMAR: Grammar = Grammar::new(
-    "-C --directory -f --file --makefile -I --include-dir -o --old-file -W --what-if -E --eval",
-);
+const GRAMMAR: Grammar = Grammar::new(&[
+    "-C", "--directory", "-f", "--file", "--makefile", "-I", "--include-dir", "-o", "--old-file",
+    "-W", "--what-if", "-E", "--eval",
+]);
 const DEFAULT_NAMES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 
 /// One run of make.

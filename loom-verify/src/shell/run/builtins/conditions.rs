@@ -2,12 +2,13 @@
 
 use crate::shell::run::simple::Run;
 use crate::shell::run::{Flow, State, Stream, Walker, pattern};
-use crate::shell::tools::is_listed;
 use crate::shell::{Arg, Invocation, Probe, ProbeKind};
 
 /// What loom passes on, or what the shell, git and task runners set.
-const GIVEN_VARIABLES: &str = "CARGO_HOME DISPLAY EUID HOME HOSTNAME LANG LOGNAME MAKELEVEL \
-    OSTYPE PATH PPID RANDOM RUSTUP_HOME SHELL TERM TMPDIR UID USER";
+const GIVEN_VARIABLES: &[&str] = &[
+    "CARGO_HOME", "DISPLAY", "EUID", "HOME", "HOSTNAME", "LANG", "LOGNAME", "MAKELEVEL", "OSTYPE",
+    "PATH", "PPID", "RANDOM", "RUSTUP_HOME", "SHELL", "TERM", "TMPDIR", "UID", "USER",
+];
 const GIVEN_PREFIXES: [&str; 5] = ["BASH", "GIT_", "LC_", "LOOM_", "npm_"];
 
 impl Walker<'_> {
@@ -76,7 +77,7 @@ fn undecided(invocation: &Invocation, args: &[Arg], state: State) -> Flow {
 /// Nothing unless all that is unknown in `args` comes from variables that no stage has.
 fn answer_while_unset(invocation: &Invocation, args: &[Arg]) -> Option<bool> {
     let is_given = |name: &str| {
-        is_listed(name, GIVEN_VARIABLES) || GIVEN_PREFIXES.iter().any(|it| name.starts_with(it))
+        GIVEN_VARIABLES.contains(&name) || GIVEN_PREFIXES.iter().any(|it| name.starts_with(it))
     };
     let variables = &invocation.inherited;
     let unknowns: usize = args.iter().map(|arg| arg.text.matches(Arg::UNKNOWN).count()).sum();

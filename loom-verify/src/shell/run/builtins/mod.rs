@@ -7,14 +7,13 @@ mod jumps;
 mod options;
 mod variables;
 
-pub(super) use options::ShellArgs;
-
 use super::simple::Run;
 use super::state::{Field, UNKNOWN};
 use super::{Flow, State, Walker};
-use crate::shell::tools::Grammar;
-use crate::shell::{Arg, Invocation};
+use crate::shell::{Arg, Grammar, Invocation};
 use crate::source::Text;
+
+pub(super) use options::ShellArgs;
 
 impl Walker<'_> {
     /// Nothing if `run`, which is at `index` in the trace, is not such a command.
@@ -65,7 +64,8 @@ impl Walker<'_> {
 
     /// The builtins that run their operand.
     fn prefix(&mut self, name: &str, run: &Run, index: usize, state: State) -> Option<Flow> {
-        let grammar = Grammar::new("-a -f -o --format --output").stopping_at_operand();
+        let grammar =
+            Grammar::new(&["-a", "-f", "-o", "--format", "--output"]).stopping_at_operand();
         let options = grammar.read(run.invocation.args());
         if name == "command" && options.has(&["-v", "-V"]) {
             return Some(self.probe(&run.invocation, state));

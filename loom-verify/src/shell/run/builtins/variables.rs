@@ -2,17 +2,16 @@
 
 use std::rc::Rc;
 
-use crate::shell::Arg;
 use crate::shell::run::simple::Run;
 use crate::shell::run::state::{Field, Value};
 use crate::shell::run::{Flow, State, Walker};
 use crate::shell::syntax::is_name;
-use crate::shell::tools::Grammar;
+use crate::shell::{Arg, Grammar};
 
 impl Walker<'_> {
     /// `export`, `local` and their like.
     pub(super) fn declare(&mut self, builtin: &str, run: &Run, mut state: State) -> Flow {
-        let options = Grammar::new("").read(run.invocation.args());
+        let options = Grammar::new(&[]).read(run.invocation.args());
         let is_local = !matches!(builtin, "export" | "readonly") && !options.has(&["-g"]);
         if options.has(&["-f", "-F", "-p"]) {
             return self.unforeseeable(state);
@@ -38,7 +37,7 @@ impl Walker<'_> {
 }
 
 pub(super) fn unset(args: &[Arg], mut state: State) -> Flow {
-    let options = Grammar::new("").read(args);
+    let options = Grammar::new(&[]).read(args);
     let shell = state.edit();
     for name in options.operands.iter().filter_map(Arg::known) {
         if options.has(&["-f"]) {

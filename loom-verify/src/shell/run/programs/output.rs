@@ -6,8 +6,7 @@ use crate::repo::Reader;
 use crate::shell::run::Stream;
 use crate::shell::run::builtins::joined;
 use crate::shell::syntax::unescape_c;
-use crate::shell::tools::Grammar;
-use crate::shell::{Arg, Invocation};
+use crate::shell::{Arg, Grammar, Invocation};
 use crate::source::{Span, Text};
 
 /// `printf` repeats its format, so its output can be far longer than its arguments.
@@ -65,7 +64,7 @@ fn printf(format: &Arg, args: &[Arg]) -> Option<Text> {
 
 /// The line that `dirname`, `realpath` and their like print.
 fn path(invocation: &Invocation, repo: &Reader<'_>) -> Option<String> {
-    let options = Grammar::new("-C").read(invocation.args());
+    let options = Grammar::new(&["-C"]).read(invocation.args());
     let operands: Vec<_> = options.operands.iter().map(Arg::known).collect::<Option<_>>()?;
     let real = |path| invocation.resolve(path).map(|path| repo.real_path(&path));
     let path = match (invocation.program()?, operands.as_slice()) {

@@ -1,29 +1,28 @@
 //! The programs whose exit status is known beforehand.
 
 use crate::shell::run::{Flow, State, Walker};
-use crate::shell::tools::{Grammar, Options};
-use crate::shell::{Arg, Invocation, LossKind};
+use crate::shell::{Arg, Grammar, Invocation, LossKind, Options};
 
 const TEST_OUTPUT: &str = "test what it prints, as in `test -z \"$(...)\"` or `... | grep -q .`";
 
 /// Programs that pass text on: the options that take a value, and how many operands are no files.
-const FILTERS: [(&str, &str, usize); 16] = [
-    ("cat", "", 0),
-    ("column", "-c -s -o", 0),
-    ("cut", "-b -c -d -f", 0),
-    ("fold", "-w", 0),
-    ("head", "-n -c --lines --bytes", 0),
-    ("less", "", 0),
-    ("more", "", 0),
-    ("nl", "", 0),
-    ("rev", "", 0),
-    ("sort", "-k -t -o", 0),
-    ("tac", "", 0),
-    ("tail", "-n -c --lines --bytes", 0),
-    ("tr", "", 2),
-    ("ts", "", 1),
-    ("uniq", "-f -s -w", 0),
-    ("wc", "", 0),
+const FILTERS: &[(&str, &[&str], usize)] = &[
+    ("cat", &[], 0),
+    ("column", &["-c", "-s", "-o"], 0),
+    ("cut", &["-b", "-c", "-d", "-f"], 0),
+    ("fold", &["-w"], 0),
+    ("head", &["-n", "-c", "--lines", "--bytes"], 0),
+    ("less", &[], 0),
+    ("more", &[], 0),
+    ("nl", &[], 0),
+    ("rev", &[], 0),
+    ("sort", &["-k", "-t", "-o"], 0),
+    ("tac", &[], 0),
+    ("tail", &["-n", "-c", "--lines", "--bytes"], 0),
+    ("tr", &[], 2),
+    ("ts", &[], 1),
+    ("uniq", &["-f", "-s", "-w"], 0),
+    ("wc", &[], 0),
 ];
 
 enum Status {
@@ -62,18 +61,18 @@ impl Walker<'_> {
             "printf" | "sleep" | "date" | "dirname" | "basename" | "mktemp" | "touch" | "umask" => {
                 Some(Status::Likely)
             }
-            "ls" => options("").operands.is_empty().then_some(Status::Likely),
-            "rm" => options("").has(&["-f", "--force"]).then_some(Status::Likely),
-            "mkdir" => options("").has(&["-p", "--parents"]).then_some(Status::Likely),
+            "ls" => options(&[]).operands.is_empty().then_some(Status::Likely),
+            "rm" => options(&[]).has(&["-f", "--force"]).then_some(Status::Likely),
+            "mkdir" => options(&[]).has(&["-p", "--parents"]).then_some(Status::Likely),
             "tee" => {
                 self.written.extend(args.iter().map(|arg| arg.text.to_string()));
                 Some(Status::Likely)
             }
-            "sed" => sed(&options("-e -f --expression --file")),
-            "awk" | "gawk" | "mawk" => awk(&options("-F -v -f")),
-            "jq" | "yq" => jq(args, &options("")),
-            "gofmt" | "gofumpt" | "goimports" => go_formatter(&options("-r -local")),
-            "git" => git(&options("-C -c")),
+            "sed" => sed(&options(&["-e", "-f", "--expression", "--file"])),
+            "awk" | "gawk" | "mawk" => awk(&options(&["-F", "-v", "-f"])),
+            "jq" | "yq" => jq(args, &options(&[])),
+            "gofmt" | "gofumpt" | "goimports" => go_formatter(&options(&["-r", "-local"])),
+            "git" => git(&options(&["-C", "-c"])),
             _ => self.filter(program, args),
         }
     }

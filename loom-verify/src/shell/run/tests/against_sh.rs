@@ -13,29 +13,10 @@ const STUB: &str = "#!/bin/sh\necho \"$1\" >> \"$LOG\"\nexit $((FAILING >> $1 % 
 
 /// Each `#` becomes a number of its own.
 const LEAVES: &[&str] = &[
-    "get #",
-    "get # 2>&1",
-    "2>/dev/null \\get #",
-    "A=1 'get' #",
-    "env -u B timeout 9 get #",
-    "command get #",
-    "exec get #",
-    "R=get; $R #",
-    "${UNSET:-get} #",
-    "echo get #",
-    "echo 'get #' | sh",
-    "echo \"`get #`\"",
-    "echo # | xargs get",
-    "v=$(get #)",
-    "true",
-    "false",
-    "exit 0",
-    "exit 1",
-    "exit",
-    "set -e",
-    "v=1",
-    "[ \"$v\" = 1 ]",
-    "test $? -eq 0",
+    "get #", "get # 2>&1", "2>/dev/null \\get #", "A=1 'get' #", "env -u B timeout 9 get #",
+    "command get #", "exec get #", "R=get; $R #", "${UNSET:-get} #", "echo get #",
+    "echo 'get #' | sh", "echo \"`get #`\"", "echo # | xargs get", "v=$(get #)", "true", "false",
+    "exit 0", "exit 1", "exit", "set -e", "v=1", "[ \"$v\" = 1 ]", "test $? -eq 0",
 ];
 
 /// `@` and `%` stand for commands, and `~` for the first of them in quotes.

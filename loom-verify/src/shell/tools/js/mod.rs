@@ -11,14 +11,13 @@ mod tests;
 
 use std::path::PathBuf;
 
+use crate::repo::Reader;
+use crate::repo::js::Manager;
+use crate::shell::{Arg, Invocation, Options};
+
 pub(crate) use action::{Action, Program};
 pub(crate) use selection::Selection;
 pub(crate) use spec::PackageSpec;
-
-use super::Options;
-use crate::repo::Reader;
-use crate::repo::js::Manager;
-use crate::shell::{Arg, Invocation};
 
 #[derive(Clone, Debug)]
 pub(crate) struct JsCommand {

@@ -6,8 +6,7 @@ use super::subcommands::{self, NPX, YARN_FOREACH};
 use super::{Action, JsCommand, Selection};
 use crate::repo::Reader;
 use crate::repo::js::Manager::{self, Bun, Npm, Pnpm, Yarn};
-use crate::shell::tools::{Flag, Grammar, Options};
-use crate::shell::{Arg, Invocation};
+use crate::shell::{Arg, Flag, Grammar, Invocation, Options};
 
 const FOLDER_OPTIONS: [&str; 4] = ["--prefix", "-C", "--dir", "--cwd"];
 const QUERY_OPTIONS: [&str; 5] = ["--version", "-v", "--help", "-h", "--revision"];

@@ -7,8 +7,7 @@ use glob::Pattern;
 
 use crate::repo::js::Manager;
 use crate::repo::{Reader, paths};
-use crate::shell::Arg;
-use crate::shell::tools::Options;
+use crate::shell::{Arg, Options};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Selection {

@@ -5,8 +5,7 @@ use std::path::Path;
 use super::reading::Reading;
 use super::{Action, PackageSpec, Program, subcommands};
 use crate::repo::js::Manager::{Bun, Npm, Pnpm, Yarn};
-use crate::shell::Arg;
-use crate::shell::tools::Grammar;
+use crate::shell::{Arg, Grammar};
 use crate::source::Span;
 
 const SOURCE_EXTENSIONS: [&str; 8] = ["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"];

@@ -1,13 +1,15 @@
 //! `test` and `[`.
 
 use super::Rejection;
-use crate::shell::tools::is_listed;
 use crate::shell::{Arg, Invocation};
 
-const UNARY: &str = "-a -b -c -d -e -f -g -G -h -k -L -n -N -o -O -p -r -R -s -S -t -u -v -w -x -z";
-const NUMERIC: &str = "-eq -ne -lt -le -gt -ge";
+const UNARY: &[&str] = &[
+    "-a", "-b", "-c", "-d", "-e", "-f", "-g", "-G", "-h", "-k", "-L", "-n", "-N", "-o", "-O", "-p",
+    "-r", "-R", "-s", "-S", "-t", "-u", "-v", "-w", "-x", "-z",
+];
+const NUMERIC: &[&str] = &["-eq", "-ne", "-lt", "-le", "-gt", "-ge"];
 /// Those that only bash has are another rule's matter.
-const BINARY: &str = "= == != =~ < > -nt -ot -ef -a -o";
+const BINARY: &[&str] = &["=", "==", "!=", "=~", "<", ">", "-nt", "-ot", "-ef", "-a", "-o"];
 
 pub(super) fn rejection(invocation: &Invocation) -> Option<Rejection> {
     let word = &invocation.argv[0];
@@ -32,21 +34,21 @@ pub(super) fn rejection(invocation: &Invocation) -> Option<Rejection> {
         }
     };
     let args = match args {
-        [_, operator, _] if is_listed(&operator.text, BINARY) => args,
+        [_, operator, _] if operator.is_any(BINARY) => args,
         _ => &args[args.iter().take_while(|arg| arg.text.as_str() == "!").count()..],
     };
     args.iter().all(|arg| !arg.glob).then(|| expression(args))?
 }
 
 fn expression(args: &[Arg]) -> Option<Rejection> {
-    let is_one_of = |arg: &Arg, names: &str| arg.known().is_none_or(|it| is_listed(it, names));
-    let is_joined = || args.iter().any(|arg| is_listed(&arg.text, "-a -o ("));
+    let is_one_of = |arg: &Arg, names: &[&str]| arg.known().is_none_or(|it| names.contains(&it));
+    let is_joined = || args.iter().any(|arg| arg.is_any(&["-a", "-o", "("]));
     match args {
         [operator, _] if !is_one_of(operator, UNARY) => {
             let reason = format!("`test` has no operator `{}` for one operand", operator.text);
             Some(Rejection::at(&operator.place, reason))
         }
-        [left, operator, right] if is_listed(&operator.text, NUMERIC) => {
+        [left, operator, right] if operator.is_any(NUMERIC) => {
             let is_text =
                 |arg: &&Arg| arg.expands_at.is_none() && arg.text.trim().parse::<i128>().is_err();
             let text = [left, right].into_iter().find(is_text)?;

@@ -1,31 +1,34 @@
 use super::Rejection;
-use crate::shell::tools::{Grammar, is_listed};
-use crate::shell::{Arg, Invocation};
+use crate::shell::{Arg, Grammar, Invocation};
 
-const SUBCOMMANDS: &str = "bug build clean doc env fix fmt generate get help install list mod run \
-    telemetry test tool version vet work";
-const MOD_SUBCOMMANDS: &str = "download edit graph help init tidy vendor verify why";
+const SUBCOMMANDS: &[&str] = &[
+    "bug", "build", "clean", "doc", "env", "fix", "fmt", "generate", "get", "help", "install",
+    "list", "mod", "run", "telemetry", "test", "tool", "version", "vet", "work",
+];
+const MOD_SUBCOMMANDS: &[&str] =
+    &["download", "edit", "graph", "help", "init", "tidy", "vendor", "verify", "why"];
 const TEST: Grammar =
-    Grammar::new("-run -skip -count -timeout -tags -bench -coverprofile").without_groups();
+    Grammar::new(&["-run", "-skip", "-count", "-timeout", "-tags", "-bench", "-coverprofile"])
+        .without_groups();
 
 pub(super) fn rejection(invocation: &Invocation) -> Option<Rejection> {
     let (subcommand, args) = invocation.args().split_first()?;
     match subcommand.known().filter(|word| !word.starts_with('-'))? {
         "mod" => {
             let word = args.first().filter(|word| word.known().is_some())?;
-            let is_known = is_listed(&word.text, MOD_SUBCOMMANDS) || word.text.starts_with('-');
+            let is_known = word.is_any(MOD_SUBCOMMANDS) || word.text.starts_with('-');
             (!is_known).then(|| Rejection::no_subcommand("go mod", word, MOD_SUBCOMMANDS))
         }
         "run" if args.is_empty() => {
             Some(Rejection::at(&invocation.place, "`go run` needs a package"))
         }
-        "fmt" => args.iter().find(|arg| is_listed(&arg.text, "-l -d -s -w")).map(|option| {
+        "fmt" => args.iter().find(|arg| arg.is_any(&["-l", "-d", "-s", "-w"])).map(|option| {
             Rejection::at(&option.place, format!("`go fmt` has no option `{}`", option.text))
                 .advising("it is an option of `gofmt`")
         }),
         "test" => test(args),
         name @ ("build" | "vet" | "install" | "list") => late_option(name, args),
-        name if is_listed(name, SUBCOMMANDS) => None,
+        name if SUBCOMMANDS.contains(&name) => None,
         _ => Some(Rejection::no_subcommand("go", subcommand, SUBCOMMANDS)),
     }
 }

@@ -1,10 +1,10 @@
 use super::Rejection;
-use crate::shell::Invocation;
-use crate::shell::tools::Grammar;
 use crate::shell::tools::loom::Loom;
+use crate::shell::{Grammar, Invocation};
 
-const GRAMMAR: Grammar = Grammar::new("--backend --context --field --reason --op --index --value");
-const VERIFY_OPTIONS: &str = "--strict --json --no-color --dry-run";
+const GRAMMAR: Grammar =
+    Grammar::new(&["--backend", "--context", "--field", "--reason", "--op", "--index", "--value"]);
+const VERIFY_OPTIONS: &[&str] = &["--strict", "--json", "--no-color", "--dry-run"];
 
 pub(super) fn rejection(invocation: &Invocation) -> Option<Rejection> {
     let Loom { path, rest } = Loom::read(invocation)?;
@@ -20,7 +20,7 @@ pub(super) fn rejection(invocation: &Invocation) -> Option<Rejection> {
         return Some(Rejection::at(&invocation.place, format!("`loom {path}` needs {needed}")));
     }
     (path == "plan verify").then_some(())?;
-    let unknown = options.flags.iter().find(|flag| !flag.is_in(VERIFY_OPTIONS));
+    let unknown = options.flags.iter().find(|flag| !flag.is_any(VERIFY_OPTIONS));
     unknown.map(|flag| Rejection::no_option("loom plan verify", flag, VERIFY_OPTIONS)).or_else(
         || {
             Some(Rejection::at(

@@ -9,9 +9,8 @@ mod npm;
 mod search;
 mod utilities;
 
-use super::{Flag, Grammar, Options, is_listed};
 use crate::repo::Reader;
-use crate::shell::{Arg, Invocation};
+use crate::shell::{Arg, Flag, Grammar, Invocation, Options};
 use crate::source::Place;
 use crate::wording::closest;
 
@@ -60,16 +59,14 @@ impl Rejection {
         self.advising(format!("did you mean `{word}`?")).replaced_by(word)
     }
 
-    /// `names` stand between spaces.
-    fn no_subcommand(tool: &str, word: &Arg, names: &str) -> Self {
+    fn no_subcommand(tool: &str, word: &Arg, names: &[&str]) -> Self {
         Self::at(&word.place, format!("`{tool}` has no subcommand `{}`", word.text))
-            .meaning(closest(&word.text, names.split_ascii_whitespace()))
+            .meaning(closest(&word.text, names.iter().copied()))
     }
 
-    /// `names` stand between spaces.
-    fn no_option(tool: &str, flag: &Flag, names: &str) -> Self {
+    fn no_option(tool: &str, flag: &Flag, names: &[&str]) -> Self {
         let is_whole_word = flag.place.text() == flag.name && flag.name.starts_with("--");
-        let meant = closest(&flag.name, names.split_ascii_whitespace()).filter(|_| is_whole_word);
+        let meant = closest(&flag.name, names.iter().copied()).filter(|_| is_whole_word);
         Self::at(&flag.place, format!("`{tool}` has no option `{}`", flag.name)).meaning(meant)
     }
 
@@ -83,7 +80,7 @@ impl Rejection {
 
 /// Whether `word` is one keystroke from one of `names`. Tools that take aliases and plug-ins refuse
 /// nothing else for sure.
-fn is_slip(word: &str, names: &str) -> bool {
+fn is_slip(word: &str, names: &[&str]) -> bool {
     let is_near = |name: &str| strsim::osa_distance(word, name) == 1;
-    word.len() > 3 && !is_listed(word, names) && names.split_ascii_whitespace().any(is_near)
+    word.len() > 3 && !names.contains(&word) && names.iter().copied().any(is_near)
 }

@@ -1,37 +1,47 @@
 use super::Rejection;
 use crate::repo::{Entry, Reader};
-use crate::shell::tools::{Flag, Search, Searcher, is_listed};
-use crate::shell::{Arg, Invocation};
+use crate::shell::tools::{Search, Searcher};
+use crate::shell::{Arg, Flag, Invocation};
 
 const RG_LETTERS: &str = ".0ABCEFHILMNPSTUVabcdefghijlmnopqrstuvwxz";
 /// The options without a value. Any that starts with `--no-` is taken on trust.
-const RG_SWITCHES: &str = "--auto-hybrid-regex --binary --block-buffered --byte-offset \
-    --case-sensitive --column --count --count-matches --crlf --debug --files --files-with-matches \
-    --files-without-match --fixed-strings --follow --glob-case-insensitive --heading --hidden \
-    --ignore --ignore-case --ignore-dot --ignore-exclude --ignore-file-case-insensitive \
-    --ignore-files --ignore-global --ignore-messages --ignore-parent --ignore-vcs --include-zero \
-    --invert-match --json --line-buffered --line-number --line-regexp --max-columns-preview \
-    --messages --mmap --multiline --multiline-dotall --null --null-data --one-file-system \
-    --only-matching --passthrough --passthru --pcre2 --pcre2-unicode --pcre2-version --pretty \
-    --quiet --require-git --search-zip --smart-case --sort-files --stats --stop-on-nonmatch --text \
-    --trace --trim --type-list --unicode --unrestricted --vimgrep --with-filename --word-regexp";
+const RG_SWITCHES: &[&str] = &[
+    "--auto-hybrid-regex", "--binary", "--block-buffered", "--byte-offset", "--case-sensitive",
+    "--column", "--count", "--count-matches", "--crlf", "--debug", "--files",
+    "--files-with-matches", "--files-without-match", "--fixed-strings", "--follow",
+    "--glob-case-insensitive", "--heading", "--hidden", "--ignore", "--ignore-case",
+    "--ignore-dot", "--ignore-exclude", "--ignore-file-case-insensitive", "--ignore-files",
+    "--ignore-global", "--ignore-messages", "--ignore-parent", "--ignore-vcs", "--include-zero",
+    "--invert-match", "--json", "--line-buffered", "--line-number", "--line-regexp",
+    "--max-columns-preview", "--messages", "--mmap", "--multiline", "--multiline-dotall", "--null",
+    "--null-data", "--one-file-system", "--only-matching", "--passthrough", "--passthru",
+    "--pcre2", "--pcre2-unicode", "--pcre2-version", "--pretty", "--quiet", "--require-git",
+    "--search-zip", "--smart-case", "--sort-files", "--stats", "--stop-on-nonmatch", "--text",
+    "--trace", "--trim", "--type-list", "--unicode", "--unrestricted", "--vimgrep",
+    "--with-filename", "--word-regexp",
+];
 /// GNU's and BSD's.
 const GREP_LETTERS: &str = "0123456789ABCDEFGHIJLMOPRSTUVXZabcdefhilmnopqrsuvwxyz";
 /// grep takes abbreviations, so its options with a value stand here too.
-const GREP_OPTIONS: &str = "--after-context --basic-regexp --before-context --binary-files \
-    --byte-offset --color --colour --context --count --decompress --dereference-recursive --devices \
-    --directories --exclude-dir --exclude-from --extended-regexp --files-with-matches \
-    --files-without-match --fixed-regexp --fixed-strings --group-separator --ignore-case \
-    --include-dir --initial-tab --invert-match --label --line-buffered --line-number --line-regexp \
-    --max-count --mmap --null-data --only-matching --perl-regexp --quiet --recursive --regexp \
-    --silent --text --with-filename --word-regexp";
+const GREP_OPTIONS: &[&str] = &[
+    "--after-context", "--basic-regexp", "--before-context", "--binary-files", "--byte-offset",
+    "--color", "--colour", "--context", "--count", "--decompress", "--dereference-recursive",
+    "--devices", "--directories", "--exclude-dir", "--exclude-from", "--extended-regexp",
+    "--files-with-matches", "--files-without-match", "--fixed-regexp", "--fixed-strings",
+    "--group-separator", "--ignore-case", "--include-dir", "--initial-tab", "--invert-match",
+    "--label", "--line-buffered", "--line-number", "--line-regexp", "--max-count", "--mmap",
+    "--null-data", "--only-matching", "--perl-regexp", "--quiet", "--recursive", "--regexp",
+    "--silent", "--text", "--with-filename", "--word-regexp",
+];
 /// The names of encodings that hold neither a digit nor a dash.
-const ENCODINGS: &str = "auto none ascii unicode gbk sjis shift_jis koi mac macintosh arabic \
-    chinese cyrillic greek hebrew korean";
+const ENCODINGS: &[&str] = &[
+    "auto", "none", "ascii", "unicode", "gbk", "sjis", "shift_jis", "koi", "mac", "macintosh",
+    "arabic", "chinese", "cyrillic", "greek", "hebrew", "korean",
+];
 
 pub(super) fn rejection(invocation: &Invocation, repo: &Reader<'_>) -> Option<Rejection> {
     let search = Search::read(invocation)?;
-    let is_query = search.options.first_in("-V --pcre2-version").is_some()
+    let is_query = search.options.has(&["-V", "--pcre2-version"])
         || (search.tool == Searcher::Rg && search.options.has(&["-h"]));
     if is_query {
         return None;
@@ -69,11 +79,9 @@ fn is_known(flag: &Flag, tool: Searcher) -> bool {
     match (tool, name.strip_prefix("--")) {
         _ if name.starts_with("--no-") || name.contains(Arg::UNKNOWN) => true,
         (Searcher::Rg, None) => RG_LETTERS.contains(&name[1..]),
-        (Searcher::Rg, Some(_)) => flag.is_in(RG_SWITCHES) || tool.grammar().takes_value(name),
+        (Searcher::Rg, Some(_)) => flag.is_any(RG_SWITCHES) || tool.grammar().takes_value(name),
         (Searcher::Grep, None) => GREP_LETTERS.contains(&name[1..]),
-        (Searcher::Grep, Some(_)) => {
-            GREP_OPTIONS.split_ascii_whitespace().any(|it| it.starts_with(name))
-        }
+        (Searcher::Grep, Some(_)) => GREP_OPTIONS.iter().copied().any(|it| it.starts_with(name)),
     }
 }
 
@@ -83,7 +91,7 @@ fn pattern_as_encoding(search: &Search) -> Option<Rejection> {
     let is_label = value.chars().all(|it| it.is_ascii_alphanumeric() || "-_:.".contains(it))
         && value.starts_with(|first: char| first != '-')
         && value.contains(|it: char| it.is_ascii_digit() || it == '-');
-    if is_label || is_listed(&value, ENCODINGS) {
+    if is_label || ENCODINGS.contains(&value.as_str()) {
         return None;
     }
     let rest = flag.place.text().replacen('E', "", 1);
@@ -96,7 +104,8 @@ fn pattern_as_encoding(search: &Search) -> Option<Rejection> {
 }
 
 fn two_dialects(search: &Search) -> Option<Rejection> {
-    let mut chosen = search.options.flags.iter().filter(|flag| flag.is_in("-E -F -G -P"));
+    let mut chosen =
+        search.options.flags.iter().filter(|flag| flag.is_any(&["-E", "-F", "-G", "-P"]));
     let first = chosen.next()?;
     let other = chosen.find(|flag| flag.name != first.name)?;
     Some(Rejection::at(

@@ -3,24 +3,27 @@
 mod pattern;
 mod posix;
 
-use super::{Grammar, Options};
-use crate::shell::{Arg, Invocation};
+use crate::shell::{Arg, Grammar, Invocation, Options};
 
-const RG: Grammar = Grammar::new(
-    "-A -B -C -E -M -T -d -e -f -g -j -m -r -t --after-context --before-context --color --colors \
-     --context --context-separator --dfa-size-limit --encoding --engine --field-context-separator \
-     --field-match-separator --file --generate --glob --hostname-bin --hyperlink-format --iglob \
-     --ignore-file --max-columns --max-count --max-depth --maxdepth --max-filesize \
-     --path-separator --pre --pre-glob --regex-size-limit --regexp --replace --sort --sortr \
-     --threads --type --type-add --type-clear --type-not",
-);
-const GREP: Grammar = Grammar::new(
-    "-A -B -C -D -d -e -f -m --after-context --before-context --binary-files --context --devices \
-     --directories --exclude --exclude-dir --exclude-from --file --group-separator --include \
-     --label --max-count --regexp",
-);
+const RG: Grammar = Grammar::new(&[
+    "-A", "-B", "-C", "-E", "-M", "-T", "-d", "-e", "-f", "-g", "-j", "-m", "-r", "-t",
+    "--after-context", "--before-context", "--color", "--colors", "--context",
+    "--context-separator", "--dfa-size-limit", "--encoding", "--engine",
+    "--field-context-separator", "--field-match-separator", "--file", "--generate", "--glob",
+    "--hostname-bin", "--hyperlink-format", "--iglob", "--ignore-file", "--max-columns",
+    "--max-count", "--max-depth", "--maxdepth", "--max-filesize", "--path-separator", "--pre",
+    "--pre-glob", "--regex-size-limit", "--regexp", "--replace", "--sort", "--sortr", "--threads",
+    "--type", "--type-add", "--type-clear", "--type-not",
+]);
+const GREP: Grammar = Grammar::new(&[
+    "-A", "-B", "-C", "-D", "-d", "-e", "-f", "-m", "--after-context", "--before-context",
+    "--binary-files", "--context", "--devices", "--directories", "--exclude", "--exclude-dir",
+    "--exclude-from", "--file", "--group-separator", "--include", "--label", "--max-count",
+    "--regexp",
+]);
 /// With one of these, no operand is a pattern.
-const NO_POSITIONAL_PATTERN: &str = "-e --regexp -f --file --files --type-list --generate";
+const NO_POSITIONAL_PATTERN: &[&str] =
+    &["-e", "--regexp", "-f", "--file", "--files", "--type-list", "--generate"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Searcher {
@@ -67,7 +70,7 @@ impl Search {
         let options = tool.grammar().read(invocation.args());
         let mut patterns: Vec<Arg> = options.values(&["-e", "--regexp"]).cloned().collect();
         let mut paths = options.operands.clone();
-        if options.first_in(NO_POSITIONAL_PATTERN).is_none() && !paths.is_empty() {
+        if options.first(NO_POSITIONAL_PATTERN).is_none() && !paths.is_empty() {
             patterns.push(paths.remove(0));
         }
         let dialect = chosen_dialect(tool, &options).unwrap_or(usual);
@@ -76,18 +79,18 @@ impl Search {
 
     /// Whether it is given no pattern, although it needs one.
     pub(crate) fn lacks_pattern(&self) -> bool {
-        self.patterns.is_empty() && self.options.first_in(NO_POSITIONAL_PATTERN).is_none()
+        self.patterns.is_empty() && self.options.first(NO_POSITIONAL_PATTERN).is_none()
     }
 
     /// Whether it looks into the folders among its paths.
     pub(crate) fn is_recursive(&self) -> bool {
         self.tool == Searcher::Rg
-            || self.options.first_in("-r -R --recursive --dereference-recursive").is_some()
+            || self.options.has(&["-r", "-R", "--recursive", "--dereference-recursive"])
     }
 
     /// The word that is quoted like a pattern, stands where one belongs, and is read as an option.
     pub(crate) fn pattern_read_as_flag<'a>(&self, invocation: &'a Invocation) -> Option<&'a Arg> {
-        if self.options.first_in(NO_POSITIONAL_PATTERN).is_some() {
+        if self.options.has(NO_POSITIONAL_PATTERN) {
             return None;
         }
         let end = self.patterns.first().map_or(usize::MAX, |pattern| pattern.place.span.start);

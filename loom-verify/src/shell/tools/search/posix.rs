@@ -1,8 +1,9 @@
 //! Reads grep's basic and extended regular expressions, with GNU's additions.
 
-use crate::shell::tools::is_listed;
-
-const CLASSES: &str = "alnum alpha blank cntrl digit graph lower print punct space upper xdigit";
+const CLASSES: &[&str] = &[
+    "alnum", "alpha", "blank", "cntrl", "digit", "graph", "lower", "print", "punct", "space",
+    "upper", "xdigit",
+];
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Untranslatable {
@@ -134,9 +135,7 @@ impl Reader<'_> {
             let (name, rest) = class.split_once(":]").ok_or(UNCLOSED)?;
             self.output.extend(["[:", name, ":]"]);
             self.rest = rest;
-            return is_listed(name, CLASSES)
-                .then_some(())
-                .ok_or(Invalid("unknown character class"));
+            return CLASSES.contains(&name).then_some(()).ok_or(Invalid("unknown character class"));
         }
         let low = self.take().ok_or(UNCLOSED)?;
         self.literal(low);
@@ -175,30 +174,8 @@ mod tests {
 
     const LINES: [&str; 8] = ["a", "ab", "aab", "b(a)", "a{2}", "a|b+", "[a]-*", "^b$\\"];
     const PIECES: [&str; 24] = [
-        "a",
-        "b",
-        ".",
-        "*",
-        "+",
-        "(",
-        ")",
-        r"\(",
-        r"\)",
-        "|",
-        r"\|",
-        "[",
-        "]",
-        "[ab]",
-        "[^a]",
-        "^",
-        "$",
-        "{2}",
-        r"\{2\}",
-        "{",
-        r"\1",
-        "[[:alpha:]]",
-        "[:alpha:]",
-        r"\[",
+        "a", "b", ".", "*", "+", "(", ")", r"\(", r"\)", "|", r"\|", "[", "]", "[ab]", "[^a]", "^",
+        "$", "{2}", r"\{2\}", "{", r"\1", "[[:alpha:]]", "[:alpha:]", r"\[",
     ];
 
     proptest! {

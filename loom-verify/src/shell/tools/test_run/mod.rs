@@ -2,12 +2,11 @@
 
 mod adapters;
 
-use super::{Flag, Grammar, Options, is_listed};
-use crate::shell::{Arg, Invocation};
+use crate::shell::{Arg, Flag, Grammar, Invocation, Options};
 use adapters::{ADAPTERS, Adapter, Start};
 
 /// Folders that by custom hold all of a project's tests.
-const TEST_ROOTS: &str = "test tests spec __tests__ src";
+const TEST_ROOTS: &[&str] = &["test", "tests", "spec", "__tests__", "src"];
 
 /// How much of a suite a run takes in, from most to least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,7 +32,7 @@ impl TestRun {
         let argv = &invocation.argv[usize::from(invocation.program() == Some("php"))..];
         let (word, args) = argv.split_first()?;
         let program = word.text.rsplit('/').next()?;
-        let mut adapters = ADAPTERS.iter().filter(|it| is_listed(program, it.programs));
+        let mut adapters = ADAPTERS.iter().filter(|it| it.programs.contains(&program));
         let run = adapters.find_map(|adapter| Some(Self { adapter, options: adapter.read(args)? }));
         run.filter(|run| !run.options.has(&["--help", "--version"]))
     }
@@ -44,12 +43,12 @@ impl TestRun {
     }
 
     pub(crate) fn coverage(&self) -> Coverage {
-        self.coverage_without("")
+        self.coverage_without(&[])
     }
 
-    /// Its coverage if it were not given the options `ignored`, which stand between spaces.
-    pub(crate) fn coverage_without(&self, ignored: &str) -> Coverage {
-        let flags = self.options.flags.iter().filter(|flag| !flag.is_in(ignored));
+    /// Its coverage if it were not given the options `ignored`.
+    pub(crate) fn coverage_without(&self, ignored: &[&str]) -> Coverage {
+        let flags = self.options.flags.iter().filter(|flag| !flag.is_any(ignored));
         let operands = self.options.operands.iter().map(|operand| self.left_by_operand(operand));
         flags.map(|flag| self.left_by(flag)).chain(operands).max().unwrap_or(Coverage::Full)
     }
@@ -62,11 +61,11 @@ impl TestRun {
             Some((name, idling)) => name == flag.name && value == Some(idling),
             None => word == flag.name && value != Some("false"),
         };
-        if idle.split_ascii_whitespace().any(is_idle) {
+        if idle.iter().copied().any(is_idle) {
             Coverage::Nothing
-        } else if flag.is_in(filters) || flag.is_in(switches) {
+        } else if flag.is_any(filters) || flag.is_any(switches) {
             Coverage::Filtered
-        } else if flag.is_in(packages) {
+        } else if flag.is_any(packages) {
             Coverage::Packages
         } else {
             Coverage::Full
@@ -76,14 +75,14 @@ impl TestRun {
     fn left_by_operand(&self, operand: &Arg) -> Coverage {
         let path = operand.text.trim_start_matches("./").trim_end_matches('/');
         match self.runner() {
-            _ if is_listed(path, self.adapter.idle) => Coverage::Nothing,
+            _ if self.adapter.idle.contains(&path) => Coverage::Nothing,
             "cargo-test" | "cargo-nextest" => Coverage::Filtered,
             "go-test" if matches!(path, "" | "." | "...") => Coverage::Full,
             "go-test" => Coverage::Filtered,
             // A number is the value of an option that the table lacks.
             _ if path.parse::<u32>().is_ok() => Coverage::Full,
             _ if matches!(path, "" | ".") => Coverage::TestRoot,
-            _ if is_listed(path.split("/*").next().unwrap_or(path), TEST_ROOTS) => {
+            _ if TEST_ROOTS.contains(&path.split("/*").next().unwrap_or(path)) => {
                 Coverage::TestRoot
             }
             _ => Coverage::Filtered,
@@ -99,21 +98,21 @@ impl Adapter {
         let args: Vec<Arg> = args.iter().filter(|arg| !is_inert(arg)).cloned().collect();
         let mut options = self.options(&args);
         let operands = &mut options.operands;
-        let leads = |names: &str| operands.first().is_some_and(|it| is_listed(&it.text, names));
+        let leads = |names: &[&str]| operands.first().is_some_and(|it| it.is_any(names));
         match self.start {
             Start::Always => {}
             Start::Optional(_, others) if leads(others) => return None,
             Start::Optional(names, _) => drop(operands.drain(..usize::from(leads(names)))),
             Start::Subcommand(words) => {
                 let mut pairs = operands.get(..words.len())?.iter().zip(words);
-                pairs.all(|(word, names)| is_listed(&word.text, names)).then_some(())?;
+                pairs.all(|(word, names)| word.is_any(names)).then_some(())?;
                 operands.drain(..words.len());
             }
-            Start::Option(name) => drop(options.first_in(name)?),
+            Start::Option(name) => drop(options.first(&[name])?),
             Start::Task(tasks) => {
-                operands.iter().find(|word| is_listed(task(word), tasks))?;
+                operands.iter().find(|word| tasks.contains(&task(word)))?;
                 operands
-                    .retain(|it| it.text.ends_with(".dll") || is_listed(task(it), self.switches));
+                    .retain(|it| it.text.ends_with(".dll") || self.switches.contains(&task(it)));
             }
         }
         Some(options)

@@ -7,8 +7,8 @@ use super::Interpreter;
 use crate::shell::run::builtins::joined;
 use crate::shell::run::simple::Run;
 use crate::shell::run::{Flow, State, Walker};
-use crate::shell::tools::{Grammar, Options, js};
-use crate::shell::{Arg, Environment, Invocation};
+use crate::shell::tools::js;
+use crate::shell::{Arg, Environment, Grammar, Invocation, Options};
 use table::{Operands, WRAPPERS, Wrapper};
 
 impl Walker<'_> {

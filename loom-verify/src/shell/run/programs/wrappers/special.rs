@@ -5,18 +5,19 @@ use crate::shell::run::programs::Interpreter;
 use crate::shell::run::simple::Run;
 use crate::shell::run::state::UNKNOWN;
 use crate::shell::run::{Flow, State, Stream, Walker};
-use crate::shell::tools::{Grammar, Options};
-use crate::shell::{Arg, Environment, Invocation, LossKind};
+use crate::shell::{Arg, Environment, Grammar, Invocation, LossKind, Options};
 use crate::source::Span;
 
-const XARGS: Grammar = Grammar::new(
-    "-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars",
-)
+const XARGS: Grammar = Grammar::new(&[
+    "-a", "-d", "-E", "-I", "-L", "-n", "-P", "-s", "--arg-file", "--delimiter", "--max-args",
+    "--max-procs", "--max-chars",
+])
 .stopping_at_operand();
-const PARALLEL: Grammar = Grammar::new(
-    "-a -C -d -E -I -j -L -n -N -P --arg-file --colsep --delay --halt --joblog --jobs --max-args \
-     --results --retries --timeout --workdir",
-)
+const PARALLEL: Grammar = Grammar::new(&[
+    "-a", "-C", "-d", "-E", "-I", "-j", "-L", "-n", "-N", "-P", "--arg-file", "--colsep",
+    "--delay", "--halt", "--joblog", "--jobs", "--max-args", "--results", "--retries", "--timeout",
+    "--workdir",
+])
 .stopping_at_operand();
 const PACKAGE_MANAGERS: [&str; 6] = ["npm", "npx", "pnpm", "pnpx", "yarn", "yarnpkg"];
 const FIND_ADVICE: &str = "test what it prints, as in `... | grep -q .`, or end `-exec` with `+`";
@@ -117,7 +118,7 @@ pub(super) fn is_python(program: &str) -> bool {
 /// The `X ...` of `python -m X ...`.
 pub(super) fn python_module(invocation: &Invocation) -> Option<Vec<Arg>> {
     let args = invocation.args();
-    let options = Grammar::new("-m -c -W -X").stopping_at_operand().read(args);
+    let options = Grammar::new(&["-m", "-c", "-W", "-X"]).stopping_at_operand().read(args);
     let flag = options.flags.iter().find(|flag| matches!(flag.name.as_str(), "-m" | "-c"))?;
     let module = flag.value.as_ref().filter(|_| flag.name == "-m")?;
     // All that follows the module is the module's, options included.

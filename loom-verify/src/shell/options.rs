@@ -6,7 +6,7 @@ use crate::source::{Place, Span};
 /// How a tool reads its arguments: `--x=v`, `--x v`, `-xv`, `-abc` and `--`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Grammar {
-    valued: [&'static str; 3],
+    valued: [&'static [&'static str]; 3],
     groups_letters: bool,
     stops_at_operand: bool,
 }
@@ -31,18 +31,18 @@ pub(crate) struct Options {
 }
 
 impl Grammar {
-    /// `valued` lists the options that take a value, between spaces: `"-C --directory"`.
-    pub(crate) const fn new(valued: &'static str) -> Self {
-        Self { valued: [valued, "", ""], groups_letters: true, stops_at_operand: false }
+    /// `valued` lists the options that take a value.
+    pub(crate) const fn new(valued: &'static [&'static str]) -> Self {
+        Self { valued: [valued, &[], &[]], groups_letters: true, stops_at_operand: false }
     }
 
     /// Two further lists of options that take a value.
-    pub(super) const fn also_valued(self, [second, third]: [&'static str; 2]) -> Self {
+    pub(crate) const fn also_valued(self, [second, third]: [&'static [&'static str]; 2]) -> Self {
         Self { valued: [self.valued[0], second, third], ..self }
     }
 
     /// `-race` is one option, as it is for go.
-    pub(super) const fn without_groups(self) -> Self {
+    pub(crate) const fn without_groups(self) -> Self {
         Self { groups_letters: false, ..self }
     }
 
@@ -97,22 +97,21 @@ impl Grammar {
         }
     }
 
-    pub(super) fn takes_value(self, name: &str) -> bool {
-        self.valued.iter().any(|names| is_listed(name, names))
+    pub(crate) fn takes_value(self, name: &str) -> bool {
+        self.valued.iter().any(|names| names.contains(&name))
     }
 }
 
 impl Flag {
-    /// Whether it is one of `names`, which stand between spaces.
-    pub(crate) fn is_in(&self, names: &str) -> bool {
-        is_listed(&self.name, names)
+    pub(crate) fn is_any(&self, names: &[&str]) -> bool {
+        names.contains(&self.name.as_str())
     }
 }
 
 impl Options {
-    /// The first use of any of `names`, which stand between spaces.
-    pub(crate) fn first_in(&self, names: &str) -> Option<&Flag> {
-        self.flags.iter().find(|flag| flag.is_in(names))
+    /// The first use of any of `names`.
+    pub(crate) fn first(&self, names: &[&str]) -> Option<&Flag> {
+        self.flags.iter().find(|flag| flag.is_any(names))
     }
 
     /// Whether any of `names` is given, in any form.
@@ -147,13 +146,11 @@ impl Options {
     }
 }
 
-/// Whether `word` is one of `words`, which stand between spaces.
-pub(crate) fn is_listed(word: &str, words: &str) -> bool {
-    // The search is far quicker than the split, and most words end with it.
-    words.contains(word) && words.split_ascii_whitespace().any(|listed| listed == word)
-}
-
 impl Arg {
+    pub(crate) fn is_any(&self, words: &[&str]) -> bool {
+        words.contains(&self.text.as_str())
+    }
+
     /// Part of the value, placed at that part.
     pub(crate) fn part(&self, range: Span) -> Self {
         let text = self.text.slice(range);
@@ -171,7 +168,7 @@ mod tests {
     use super::*;
     use crate::shell::testing::{words, written};
 
-    const GRAMMAR: Grammar = Grammar::new("-C --dir -name");
+    const GRAMMAR: Grammar = Grammar::new(&["-C", "--dir", "-name"]);
 
     #[test]
     fn values_come_in_every_form_and_keep_their_places() {
