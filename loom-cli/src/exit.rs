@@ -35,7 +35,7 @@ pub(crate) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Res
 }
 
 /// Writes one line to standard error.
-pub(crate) fn tell(line: &str) {
+pub(crate) fn eprint(line: &str) {
     // There is nowhere left to report a failure of this write.
     writeln!(io::stderr(), "{}", visible(line)).ok();
 }
@@ -45,7 +45,7 @@ pub(crate) fn code(outcome: Outcome) -> ExitCode {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {
-            tell(&format!("error: {error}"));
+            eprint(&format!("error: {error}"));
             ExitCode::from(2)
         }
     }

@@ -19,13 +19,13 @@ use clap::Parser;
 /// Runs `loom-plan` with the process's arguments.
 #[doc(hidden)]
 pub fn loom_plan() -> ExitCode {
-    memory::share_one_heap_under_a_cap();
+    memory::limit_malloc_arenas();
     exit::code(commands::Cli::parse().run())
 }
 
 /// Runs `loom` with the process's arguments.
 #[doc(hidden)]
 pub fn loom() -> ExitCode {
-    memory::share_one_heap_under_a_cap();
+    memory::limit_malloc_arenas();
     exit::code(drop_in::run())
 }

@@ -3,7 +3,7 @@
 /// glibc reserves 64 MB for each thread that allocates. A few of those would use up a cap.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[expect(unsafe_code, reason = "only C can tune glibc's allocator")]
-pub(crate) fn share_one_heap_under_a_cap() {
+pub(crate) fn limit_malloc_arenas() {
     let mut cap = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
     // SAFETY: `getrlimit` writes only to `cap`, and `mallopt` takes two plain numbers.
     unsafe {
@@ -16,4 +16,4 @@ pub(crate) fn share_one_heap_under_a_cap() {
 }
 
 #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
-pub(crate) fn share_one_heap_under_a_cap() {}
+pub(crate) fn limit_malloc_arenas() {}

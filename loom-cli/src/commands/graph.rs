@@ -1,10 +1,12 @@
+//! `loom-plan graph`.
+
 use std::path::PathBuf;
 
 use loom_verify::StageGraph;
 
 use crate::exit::{self, Outcome};
 use crate::project::read_plan;
-use crate::report::{Checked, short, stages};
+use crate::report::{PlanReport, graph, short};
 
 /// Show which stages wait for which
 #[derive(clap::Args)]
@@ -27,11 +29,11 @@ impl Args {
         let plan = read_plan(&self.plan)?;
         let graph = StageGraph::of(&plan);
         exit::print(|out| match self.format {
-            Format::Text => stages::write_levels(out, &graph),
-            Format::Mermaid => stages::write_mermaid(out, &graph),
+            Format::Text => graph::write_levels(out, &graph),
+            Format::Mermaid => graph::write_mermaid(out, &graph),
         })?;
 
-        let checked = Checked::new(StageGraph::faults(&plan), None, false);
+        let checked = PlanReport::new(StageGraph::faults(&plan), None, false);
         short::write_findings(&mut std::io::stderr(), &checked)?;
         Ok(checked.passes)
     }

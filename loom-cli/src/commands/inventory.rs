@@ -1,3 +1,5 @@
+//! `loom-plan inventory`.
+
 use std::path::PathBuf;
 
 use loom_verify::inventory::{Inventory, Status};
@@ -7,7 +9,7 @@ use loom_verify::verify;
 use crate::exit::{self, Outcome};
 use crate::project::{ProjectArgs, read_plan};
 use crate::report::inventory::{self, Format};
-use crate::report::{Checked, short};
+use crate::report::{PlanReport, short};
 
 /// List what each stage needs over its whole life, and whether it will have it
 #[derive(clap::Args)]
@@ -28,12 +30,12 @@ impl Args {
         let (repo, mut reading) = (&project.repo, project.config.clone());
         // What loom cannot load is missing from the inventory.
         reading.select(Pass::Load.rules())?;
-        let checked = Checked::new(verify(&plan, repo, &reading), repo.root(), false);
+        let checked = PlanReport::new(verify(&plan, repo, &reading), repo.root(), false);
 
         let found = Inventory::of(&plan, repo, &project.config);
         exit::print(|out| inventory::write(out, self.format, &found, &checked))?;
         short::write_findings(&mut std::io::stderr(), &checked)?;
-        checked.report.notes.iter().for_each(|note| exit::tell(&format!("note: {note}")));
+        checked.report.notes.iter().for_each(|note| exit::eprint(&format!("note: {note}")));
         Ok(checked.passes && found.count(Status::Missing) == 0)
     }
 }

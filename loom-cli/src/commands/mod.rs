@@ -1,17 +1,14 @@
-//! The subcommands of `loom-plan`, one to a file.
+//! The subcommands of `loom-plan`.
 
-mod completions;
-mod explain;
 mod graph;
 mod inventory;
-mod lsp;
 mod new;
-mod registries;
-mod rules;
-mod schema;
+mod reference;
 mod verify;
 
-use crate::exit::Outcome;
+use std::process::ExitCode;
+
+use crate::exit::{Error, Outcome};
 
 /// Finds what will stop a loom plan's stages, before the plan runs
 #[derive(clap::Parser)]
@@ -20,20 +17,18 @@ pub(crate) enum Cli {
     Verify(verify::Args),
     Inventory(inventory::Args),
     New(new::Args),
-    Schema(schema::Args),
-    Lsp(lsp::Args),
+    Schema(reference::SchemaArgs),
+    /// Run the language server on standard input and output
+    Lsp {
+        /// Has no effect; some editors always pass it
+        #[arg(long)]
+        stdio: bool,
+    },
     Graph(graph::Args),
-    Explain(explain::Args),
-    Rules(rules::Args),
-    Registries(registries::Args),
-    Completions(completions::Args),
-}
-
-/// The forms of a list.
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum ListFormat {
-    Text,
-    Json,
+    Explain(reference::ExplainArgs),
+    Rules(reference::RulesArgs),
+    Registries(reference::RegistriesArgs),
+    Completions(reference::CompletionsArgs),
 }
 
 impl Cli {
@@ -43,7 +38,7 @@ impl Cli {
             Self::Inventory(args) => args.run(),
             Self::New(args) => args.run(),
             Self::Schema(args) => args.run(),
-            Self::Lsp(args) => args.run(),
+            Self::Lsp { .. } => serve(),
             Self::Graph(args) => args.run(),
             Self::Explain(args) => args.run(),
             Self::Rules(args) => args.run(),
@@ -51,4 +46,9 @@ impl Cli {
             Self::Completions(args) => args.run(),
         }
     }
+}
+
+fn serve() -> Outcome {
+    let cannot_start = |cause| Error::Usage(format!("cannot start the server: {cause}"));
+    Ok(loom_lsp::run().map_err(cannot_start)? == ExitCode::SUCCESS)
 }

@@ -1,3 +1,5 @@
+//! `loom-plan new`.
+
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -35,7 +37,7 @@ impl Args {
             create(&path, &plan.text).map_err(|cause| not_created(&path, &cause))?;
             exit::print(|out| writeln!(out, "{}", visible(&path.to_string_lossy())))?;
         }
-        plan.notes.iter().for_each(|note| exit::tell(&format!("note: {note}")));
+        plan.notes.iter().for_each(|note| exit::eprint(&format!("note: {note}")));
         Ok(true)
     }
 }

@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use loom_verify::{Finding, Related, Severity};
 
-use super::checked::{Checked, full_message, notes};
+use super::{PlanReport, full_message, notes};
 use crate::text::visible;
 
-pub(super) fn write(out: &mut dyn Write, plans: &[Checked]) -> io::Result<()> {
+pub(super) fn write(out: &mut dyn Write, plans: &[PlanReport]) -> io::Result<()> {
     for plan in plans {
         for finding in &plan.report.findings {
             let (level, properties) = (level(finding.severity), properties(plan, finding));
@@ -17,7 +17,7 @@ pub(super) fn write(out: &mut dyn Write, plans: &[Checked]) -> io::Result<()> {
     notes(plans).try_for_each(|note| writeln!(out, "::notice title=loom-plan::{}", data(note)))
 }
 
-fn properties(plan: &Checked, finding: &Finding) -> String {
+fn properties(plan: &PlanReport, finding: &Finding) -> String {
     let file = &plan.report.file;
     let path = data(&plan.path_from_root(file).to_string_lossy());
     let path = path.replace(':', "%3A").replace(',', "%2C");
@@ -32,7 +32,7 @@ fn properties(plan: &Checked, finding: &Finding) -> String {
     format!("file={path},line={},endLine={}{columns},title={title}", start.line, end.line)
 }
 
-fn message(plan: &Checked, finding: &Finding) -> String {
+fn message(plan: &PlanReport, finding: &Finding) -> String {
     let related = |Related { message, place, .. }: &Related| {
         let line = place.file.position(place.span.start).line;
         format!("{}:{line}: {message}", plan.path_from_root(&place.file).display())

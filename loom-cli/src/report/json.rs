@@ -5,16 +5,16 @@ use std::io::{self, Write};
 use loom_verify::{Edit, Finding, Fix, Related, SourceFile, Span};
 use serde_json::{Value, json};
 
-use super::checked::{Checked, printable_fix, safety_name};
+use super::{PlanReport, printable_fix, safety_name};
 use crate::text::write_json;
 
 const VERSION: u32 = 1;
 
-pub(super) fn write(out: &mut dyn Write, plans: &[Checked]) -> io::Result<()> {
+pub(super) fn write(out: &mut dyn Write, plans: &[PlanReport]) -> io::Result<()> {
     write_json(out, &json!({"version": VERSION, "plans": Value::from_iter(plans.iter().map(plan))}))
 }
 
-fn plan(plan: &Checked) -> Value {
+fn plan(plan: &PlanReport) -> Value {
     let report = &plan.report;
     json!({
         "path": plan.path(),
@@ -25,7 +25,7 @@ fn plan(plan: &Checked) -> Value {
     })
 }
 
-fn finding(plan: &Checked, finding: &Finding) -> Value {
+fn finding(plan: &PlanReport, finding: &Finding) -> Value {
     let related = |Related { message, place, .. }: &Related| json!({"message": message, "location": location(plan, &place.file, place.span)});
     json!({
         "rule": finding.rule.id(),
@@ -40,7 +40,7 @@ fn finding(plan: &Checked, finding: &Finding) -> Value {
     })
 }
 
-fn fix(plan: &Checked, fix: &Fix) -> Value {
+fn fix(plan: &PlanReport, fix: &Fix) -> Value {
     let edit = |edit: &Edit| json!({"location": location(plan, &plan.report.file, edit.span), "text": edit.text});
     json!({
         "title": fix.title,
@@ -49,7 +49,7 @@ fn fix(plan: &Checked, fix: &Fix) -> Value {
     })
 }
 
-pub(super) fn location(plan: &Checked, file: &SourceFile, span: Span) -> Value {
+pub(super) fn location(plan: &PlanReport, file: &SourceFile, span: Span) -> Value {
     let path = if plan.is_plan(file) { file.path() } else { plan.path_from_root(file) };
     let point = |offset: usize| {
         let position = file.position(offset);

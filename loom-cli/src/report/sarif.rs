@@ -6,12 +6,12 @@ use std::path::Path;
 use loom_verify::{Edit, Finding, Fix, Related, Rule, Severity, SourceFile, Span};
 use serde_json::{Value, json};
 
-use super::checked::{Checked, full_message, notes, printable_fix, safety_name};
+use super::{PlanReport, full_message, notes, printable_fix, safety_name};
 use crate::text::write_json;
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 
-pub(super) fn write(out: &mut dyn Write, plans: &[Checked]) -> io::Result<()> {
+pub(super) fn write(out: &mut dyn Write, plans: &[PlanReport]) -> io::Result<()> {
     let findings =
         || plans.iter().flat_map(|plan| plan.report.findings.iter().map(move |it| (plan, it)));
     let has_fired = |rule: &&Rule| findings().any(|(_, finding)| finding.rule.id() == rule.id());
@@ -44,7 +44,7 @@ fn rule(rule: &Rule) -> Value {
     })
 }
 
-fn result(plan: &Checked, finding: &Finding) -> Value {
+fn result(plan: &PlanReport, finding: &Finding) -> Value {
     let related = |(id, related): (usize, &Related)| {
         json!({
             "id": id,
@@ -63,7 +63,7 @@ fn result(plan: &Checked, finding: &Finding) -> Value {
     })
 }
 
-fn fix(plan: &Checked, fix: &Fix) -> Value {
+fn fix(plan: &PlanReport, fix: &Fix) -> Value {
     let file = &plan.report.file;
     let replacement = |edit: &Edit| json!({"deletedRegion": region(file, edit.span), "insertedContent": {"text": edit.text}});
     json!({
@@ -76,7 +76,7 @@ fn fix(plan: &Checked, fix: &Fix) -> Value {
     })
 }
 
-fn place(plan: &Checked, file: &SourceFile, span: Span) -> Value {
+fn place(plan: &PlanReport, file: &SourceFile, span: Span) -> Value {
     json!({
         "artifactLocation": {"uri": uri(plan.path_from_root(file))},
         "region": region(file, span),

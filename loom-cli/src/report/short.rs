@@ -8,18 +8,18 @@ use codespan_reporting::files::{Error, Files};
 use codespan_reporting::term::{Config, DisplayStyle, emit_to_io_write};
 use loom_verify::{Finding, Severity, SourceFile};
 
-use super::checked::{Checked, notes};
+use super::{PlanReport, notes};
 use crate::exit;
 use crate::text::visible;
 
-pub(super) fn write(out: &mut dyn Write, plans: &[Checked]) -> io::Result<()> {
+pub(super) fn write(out: &mut dyn Write, plans: &[PlanReport]) -> io::Result<()> {
     plans.iter().try_for_each(|plan| write_findings(out, plan))?;
     out.flush()?;
-    notes(plans).for_each(|note| exit::tell(&format!("note: {note}")));
+    notes(plans).for_each(|note| exit::eprint(&format!("note: {note}")));
     Ok(())
 }
 
-pub(crate) fn write_findings(out: &mut dyn Write, plan: &Checked) -> io::Result<()> {
+pub(crate) fn write_findings(out: &mut dyn Write, plan: &PlanReport) -> io::Result<()> {
     let config = Config { display_style: DisplayStyle::Short, ..Config::default() };
     let source = Source { name: visible(&plan.path()), file: &plan.report.file };
     let emit = |finding| emit_to_io_write(out, &config, &source, &diagnostic(finding));

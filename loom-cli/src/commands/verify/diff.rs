@@ -3,36 +3,35 @@
 use clap::builder::styling::{AnsiColor, Style};
 use similar::{ChangeTag, TextDiff};
 
-use super::plans::Job;
 use crate::exit::{self, Error};
-use crate::project::from_here;
+use crate::project::{Input, from_here};
 use crate::terminal::{FAINT, STRONG, Terminal};
 use crate::text::{visible, without_line_break};
 
 const CONTEXT_LINES: usize = 3;
 
-pub(super) fn print(job: &Job, fixed: &str, terminal: Terminal) -> Result<(), Error> {
-    if job.plan.text() == fixed {
+pub(super) fn print(input: &Input, fixed: &str, terminal: Terminal) -> Result<(), Error> {
+    if input.plan.text() == fixed {
         return Ok(());
     }
     let mut diff = Diff { terminal, text: String::new(), is_exact: true };
-    let path = visible(&patched_path(job));
+    let path = visible(&patched_path(input));
     // The tab ends a name that has spaces.
     diff.push(STRONG, &format!("--- a/{path}\t\n"));
     diff.push(STRONG, &format!("+++ b/{path}\t\n"));
-    diff.push_hunks(job.plan.text(), fixed);
+    diff.push_hunks(input.plan.text(), fixed);
     exit::print(|out| out.write_all(diff.text.as_bytes()))?;
     if !diff.is_exact {
-        exit::tell("note: this diff hides credentials or control characters, so use --fix");
+        exit::eprint("note: this diff hides credentials or control characters, so use --fix");
     }
     Ok(())
 }
 
 /// From the current folder if the file is below it, or else from the repository's top folder.
-fn patched_path(job: &Job) -> String {
-    let real = job.plan.path().canonicalize().unwrap_or_else(|_| job.plan.path().into());
+fn patched_path(input: &Input) -> String {
+    let real = input.plan.path().canonicalize().unwrap_or_else(|_| input.plan.path().into());
     let path = from_here(&real);
-    let in_repo = job.project.repo.root().and_then(|root| path.strip_prefix(root).ok());
+    let in_repo = input.project.repo.root().and_then(|root| path.strip_prefix(root).ok());
     in_repo.unwrap_or(path).display().to_string()
 }
 

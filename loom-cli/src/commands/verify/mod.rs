@@ -1,5 +1,6 @@
+//! `loom-plan verify`.
+
 mod diff;
-mod plans;
 mod replace;
 
 use std::path::PathBuf;
@@ -8,9 +9,8 @@ use loom_verify::{Fixed, Report, Safety, fix, verify};
 
 use crate::exit::{self, Error, Outcome};
 use crate::parallel;
-use crate::project::{Project, ProjectArgs, STDIN};
-use crate::report::{self, Checked};
-use plans::Job;
+use crate::project::{self, Input, Project, ProjectArgs, STDIN};
+use crate::report::{self, PlanReport};
 
 /// Check plans against their repository
 #[derive(clap::Args)]
@@ -37,16 +37,16 @@ pub(crate) struct Args {
 }
 
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("mend").multiple(true))]
+#[command(group = clap::ArgGroup::new("fixing").multiple(true))]
 struct FixArgs {
     /// Mend the plans in place, then report what is left
-    #[arg(long, group = "mend")]
+    #[arg(long, group = "fixing")]
     fix: bool,
     /// Print what --fix would change, and write nothing
-    #[arg(long, group = "mend", conflicts_with = "format")]
+    #[arg(long, group = "fixing", conflicts_with = "format")]
     diff: bool,
     /// Also make the fixes that change what a check means
-    #[arg(long, requires = "mend")]
+    #[arg(long, requires = "fixing")]
     unsafe_fixes: bool,
 }
 
@@ -56,62 +56,65 @@ impl Args {
         if fix && !diff && self.paths.iter().any(|path| path == STDIN) {
             return Err(Error::Usage("--fix cannot write to standard input; use --diff".into()));
         }
-        let plans = plans::find(&self.paths, &self.project)?;
-        let jobs = plans::with_projects(plans, &self.project, |project| self.narrow(project))?;
+        let plans = project::find(&self.paths, &self.project)?;
+        let inputs =
+            project::with_projects(plans, &self.project, |project| self.select_rules(project))?;
         if diff {
-            return self.preview(&jobs);
+            return self.preview(&inputs);
         }
-        let checked = if fix { self.mend(&jobs)? } else { self.check(&jobs) };
+        let checked = if fix { self.fix(&inputs)? } else { self.check(&inputs) };
         self.output.print(&checked)?;
         Ok(all_pass(&checked))
     }
 
-    fn narrow(&self, project: &mut Project) -> Result<(), Error> {
+    fn select_rules(&self, project: &mut Project) -> Result<(), Error> {
         if !self.select.is_empty() {
             project.config.select(&self.select)?;
         }
         Ok(project.config.ignore(&self.ignore)?)
     }
 
-    fn check(&self, jobs: &[Job]) -> Vec<Checked> {
-        parallel::map(jobs, |job| {
-            self.judged(verify(&job.plan, &job.project.repo, &job.project.config), job)
+    fn check(&self, inputs: &[Input]) -> Vec<PlanReport> {
+        parallel::map(inputs, |input| {
+            self.report_of(verify(&input.plan, &input.project.repo, &input.project.config), input)
         })
     }
 
     /// Each plan's fixes are told as soon as they are written, since a later write may fail.
-    fn mend(&self, jobs: &[Job]) -> Result<Vec<Checked>, Error> {
-        let write = |(job, fixed): (&Job, Fixed)| {
+    fn fix(&self, inputs: &[Input]) -> Result<Vec<PlanReport>, Error> {
+        let write = |(input, fixed): (&Input, Fixed)| {
             if !fixed.applied.is_empty() {
-                replace::replace(&job.plan, fixed.report.file.text())?;
+                replace::replace(&input.plan, fixed.report.file.text())?;
                 self.output.announce(&titles("fixed", &fixed))?;
             }
-            Ok(self.judged(fixed.report, job))
+            Ok(self.report_of(fixed.report, input))
         };
-        jobs.iter().zip(self.fixed(jobs)).map(write).collect()
+        inputs.iter().zip(self.fixed(inputs)).map(write).collect()
     }
 
     /// The outcome is that of the plans as they stand.
-    fn preview(&self, jobs: &[Job]) -> Outcome {
-        for (job, fixed) in jobs.iter().zip(self.fixed(jobs)) {
-            diff::print(job, fixed.report.file.text(), self.output.terminal())?;
-            titles("would fix", &fixed).iter().for_each(|title| exit::tell(title));
-            fixed.report.notes.iter().for_each(|note| exit::tell(&format!("note: {note}")));
+    fn preview(&self, inputs: &[Input]) -> Outcome {
+        for (input, fixed) in inputs.iter().zip(self.fixed(inputs)) {
+            diff::print(input, fixed.report.file.text(), self.output.terminal())?;
+            titles("would fix", &fixed).iter().for_each(|title| exit::eprint(title));
+            fixed.report.notes.iter().for_each(|note| exit::eprint(&format!("note: {note}")));
         }
-        Ok(all_pass(&self.check(jobs)))
+        Ok(all_pass(&self.check(inputs)))
     }
 
-    fn fixed(&self, jobs: &[Job]) -> Vec<Fixed> {
+    fn fixed(&self, inputs: &[Input]) -> Vec<Fixed> {
         let safety = if self.fixes.unsafe_fixes { Safety::Unsafe } else { Safety::Safe };
-        parallel::map(jobs, |job| fix(&job.plan, &job.project.repo, &job.project.config, safety))
+        parallel::map(inputs, |input| {
+            fix(&input.plan, &input.project.repo, &input.project.config, safety)
+        })
     }
 
-    fn judged(&self, report: Report, job: &Job) -> Checked {
-        Checked::new(report, job.project.repo.root(), self.strict)
+    fn report_of(&self, report: Report, input: &Input) -> PlanReport {
+        PlanReport::new(report, input.project.repo.root(), self.strict)
     }
 }
 
-fn all_pass(checked: &[Checked]) -> bool {
+fn all_pass(checked: &[PlanReport]) -> bool {
     checked.iter().all(|plan| plan.passes)
 }
 

@@ -1,33 +1,30 @@
 //! The default report: each finding with the lines that cause it, then a summary.
 
-mod boxes;
-mod card;
-mod excerpt;
-mod frame;
-mod masked;
-mod summary;
+mod draw;
+mod snippet;
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use loom_verify::{Finding, Safety, Severity};
 
-use super::Checked;
-use crate::terminal::{FAINT, GOOD, Terminal, style_of};
+use super::{PlanReport, notes};
+use crate::terminal::{FAINT, GOOD, STRONG, Terminal, style_of};
 use crate::text::{counted, listed, visible};
-use card::Card;
-use excerpt::Excerpt;
-use masked::MaskedLines;
+use draw::Drawing;
+use snippet::{MaskedLines, Snippet};
 
 /// How much of a line is shown in a pipe or a file.
 const PIPED_WIDTH: usize = 160;
 /// The columns that a line's number, its bars and two ellipses take.
 const GUTTER_WIDTH: usize = 14;
 const MOST_STAGES: usize = 6;
+const MOST_HINT_RULES: usize = 3;
 const MOST_RELATED: usize = 12;
 
 pub(super) fn write(
     out: &mut dyn Write,
-    plans: &[Checked],
+    plans: &[PlanReport],
     terminal: Terminal,
     shows_hints: bool,
 ) -> io::Result<()> {
@@ -38,7 +35,7 @@ pub(super) fn write(
             printer.write_finding(out, plan, finding)?;
         }
     }
-    summary::write(out, plans, terminal, shows_hints)
+    write_summary(out, plans, terminal, shows_hints)
 }
 
 struct Printer {
@@ -50,12 +47,12 @@ impl Printer {
     fn write_finding(
         &mut self,
         out: &mut dyn Write,
-        plan: &Checked,
+        plan: &PlanReport,
         finding: &Finding,
     ) -> io::Result<()> {
-        let card = Card::new(finding, self.excerpts(plan, finding));
+        let drawing = Drawing::new(finding, self.snippets(plan, finding));
         writeln!(out, "{}", self.heading(plan, finding))?;
-        write!(out, "{}", card.render(self.terminal).map_err(io::Error::other)?)?;
+        write!(out, "{}", drawing.render(self.terminal).map_err(io::Error::other)?)?;
         if let Some(left_out @ 1..) = finding.related.len().checked_sub(MOST_RELATED) {
             writeln!(out, "  note: --format json lists {}", counted(left_out, "more place"))?;
         }
@@ -68,7 +65,7 @@ impl Printer {
         writeln!(out)
     }
 
-    fn heading(&self, plan: &Checked, finding: &Finding) -> String {
+    fn heading(&self, plan: &PlanReport, finding: &Finding) -> String {
         let code = format!("{}[{}]", finding.severity, finding.rule.id());
         let scope = match &finding.stages[..] {
             [] => plan.path(),
@@ -78,13 +75,78 @@ impl Printer {
         format!("{} in {}", self.terminal.paint(style_of(finding.severity), &code), visible(&scope))
     }
 
-    fn excerpts(&mut self, plan: &Checked, finding: &Finding) -> Vec<Excerpt> {
+    fn snippets(&mut self, plan: &PlanReport, finding: &Finding) -> Vec<Snippet> {
         let width = self.terminal.width.map_or(PIPED_WIDTH, |width| width - GUTTER_WIDTH);
         let related = finding.related.iter().take(MOST_RELATED);
-        let frames = frame::arrange(&plan.report.file, finding.span, related, width);
-        let excerpt = |frame: &frame::Frame<'_>| {
-            Excerpt::new(frame, &plan.path_from_here(frame.file), &mut self.masked, width)
+        let frames = snippet::arrange(&plan.report.file, finding.span, related, width);
+        let snippet = |frame: &snippet::Frame<'_>| {
+            Snippet::new(frame, &plan.path_from_here(frame.file), &mut self.masked, width)
         };
-        frames.iter().map(excerpt).collect()
+        frames.iter().map(snippet).collect()
+    }
+}
+
+/// Notes, folded hints and the verdict.
+fn write_summary(
+    out: &mut dyn Write,
+    plans: &[PlanReport],
+    terminal: Terminal,
+    shows_hints: bool,
+) -> io::Result<()> {
+    for note in notes(plans) {
+        writeln!(out, "{} {}", terminal.paint(STRONG, "note:"), visible(note))?;
+    }
+    if let Some((count, rules)) = hints(plans).filter(|_| !shows_hints) {
+        let count = terminal.paint(style_of(Severity::Hint), &count);
+        writeln!(out, "{count} ({rules}); --hints shows more")?;
+    }
+    let passes = plans.iter().all(|plan| plan.passes);
+    let style = if passes { GOOD } else { style_of(Severity::Error) };
+    let verdict = terminal.paint(style, &verdict(plans));
+    writeln!(out, "{verdict} for the {} target: {}", targets(plans), totals(plans))
+}
+
+fn findings(plans: &[PlanReport]) -> impl Iterator<Item = &Finding> {
+    plans.iter().flat_map(|plan| &plan.report.findings)
+}
+
+/// How many hints there are, and of which rules.
+fn hints(plans: &[PlanReport]) -> Option<(String, String)> {
+    let hints = findings(plans).filter(|finding| finding.severity == Severity::Hint);
+    let mut rules: Vec<&str> = hints.map(|hint| hint.rule.id()).collect();
+    let count = rules.len();
+    rules.sort_unstable();
+    rules.dedup();
+    (count > 0).then(|| (counted(count, "hint"), listed(&rules, MOST_HINT_RULES)))
+}
+
+fn verdict(plans: &[PlanReport]) -> String {
+    match (plans, plans.iter().filter(|plan| !plan.passes).count()) {
+        ([plan], 0) => format!("{} passes", visible(&plan.path())),
+        ([plan], _) => format!("{} fails", visible(&plan.path())),
+        (_, 0) => format!("{} plans pass", plans.len()),
+        (_, 1) => format!("1 of {} plans fails", plans.len()),
+        (_, failed) => format!("{failed} of {} plans fail", plans.len()),
+    }
+}
+
+/// Plans in different repositories can have different targets.
+fn targets(plans: &[PlanReport]) -> String {
+    let names: BTreeSet<&str> = plans.iter().map(|plan| plan.report.target.as_str()).collect();
+    Vec::from_iter(names).join(" or ")
+}
+
+fn totals(plans: &[PlanReport]) -> String {
+    let total = |severity: Severity| {
+        counted(plans.iter().map(|plan| plan.report.count(severity)).sum(), severity.as_str())
+    };
+    let totals = format!("{}, {}", total(Severity::Error), total(Severity::Warning));
+    let is_mended = |finding: &&Finding| {
+        finding.severity != Severity::Hint
+            && finding.fix.as_ref().is_some_and(|fix| fix.safety == Safety::Safe)
+    };
+    match findings(plans).filter(is_mended).count() {
+        0 => totals,
+        mended => format!("{totals}; --fix mends {mended}"),
     }
 }

@@ -4,12 +4,16 @@ use std::io::{self, Write};
 
 use loom_verify::inventory::{Inventory, Need};
 
-use super::sections::{Row, aligned, line_of, sections, summary};
 use super::{BLOCKS_HEADING, QUESTIONS_HEADING, UNUSED_HEADING};
-use crate::report::Checked;
+use super::{Row, aligned, line_of, sections, summary};
+use crate::report::PlanReport;
 use crate::text::visible;
 
-pub(super) fn write(out: &mut dyn Write, inventory: &Inventory, plan: &Checked) -> io::Result<()> {
+pub(super) fn write(
+    out: &mut dyn Write,
+    inventory: &Inventory,
+    plan: &PlanReport,
+) -> io::Result<()> {
     // Pasting moves the plan's own lines, and loom renames its file.
     let place = |need: &Need| match &need.place.file {
         file if plan.is_plan(file) => "this plan".to_owned(),

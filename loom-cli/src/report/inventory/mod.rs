@@ -1,16 +1,19 @@
-//! The forms of an inventory.
+//! The forms of an inventory. Those for people show a need of several stages once.
 
-mod json;
 mod markdown;
-mod sections;
-mod table;
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use loom_verify::inventory::Inventory;
+use loom_verify::inventory::{Inventory, Need, StageNeeds, Status};
+use serde_json::{Value, json};
 
-use super::Checked;
+use super::PlanReport;
+use super::json::location;
+use crate::terminal::{STRONG, Terminal};
+use crate::text::{counted, visible, write_json};
 
+const JSON_VERSION: u32 = 1;
 const UNUSED_HEADING: &str = "Allowed, though nothing visible needs them";
 const BLOCKS_HEADING: &str = "The smallest blocks that would do";
 const QUESTIONS_HEADING: &str = "Questions for a person";
@@ -26,13 +29,138 @@ pub(crate) fn write(
     out: &mut dyn Write,
     format: Format,
     inventory: &Inventory,
-    plan: &Checked,
+    plan: &PlanReport,
 ) -> io::Result<()> {
     match format {
-        Format::Json => json::write(out, inventory, plan),
+        Format::Json => write_document(out, inventory, plan),
         // The findings say why there is nothing to show.
         _ if inventory.stages.is_empty() && !plan.passes => Ok(()),
-        Format::Table => table::write(out, inventory, plan),
+        Format::Table => write_table(out, inventory, plan),
         Format::Markdown => markdown::write(out, inventory, plan),
+    }
+}
+
+fn write_document(out: &mut dyn Write, inventory: &Inventory, plan: &PlanReport) -> io::Result<()> {
+    let stage = |stage: &StageNeeds| {
+        let needs = Value::from_iter(stage.needs.iter().map(|it| need(it, plan)));
+        json!({"id": stage.id, "needs": needs})
+    };
+    let document = json!({
+        "version": JSON_VERSION,
+        "target": plan.report.target.as_str(),
+        "stages": Value::from_iter(inventory.stages.iter().map(stage)),
+        "unused_domains": inventory.unused_domains,
+        "blocks": inventory.blocks,
+        "questions": inventory.questions,
+    });
+    write_json(out, &document)
+}
+
+fn need(need: &Need, plan: &PlanReport) -> Value {
+    json!({
+        "kind": need.kind.as_str(),
+        "name": need.name,
+        "phase": need.phase.as_str(),
+        "status": need.status.as_str(),
+        "reason": need.reason,
+        "location": location(plan, &need.place.file, need.place.span),
+    })
+}
+
+fn write_table(out: &mut dyn Write, inventory: &Inventory, plan: &PlanReport) -> io::Result<()> {
+    let place =
+        |need: &Need| format!("{}:{}", plan.path_from_here(&need.place.file), line_of(need));
+    writeln!(out, "{}", summary(inventory, plan))?;
+    for section in sections(inventory, place) {
+        let rows = aligned(section.rows.into_iter());
+        part(out, &section.heading, rows.iter().map(|row| row.join("  ")))?;
+    }
+    part(out, UNUSED_HEADING, inventory.unused_domains.iter().map(|it| visible(it)))?;
+    part(out, BLOCKS_HEADING, inventory.blocks.lines().map(visible))?;
+    part(out, QUESTIONS_HEADING, inventory.questions.iter().map(|it| format!("- {}", visible(it))))
+}
+
+/// Writes nothing without lines.
+fn part(out: &mut dyn Write, heading: &str, lines: impl Iterator<Item = String>) -> io::Result<()> {
+    let mut lines = lines.peekable();
+    if lines.peek().is_some() {
+        writeln!(out, "\n{}", Terminal::detect(false).paint(STRONG, heading))?;
+    }
+    lines.try_for_each(|line| writeln!(out, "  {}", line.trim_end()))
+}
+
+type Row = [String; 6];
+
+const COLUMNS: [&str; 6] = ["Status", "Phase", "Kind", "Need", "Place", "Why"];
+/// A longer cell makes only its own row longer.
+const WIDEST_COLUMN: usize = 96;
+
+struct Section {
+    heading: String,
+    rows: Vec<Row>,
+}
+
+/// One section for each set of stages with needs in common, the largest set first.
+fn sections(inventory: &Inventory, place: impl Fn(&Need) -> String) -> Vec<Section> {
+    let mut stages_by_row: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+    for (index, stage) in inventory.stages.iter().enumerate() {
+        for need in &stage.needs {
+            let key = (need.phase, need.status, row(need, &place(need)));
+            stages_by_row.entry(key).or_default().push(index);
+        }
+    }
+    let mut rows_by_stages: BTreeMap<_, Vec<Row>> = BTreeMap::new();
+    for ((_, _, row), stages) in stages_by_row {
+        rows_by_stages.entry((std::cmp::Reverse(stages.len()), stages)).or_default().push(row);
+    }
+    let section = |((_, stages), rows): ((_, Vec<usize>), _)| Section {
+        heading: heading(inventory, &stages),
+        rows,
+    };
+    rows_by_stages.into_iter().map(section).collect()
+}
+
+/// "Under the sandbox target, 3 stages have 7 needs: 1 missing, 6 allowed."
+fn summary(inventory: &Inventory, plan: &PlanReport) -> String {
+    let statuses = [
+        Status::Missing,
+        Status::NeedsPerson,
+        Status::Unknown,
+        Status::Allowed,
+        Status::Provisioned,
+    ];
+    let counts = statuses.map(|status| format!("{} {}", inventory.count(status), status.as_str()));
+    let (stages, target) = (counted(inventory.stages.len(), "stage"), plan.report.target.as_str());
+    format!("Needs of {stages} under the {target} target: {}.", counts.join(", "))
+}
+
+fn line_of(need: &Need) -> usize {
+    need.place.file.position(need.place.span.start).line
+}
+
+/// The heading and the rows, with each column's cells equally wide.
+fn aligned(rows: impl Iterator<Item = Row>) -> Vec<Row> {
+    let mut rows: Vec<Row> = [COLUMNS.map(str::to_owned)].into_iter().chain(rows).collect();
+    for column in 0..COLUMNS.len() {
+        let widths = rows.iter().map(|row| textwrap::core::display_width(&row[column]));
+        let width = widths.max().unwrap_or_default().min(WIDEST_COLUMN);
+        for cell in rows.iter_mut().map(|row| &mut row[column]) {
+            cell.push_str(&" ".repeat(width.saturating_sub(textwrap::core::display_width(cell))));
+        }
+    }
+    rows
+}
+
+fn row(need: &Need, place: &str) -> Row {
+    let Need { status, phase, kind, name, reason, .. } = need;
+    [status.as_str(), phase.as_str(), kind.as_str(), name, place, reason].map(visible)
+}
+
+fn heading(inventory: &Inventory, stages: &[usize]) -> String {
+    let ids: Vec<&str> = stages.iter().map(|&index| &*inventory.stages[index].id).collect();
+    match ids[..] {
+        [id] => format!("Stage {}", visible(id)),
+        _ if ids.len() == inventory.stages.len() => "Every stage".to_owned(),
+        _ => format!("Stages {}", visible(&ids.join(", "))),
     }
 }

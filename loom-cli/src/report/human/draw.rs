@@ -9,34 +9,33 @@ use miette::{
 };
 use textwrap::{WordSeparator, WordSplitter};
 
-use super::boxes;
-use super::excerpt::Excerpt;
+use super::snippet::Snippet;
 use crate::terminal::Terminal;
 use crate::text::visible;
 
-/// miette knows one source for each diagnostic, so the excerpts are laid end to end. It never sees
+/// miette knows one source for each diagnostic, so the snippets are laid end to end. It never sees
 /// a whole file, which it would scan anew for every label.
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
-pub(super) struct Card {
+pub(super) struct Drawing {
     message: String,
     help: Option<String>,
     severity: Severity,
     /// Each with the offset at which it starts.
-    excerpts: Vec<(usize, Excerpt)>,
+    snippets: Vec<(usize, Snippet)>,
 }
 
-impl Card {
-    pub(super) fn new(finding: &Finding, excerpts: Vec<Excerpt>) -> Self {
-        let laid_out = excerpts.into_iter().scan(0, |next, excerpt| {
-            Some((std::mem::replace(next, *next + excerpt.text.len()), excerpt))
+impl Drawing {
+    pub(super) fn new(finding: &Finding, snippets: Vec<Snippet>) -> Self {
+        let laid_out = snippets.into_iter().scan(0, |next, snippet| {
+            Some((std::mem::replace(next, *next + snippet.text.len()), snippet))
         });
         let lines = |help: &String| help.lines().map(visible).collect::<Vec<_>>().join("\n");
         Self {
             message: visible(&finding.message),
             help: finding.help.as_ref().map(lines),
             severity: finding.severity,
-            excerpts: laid_out.collect(),
+            snippets: laid_out.collect(),
         }
     }
 
@@ -50,7 +49,7 @@ impl Card {
             .with_word_splitter(WordSplitter::NoHyphenation)
             .without_primary_span_start();
         let mut text = String::new();
-        handler.render_report(&mut text, self).map(|()| boxes::join(&text))
+        handler.render_report(&mut text, self).map(|()| join_boxes(&text))
     }
 
     /// The finding's own place has the colour of its severity, and related places are blue.
@@ -75,14 +74,14 @@ impl Card {
     }
 
     fn marks(&self) -> impl Iterator<Item = LabeledSpan> {
-        self.excerpts.iter().flat_map(|(start, excerpt)| {
-            let labels = excerpt.labels.iter().cloned();
+        self.snippets.iter().flat_map(|(start, snippet)| {
+            let labels = snippet.labels.iter().cloned();
             labels.map(move |(at, label)| LabeledSpan::new(label, start + at.start, at.len()))
         })
     }
 }
 
-impl Diagnostic for Card {
+impl Diagnostic for Drawing {
     fn severity(&self) -> Option<miette::Severity> {
         Some(match self.severity {
             Severity::Error => miette::Severity::Error,
@@ -104,20 +103,49 @@ impl Diagnostic for Card {
     }
 }
 
-impl SourceCode for Card {
-    /// Refuses a span that crosses excerpts, which keeps miette from drawing them as one.
+impl SourceCode for Drawing {
+    /// Refuses a span that crosses snippets, which keeps miette from drawing them as one.
     fn read_span<'a>(
         &'a self,
         span: &SourceSpan,
         _lines_before: usize,
         _lines_after: usize,
     ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
-        let (start, excerpt) = (self.excerpts.iter().rfind(|(start, _)| *start <= span.offset()))
-            .filter(|(start, excerpt)| span.offset() + span.len() <= start + excerpt.text.len())
+        let (start, snippet) = (self.snippets.iter().rfind(|(start, _)| *start <= span.offset()))
+            .filter(|(start, snippet)| span.offset() + span.len() <= start + snippet.text.len())
             .ok_or(MietteError::OutOfBounds)?;
-        let Excerpt { title, first_line, text, .. } = excerpt;
+        let Snippet { title, first_line, text, .. } = snippet;
         let (whole, line_count) = ((*start, text.len()).into(), text.lines().count());
         let (title, bytes) = (title.clone(), text.as_bytes());
         Ok(Box::new(MietteSpanContents::new_named(title, bytes, whole, *first_line, 0, line_count)))
     }
+}
+
+const TOP: &str = "╭─[";
+const BOTTOM: &str = "╰────";
+const DIVIDER: &str = "├─[";
+
+/// miette draws each snippet in a box of its own, as deep as its line numbers are long. One box
+/// with one margin is shorter and easier to follow.
+fn join_boxes(drawing: &str) -> String {
+    let margin_of = |line: &str| line.find(TOP).filter(|&at| line[..at].trim().is_empty());
+    let widest = drawing.lines().filter_map(margin_of).max().unwrap_or_default();
+    let (mut joined, mut padding) = (String::new(), 0);
+    let mut lines = drawing.split_inclusive('\n').peekable();
+    while let Some(line) = lines.next() {
+        let is_bottom = line.trim() == BOTTOM;
+        let next_top = lines.next_if(|next| is_bottom && margin_of(next).is_some());
+        if let Some(margin) = margin_of(next_top.unwrap_or(line)) {
+            padding = widest - margin;
+        }
+        joined.push_str(&" ".repeat(padding));
+        match next_top {
+            Some(top) => joined.push_str(&top.replacen(TOP, DIVIDER, 1)),
+            None => joined.push_str(line),
+        }
+        if is_bottom && next_top.is_none() {
+            padding = 0;
+        }
+    }
+    joined
 }
