@@ -15,7 +15,8 @@ symlinkSync(workspace, `${links}/workspace`);
 symlinkSync(installed, `${workspace}/link-out`);
 
 function find(search: Partial<Search>) {
-  return findServer({ setting: "", searchPath: system, folders: [workspace], trusted: true, ...search });
+  const bundled = `${system}/server/absent`;
+  return findServer({ setting: "", bundled, searchPath: system, folders: [workspace], trusted: true, ...search });
 }
 
 suite("in a trusted workspace", () => {
@@ -34,6 +35,18 @@ suite("in a trusted workspace", () => {
   test("a folder, or a file that is not executable, is missing", () => {
     assert.equal(find({ setting: system }).kind, "missing");
     assert.equal(find({ setting: writeFile(`${system}/notes`, "") }).kind, "missing");
+  });
+});
+
+suite("with a server inside the extension", () => {
+  const bundled = writeFile(`${workspace}/.extensions/server/loom-plan`, "#!/bin/sh\n", 0o755);
+
+  test("it wins over PATH, even if an untrusted folder holds the extension", () => {
+    assert.deepEqual(find({ bundled, trusted: false }), { kind: "found", program: bundled, searchPath: system });
+  });
+
+  test("the setting wins over it", () => {
+    assert.equal(find({ bundled, setting: "loom-plan" }).program, installed);
   });
 });
 

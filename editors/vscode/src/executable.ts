@@ -1,5 +1,5 @@
 /** Decides which program to run as the server. Knows nothing of VS Code. */
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import which from "which";
@@ -7,6 +7,8 @@ import which from "which";
 export interface Search {
   /** The `loom-plan.path` setting. */
   setting: string;
+  /** Where a platform's .vsix has the server. */
+  bundled: string;
   /** The `PATH` variable. */
   searchPath: string;
   folders: readonly string[];
@@ -22,8 +24,12 @@ export type Lookup = { kind: "found"; program: string; searchPath: string } | { 
  * entry can still lead into the workspace, so those are refused here.
  */
 export function findServer(search: Search): Lookup {
-  const wanted = expand(search.setting.trim() || "loom-plan", search.folders[0]);
+  const setting = search.setting.trim();
   const searchPath = allowedSearchPath(search);
+  if (setting === "" && existsSync(search.bundled)) {
+    return { kind: "found", program: search.bundled, searchPath };
+  }
+  const wanted = expand(setting || "loom-plan", search.folders[0]);
   const program = which.sync(wanted, { path: searchPath, nothrow: true });
   if (program !== null && isAllowed(program, search)) {
     return { kind: "found", program, searchPath };

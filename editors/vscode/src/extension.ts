@@ -6,7 +6,7 @@ let server: Server | undefined;
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const log = vscode.window.createOutputChannel(NAME, { log: true });
-  server = new Server(log);
+  server = new Server(context.asAbsolutePath("server/loom-plan"), log);
   context.subscriptions.push(
     log,
     vscode.commands.registerCommand("loom-plan.fixAll", fixAll),

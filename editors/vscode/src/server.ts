@@ -12,12 +12,15 @@ export class Server {
   private notice: vscode.Disposable | undefined;
   private lastChange = Promise.resolve();
 
-  constructor(private readonly log: vscode.LogOutputChannel) {}
+  constructor(
+    private readonly bundled: string,
+    private readonly log: vscode.LogOutputChannel,
+  ) {}
 
   /** Follows the settings and the workspace's trust, keeping the process if it is still the right one. */
   refresh(): Promise<void> {
     return this.enqueue(async () => {
-      const lookup = lookUpServer();
+      const lookup = lookUpServer(this.bundled);
       if (!isDeepStrictEqual(lookup, this.lookup)) {
         await this.shutDown();
         await this.launch(lookup);
@@ -66,8 +69,9 @@ export class Server {
   };
 }
 
-function lookUpServer(): Lookup {
+function lookUpServer(bundled: string): Lookup {
   return findServer({
+    bundled,
     setting: vscode.workspace.getConfiguration(NAME).get<string | null>("path") ?? "",
     searchPath: process.env.PATH ?? "",
     folders: vscode.workspace.workspaceFolders?.map((folder) => folder.uri.fsPath) ?? [],
