@@ -35,7 +35,7 @@ pub(super) fn all(survey: &Survey, phase: Phase, binding: Option<&Binding>) -> V
 
     let now = Utc::now().to_rfc3339_opts(SecondsFormat::Secs, true);
     let checks = repository.into_iter().chain(at_root).map(|(name, (outcome, mut evidence))| {
-        evidence["detail"] = json!("measured by park-work observe");
+        evidence["detail"] = json!(detail(survey, name));
         json!({
             "name": name,
             "category": name.category(),
@@ -45,6 +45,17 @@ pub(super) fn all(survey: &Survey, phase: Phase, binding: Option<&Binding>) -> V
         })
     });
     checks.collect()
+}
+
+/// A receipt is published, so it says how much it leaves out but names none of it.
+fn detail(survey: &Survey, check: CheckName) -> String {
+    let source = "measured by park-work observe";
+    match survey.local_only.len() {
+        count @ 1.. if check == CheckName::Tree => {
+            format!("{source}; not preserved: {count} more that it lists as only on this disk")
+        }
+        _ => source.to_owned(),
+    }
 }
 
 fn vcs_state(survey: &Survey) -> Answer {

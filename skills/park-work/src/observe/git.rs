@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::{fs, io};
 
+use super::files::{Files, Index, is_on_disk};
 use super::finding::Finding;
 use super::process::{Process, Read, records};
-use super::scratch_index;
 use super::vcs::{Head, Vcs};
 use crate::protocol::commands::BoundRoot;
 
@@ -32,31 +32,29 @@ impl Git<'_> {
         self.git(&["rev-parse", "--quiet", "--verify", revision]).stdout_unless(1)
     }
 
-    /// The linked worktree's own folder, where there is one.
-    fn git_dir(&self) -> Read<String> {
-        Process::new(self.0.git_dir()).stdout()
-    }
-
     /// Edits to files marked `assume-unchanged` or `skip-worktree`, which `git status` omits.
-    fn overlooked_edits(&self) -> Read<Vec<Finding>> {
+    fn overlooked_edits(&self, git_dir: &str) -> Read<Vec<String>> {
         let listing = self.git(&["ls-files", "-v", "-z"]).stdout()?;
-        let root = Path::new(self.0.path.as_str());
-        let overlooked: BTreeSet<&str> = records(&listing)
-            .filter_map(|record| match record.split_once(' ')? {
-                ("h", path) => Some(path),
-                // A sparse checkout leaves such files out on purpose.
-                ("S" | "s", path) => root.join(path).symlink_metadata().is_ok().then_some(path),
-                _ => None,
-            })
-            .collect();
+        let mut overlooked = BTreeSet::new();
+        for (tag, path) in records(&listing).filter_map(|record| record.split_once(' ')) {
+            // A sparse checkout leaves `skip-worktree` files out on purpose.
+            if tag == "h" || matches!(tag, "S" | "s") && is_on_disk(&self.folder().join(path))? {
+                overlooked.insert(path);
+            }
+        }
         if overlooked.is_empty() {
             return Ok(Vec::new());
         }
-        let mut edits = scratch_index::compare(&self.0.path, &self.git_dir()?, "HEAD")?;
-        edits.retain(
-            |edit| matches!(edit, Finding::Uncommitted { path } if overlooked.contains(&**path)),
-        );
+        let mut edits = Index::scratch(&self.0.path, git_dir, "HEAD")?.edited()?;
+        edits.retain(|path| overlooked.contains(path.as_str()));
         Ok(edits)
+    }
+
+    /// An upstream may be another local branch, or may have been deleted from the remote.
+    fn has_upstream(&self, branch: &str) -> Read<bool> {
+        let reference = format!("refs/heads/{branch}");
+        let upstream = self.git(&["for-each-ref", "--format=%(upstream)", &reference]).stdout()?;
+        Ok(upstream.starts_with("refs/remotes/") && self.verify(&upstream)?.is_some())
     }
 }
 
@@ -72,32 +70,41 @@ impl Vcs for Git<'_> {
         Ok(Some(Head { id, branch: branch.map(str::to_owned) }))
     }
 
-    fn uncommitted(&self) -> Read<Vec<Finding>> {
-        // The flags overrule settings that hide work.
-        let status = Process::new(self.0.status())
-            .args(&["-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=none"])
-            .complete_stdout()?;
-        let entries = records(&status).filter(|record| !record.starts_with('#'));
-        let mut findings = entries.map(parse_status_entry).collect::<Read<Vec<_>>>()?;
-        for edit in self.overlooked_edits()? {
-            if !findings.contains(&edit) {
-                findings.push(edit);
+    fn commit(&self) -> Read<Option<String>> {
+        self.verify("HEAD")
+    }
+
+    fn git_dir(&self) -> Read<String> {
+        Process::new(self.0.git_dir()).stdout()
+    }
+
+    fn files(&self) -> Read<Files> {
+        let git_dir = self.git_dir()?;
+        let index = Index::own(&self.0.path, &git_dir);
+        let status = index.status()?;
+        let entries = records(&status).filter(|record| !record.starts_with(['#', '!']));
+        let mut changes = entries.map(parse_status_entry).collect::<Read<Vec<_>>>()?;
+        for path in self.overlooked_edits(&git_dir)? {
+            let edit = Finding::Uncommitted { path };
+            if !changes.contains(&edit) {
+                changes.push(edit);
             }
         }
-        Ok(findings)
+        index.files(changes, &status)
     }
 
     fn unpushed(&self, head: &Head) -> Read<Option<Finding>> {
         let Some(branch) = &head.branch else { return Ok(Some(Finding::DetachedHead)) };
-        let reference = format!("refs/heads/{branch}");
-        let upstream = self.git(&["for-each-ref", "--format=%(upstream)", &reference]).stdout()?;
-        // An upstream may be another local branch, or may have been deleted from the remote.
-        if !upstream.starts_with("refs/remotes/") || self.verify(&upstream)?.is_none() {
-            return Ok(Some(Finding::NoUpstream { branch: branch.clone() }));
-        }
-        let ahead = self.git(&["rev-list", &format!("{upstream}..{}", head.id), "--"]).stdout()?;
-        let commits = ahead.lines().count();
-        Ok((commits > 0).then_some(Finding::Unpushed { commits }))
+        Ok(match self.history(self.folder())?.unpushed(&[&head.id], None)?.len() {
+            0 => None,
+            commits if self.has_upstream(branch)? => Some(Finding::Unpushed { commits }),
+            commits => Some(Finding::NoUpstream { branch: branch.clone(), commits }),
+        })
+    }
+
+    fn keeps(&self, head: &Head) -> Read<bool> {
+        let holders = self.git(&["for-each-ref", "--count=1", "--contains", &head.id]);
+        Ok(!holders.args(&["refs/heads", "refs/tags", "refs/remotes"]).stdout()?.is_empty())
     }
 
     fn conflicts(&self) -> Read<Vec<String>> {

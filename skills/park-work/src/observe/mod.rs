@@ -1,13 +1,17 @@
 //! `observe`: measures a checkout. It is the only command that runs programs, and it only reads.
 
 mod binding;
+mod build_output;
 mod checks;
+mod files;
 mod finding;
 mod git;
+mod history;
 mod jj;
+mod local_only;
+mod nested;
 mod process;
 mod report;
-mod scratch_index;
 mod survey;
 mod vcs;
 
@@ -82,10 +86,7 @@ pub(crate) fn observe(options: Options) -> Result<Observed, ObserveError> {
         None => Vec::new(),
     };
     let root = find_root(&options.folder, options.vcs)?;
-    let vcs: &dyn Vcs = match root.backend {
-        Backend::Git => &git::Git(&root),
-        Backend::Jj => &jj::Jj(&root),
-    };
+    let vcs = &*vcs::open(&root);
     let survey = Survey::take(vcs, options.checkpoint);
 
     let output = if options.json {
@@ -120,6 +121,7 @@ fn evidence(
         "protocol_phase": phase,
         "checks": checks::all(survey, phase, bound.as_ref().ok()),
         "findings": survey.findings(),
+        "local_only": survey.local_only,
     })
 }
 

@@ -1,6 +1,7 @@
 //! Runs git and jj so that they read the named checkout and write nothing.
 
 use std::ffi::OsStr;
+use std::path::Path;
 use std::process::{Command, Output};
 
 use crate::protocol::commands::Argv;
@@ -18,6 +19,11 @@ const GIT_OPTIONS: &[&str] = &[
     "--no-optional-locks", // `git diff` rewrites the index even without optional locks.
     "-c", "diff.autoRefreshIndex=false", "-c", "core.fsmonitor=false", "-c",
     "core.hooksPath=/dev/null",
+    // A split scratch index would leave its shared half in the repository.
+    "-c", "core.splitIndex=false",
+    // Otherwise git may trust a stale record of the disk, or a rewritten view of history.
+    "-c", "core.checkStat=default", "-c", "core.ignoreStat=false", "-c", "core.trustctime=true",
+    "-c", "core.untrackedCache=false", "--no-replace-objects",
 ];
 
 const JJ_OPTIONS: &[&str] = &[
@@ -46,6 +52,10 @@ impl Process {
         Self { command, shown }
     }
 
+    pub(super) fn git(folder: &str, args: &[&str]) -> Self {
+        Self::new(["git", "-C", folder].iter().chain(args).map(|&word| word.to_owned()).collect())
+    }
+
     pub(super) fn args(mut self, args: &[&str]) -> Self {
         self.command.args(args);
         self
@@ -53,6 +63,11 @@ impl Process {
 
     pub(super) fn env(mut self, variable: &str, value: impl AsRef<OsStr>) -> Self {
         self.command.env(variable, value);
+        self
+    }
+
+    pub(super) fn current_dir(mut self, folder: &Path) -> Self {
+        self.command.current_dir(folder);
         self
     }
 

@@ -1,10 +1,7 @@
 //! A survey, written for a person.
 
-use super::finding::Finding;
+use super::finding::{Finding, SHORT_ID};
 use super::survey::Survey;
-
-/// Characters of an ID that the heading shows.
-const SHORT_ID: usize = 12;
 
 pub(super) fn render(survey: &Survey) -> String {
     let mut heading = format!("{} checkout {}", survey.root.backend, survey.root.path);
@@ -15,17 +12,21 @@ pub(super) fn render(survey: &Survey) -> String {
     }
 
     let findings = survey.findings();
+    let subject = if survey.local_only.is_empty() { "Everything" } else { "The current work" };
     let verdict = match (findings.as_slice(), &survey.checkpoint) {
-        ([], None) => "Everything is committed, and pushed as of the last fetch.",
-        ([], Some(_)) => "Everything is committed, and the checkpoint is the head.",
+        ([], None) => &format!("{subject} is committed, and pushed as of the last fetch."),
+        ([], Some(_)) => &format!("{subject} is committed, and the checkpoint is the head."),
         (found, _) if found.iter().copied().all(Finding::is_unknown) => "Could not tell:",
         _ => "At risk:",
     };
 
     let mut lines = vec![heading, String::new(), verdict.to_owned()];
     lines.extend(findings.iter().map(|finding| format!("  {finding}")));
-    lines.push(String::new());
-    lines.push("Not examined: ignored files, stashes, other branches, running agents.".to_owned());
+    if !survey.local_only.is_empty() {
+        lines.extend([String::new(), "Also only on this disk:".to_owned()]);
+        lines.extend(survey.local_only.iter().map(|finding| format!("  {finding}")));
+    }
+    lines.extend([String::new(), "Not examined: build output, running agents.".to_owned()]);
     lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n")
 }
 

@@ -2,9 +2,11 @@
 
 use serde_json::{Value, json};
 
+use super::files::Files;
 use super::finding::Finding;
 use super::process::{Process, Read};
-use super::vcs::{CheckpointId, Head, Vcs};
+use super::vcs::{self, CheckpointId, Head, Vcs};
+use super::{local_only, nested};
 use crate::protocol::commands::BoundRoot;
 use crate::protocol::evidence::TargetKind;
 use crate::protocol::observation::Phase;
@@ -15,8 +17,10 @@ pub(super) struct Survey {
     pub(super) checkpoint: Option<CheckpointId>,
     /// Conflicts and unfinished operations.
     pub(super) state: Vec<Finding>,
-    /// Work that no commit holds.
+    /// Work that no commit holds, and whatever is at risk in a nested repository.
     pub(super) tree: Vec<Finding>,
+    /// What else only this disk holds. It does not stop a park.
+    pub(super) local_only: Vec<Finding>,
     pub(super) position: Result<Position, Finding>,
 }
 
@@ -38,16 +42,24 @@ pub(super) struct Resume {
 
 impl Survey {
     pub(super) fn take(vcs: &dyn Vcs, checkpoint: Option<CheckpointId>) -> Self {
-        let confirmed = confirm_root(vcs.root());
-        let vcs_if_confirmed = || confirmed.clone().map(|()| vcs);
+        let root = vcs.root().clone();
+        if let Err(error) = vcs::confirmed_root(root.backend, vcs.folder()) {
+            let cause = unknown(error);
+            let (state, tree) = (vec![cause.clone()], vec![cause.clone()]);
+            let (local_only, position) = (Vec::new(), Err(cause));
+            return Self { root, checkpoint, state, tree, local_only, position };
+        }
         let or_unknown = |read: Read<_>| read.unwrap_or_else(|error| vec![unknown(error)]);
+        let files = vcs
+            .files()
+            .unwrap_or_else(|error| Files { changes: vec![unknown(error)], ..Files::default() });
+        let nested = nested::examine(vcs, &files);
         Self {
-            root: vcs.root().clone(),
-            state: or_unknown(vcs_if_confirmed().and_then(state)),
-            tree: or_unknown(vcs_if_confirmed().and_then(Vcs::uncommitted)),
-            position: vcs_if_confirmed()
-                .map_err(unknown)
-                .and_then(|vcs| Position::read(vcs, checkpoint.as_ref())),
+            root,
+            state: or_unknown(vcs.state()),
+            local_only: [or_unknown(local_only::list(vcs, &files)), nested.local_only].concat(),
+            tree: [files.changes, nested.at_risk].concat(),
+            position: Position::read(vcs, checkpoint.as_ref()),
             checkpoint,
         }
     }
@@ -69,8 +81,12 @@ impl Survey {
     pub(super) fn phase(&self, can_checkpoint: bool) -> Phase {
         let Ok(position) = &self.position else { return Phase::Durable };
         let is_preserved = self.tree.is_empty() && position.unpreserved.is_none();
-        let is_measured = !self.findings().into_iter().any(Finding::is_unknown);
-        if can_checkpoint && !is_preserved && is_measured && position.resume_finding().is_none() {
+        let is_within_reach = !self
+            .findings()
+            .into_iter()
+            .any(|finding| matches!(finding, Finding::Unknown { .. } | Finding::Nested { .. }));
+        if can_checkpoint && !is_preserved && is_within_reach && position.resume_finding().is_none()
+        {
             Phase::Preflight
         } else {
             Phase::Durable
@@ -117,8 +133,8 @@ impl Resume {
         let backend = vcs.root().backend;
         let (kind, value) = match &head.branch {
             Some(branch) if !is_checkpoint => (TargetKind::Branch, branch),
-            // git may prune a commit that no branch holds; jj keeps every change.
-            None if !is_checkpoint && backend == Backend::Git => return Err(Finding::DetachedHead),
+            None if backend == Backend::Git && !is_checkpoint => return Err(Finding::DetachedHead),
+            None if !vcs.keeps(head).map_err(unknown)? => return Err(Finding::DetachedHead),
             _ => (TargetKind::Checkpoint, &head.id),
         };
         if !backend.is_plain_name(value) {
@@ -132,24 +148,6 @@ impl Resume {
             (resolved_head != head.id).then(|| Finding::AmbiguousBranch { branch: value.clone() });
         Ok(Self { kind, value: value.clone(), resolved_head, drift })
     }
-}
-
-/// Past a damaged `.git`, git carries on upwards and would describe an enclosing repository.
-fn confirm_root(root: &BoundRoot) -> Read<()> {
-    let BoundRoot { backend, path } = root;
-    let shown = Process::new(root.show_root()).stdout()?;
-    if shown == path.as_str() {
-        Ok(())
-    } else {
-        Err(format!("{backend} takes {path} to be part of the checkout at {shown}"))
-    }
-}
-
-fn state(vcs: &dyn Vcs) -> Read<Vec<Finding>> {
-    let operations = vcs.operations()?.into_iter();
-    let operations = operations.map(|operation| Finding::UnfinishedOperation { operation });
-    let conflicts = vcs.conflicts()?.into_iter().map(|path| Finding::Conflict { path });
-    Ok(operations.chain(conflicts).collect())
 }
 
 fn unknown(error: String) -> Finding {

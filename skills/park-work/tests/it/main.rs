@@ -8,6 +8,8 @@ mod contract;
 mod evaluate;
 mod observe_git;
 mod observe_jj;
+mod observe_local_only;
+mod observe_nested;
 mod properties;
 mod readback;
 mod support;

@@ -6,22 +6,15 @@ use crate::support::documents::{COMMITS, RESUME, TREE, VCS_STATE, check};
 use crate::support::sandbox::{Sandbox, assert_finds, fold};
 use crate::support::{BINARY, answer};
 
-fn after(script: &str) -> Sandbox {
-    let sandbox = Sandbox::git();
-    sandbox.sh(script);
-    sandbox
-}
-
 #[track_caller]
 fn assert_found_after(script: &str, findings: Value) {
-    assert_finds(&after(script).observe(&[]), findings);
+    assert_finds(&Sandbox::git_after(script).observe(&[]), findings);
 }
 
 #[test]
 fn pushed_work_is_eligible_from_any_folder() {
     // A newer time on an unchanged file tempts git to rewrite its index.
-    let sandbox =
-        after("mkdir -p a/b; echo a > .git/info/exclude; touch a/b/c; touch -t 203001010000 file");
+    let sandbox = Sandbox::git_after("mkdir -p a/b; touch -t 203001010000 file");
     let mut observed = sandbox.observe(&["a/b"]);
     assert_finds(&observed, json!([]));
     assert_eq!(observed["repository"]["head"], sandbox.sh("git rev-parse HEAD"));
@@ -49,7 +42,7 @@ fn uncommitted_and_untracked_work_is_found_whatever_the_settings() {
 #[test]
 fn edits_that_the_index_overlooks_are_found() {
     for flag in ["assume-unchanged", "skip-worktree"] {
-        let sandbox = after(&format!("git update-index --{flag} file"));
+        let sandbox = Sandbox::git_after(&format!("git update-index --{flag} file"));
         assert_finds(&sandbox.observe(&[]), json!([]));
         sandbox.sh("echo two > file");
         assert_finds(&sandbox.observe(&[]), json!([{"kind": "uncommitted", "path": "file"}]));
@@ -62,15 +55,6 @@ fn a_sparse_checkout_is_not_a_deletion() {
 }
 
 #[test]
-fn a_dirty_submodule_is_found_even_if_ignored() {
-    assert_found_after(
-        "git -c protocol.file.allow=always submodule add -b main ~/origin.git lib
-         git commit -m lib; git push; git config submodule.lib.ignore all; echo two > lib/file",
-        json!([{"kind": "uncommitted", "path": "lib"}]),
-    );
-}
-
-#[test]
 fn unpushed_commits_are_counted() {
     assert_found_after(
         "git commit --allow-empty -m two; git commit --allow-empty -m three",
@@ -80,19 +64,70 @@ fn unpushed_commits_are_counted() {
 }
 
 #[test]
-fn an_upstream_must_exist_on_a_remote() {
+fn a_branch_needs_no_upstream_while_a_remote_has_its_commits() {
     for script in [
         "git switch -c topic",
         "git switch -c topic --track main",
         "git switch -c topic; git push -u origin topic; git push origin :topic",
     ] {
-        assert_found_after(script, json!([{"kind": "no_upstream", "branch": "topic"}]));
+        let sandbox = Sandbox::git_after(script);
+        assert_finds(&sandbox.observe(&[]), json!([]));
+        sandbox.sh("git commit --allow-empty -m two");
+        let expected = json!([{"kind": "no_upstream", "branch": "topic", "commits": 1}]);
+        assert_finds(&sandbox.observe(&[]), expected);
+        sandbox
+            .sh("git init --bare ~/fork.git; git remote add fork ~/fork.git; git push fork topic");
+        assert_finds(&sandbox.observe(&[]), json!([]));
     }
 }
 
 #[test]
+fn only_a_remote_that_outlives_the_checkout_counts() {
+    for script in [
+        "git remote add self .; git fetch self",
+        "git init --bare .git/copy; git remote add copy file://$PWD/.git/copy; git push copy main",
+        "git init --bare ~/gone; git remote add gone ~/gone; git push gone main; rm -rf ~/gone",
+        "git update-ref refs/remotes/unheard-of/main HEAD",
+        "git tag mine; git fetch . tag mine",
+        "git push origin HEAD:topic; git fetch; git push origin :topic",
+        "git replace origin/main $(git commit-tree -p HEAD -m graft HEAD^{tree})",
+    ] {
+        let script = format!("git commit --allow-empty -m two; {script}");
+        assert_found_after(&script, json!([{"kind": "unpushed", "commits": 1}]));
+    }
+}
+
+#[test]
+fn a_fetched_commit_that_was_pruned_is_passed_over() {
+    assert_found_after(
+        "git tag old $(git commit-tree -m old HEAD^{tree}); git push origin old; git fetch --tags
+         git tag -d old; git prune; git commit --allow-empty -m two",
+        json!([{"kind": "unpushed", "commits": 1}]),
+    );
+}
+
+#[test]
+fn an_edit_that_keeps_the_size_and_time_is_found() {
+    assert_found_after(
+        "git config core.trustctime false; git config core.checkStat minimal
+         touch -t 202001010000 file; git update-index --refresh
+         echo two > new; touch -r file new; mv new file",
+        json!([{"kind": "uncommitted", "path": "file"}]),
+    );
+}
+
+#[test]
+fn a_checkpoint_that_only_the_worktree_holds_is_not_preserved() {
+    let sandbox = Sandbox::git_after("git switch --detach; git commit --allow-empty -m checkpoint");
+    let checkpoint = ["--checkpoint", &sandbox.sh("git rev-parse HEAD")];
+    assert_finds(&sandbox.observe(&checkpoint), json!([{"kind": "detached_head"}]));
+    sandbox.sh("git branch keep");
+    assert_finds(&sandbox.observe(&checkpoint), json!([]));
+}
+
+#[test]
 fn a_detached_head_earns_no_checkpoint() {
-    let observed = after("git switch --detach").observe(&["--can-checkpoint"]);
+    let observed = Sandbox::git_after("git switch --detach").observe(&["--can-checkpoint"]);
     assert_finds(&observed, json!([{"kind": "detached_head"}]));
     assert_eq!(fold(&observed)["action"], json!(null));
 }
@@ -100,7 +135,8 @@ fn a_detached_head_earns_no_checkpoint() {
 #[test]
 fn a_tag_that_shadows_the_branch_fails_the_resume_check() {
     let observed =
-        after("git tag main; git commit --allow-empty -m two; git push origin HEAD").observe(&[]);
+        Sandbox::git_after("git tag main; git commit --allow-empty -m two; git push origin HEAD")
+            .observe(&[]);
     assert_finds(&observed, json!([{"kind": "ambiguous_branch", "branch": "main"}]));
     assert_eq!(fold(&observed)["reasons"], json!([format!("{RESUME}=fail")]));
 }
@@ -127,7 +163,7 @@ fn unfinished_operations_are_found_in_their_own_worktree() {
         ("cherry-pick main~", "cherry-pick"),
         ("revert HEAD~", "revert"),
     ] {
-        let sandbox = after(&format!("{DIVERGED}; ! git {command}"));
+        let sandbox = Sandbox::git_after(&format!("{DIVERGED}; ! git {command}"));
         let mut observed = sandbox.observe(&["../linked"]);
         assert_eq!(observed["binding_error"], json!(null));
         assert_eq!(fold(&observed)["reasons"][0], format!("{VCS_STATE}=fail"));
@@ -142,13 +178,13 @@ fn unfinished_operations_are_found_in_their_own_worktree() {
 #[test]
 fn a_series_is_unfinished_between_its_commits() {
     let script = format!("{DIVERGED}; git cherry-pick main~ main || git commit -am resolved");
-    let mut observed = after(&script).observe(&["../linked"]);
+    let mut observed = Sandbox::git_after(&script).observe(&["../linked"]);
     assert_eq!(check(&mut observed, VCS_STATE)["evidence"]["operations"], json!(["cherry-pick"]));
 }
 
 #[test]
 fn a_checkpoint_must_be_the_head_and_cover_the_tree() {
-    let sandbox = after("git commit --allow-empty -m checkpoint");
+    let sandbox = Sandbox::git_after("git commit --allow-empty -m checkpoint");
     let (old, new) = (sandbox.sh("git rev-parse HEAD~"), sandbox.sh("git rev-parse --short HEAD"));
     assert_finds(&sandbox.observe(&["--checkpoint", &new]), json!([]));
     for wrong in [&old, "0000000"] {
@@ -162,7 +198,8 @@ fn a_checkpoint_must_be_the_head_and_cover_the_tree() {
 
 #[test]
 fn credentials_never_reach_the_output() {
-    let sandbox = after("git remote set-url origin https://me:hunter2@example.com/kiln.git");
+    let sandbox =
+        Sandbox::git_after("git remote set-url origin https://me:hunter2@example.com/kiln.git");
     let registrations = json!([{"name": "kiln", "url": "https://example.com/kiln?key=hunter2"}]);
     let observed = sandbox.observe_with(&[], &registrations);
     assert_eq!(observed["binding_error"], json!(null));
@@ -176,7 +213,7 @@ fn credentials_never_reach_the_output() {
 
 #[test]
 fn a_failed_read_is_unknown_and_earns_no_checkpoint() {
-    let sandbox = after("echo garbage > .git/index");
+    let sandbox = Sandbox::git_after("echo garbage > .git/index");
     let reasons = [VCS_STATE, TREE].map(|name| format!("{name}=unknown"));
     assert_eq!(fold(&sandbox.observe(&["--can-checkpoint"]))["reasons"], json!(reasons));
     assert!(sandbox.report(&[]).contains("Could not tell:"));
@@ -184,7 +221,7 @@ fn a_failed_read_is_unknown_and_earns_no_checkpoint() {
 
 #[test]
 fn a_damaged_checkout_is_not_taken_for_the_one_around_it() {
-    let sandbox = after("mkdir -p inner/.git; echo inner > .git/info/exclude");
+    let sandbox = Sandbox::git_after("mkdir -p inner/.git; echo inner > .git/info/exclude");
     let reasons = [VCS_STATE, COMMITS, TREE, RESUME].map(|name| format!("{name}=unknown"));
     assert_eq!(fold(&sandbox.observe(&["inner"]))["reasons"], json!(reasons));
 }
@@ -203,7 +240,8 @@ fn the_environment_cannot_redirect_git() {
 
 #[test]
 fn the_report_lists_what_is_at_risk() {
-    let sandbox = after("git commit --allow-empty -m two; echo two > file; touch 'a\nb\x1b[2J'");
+    let sandbox =
+        Sandbox::git_after("git commit --allow-empty -m two; echo two > file; touch 'a\nb\x1b[2J'");
     let (root, head) = (sandbox.path("work"), sandbox.sh("git rev-parse --short=12 HEAD"));
     let expected = format!(
         r"git checkout {}, on main, at {head}
@@ -213,7 +251,7 @@ At risk:
   untracked: a\nb\u{{1b}}[2J
   unpushed: 1 commit
 
-Not examined: ignored files, stashes, other branches, running agents.
+Not examined: build output, running agents.
 ",
         root.display()
     );

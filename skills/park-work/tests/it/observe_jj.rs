@@ -88,6 +88,29 @@ fn a_second_workspace_is_judged_alone() {
 }
 
 #[test]
+fn a_sparse_workspace_is_not_a_deletion() {
+    for sandbox in workspaces() {
+        sandbox.sh(
+            "mkdir in; touch in/a; jj commit -m in; jj bookmark set main -r @-; jj git push --all
+             jj sparse set --clear --add in; test ! -e file",
+        );
+        assert_finds(&sandbox.observe(&[]), json!([]));
+        sandbox.sh("echo two > file; rm in/a");
+        let edits = ["file", "in/a"].map(|path| json!({"kind": "uncommitted", "path": path}));
+        assert_finds(&sandbox.observe(&["in"]), json!(edits));
+    }
+}
+
+#[test]
+fn a_remote_inside_the_workspace_does_not_count() {
+    for sandbox in workspaces() {
+        sandbox.sh("git init --bare .jj/copy; jj git remote add copy $PWD/.jj/copy
+             echo two > file; jj commit -m two; jj git push --remote copy --named topic=@-");
+        assert_finds(&sandbox.observe(&[]), json!([{"kind": "unpushed", "commits": 1}]));
+    }
+}
+
+#[test]
 fn a_workspace_without_work_has_no_commit() {
     for sandbox in workspaces() {
         sandbox.sh("jj new 'root()'");

@@ -94,3 +94,23 @@ fn the_example_in_the_skill_completes_what_observe_measures() {
     checks(&mut example).append(checks(&mut observed));
     assert_eq!(answer("evaluate", &example)["action"], "write_receipt");
 }
+
+/// The comments are as release 0.1.0 wrote them, for a git and a jj checkout. Never edit them.
+#[test]
+fn receipts_of_an_earlier_release_are_read_whole() {
+    let stored: Value =
+        serde_json::from_str(include_str!("../fixtures/comments-0.1.0.json")).unwrap();
+    let unfenced = answer("unfence", &json!({"comments": stored}));
+    assert_eq!(unfenced["damaged"], json!([]));
+    let priors = unfenced["prior_receipts"].as_array().unwrap();
+    assert_eq!(priors.len(), 2);
+
+    for prior in priors {
+        let receipt = &prior["receipt"];
+        assert_eq!(answer("validate-receipt", receipt), json!({"valid": true}));
+        let again = answer("prepare-attempt", &attempt_request(receipt, json!(priors)));
+        assert_eq!(again["receipt"], *receipt);
+        let readback = json!({"receipt_bytes": prior["source_bytes"], "comments": stored});
+        assert_eq!(answer("confirm-readback", &readback)["comment_id"], prior["comment_id"]);
+    }
+}

@@ -12,6 +12,17 @@ use tempfile::TempDir;
 use super::documents::{checks, git_receipt, observation_of};
 use super::{BINARY, answer, feed};
 
+const GIT_CONFIG: &str = "[user]
+name = test
+email = test@example.com
+[init]
+defaultBranch = main
+[protocol]
+allow = never
+[protocol \"file\"]
+allow = always
+";
+
 /// Holds a checkout, `work`, whose branch `main` is pushed to the bare repository `origin.git`.
 pub(crate) struct Sandbox {
     home: TempDir,
@@ -26,25 +37,27 @@ impl Sandbox {
         )
     }
 
-    /// `None` where jj is not installed, unless the environment insists on it.
+    pub(crate) fn git_after(script: &str) -> Self {
+        let sandbox = Self::git();
+        sandbox.sh(script);
+        sandbox
+    }
+
+    /// `None` where jj is not installed.
     pub(crate) fn jj(colocate: bool) -> Option<Self> {
-        if Command::new("jj").arg("--version").output().is_err() {
-            let is_required = env::var("LOOM_PLAN_REQUIRE_TOOLS").is_ok_and(|value| value == "1");
-            assert!(!is_required, "LOOM_PLAN_REQUIRE_TOOLS=1, but jj is not on PATH");
-            return None;
-        }
-        Some(Self::new(&format!(
-            "jj git init --config git.colocate={colocate}
+        has_jj().then(|| {
+            Self::new(&format!(
+                "jj git init --config git.colocate={colocate}
              echo one > file; jj commit -m one; jj bookmark create main -r @-
              jj git remote add origin ~/origin.git; jj git push --all"
-        )))
+            ))
+        })
     }
 
     fn new(script: &str) -> Self {
         let sandbox = Self { home: TempDir::new().unwrap() };
         fs::create_dir(sandbox.path("work")).unwrap();
-        fs::write(sandbox.path(".gitconfig"), "[user]\nname = test\nemail = test@example.com\n")
-            .unwrap();
+        fs::write(sandbox.path(".gitconfig"), GIT_CONFIG).unwrap();
         sandbox.sh("git init --bare ~/origin.git");
         sandbox.sh(script);
         sandbox
@@ -103,6 +116,14 @@ impl Sandbox {
         assert_eq!(output.status.code(), Some(i32::from(observed["findings"] != json!([]))));
         observed
     }
+}
+
+/// Fails instead of saying no, if the environment insists on jj.
+pub(crate) fn has_jj() -> bool {
+    let is_installed = Command::new("jj").arg("--version").output().is_ok();
+    let is_required = env::var("LOOM_PLAN_REQUIRE_TOOLS").is_ok_and(|value| value == "1");
+    assert!(is_installed || !is_required, "LOOM_PLAN_REQUIRE_TOOLS=1, but jj is not on PATH");
+    is_installed
 }
 
 /// Measured checks, completed with the ones that an agent collects from Rosary. Where nothing was
