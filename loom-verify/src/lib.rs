@@ -23,6 +23,7 @@
 
 mod address;
 mod analysis;
+mod autofix;
 mod config;
 mod configure;
 mod credentials;
@@ -49,6 +50,7 @@ mod testing;
 mod verify;
 mod wording;
 
+pub use autofix::{Fixed, fix, fix_where};
 pub use config::{Config, Target};
 pub use configure::ConfigError;
 pub use credentials::mask_credentials;
@@ -63,4 +65,4 @@ pub use scaffold::{Scaffold, TitleError};
 pub use severity::Severity;
 pub use source::{Place, Position, SourceFile, Span};
 pub use stage_graph::{StageGraph, StageNode};
-pub use verify::{Fixed, fix, verify};
+pub use verify::verify;

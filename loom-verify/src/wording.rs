@@ -1,11 +1,16 @@
-//! Small pieces of English that many messages share.
+//! Small pieces of English that many messages share, and the guess at what a mistyped word meant.
 
 use std::fmt::Display;
+
+use strsim::osa_distance;
 
 /// How many items a list in a message spells out.
 const MOST_LISTED: usize = 8;
 /// In characters.
 const LONGEST_EXCERPT: usize = 48;
+/// In characters. Anything shorter is a label, in which each letter counts.
+const SHORTEST_WORD: usize = 3;
+const NEGATIONS: [&str; 6] = ["no", "not", "non", "dis", "un", "dont"];
 
 /// "`a`, `b` and `c`".
 pub(crate) fn all_of<T: Display>(items: impl IntoIterator<Item = T>) -> String {
@@ -35,7 +40,7 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// The candidate that `word` is most likely a slip for.
+/// The candidate that is most like `word`, and is not its opposite.
 pub(crate) fn closest<'a>(
     word: &str,
     candidates: impl IntoIterator<Item = &'a str>,
@@ -47,10 +52,49 @@ pub(crate) fn closest<'a>(
         .into_iter()
         .map(|candidate| (fold(candidate), candidate))
         .filter(|(folded, _)| folded.len().abs_diff(word.len()) <= tolerance)
-        .map(|(folded, candidate)| (strsim::osa_distance(&word, &folded), candidate))
-        .filter(|(distance, _)| *distance <= tolerance)
-        .min_by_key(|(distance, _)| *distance)
-        .map(|(_, candidate)| candidate)
+        .map(|(folded, candidate)| (osa_distance(&word, &folded), folded, candidate))
+        .filter(|(distance, ..)| *distance <= tolerance)
+        .filter(|(_, folded, _)| !negates(&word, folded) && !negates(folded, &word))
+        .min_by_key(|(distance, ..)| *distance)
+        .map(|(.., candidate)| candidate)
+}
+
+/// Whether `word` is more like `other` without a prefix such as `no`.
+fn negates(word: &str, other: &str) -> bool {
+    let mut stems = NEGATIONS.iter().filter_map(|prefix| word.strip_prefix(prefix));
+    stems.any(|stem| osa_distance(stem, other) < osa_distance(word, other))
+}
+
+/// Whether `written` differs from `meant` only by letter case, by `-` for `_`, or by one stroke.
+///
+/// A stroke in a number or a short label makes another name: `stage-2`, `part-b`.
+pub(crate) fn is_slip(written: &str, meant: &str) -> bool {
+    let [written, meant] = [written, meant].map(|text| text.to_lowercase().replace('-', "_"));
+    if written.len().abs_diff(meant.len()) > char::MAX_LEN_UTF8 {
+        return false;
+    }
+    let numbers = |text| runs(text, char::is_numeric);
+    let [ours, theirs] = [&written, &meant].map(|text| runs(text, char::is_alphabetic));
+    let is_stroke = |(one, other): (&&str, &&str)| {
+        one == other || one.chars().count().min(other.chars().count()) >= SHORTEST_WORD
+    };
+    osa_distance(&written, &meant) <= 1
+        && numbers(&written) == numbers(&meant)
+        && (ours.concat() == theirs.concat()
+            || (ours.len() == theirs.len() && ours.iter().zip(&theirs).all(is_stroke)))
+}
+
+/// Whether `written` is a slip for `meant`, and for no other of the `candidates`.
+pub(crate) fn is_sure_slip<'a>(
+    written: &str,
+    meant: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> bool {
+    is_slip(written, meant) && !candidates.into_iter().any(|it| it != meant && is_slip(written, it))
+}
+
+fn runs(text: &str, belongs: fn(char) -> bool) -> Vec<&str> {
+    text.split(|letter| !belongs(letter)).filter(|run| !run.is_empty()).collect()
 }
 
 fn listed<T: Display>(items: impl IntoIterator<Item = T>, conjunction: &str) -> String {
@@ -85,5 +129,29 @@ mod tests {
         assert_eq!(closest("workingDir", ["wiring", "working_dir"]), Some("working_dir"));
         assert_eq!(closest("wbe", ["api", "web"]), Some("web"));
         assert_eq!(closest("db", ["ui"]), None);
+        assert_eq!(closest("disallowed_domains", ["allowed_domains"]), None);
+        assert_eq!(closest("install-tools", ["uninstall-tools"]), None);
+        assert_eq!(closest("notse", ["notes"]), Some("notes"));
+    }
+
+    #[test]
+    fn a_slip_is_one_stroke_outside_numbers_and_labels() {
+        for (written, meant, expected) in [
+            ("Working-Dir", "working_dir", true),
+            ("workingDir", "working_dir", true),
+            ("wbe", "web", true),
+            ("shema-2", "schema-2", true),
+            ("stage2", "stage-2", true),
+            ("stage-2", "stage-1", false),
+            ("apps/web2", "apps/web", false),
+            ("v1-2", "v12", false),
+            ("part-b", "part-a", false),
+            ("api-b", "api-", false),
+            ("phase-ii", "phase-iii", false),
+            ("acceptense", "acceptance", false),
+        ] {
+            assert_eq!(is_slip(written, meant), expected, "{written}");
+        }
+        assert!(!is_sure_slip("best", "test", ["test", "rest"]));
     }
 }

@@ -22,13 +22,21 @@ fn another_encoding_is_named_and_the_plan_is_checked_but_not_rewritten() {
     let plan = plan_running("go mod download").replace("Shop", "Café");
     let utf16 = format!("\u{feff}{plan}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let latin1: Vec<u8> = plan.chars().map(|character| character as u8).collect();
-    for (name, bytes) in [("UTF-16", utf16), ("Latin-1", latin1)] {
+    for (name, bytes) in [("UTF-16", utf16), ("another encoding", latin1)] {
         let repo = shop("make", &[]);
         repo.write(PLAN, &bytes);
         let run = repo.loom_plan(&["verify", "--fix"]).exits(1);
-        run.prints(&format!("saved as {name}")).prints("PLAN-shop.md:12:11");
+        run.prints(&format!("{name}, and loom reads only UTF-8")).prints("PLAN-shop.md:12:11");
         assert_eq!(fs::read(repo.path(PLAN)).unwrap(), bytes);
     }
+}
+
+#[test]
+fn utf_16_without_its_mark_is_not_guessed_at() {
+    let repo = shop("make", &[]);
+    let units = Vec::from_iter(plan_running("make").encode_utf16().flat_map(u16::to_le_bytes));
+    repo.write(PLAN, units);
+    repo.verify_as("short").exits(1).prints("it has NUL bytes, as UTF-16 does");
 }
 
 #[test]

@@ -85,6 +85,11 @@ fn explain(missing: Missing, file: &SourceFile, outline: &Outline, meant: Option
     match missing {
         Missing::StartMarker => match outline.start_marker {
             Some(span) => misspelt(span, "start", START_MARKER),
+            None if file.text().contains('\0') => Fault::new(
+                Span::empty(file.content().start),
+                "loom finds no plan in this file: it has NUL bytes, as UTF-16 does",
+            )
+            .help("save the file as UTF-8"),
             None => Fault::new(
                 opening.unwrap_or(Span::empty(file.content().start)),
                 "loom finds no plan in this file: it has no start marker",

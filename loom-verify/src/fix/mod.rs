@@ -1,19 +1,18 @@
 //! Small edits to a plan that keep its style, its comments and every other byte.
 
 mod closing;
-mod removal;
+mod collection;
 mod render;
 mod scalar;
-mod tree;
 
 use std::collections::BTreeMap;
 
 pub(crate) use closing::{distill_stage, full_suites, verify_stage};
-pub(crate) use removal::{remove_entry, remove_item};
+pub(crate) use collection::{add_entry, extend_list, merge_lists, remove_entry, remove_item};
 pub(crate) use render::{Fresh, document};
 pub(crate) use scalar::{replace_within, rewrite};
-pub(crate) use tree::{add_entry, extend_list};
 
+use crate::plan::Plan;
 use crate::source::Span;
 
 /// Edits that mend one finding.
@@ -28,12 +27,13 @@ pub struct Fix {
     pub edits: Vec<Edit>,
 }
 
-/// Whether a fix keeps the meaning of the plan's checks.
+/// Whether a fix may be made unasked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Safety {
-    /// It does.
+    /// It cannot change what the author meant, grants only what committed code is certain to need,
+    /// and runs no code of the project or its packages.
     Safe,
-    /// It changes what a check means, so a person should look at it.
+    /// It is a guess or changes a check, so a person should look at it.
     Unsafe,
 }
 
@@ -47,6 +47,8 @@ pub struct Edit {
     pub text: String,
     /// Whether it adds one item to a list, so that other such edits can share its offset.
     appends: bool,
+    /// The value that it changes, which an insertion may stand outside of.
+    target: Span,
 }
 
 impl Fix {
@@ -63,11 +65,27 @@ impl Fix {
     ) -> Self {
         Self { safety: Safety::Unsafe, ..Self::safe(title, edits) }
     }
+
+    /// Makes it unsafe unless `is_sure`.
+    pub(crate) fn safe_only_if(self, is_sure: bool) -> Self {
+        if is_sure { self } else { Self { safety: Safety::Unsafe, ..self } }
+    }
+
+    /// The fix as far as `plan` lets it be offered, whichever rule made it.
+    pub(crate) fn vetted(self, plan: &Plan) -> Option<Self> {
+        // Text that was misread or skipped could be lost, or be written a second time.
+        let was_read = plan.file.flaw().is_none() && plan.document.yaml.faults.is_empty();
+        let is_shared =
+            |edit: &Edit| plan.shared.contain(edit.target) || plan.shared.overlap(edit.span);
+        let is_sure = !self.edits.iter().any(|edit| plan.guessed.contain(edit.target));
+        (was_read && !self.edits.is_empty() && !self.edits.iter().any(is_shared))
+            .then(|| self.safe_only_if(is_sure))
+    }
 }
 
 impl Edit {
     pub(crate) fn replace(span: Span, text: impl Into<String>) -> Self {
-        Self { span, text: text.into(), appends: false }
+        Self { span, text: text.into(), appends: false, target: span }
     }
 
     pub(crate) fn insert(at: usize, text: impl Into<String>) -> Self {
@@ -76,6 +94,10 @@ impl Edit {
 
     fn append(at: usize, text: String) -> Self {
         Self { appends: true, ..Self::insert(at, text) }
+    }
+
+    fn changing(self, target: Span) -> Self {
+        Self { target, ..self }
     }
 }
 

@@ -29,6 +29,11 @@ fn items_follow_the_style_of_their_list() {
             " [\n        x # why\n      ]",
             " [\n        x, # why\n        a.test,\n        b.test,\n      ]",
         ),
+        (
+            " [\n        x # why\n        ,\n      ]",
+            " [\n        x # why\n        , a.test\n        , b.test\n        ,\n      ]",
+        ),
+        (" [b.test]", " [b.test, a.test]"),
         (" # none", " # none\n        - a.test\n        - b.test"),
         (" ~", " [a.test, b.test]"),
     ] {

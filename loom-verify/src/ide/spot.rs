@@ -43,7 +43,7 @@ fn in_table<'a>(owner: &'a Node, table: &'static Table, offset: usize) -> Option
     if entry.key.span.touches(offset) {
         return Some(Spot::Key { table, owner, entry });
     }
-    let key = table.meant_key(entry.name(), owner)?;
+    let key = table.meant_key(entry, owner)?;
     in_slot(Slot { key, shape: key.shape, node: &entry.value, parent: owner }, offset)
 }
 

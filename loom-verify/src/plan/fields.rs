@@ -91,7 +91,7 @@ pub(super) struct Fields<'a> {
 
 impl<'a> Fields<'a> {
     pub(super) fn of(node: &'a Node, table: &Table) -> Self {
-        let named = |entry: &'a Entry| Some((table.meant_key(entry.name(), node)?.name, entry));
+        let named = |entry: &'a Entry| Some((table.meant_key(entry, node)?.name, entry));
         Self { entries: node.entries().iter().filter_map(named).collect() }
     }
 

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 
 use super::Stage;
 
+const BITS: usize = u64::BITS as usize;
+
 pub(crate) struct Graph {
     /// The first stage with each id.
     indices: HashMap<String, usize>,
@@ -96,6 +98,34 @@ impl Graph {
                 Visit::OnPath(_) | Visit::Done => {}
             }
         }
+    }
+}
+
+/// For each stage, one bit for itself and for each stage that it waits for.
+pub(crate) struct Ancestry(Vec<Vec<u64>>);
+
+impl Ancestry {
+    pub(crate) fn of(graph: &Graph) -> Self {
+        let count = graph.levels.len();
+        let mut in_order: Vec<usize> = (0..count).collect();
+        in_order.sort_by_key(|&stage| graph.level(stage));
+        let mut rows: Vec<Vec<u64>> = vec![Vec::new(); count];
+        for stage in in_order {
+            let mut row = vec![0; count.div_ceil(BITS)];
+            row[stage / BITS] = 1 << (stage % BITS);
+            for &dependency in graph.dependencies(stage) {
+                row.iter_mut().zip(&rows[dependency]).for_each(|(own, theirs)| *own |= theirs);
+            }
+            rows[stage] = row;
+        }
+        Self(rows)
+    }
+
+    /// Whether two stages, neither in a cycle, can run at the same time.
+    pub(crate) fn are_parallel(&self, a: usize, b: usize) -> bool {
+        let follows =
+            |stage: usize, other: usize| self.0[stage][other / BITS] >> (other % BITS) & 1;
+        follows(a, b) | follows(b, a) == 0
     }
 }
 

@@ -1,27 +1,27 @@
 //! The typed plan, with spans. A part that cannot be read is left out, and the rest is built.
 
-mod ancestry;
 mod check;
-mod domain;
 mod fields;
 mod graph;
 mod sandbox;
 pub(crate) mod schema;
 mod stage;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
-pub(crate) use ancestry::Ancestry;
 pub(crate) use check::{Check, CheckKind};
-pub(crate) use domain::{domain_matches, host_in, is_domain};
 pub(crate) use fields::{List, Spanned, Str};
-pub(crate) use graph::Graph;
-pub(crate) use sandbox::{Filesystem, Network, Policy, Sandbox};
+pub(crate) use graph::{Ancestry, Graph};
+pub(crate) use sandbox::{
+    Filesystem, Network, Policy, Sandbox, domain_matches, host_in, is_domain,
+};
 pub(crate) use stage::{Contract, Stage, StageType, Wiring, id_fault};
 
 use crate::document::{Document, Entry, Node, Value};
 use crate::repo::paths;
-use crate::source::{SourceFile, Span};
+use crate::source::{Regions, SourceFile, Span};
+use crate::wording::is_slip;
 use fields::Fields;
 use schema::{Validation, Violation};
 
@@ -42,6 +42,12 @@ pub(crate) struct Plan {
     pub(crate) subagent_ceiling_tokens: Option<Spanned<i64>>,
     pub(crate) ratchet_files: List<Str>,
     pub(crate) graph: Graph,
+    /// The anchored values that aliases share.
+    pub(crate) shared: Regions,
+    /// The entries that are read under another key by a guess, which is more than a slip.
+    pub(crate) guessed: Regions,
+    /// What each mistyped key is read as.
+    meant_keys: HashMap<Span, &'static str>,
     /// Where a syntax error made the decoder skip text, in order.
     skipped: Vec<usize>,
     /// Those offsets, and where a value is lost for being of the wrong kind.
@@ -75,6 +81,11 @@ impl Plan {
             subagent_ceiling_tokens: fields.integer("subagent_ceiling_tokens"),
             ratchet_files: fields.strings("ratchet_files"),
             graph: Graph::of(&stages),
+            shared: document.yaml.aliased.iter().copied().collect(),
+            guessed: (mistyped(&validation).filter(|(entry, key)| !is_slip(entry.name(), key)))
+                .map(|(entry, _)| entry.span())
+                .collect(),
+            meant_keys: mistyped(&validation).map(|(entry, key)| (entry.key.span, key)).collect(),
             damage: sorted(skipped().chain(lost_values(&validation))),
             skipped: sorted(skipped()),
             stages,
@@ -103,6 +114,12 @@ impl Plan {
     /// The `provision` key, or else the plan's own.
     pub(crate) fn provision_span(&self) -> Span {
         self.provision.entry.as_ref().map_or(self.span(), |entry| entry.key.span)
+    }
+
+    /// The entry of `table` that is read as `key`, even if it is mistyped.
+    pub(crate) fn entry_in<'a>(&self, table: &'a Node, key: &str) -> Option<&'a Entry> {
+        let is_meant = |entry: &&Entry| self.meant_keys.get(&entry.key.span) == Some(&key);
+        table.entry(key).or_else(|| table.entries().iter().find(is_meant))
     }
 
     pub(crate) fn stage(&self, id: &str) -> Option<&Stage> {
@@ -164,6 +181,13 @@ pub(crate) fn is_finished(path: &std::path::Path) -> bool {
     name.starts_with("DONE-")
         || name.starts_with("RETIRED-")
         || path.parent().is_some_and(|folder| folder.ends_with("archive"))
+}
+
+fn mistyped(validation: &Validation) -> impl Iterator<Item = (&Entry, &'static str)> {
+    validation.violations.iter().filter_map(|violation| match violation {
+        Violation::UnknownKey { entry, meant: Some(key), .. } => Some((entry, key.name)),
+        _ => None,
+    })
 }
 
 fn lost_values(validation: &Validation) -> impl Iterator<Item = usize> {

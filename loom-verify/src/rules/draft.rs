@@ -109,7 +109,13 @@ impl Draft {
         self.fix(edit.map(|edit| Fix::safe(title, [edit])))
     }
 
-    /// The same, for an edit that a person should look at.
+    /// Makes the fix unsafe unless `is_sure`.
+    pub(super) fn safe_only_if(&mut self, is_sure: bool) -> &mut Self {
+        self.fix = self.fix.take().map(|fix| fix.safe_only_if(is_sure));
+        self
+    }
+
+    /// A fix of one edit that a person should look at.
     pub(super) fn unsafe_edit(
         &mut self,
         title: impl Into<String>,

@@ -78,7 +78,7 @@ fn finish(mut draft: Draft, rule: &'static Rule, analysis: &Analysis<'_>) -> Fin
         stages: draft.stages.iter().map(|&index| plan.stages[index].label.clone()).collect(),
         hosts: draft.hosts,
         related: draft.related,
-        fix: draft.fix,
+        fix: draft.fix.and_then(|fix| fix.vetted(plan)),
     }
 }
 

@@ -4,12 +4,18 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use codespan_reporting::files::line_starts;
+use encoding_rs::{Encoding, UTF_8};
 
-use super::{Flaw, PLAN_SIZE_LIMIT, Span, encoding};
+use super::Span;
 
+/// loom's limit on a plan's size, in bytes.
+pub(crate) const PLAN_SIZE_LIMIT: usize = 1 << 20;
 const BYTE_ORDER_MARK: char = '\u{feff}';
 /// In bytes. Finding a column costs at most this much counting, however long the line.
 const BLOCK_SIZE: usize = 256;
+const CONFLICT_START: &str = "<<<<<<< ";
+const CONFLICT_END: &str = "\n>>>>>>> ";
+const CONFLICT_MARKERS: [&str; 4] = [CONFLICT_START, "||||||| ", "=======", ">>>>>>> "];
 
 /// A file's path and its text as it was read.
 pub struct SourceFile {
@@ -19,6 +25,17 @@ pub struct SourceFile {
     line_starts: OnceLock<Vec<usize>>,
     /// How many characters start before each block.
     block_starts: OnceLock<Vec<usize>>,
+}
+
+/// Why loom would refuse a file before looking inside.
+#[derive(Clone, Debug)]
+pub(crate) enum Flaw {
+    /// The reason completes a sentence that starts with "the plan".
+    Unreadable(String),
+    TooLarge,
+    Utf16,
+    /// The replacement character that stands for the first such bytes.
+    InvalidUtf8(Span),
 }
 
 /// A line and a column. Both count from 1, and columns count Unicode scalar values.
@@ -38,8 +55,20 @@ impl SourceFile {
 
     /// A plan's bytes. If they are too many or not UTF-8, the plan's report says so.
     pub fn from_bytes(path: impl Into<PathBuf>, bytes: Vec<u8>) -> Arc<Self> {
-        let (text, flaw) = encoding::decode(bytes);
-        Self::flawed(path.into(), text, flaw)
+        if bytes.len() > PLAN_SIZE_LIMIT {
+            return Self::flawed(path.into(), String::new(), Some(Flaw::TooLarge));
+        }
+        // The mark stays in the text, so that offsets count the file's own bytes.
+        let encoding = Encoding::for_bom(&bytes).map_or(UTF_8, |(encoding, _)| encoding);
+        let (text, is_malformed) = encoding.decode_without_bom_handling(&bytes);
+        let flaw = if encoding == UTF_8 {
+            let first = || Encoding::utf8_valid_up_to(&bytes);
+            let replacement = |at| Span::new(at, at + char::REPLACEMENT_CHARACTER.len_utf8());
+            is_malformed.then(|| Flaw::InvalidUtf8(replacement(first())))
+        } else {
+            Some(Flaw::Utf16)
+        };
+        Self::flawed(path.into(), text.into_owned(), flaw)
     }
 
     pub(crate) fn flawed(path: PathBuf, text: String, flaw: Option<Flaw>) -> Arc<Self> {
@@ -104,6 +133,25 @@ impl SourceFile {
 
     pub(crate) fn place(self: &Arc<Self>, span: Span) -> Place {
         Place { file: Arc::clone(self), span }
+    }
+
+    /// The line that opens the first merge conflict within `span`.
+    pub(crate) fn conflict_in(&self, span: Span) -> Option<Span> {
+        let text = self.slice(span);
+        // Most files end here, after the fastest kind of search.
+        if !text.contains(CONFLICT_END) {
+            return None;
+        }
+        let starts_a_line = |&at: &usize| at == 0 || text[..at].ends_with('\n');
+        let start = text.match_indices(CONFLICT_START).map(|(at, _)| at).find(starts_a_line)?;
+        let length = text[start..].lines().next()?.len();
+        Some(Span::new(span.start + start, span.start + start + length))
+    }
+
+    /// Whether the line that holds `offset` opens, divides or closes a conflict.
+    pub(crate) fn is_conflict_marker(&self, offset: usize) -> bool {
+        let line = self.slice(self.line_at(offset));
+        CONFLICT_MARKERS.iter().any(|marker| line.starts_with(marker))
     }
 
     fn line_starts(&self) -> &[usize] {

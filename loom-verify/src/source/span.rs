@@ -1,3 +1,4 @@
+use std::cmp::Reverse;
 use std::ops::Range;
 
 /// A range of bytes. The end is exclusive.
@@ -46,5 +47,32 @@ impl Span {
 impl From<Range<usize>> for Span {
     fn from(range: Range<usize>) -> Self {
         Self::new(range.start, range.end)
+    }
+}
+
+/// Parts of a file, for quick lookups. They may nest, and do not overlap otherwise.
+#[derive(Default)]
+pub(crate) struct Regions(Vec<Span>);
+
+impl Regions {
+    /// Whether one of them holds all of `span`.
+    pub(crate) fn contain(&self, span: Span) -> bool {
+        let started = self.0.partition_point(|region| region.start <= span.start);
+        self.0[..started].last().is_some_and(|region| region.contains(span))
+    }
+
+    /// Whether one of them has a byte of `span`, or has an empty `span` between two of its bytes.
+    pub(crate) fn overlap(&self, span: Span) -> bool {
+        let started = self.0.partition_point(|region| region.start < span.end);
+        self.0[..started].last().is_some_and(|region| span.start < region.end)
+    }
+}
+
+impl FromIterator<Span> for Regions {
+    fn from_iter<T: IntoIterator<Item = Span>>(spans: T) -> Self {
+        let mut outermost = Vec::from_iter(spans);
+        outermost.sort_unstable_by_key(|span| (span.start, Reverse(span.end)));
+        outermost.dedup_by(|inner, outer| outer.contains(*inner));
+        Self(outermost)
     }
 }

@@ -18,6 +18,8 @@ pub(crate) struct Yaml {
     pub(crate) faults: Vec<Fault>,
     /// The text that was left out so that the rest could be decoded.
     pub(crate) skipped: Vec<Span>,
+    /// The anchored value that each alias stands for.
+    pub(crate) aliased: Vec<Span>,
 }
 
 impl Yaml {

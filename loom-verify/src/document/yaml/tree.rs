@@ -171,6 +171,7 @@ impl<'a> Builder<'a> {
         let Some(Weighed { node, weight }) = self.anchors.get(&anchor).cloned() else {
             return self.unreadable(Fault::new(span, "this alias stands inside its own anchor"));
         };
+        self.yaml.aliased.push(node.span);
         let was_within_budget = self.alias_weight <= ALIAS_BUDGET;
         self.alias_weight += weight;
         if self.alias_weight <= ALIAS_BUDGET {

@@ -31,7 +31,7 @@ pub(crate) static CHECK: Table = Table {
         COMMAND, EXIT_CODE, STDOUT_CONTAINS, STDOUT_NOT_CONTAINS, STDERR_EMPTY,
         Key::new("timeout_secs", Count,
             "The time limit, from 1 to 3600. Unset, it is 300 in `acceptance` and 30 before and after a stage.")
-            .late().mistaken_for(&["timeout"]),
+            .late(),
         LABEL,
     ],
     retired: &[("stderr_contains", "only a wiring test has it; add `2>&1` and use `stdout_contains`")],

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::validate::{Scope, takes_null};
+use super::validate::{Typing, takes_null};
 use super::{CHECK, Key, ROOT, Shape, Table};
 
 /// The JSON Schema (draft 7) of a plan's YAML.
@@ -42,7 +42,7 @@ impl Definitions {
     fn key(&mut self, key: &Key) -> Value {
         let mut schema = json!({"description": key.description()});
         let value = self.shape(key.shape);
-        let may_be_null = !key.is_required && takes_null(key, Scope::Outside);
+        let may_be_null = !key.is_required && takes_null(key, Typing::Lenient);
         extend(&mut schema, if may_be_null { or_null(value) } else { value });
         if let Some(default) = key.default.and_then(|yaml| serde_yaml::from_str(yaml).ok()) {
             schema["default"] = default;

@@ -20,13 +20,13 @@ pub(crate) static PLAN: Table = Table {
     name: "the plan",
     keys: &[
         Key::new("version", Count, "The format's version: 1 or 2.").required(),
-        Key::new("sandbox", Shape::Table(&SANDBOX), "The sandbox policy for every stage."),
+        Key::new("sandbox", Shape::Table(&SANDBOX), "The sandbox policy for every stage.").granting(),
         Key::new("provision", List(&Shape::Table(&PROVISION)),
-            "Commands that prepare each new worktree, in order, with the network open. Knowledge stages get none.")
+            "Commands that prepare each new worktree, in order, with the network open. Knowledge stages get none.").granting()
             .version_2(),
         Key::new("stages", List(&Shape::Table(&STAGE)), "The units of work. Each gets its own agent session.")
             .required(),
-        Key::new("auto_merge", Bool, "Whether a finished stage is merged unasked. Unset, the run decides."),
+        Key::new("auto_merge", Bool, "Whether a finished stage is merged unasked. Unset, the run decides.").granting(),
         Key::new("adjudication", Shape::Table(&ADJUDICATION), "Limits on what dispute verdicts may do."),
         Key::new("context_ceiling_tokens", Count, "The context ceiling of stage sessions. At least 60000.")
             .default("800000"),
@@ -82,14 +82,14 @@ pub(crate) static STAGE: Table = Table {
             .mistaken_for(&["depends_on", "depends", "deps", "needs", "after", "requires"]),
         Key::new("parallel_group", Text, "A label. It has no effect on scheduling."),
         Key::new("files", TEXTS, "Globs of the files that the stage is meant to edit."),
-        Key::new("auto_merge", Bool, "Overrides the plan's `auto_merge`."),
+        Key::new("auto_merge", Bool, "Overrides the plan's `auto_merge`.").granting(),
         Key::new("setup", List(&Command),
             "Commands joined with `&&` in front of each acceptance command. They do not prepare the agent's session."),
         Key::new("acceptance", List(&Shape::Criterion),
             "Checks that must all pass. Each is one `sh -c` call, of at most 300 s by default.")
             .mistaken_for(&["acceptance_criteria", "criteria", "checks"]),
         Key::new("before_stage", List(&Shape::Table(&CHECK)),
-            "Up to 20 preconditions. They run before `provision`, and a failure blocks the stage."),
+            "Up to 20 preconditions. They run before `provision`, and a failure blocks the stage.").granting(),
         Key::new("after_stage", List(&Shape::Table(&CHECK)), "Up to 20 postconditions."),
         Key::new("artifacts", TEXTS, "Up to 100 globs. Each must match a file that is neither blank nor a stub."),
         Key::new("wiring", List(&Shape::Table(&WIRING)), "Patterns that show new code is hooked up."),
@@ -107,15 +107,15 @@ pub(crate) static STAGE: Table = Table {
         Key::new("reachable", List(&Shape::Table(&REACHABLE)), "Symbols that an entry point must reach.").version_2(),
         Key::new("consumer_deferred", Text, "Why nothing in this plan uses the stage's new code yet. One line.").late(),
         Key::new("sandbox", Shape::Table(&SANDBOX),
-            "Overrides of the plan's sandbox. A `network` or `filesystem` table replaces the plan's whole table."),
+            "Overrides of the plan's sandbox. A `network` or `filesystem` table replaces the plan's whole table.").granting(),
         Key::new("model", Choice(&["haiku", "sonnet", "opus", "fable"]),
             "The agent's model. Unset, loom's setting for the stage type applies."),
         Key::new("reasoning_effort", Choice(&["low", "medium", "high", "xhigh", "max"]),
             "How hard the agent thinks. Unset, loom's setting for the stage type applies."),
-        Key::new("implementers", List(&Choice(&["claude", "codex"])), "The kinds of agent that the stage may delegate to.")
+        Key::new("implementers", List(&Choice(&["claude", "codex"])), "The kinds of agent that the stage may delegate to.").granting()
             .default("[claude]"),
         Key::new("execution_mode", Choice(&["single", "team"]), "A hint on how to organise the work.").default("single"),
-        Key::new("ultracode", Bool, "Permits a large fan-out of agents.").default("false"),
+        Key::new("ultracode", Bool, "Permits a large fan-out of agents.").granting().default("false"),
         Key::new("subagent_timeout_secs", Count,
             "The silence after which the session counts as hung. It limits no command.")
             .default("300"),

@@ -12,7 +12,7 @@ pub(crate) use keys::*;
 pub(crate) use sandbox::*;
 pub(crate) use validate::{Validation, Violation, is_split_command, validate};
 
-use crate::document::Node;
+use crate::document::{Entry, Node};
 use crate::wording::closest;
 
 #[derive(Debug)]
@@ -35,6 +35,8 @@ pub(crate) struct Key {
     pub(crate) needs_version_2: bool,
     /// Whether only a loom that confines its checks takes it.
     pub(crate) is_late: bool,
+    /// Whether it can let a stage or the host do more, so that no fix may bring it in unasked.
+    pub(crate) grants: bool,
     /// Names that people reach for instead. loom takes none of them.
     pub(crate) mistaken_for: &'static [&'static str],
 }
@@ -63,6 +65,7 @@ pub(crate) enum Shape {
     Sockets,
 }
 
+const SHORTEST_PREFIX: usize = 3;
 const TEXTS: Shape = Shape::List(&Shape::Text);
 
 impl Table {
@@ -88,11 +91,24 @@ impl Table {
         by_habit.or_else(|| self.key(closest(name, self.keys.iter().map(|key| key.name))?))
     }
 
-    /// The key that `name` is read as in `table`. A mistyped one counts as the key it was meant to
+    /// The keys that `name` is the start of, as `timeout` is of `timeout_secs`.
+    pub(crate) fn completions(&self, name: &str) -> impl Iterator<Item = &'static Key> {
+        let start = name.to_lowercase().replace('-', "_");
+        let is_telling = start.len() >= SHORTEST_PREFIX && self.advice_on_retired(name).is_none();
+        self.keys.iter().filter(move |key| is_telling && key.name.starts_with(&start))
+    }
+
+    /// The key that `entry` is read as in `table`. A mistyped one counts as the key it was meant to
     /// be, unless that is there too, so that its value is still checked.
-    pub(crate) fn meant_key(&self, name: &str, table: &Node) -> Option<&'static Key> {
-        self.key(name)
-            .or_else(|| self.closest_key(name).filter(|key| table.entry(key.name).is_none()))
+    pub(crate) fn meant_key(&self, entry: &Entry, table: &Node) -> Option<&'static Key> {
+        let name = entry.name();
+        let completed = || match Vec::from_iter(self.completions(name))[..] {
+            [only] if validate::suits(&entry.value, only) => Some(only),
+            _ => None,
+        };
+        self.key(name).or_else(|| {
+            self.closest_key(name).or_else(completed).filter(|key| table.entry(key.name).is_none())
+        })
     }
 }
 
@@ -113,6 +129,7 @@ impl Key {
             is_required: false,
             needs_version_2: false,
             is_late: false,
+            grants: false,
             mistaken_for: &[],
         }
     }
@@ -131,6 +148,10 @@ impl Key {
 
     const fn late(self) -> Self {
         Self { is_late: true, ..self }
+    }
+
+    const fn granting(self) -> Self {
+        Self { grants: true, ..self }
     }
 
     const fn mistaken_for(self, names: &'static [&'static str]) -> Self {

@@ -39,22 +39,29 @@ pub(crate) struct Validation {
 
 pub(crate) fn validate(root: &Node) -> Validation {
     let mut validation = Validation::default();
-    validation.table(root, &ROOT, None, Scope::Outside);
+    validation.table(root, &ROOT, None, Typing::Lenient);
     validation
+}
+
+/// Whether `key` could have `value`.
+pub(super) fn suits(value: &Node, key: &'static Key) -> bool {
+    let mut validation = Validation::default();
+    validation.value(value, key, key.shape, None, Typing::Lenient);
+    validation.violations.is_empty()
 }
 
 /// loom reads an acceptance entry without knowing its type, and is stricter there.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Scope {
-    Outside,
-    Acceptance,
+pub(super) enum Typing {
+    Lenient,
+    Strict,
 }
 
 impl Validation {
-    fn table(&mut self, node: &Node, table: &'static Table, owner: Option<Span>, scope: Scope) {
+    fn table(&mut self, node: &Node, table: &'static Table, owner: Option<Span>, typing: Typing) {
         let mut present: Vec<&str> = Vec::new();
         for entry in node.entries() {
-            let meant = table.meant_key(entry.name(), node);
+            let meant = table.meant_key(entry, node);
             if meant.is_none_or(|key| key.name != entry.name()) {
                 self.violations.push(Violation::UnknownKey { table, entry: entry.clone(), meant });
             }
@@ -64,14 +71,14 @@ impl Validation {
                 self.restricted.push((key, entry.clone()));
             }
             if !entry.value.is_null() {
-                self.value(&entry.value, key, key.shape, Some(entry.key.span), scope);
-            } else if !takes_null(key, scope) {
+                self.value(&entry.value, key, key.shape, Some(entry.key.span), typing);
+            } else if !takes_null(key, typing) {
                 let node = Node { span: entry.span(), ..entry.value.clone() };
                 self.violations.push(Violation::InvalidValue { key, shape: key.shape, node });
             } else if let Shape::Table(inner) = key.shape
                 && key.is_required
             {
-                self.table(&entry.value, inner, Some(entry.key.span), scope);
+                self.table(&entry.value, inner, Some(entry.key.span), typing);
             }
         }
         let first_key = node.entries().first().map(|entry| entry.key.span);
@@ -87,7 +94,7 @@ impl Validation {
         key: &'static Key,
         shape: Shape,
         owner: Option<Span>,
-        scope: Scope,
+        typing: Typing,
     ) {
         if let (Shape::Command | Shape::Criterion, Some(tag)) = (shape, swallowed_tag(node)) {
             self.violations.push(Violation::TaggedCommand { node: node.clone(), tag });
@@ -95,23 +102,23 @@ impl Validation {
         }
         match (shape, &*node.value) {
             (_, Value::Unreadable) => {}
-            (Shape::Table(table), Value::Table(..)) => self.table(node, table, owner, scope),
+            (Shape::Table(table), Value::Table(..)) => self.table(node, table, owner, typing),
             (Shape::Criterion, Value::Table(..)) if !is_split_command(node) => {
-                self.table(node, &CHECK, owner, Scope::Acceptance);
+                self.table(node, &CHECK, owner, Typing::Strict);
             }
             (Shape::List(item), Value::List(items, _)) => {
-                items.iter().for_each(|node| self.value(node, key, *item, None, scope));
+                items.iter().for_each(|node| self.value(node, key, *item, None, typing));
             }
-            (Shape::Sockets, Value::List(..)) => self.value(node, key, super::TEXTS, owner, scope),
-            (_, Value::Scalar(_)) if scalar_fits(node, shape, scope) => {}
+            (Shape::Sockets, Value::List(..)) => self.value(node, key, super::TEXTS, owner, typing),
+            (_, Value::Scalar(_)) if scalar_fits(node, shape, typing) => {}
             _ => self.violations.push(Violation::InvalidValue { key, shape, node: node.clone() }),
         }
     }
 }
 
-pub(super) fn takes_null(key: &Key, scope: Scope) -> bool {
+pub(super) fn takes_null(key: &Key, typing: Typing) -> bool {
     match key.shape {
-        Shape::List(_) => scope == Scope::Outside,
+        Shape::List(_) => typing == Typing::Lenient,
         Shape::Table(_) => true,
         // Under `sandbox` itself a stage's booleans are optional, so null may be sound there.
         Shape::Bool => key.default.is_none() || super::SANDBOX.key(key.name).is_some(),
@@ -119,12 +126,12 @@ pub(super) fn takes_null(key: &Key, scope: Scope) -> bool {
     }
 }
 
-fn scalar_fits(node: &Node, shape: Shape, scope: Scope) -> bool {
+fn scalar_fits(node: &Node, shape: Shape, typing: Typing) -> bool {
     let is_plain = node.scalar().is_some_and(|scalar| scalar.style == Style::Plain);
     let is_typed = || is_plain && (node.as_bool().is_some() || node.as_float().is_some());
     match shape {
         Shape::Criterion => !is_typed(),
-        Shape::Text | Shape::Command => scope == Scope::Outside || !is_typed(),
+        Shape::Text | Shape::Command => typing == Typing::Lenient || !is_typed(),
         Shape::StageId | Shape::Folder | Shape::Domain | Shape::Suggested(_) => true,
         Shape::Choice(choices) => node.as_str().is_some_and(|text| choices.contains(&text)),
         Shape::Bool => node.as_bool().is_some(),

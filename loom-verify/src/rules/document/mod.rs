@@ -14,8 +14,9 @@ const SMALL_PLAN: Example = Example::stage("summary: Adds the café's menu.");
 const FILE_UNREADABLE: Rule = Rule {
     id: "file-unreadable",
     summary: "The plan is absent, is no regular file, or is not UTF-8",
-    explanation: "loom reads only UTF-8. A plan in UTF-16 or Latin-1 is still checked, and its \
-        offsets count bytes of the text as UTF-8. `--fix` leaves such a file alone.",
+    explanation: "loom reads only UTF-8. The plan is still checked: as UTF-16 if a byte order mark \
+        says so, or else with U+FFFD for each byte that is not UTF-8. Its offsets count bytes of \
+        that text as UTF-8, and it gets no fixes.",
     bad: Example::described("a plan saved as Latin-1.", || b"# Caf\xe9".to_vec()),
     good: SMALL_PLAN,
     check: file_unreadable,
@@ -25,9 +26,7 @@ const FILE_UNREADABLE: Rule = Rule {
 fn file_unreadable(analysis: &Analysis<'_>, findings: &mut Findings) {
     let (span, encoding) = match analysis.plan.file.flaw() {
         Some(Flaw::Utf16) => (Span::default(), "the file is saved as UTF-16"),
-        Some(Flaw::Latin1(span)) => {
-            (*span, "this character is saved as Latin-1 or a similar code page")
-        }
+        Some(Flaw::InvalidUtf8(span)) => (*span, "this character is saved in another encoding"),
         Some(Flaw::Unreadable(reason)) => {
             findings.add(Span::default(), format!("the plan {reason}"));
             return;

@@ -88,7 +88,7 @@ fn claims(plan: &Plan) -> Vec<Shared<'_>> {
 
 /// For each claim, who collides over it or over a narrower one.
 fn collisions<'a>(plan: &Plan, claims: &[Shared<'a>]) -> Vec<Collision<'a>> {
-    let ancestry = LazyCell::new(|| Ancestry::of(plan));
+    let ancestry = LazyCell::new(|| Ancestry::of(&plan.graph));
     let mut collisions = vec![Collision::new(); claims.len()];
     let mut wider: Vec<usize> = Vec::new();
     for (index, own) in claims.iter().enumerate() {

@@ -25,7 +25,7 @@ fn ignored_knowledge_deny(analysis: &Analysis<'_>, findings: &mut Findings) {
         denial
             .report(findings, "loom ignores this denial, so stages can still write there")
             .help("remove it")
-            .safe_edit("Remove the denial", denial.removal());
+            .unsafe_edit("Remove the denial", denial.removal());
     }
 }
 
@@ -45,6 +45,7 @@ fn redundant_state_deny(analysis: &Analysis<'_>, findings: &mut Findings) {
         denial
             .report(findings, "loom denies writes to its own state without being asked")
             .help("remove it")
-            .safe_edit("Remove the denial", denial.removal());
+            .safe_edit("Remove the denial", denial.removal())
+            .safe_only_if(denial.path.starts_with(".loom/"));
     }
 }

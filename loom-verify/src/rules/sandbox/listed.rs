@@ -9,7 +9,7 @@ use crate::rules::draft::Draft;
 pub(super) struct Listed<'a> {
     plan: &'a Plan,
     list: &'a List<Str>,
-    path: &'a Str,
+    pub(super) path: &'a Str,
     stages: Vec<&'a Stage>,
 }
 

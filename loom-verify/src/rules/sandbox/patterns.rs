@@ -26,7 +26,9 @@ fn invalid_domain(analysis: &Analysis<'_>, findings: &mut Findings) {
             match host_in(domain) {
                 Some(host) => draft
                     .help(format!("write only the host: `{host}`"))
-                    .safe_edit(format!("Allow `{host}`"), fix::rewrite(domain, host)),
+                    .safe_edit(format!("Allow `{host}`"), fix::rewrite(domain, host))
+                    // The whole host is more than one port or path of it.
+                    .safe_only_if(domain.trim().trim_end_matches('/').ends_with(host)),
                 None => {
                     draft.help("write one host an entry, with letters, digits, `.`, `-` and `*`")
                 }

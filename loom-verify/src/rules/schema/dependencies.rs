@@ -1,10 +1,10 @@
 //! Stage ids, and the dependencies that name them.
 
 use crate::analysis::Analysis;
-use crate::fix::{self, Fix};
+use crate::fix;
 use crate::plan::{Plan, Stage, Str, id_fault};
 use crate::rules::{Example, Findings, Rule};
-use crate::wording::closest;
+use crate::wording::{closest, is_sure_slip};
 
 /// Beyond this many unknown ids, comparing each with every stage would take too long.
 const MOST_SUGGESTIONS: usize = 50;
@@ -90,7 +90,8 @@ pub(super) const UNKNOWN_DEPENDENCY: Rule = Rule {
     id: "unknown-dependency",
     fixable: true,
     summary: "A dependency that names no stage",
-    explanation: "loom refuses the plan.",
+    explanation: "loom refuses the plan. The fix is safe only for a slip: `stage-2` is no slip for \
+        `stage-1`.",
     bad: Example::plan(
         "stages:
   - {id: schema, name: Schema, working_dir: .}
@@ -113,11 +114,17 @@ fn unknown_dependency(analysis: &Analysis<'_>, findings: &mut Findings) {
             findings.add(id.span, format!("no stage has the id `{id}`, so loom refuses the plan"));
         let others = plan.stages.iter().filter(|other| other.index != stage.index);
         let ids = others.filter_map(|other| other.id.as_ref()).map(|id| id.as_str());
-        match (count < MOST_SUGGESTIONS).then(|| closest(id, ids)).flatten() {
-            Some(meant) => draft.help(format!("did you mean `{meant}`?")).fix(
-                fix::rewrite(id, meant)
-                    .map(|edit| Fix::safe(format!("Rename `{id}` to `{meant}`"), [edit])),
-            ),
+        let meant = (count < MOST_SUGGESTIONS).then(|| closest(id, ids.clone())).flatten();
+        // A stage that is listed as well, or that waits for this one, is not the one meant.
+        let is_possible = |other: &Stage| {
+            !plan.graph.dependencies(stage.index).contains(&other.index)
+                && !plan.graph.ancestors_of([other.index])[stage.index]
+        };
+        match meant.filter(|meant| plan.stage(meant).is_some_and(is_possible)) {
+            Some(meant) => draft
+                .help(format!("did you mean `{meant}`?"))
+                .safe_edit(format!("Rename `{id}` to `{meant}`"), fix::rewrite(id, meant))
+                .safe_only_if(is_sure_slip(id, meant, ids)),
             None => draft.help("add that stage, or remove the dependency"),
         };
     }

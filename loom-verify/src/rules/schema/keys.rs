@@ -1,20 +1,21 @@
 //! Keys and values that loom cannot deserialise.
 
 use crate::analysis::Analysis;
-use crate::document::{Node, Style, Value};
+use crate::document::{Entry, Node, Style, Value};
 use crate::fix::{self, Edit, Fix, Fresh};
 use crate::plan::schema::{self, Key, Shape, Table, Violation};
 use crate::plan::{Plan, Str};
 use crate::rules::{Example, Findings, Rule};
 use crate::source::Span;
-use crate::wording::{closest, either};
+use crate::wording::{closest, either, is_sure_slip};
 
 pub(super) const UNKNOWN_KEY: Rule = Rule {
     id: "unknown-key",
     fixable: true,
     summary: "A key that loom does not know",
     explanation: "loom refuses an unknown key at every level. The value of a mistyped key is still \
-        checked, as if the key were spelt right.",
+        checked, as if the key were spelt right. A rename is a safe fix only for a slip, and never \
+        into a key that grants something. The retired `truths` move to `acceptance`.",
     bad: Example::stage("acceptence: [make check]"),
     good: Example::stage("acceptance: [make check]"),
     check: unknown_key,
@@ -22,7 +23,8 @@ pub(super) const UNKNOWN_KEY: Rule = Rule {
 };
 
 fn unknown_key(analysis: &Analysis<'_>, findings: &mut Findings) {
-    for violation in &analysis.plan.validation.violations {
+    let plan = analysis.plan;
+    for violation in &plan.validation.violations {
         let Violation::UnknownKey { table, entry, meant } = violation else { continue };
         if super::version::is_context_budget(table, entry) {
             continue;
@@ -31,16 +33,42 @@ fn unknown_key(analysis: &Analysis<'_>, findings: &mut Findings) {
         let message = format!("`{name}` is no key of {}, so loom refuses the plan", table.name);
         let draft = findings.add(entry.key.span, message);
         match meant {
-            Some(meant) => {
-                let edit = Str::of(&entry.key).and_then(|key| fix::rewrite(&key, meant.name));
-                let title = format!("Rename `{name}` to `{}`", meant.name);
-                draft
-                    .help(format!("did you mean `{}`?", meant.name))
-                    .fix(edit.map(|edit| Fix::safe(title, [edit])))
-            }
-            None => draft.help(advice_on_key(table, name)),
+            Some(meant) => draft
+                .help(format!("did you mean `{}`?", meant.name))
+                .fix(rename(entry, meant.name))
+                .safe_only_if(
+                    !meant.grants
+                        && is_sure_slip(name, meant.name, table.keys.iter().map(|key| key.name)),
+                ),
+            None => draft.help(advice_on_key(table, name)).fix(move_truths(plan, table, entry)),
         };
     }
+}
+
+fn rename(entry: &Entry, name: &str) -> Option<Fix> {
+    let edit = fix::rewrite(&Str::of(&entry.key)?, name)?;
+    Some(Fix::safe(format!("Rename `{}` to `{name}`", entry.name()), [edit]))
+}
+
+/// It is unsafe, since a criterion runs behind `setup` and a truth may be no command at all.
+fn move_truths(plan: &Plan, table: &Table, entry: &Entry) -> Option<Fix> {
+    let name = entry.name();
+    if table.name != schema::STAGE.name || !matches!(name, "truths" | "truth_checks") {
+        return None;
+    }
+    let stage = plan.stage_at(entry.key.span.start)?;
+    if !matches!(*entry.value.value, Value::List(..) | Value::Null) {
+        return None;
+    }
+    if entry.value.items().is_empty() {
+        let removal = fix::remove_entry(plan, &stage.node, name)?;
+        return Some(Fix::safe(format!("Remove the empty `{name}`"), [removal]));
+    }
+    let edits = match &stage.acceptance.entry {
+        Some(acceptance) => fix::merge_lists(plan, &stage.node, entry, acceptance)?,
+        None => rename(entry, "acceptance")?.edits,
+    };
+    Some(Fix::changing_a_check(format!("Move `{name}` to `acceptance`"), edits))
 }
 
 fn advice_on_key(table: &Table, name: &str) -> String {
@@ -52,12 +80,18 @@ fn advice_on_key(table: &Table, name: &str) -> String {
         &schema::PLAN,
         &schema::CHECK,
     ];
+    let completions: Vec<&str> = table.completions(name).map(|key| key.name).collect();
+    let completed_in = |home: &&Table| Some((home.completions(name).next()?.name, home.name));
     if let Some(advice) = table.advice_on_retired(name) {
         advice.to_owned()
     } else if let Some(home) = homes.iter().find(|home| home.key(name).is_some()) {
         format!("it is a key of {}; check its indentation", home.name)
     } else if let Some(present) = table.closest_key(name) {
         format!("did you mean `{}`? Merge the two", present.name)
+    } else if !completions.is_empty() {
+        format!("did you mean {}?", either(completions))
+    } else if let Some((key, home)) = homes.iter().find_map(completed_in) {
+        format!("did you mean `{key}`? It is a key of {home}")
     } else {
         format!("remove it, or use {}", either(table.keys.iter().map(|key| key.name)))
     }
@@ -131,11 +165,8 @@ fn invalid_value(analysis: &Analysis<'_>, findings: &mut Findings) {
         let message =
             format!("{subject} must be {}, so loom refuses {}", shape.describe(), found(node));
         let draft = findings.add(node.alias.unwrap_or(node.span), message);
-        if let Some((help, replacement)) = correction(plan, node, *shape) {
-            let title = |text: &str| format!("Change to `{text}`");
-            draft.help(help).fix(
-                replacement.map(|text| Fix::safe(title(&text), [Edit::replace(node.span, text)])),
-            );
+        if let Some((help, fix)) = correction(plan, node, *shape) {
+            draft.help(help).fix(fix).safe_only_if(!key.grants);
         }
     }
 }
@@ -152,31 +183,47 @@ fn found(node: &Node) -> String {
     }
 }
 
-/// Advice, and what to write instead where the author's meaning is clear.
-fn correction(plan: &Plan, node: &Node, shape: Shape) -> Option<(String, Option<String>)> {
+/// Advice, and a fix where the author's meaning can be told.
+fn correction(plan: &Plan, node: &Node, shape: Shape) -> Option<(String, Option<Fix>)> {
     let written = plan.file.slice(node.span);
-    let is_one_line = node.alias.is_none() && !written.contains('\n');
-    let quoted = || is_one_line.then(|| format!("'{}'", written.replace('\'', "''")));
+    let replace = |title: String, text: &str| {
+        let is_one_line = node.alias.is_none() && !written.contains('\n');
+        is_one_line.then(|| Fix::safe(title, [Edit::replace(node.span, text)]))
+    };
+    let quoted = || {
+        let text = format!("'{}'", written.replace('\'', "''"));
+        replace(format!("Change to `{text}`"), &text).filter(|_| !written.starts_with('{'))
+    };
     let is_textual = matches!(shape, Shape::Text | Shape::Command | Shape::Criterion);
     if is_textual && schema::is_split_command(node) {
-        return Some((
-            "YAML reads `: ` as the end of a key; put the text in quotes".into(),
-            quoted(),
-        ));
+        let advice = "YAML reads `: ` as the end of a key; put the text in quotes";
+        return Some((advice.into(), quoted()));
     }
     let text = node.as_str()?;
-    let meant = match shape {
+    let (meant, is_sure) = match shape {
         _ if is_textual => return Some(("put it in quotes".into(), quoted())),
-        Shape::Choice(choices) => closest(text, choices.iter().copied())?,
-        Shape::Bool if ["yes", "on", "y", "1"].contains(&&*text.to_lowercase()) => "true",
-        Shape::Bool if ["no", "off", "n", "0"].contains(&&*text.to_lowercase()) => "false",
+        Shape::Choice(choices) => {
+            let meant =
+                closest(text, choices.iter().copied()).or_else(|| named_in(text, choices))?;
+            (meant, is_sure_slip(text, meant, choices.iter().copied()))
+        }
+        Shape::Bool if ["yes", "on", "y", "1"].contains(&&*text.to_lowercase()) => ("true", true),
+        Shape::Bool if ["no", "off", "n", "0"].contains(&&*text.to_lowercase()) => ("false", true),
         Shape::Table(table) if table.key("command").is_some() => {
             return Some(("write `command:` in front of it".into(), None));
         }
         Shape::List(_) => return Some(("put it on a line of its own, after `- `".into(), None)),
         _ => return None,
     };
-    Some((format!("did you mean `{meant}`?"), is_one_line.then(|| meant.to_owned())))
+    let fix = replace(format!("Rename `{text}` to `{meant}`"), meant);
+    Some((format!("did you mean `{meant}`?"), fix.map(|fix| fix.safe_only_if(is_sure))))
+}
+
+/// The one choice that is a word of `text`, as `opus` is of `opus[1m]` and `claude-opus-4-1`.
+fn named_in(text: &str, choices: &[&'static str]) -> Option<&'static str> {
+    let words = || text.split(|letter: char| !letter.is_alphabetic());
+    let mut named = choices.iter().filter(|it| words().any(|word| word.eq_ignore_ascii_case(it)));
+    named.next().copied().filter(|_| named.next().is_none())
 }
 
 pub(super) const NEGATION_READ_AS_TAG: Rule = Rule {
@@ -198,11 +245,12 @@ fn negation_read_as_tag(analysis: &Analysis<'_>, findings: &mut Findings) {
         let span = tag.cover(node.span);
         let written = file.slice(span);
         let command = match node.scalar() {
-            Some(scalar) if scalar.style == Style::Plain => {
-                format!("{} {}", file.slice(*tag), scalar.text)
-            }
-            _ => written.to_owned(),
+            Some(scalar) => format!("{} {}", file.slice(*tag), scalar.text),
+            None => written.to_owned(),
         };
+        // `!include x` and `! "x"` may be meant as tags.
+        let is_sure =
+            file.slice(*tag) == "!" && node.scalar().is_none_or(|it| it.style == Style::Plain);
         let command = format!("! {}", command.trim_start_matches('!').trim_start());
         let edit = Edit::replace(span, format!("'{}'", command.replace('\'', "''")));
         findings
@@ -217,6 +265,7 @@ fn negation_read_as_tag(analysis: &Analysis<'_>, findings: &mut Findings) {
             .fix(
                 (!command.contains('\n'))
                     .then(|| Fix::safe("Quote the command with its `!`", [edit])),
-            );
+            )
+            .safe_only_if(is_sure);
     }
 }

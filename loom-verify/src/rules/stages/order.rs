@@ -84,12 +84,11 @@ fn add_stages(
         return None;
     }
     edits.extend(fix::extend_list(plan, &plan.stages.entry.as_ref()?.value, &[], stages)?);
-    Some(Fix::safe(format!("Add {}", all_of(ids())), edits))
+    // The criteria of an integration-verify stage are a guess, and run the project's code.
+    Some(Fix::safe(format!("Add {}", all_of(ids())), edits).safe_only_if(!kinds.contains(&VERIFY)))
 }
 
 fn add_dependencies(plan: &Plan, stage: &Stage, ids: &[&str]) -> Option<Vec<Edit>> {
-    // Other stages may share an anchored list.
-    let is_shared = stage.dependencies.entry.iter().any(|entry| entry.value.alias.is_some());
     let ids = ids.iter().copied().map(Fresh::text).collect();
-    fix::extend_list(plan, &stage.node, &["dependencies"], ids).filter(|_| !is_shared)
+    fix::extend_list(plan, &stage.node, &["dependencies"], ids)
 }

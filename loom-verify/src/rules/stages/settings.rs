@@ -25,7 +25,7 @@ fn ultracode_misplaced(analysis: &Analysis<'_>, findings: &mut Findings) {
             findings
                 .add(flag.span, message)
                 .help("turn it off")
-                .safe_edit("Change to `false`", Some(Edit::replace(flag.span, "false")));
+                .unsafe_edit("Change to `false`", Some(Edit::replace(flag.span, "false")));
         }
     }
 }

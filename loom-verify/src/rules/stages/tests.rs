@@ -23,7 +23,7 @@ fn missing_closing_stages_are_one_finding_whose_fix_passes_every_rule() {
     for files in manifests {
         let staged = ONE_STAGE.with_files(files).staged();
         assert_eq!(failing(&staged.report().findings), ["distill-count"]);
-        let fixed = crate::fix(&staged.file, &staged.repo(), &staged.config, Safety::Safe);
+        let fixed = crate::fix(&staged.file, &staged.repo(), &staged.config, Safety::Unsafe);
         assert_eq!(fixed.applied.len(), 1, "{}", fixed.report.file.text());
         assert!(failing(&fixed.report.findings).is_empty(), "{:#?}", fixed.report.findings);
     }

@@ -38,7 +38,8 @@ fn bug_fix_mismatch(analysis: &Analysis<'_>, findings: &mut Findings) {
                 findings
                     .refuse(test.key, "the stage has a regression test but is no bug fix")
                     .help("write `bug_fix: true`")
-                    .safe_edit("Set `bug_fix: true`", edit);
+                    .safe_edit("Set `bug_fix: true`", edit)
+                    .safe_only_if(stage.bug_fix.is_none());
             }
             _ => {}
         }
