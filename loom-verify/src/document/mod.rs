@@ -9,7 +9,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub(crate) use node::{Entry, Layout, Node, Scalar, Style, Value};
-pub(crate) use yaml::Yaml;
+pub(crate) use yaml::{Misplaced, Yaml, closers};
 
 use crate::source::{Flaw, SourceFile, Span, Text};
 use outline::Outline;
@@ -42,19 +42,25 @@ pub(crate) struct Document {
 }
 
 impl Document {
+    /// Knows nothing of a plan's keys, so it may repair a syntax error less well.
     pub(crate) fn read(file: &Arc<SourceFile>) -> Self {
+        Self::read_with(file, |_| Vec::new())
+    }
+
+    pub(crate) fn read_with(file: &Arc<SourceFile>, misplaced: Misplaced) -> Self {
         if !is_readable(file) {
             return Self { body: None, block_fault: None, yaml: Yaml::default() };
         }
         let (body, block_fault) =
             if is_bare_yaml(file) { (Some(file.content()), None) } else { block::find(file) };
-        Self { body, block_fault, yaml: body.map(|body| decode(file, body)).unwrap_or_default() }
+        let yaml = body.map(|body| decode(file, body, misplaced)).unwrap_or_default();
+        Self { body, block_fault, yaml }
     }
 }
 
 /// A merge conflict is one fault, though the parser trips over each of its markers.
-fn decode(file: &Arc<SourceFile>, body: Span) -> Yaml {
-    let mut yaml = Yaml::decode(&Text::verbatim(file.place(trimmed(file, body))));
+fn decode(file: &Arc<SourceFile>, body: Span, misplaced: Misplaced) -> Yaml {
+    let mut yaml = Yaml::decode(&Text::verbatim(file.place(trimmed(file, body))), misplaced);
     if let Some(marker) = file.conflict_in(body).filter(|_| !yaml.faults.is_empty()) {
         yaml.faults.retain(|fault| !file.is_conflict_marker(fault.span.start));
         let fault = Fault::new(marker, "the plan has a merge conflict, so loom refuses it");

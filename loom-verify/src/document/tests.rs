@@ -7,7 +7,7 @@ const BLOCK: &str = "<!-- loom METADATA -->\n```yaml\nloom: 1\n```\n<!-- END loo
 
 fn decode(yaml: &str) -> (Arc<SourceFile>, Yaml) {
     let file = SourceFile::new("a.yaml", yaml);
-    let yaml = Yaml::decode(&Text::verbatim(file.place(file.content())));
+    let yaml = Yaml::decode(&Text::verbatim(file.place(file.content())), |_| Vec::new());
     (file, yaml)
 }
 

@@ -104,7 +104,7 @@ mod tests {
         for (stages, new, reason) in [
             ("id: a¦", "b c", "only ASCII letters"),
             ("id: a¦\n  - id: b", "b", "another stage"),
-            ("id: x¦\n  - id: b\n    dependencies: [x", "c", "line 5"),
+            ("id: x¦\n  - id: b\n    dependencies: [x] y", "c", "line 5"),
             ("name: a¦", "c", "only a stage's id"),
         ] {
             assert!(renamed(stages, new).unwrap_err().contains(reason), "{stages}");

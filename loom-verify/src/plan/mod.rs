@@ -61,7 +61,7 @@ pub(crate) struct Provision {
 
 impl Plan {
     pub(crate) fn read(file: &Arc<SourceFile>) -> Self {
-        let document = Document::read(file);
+        let document = Document::read_with(file, schema::misplaced);
         let nothing = Node::new(document.body.unwrap_or_default(), Value::Null);
         let root = document.yaml.root.as_ref();
         let validation = root.map(schema::validate).unwrap_or_default();

@@ -1,13 +1,21 @@
 //! YAML to [`Node`]s. Only this folder knows the parser library.
 
+mod lines;
 mod recovery;
+mod repairs;
 mod scalar;
 mod tree;
 
 use std::sync::Arc;
 
+pub(crate) use lines::closers;
+
 use super::{Fault, Node};
 use crate::source::{SourceFile, Span, Text};
+
+/// Finds the keys and values that make no sense where they stand in a document. That tells a right
+/// repair of a syntax error from one that merely parses.
+pub(crate) type Misplaced = fn(&Node) -> Vec<Span>;
 
 /// One YAML document, decoded around its faults.
 #[derive(Default)]
@@ -23,8 +31,8 @@ pub(crate) struct Yaml {
 }
 
 impl Yaml {
-    pub(crate) fn decode(text: &Text) -> Self {
-        recovery::decode(text)
+    pub(crate) fn decode(text: &Text, misplaced: Misplaced) -> Self {
+        recovery::decode(text, misplaced)
     }
 
     /// A whole file, which must have no syntax error.

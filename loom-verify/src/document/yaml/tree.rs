@@ -22,6 +22,8 @@ pub(super) struct SyntaxError {
     pub(super) suspects: Vec<usize>,
     /// Whether a limit was passed, so that no small repair can help.
     pub(super) is_final: bool,
+    /// What was read before it.
+    pub(super) so_far: Box<Yaml>,
 }
 
 pub(super) fn build(text: &Text) -> Result<Yaml, SyntaxError> {
@@ -253,17 +255,21 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn error(&self, problem: String, at: usize) -> SyntaxError {
+    fn error(&mut self, problem: String, at: usize) -> SyntaxError {
         let brackets = self.open.iter().filter(|open| open.layout == Layout::Flow).take(1);
         let suspects = brackets.map(|open| open.start).chain([self.last_scalar]).collect();
-        SyntaxError { problem, at, suspects, is_final: false }
+        while !self.open.is_empty() {
+            self.close(Span::empty(self.text.len()));
+        }
+        let so_far = Box::new(std::mem::take(&mut self.yaml));
+        SyntaxError { problem, at, suspects, is_final: false, so_far }
     }
 
-    fn too_deep(&self, at: usize) -> SyntaxError {
+    fn too_deep(&mut self, at: usize) -> SyntaxError {
         self.past_limit(format!("it nests more than {DEPTH_LIMIT} levels deep"), at)
     }
 
-    fn past_limit(&self, problem: String, at: usize) -> SyntaxError {
+    fn past_limit(&mut self, problem: String, at: usize) -> SyntaxError {
         SyntaxError { is_final: true, ..self.error(problem, at) }
     }
 }

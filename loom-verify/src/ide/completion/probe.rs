@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use crate::document::closers;
 use crate::ide::spot::{self, Spot};
 use crate::plan::Plan;
 use crate::{SourceFile, Span};
@@ -62,20 +63,4 @@ impl Probe {
         let yaml = &self.plan.document.yaml;
         yaml.faults.len() + yaml.skipped.len()
     }
-}
-
-/// What closes the quote and the brackets that `line` leaves open.
-fn closers(line: &str) -> String {
-    let mut open: Vec<char> = Vec::new();
-    for character in line.chars() {
-        match (open.last(), character) {
-            (Some(&closer), _) if closer == character => drop(open.pop()),
-            (Some('"' | '\''), _) => {}
-            (_, '"' | '\'') => open.push(character),
-            (_, '[') => open.push(']'),
-            (_, '{') => open.push('}'),
-            _ => {}
-        }
-    }
-    open.into_iter().rev().collect()
 }

@@ -10,7 +10,7 @@ pub(crate) use checks::*;
 pub use json::json_schema;
 pub(crate) use keys::*;
 pub(crate) use sandbox::*;
-pub(crate) use validate::{Validation, Violation, is_split_command, validate};
+pub(crate) use validate::{Validation, Violation, is_split_command, misplaced, validate};
 
 use crate::document::{Entry, Node};
 use crate::wording::closest;

@@ -50,6 +50,19 @@ pub(super) fn suits(value: &Node, key: &'static Key) -> bool {
     validation.violations.is_empty()
 }
 
+/// The unknown keys, and the values that are not even the right kind of node.
+pub(crate) fn misplaced(root: &Node) -> Vec<Span> {
+    let place = |violation: Violation| match violation {
+        Violation::UnknownKey { entry, .. } => Some(entry.key.span),
+        Violation::InvalidValue { shape: Shape::List(_) | Shape::Table(_), node, .. } => {
+            Some(node.span)
+        }
+        Violation::InvalidValue { node, .. } => node.scalar().is_none().then_some(node.span),
+        _ => None,
+    };
+    validate(root).violations.into_iter().filter_map(place).collect()
+}
+
 /// loom reads an acceptance entry without knowing its type, and is stricter there.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Typing {

@@ -1,5 +1,8 @@
 //! Why loom cannot read a plan at all.
 
+#[cfg(test)]
+mod tests;
+
 use super::{Example, Findings, Rule};
 use crate::Span;
 use crate::analysis::Analysis;
@@ -78,9 +81,10 @@ const METADATA_MISSING: Rule = Rule {
 const YAML_INVALID: Rule = Rule {
     id: "yaml-invalid",
     summary: "The YAML has a syntax error or a repeated key",
-    explanation: "loom refuses the plan. The faulty part of the line is left out and the rest is \
-        still checked, for up to 20 faults. The YAML may nest 64 levels deep, and its aliases may \
-        expand to 1 MiB.",
+    explanation: "loom refuses the plan. A missing bracket, quote, colon, space or dash and a wrong \
+        indentation are named, and the plan is checked as if they were right. Any other faulty part \
+        of a line is left out. That holds for up to 20 faults. The YAML may nest 64 levels deep, and \
+        its aliases may expand to 1 MiB.",
     bad: Example::stage("summary: Cart: totals and tax"),
     good: Example::stage("summary: \"Cart: totals and tax\""),
     check: |analysis, findings| report(&analysis.plan.document.yaml.faults, findings),

@@ -71,7 +71,19 @@ fn move_truths(plan: &Plan, table: &Table, entry: &Entry) -> Option<Fix> {
     Some(Fix::changing_a_check(format!("Move `{name}` to `acceptance`"), edits))
 }
 
-fn advice_on_key(table: &Table, name: &str) -> String {
+/// YAML reads `id:api` and `-make` as text, where a table or a list of this shape was meant.
+fn missing_space(written: &str, shape: Shape) -> Option<String> {
+    match shape {
+        Shape::List(_) => written.starts_with('-').then(|| "add a space after the dash".to_owned()),
+        Shape::Table(table) => {
+            let key = table.key(written.split_once(':')?.0)?;
+            Some(format!("add a space after `{}:`", key.name))
+        }
+        _ => None,
+    }
+}
+
+fn advice_on_key(table: &'static Table, name: &str) -> String {
     let homes = [
         &schema::NETWORK,
         &schema::FILESYSTEM,
@@ -84,6 +96,8 @@ fn advice_on_key(table: &Table, name: &str) -> String {
     let completed_in = |home: &&Table| Some((home.completions(name).next()?.name, home.name));
     if let Some(advice) = table.advice_on_retired(name) {
         advice.to_owned()
+    } else if let Some(advice) = missing_space(name, Shape::Table(table)) {
+        advice
     } else if let Some(home) = homes.iter().find(|home| home.key(name).is_some()) {
         format!("it is a key of {}; check its indentation", home.name)
     } else if let Some(present) = table.closest_key(name) {
@@ -186,6 +200,9 @@ fn found(node: &Node) -> String {
 /// Advice, and a fix where the author's meaning can be told.
 fn correction(plan: &Plan, node: &Node, shape: Shape) -> Option<(String, Option<Fix>)> {
     let written = plan.file.slice(node.span);
+    if let Some(advice) = missing_space(written, shape) {
+        return Some((advice, None));
+    }
     let replace = |title: String, text: &str| {
         let is_one_line = node.alias.is_none() && !written.contains('\n');
         is_one_line.then(|| Fix::safe(title, [Edit::replace(node.span, text)]))
