@@ -5,7 +5,7 @@ mod replace;
 
 use std::path::PathBuf;
 
-use loom_verify::{Fixed, Report, Safety, fix, verify};
+use loom_verify::{Fix, Fixed, Report, Safety, SourceFile, fix_where, verify};
 
 use crate::exit::{self, Error, Outcome};
 use crate::parallel;
@@ -97,15 +97,28 @@ impl Args {
         for (input, fixed) in inputs.iter().zip(self.fixed(inputs)) {
             diff::print(input, fixed.report.file.text(), self.output.terminal())?;
             titles("would fix", &fixed).iter().for_each(|title| exit::eprint(title));
+            let offered = fixed.report.findings.iter().filter_map(|finding| finding.fix.as_ref());
+            for Fix { title, .. } in offered.filter(|fix| self.is_asked_for(fix)) {
+                exit::eprint(&format!(
+                    "note: left to --fix, since its lines have a credential or a control \
+                     character: {title}"
+                ));
+            }
             fixed.report.notes.iter().for_each(|note| exit::eprint(&format!("note: {note}")));
         }
         Ok(all_pass(&self.check(inputs)))
     }
 
+    fn is_asked_for(&self, fix: &Fix) -> bool {
+        self.fixes.unsafe_fixes || fix.safety == Safety::Safe
+    }
+
     fn fixed(&self, inputs: &[Input]) -> Vec<Fixed> {
-        let safety = if self.fixes.unsafe_fixes { Safety::Unsafe } else { Safety::Safe };
+        let is_wanted = |fix: &Fix, plan: &SourceFile| {
+            self.is_asked_for(fix) && (!self.fixes.diff || diff::can_show(fix, plan))
+        };
         parallel::map(inputs, |input| {
-            fix(&input.plan, &input.project.repo, &input.project.config, safety)
+            fix_where(&input.plan, &input.project.repo, &input.project.config, is_wanted)
         })
     }
 

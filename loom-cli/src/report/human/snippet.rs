@@ -200,15 +200,23 @@ impl Shown {
     }
 }
 
-/// A line is masked whole, since a cut could split a credential from what marks it, and once,
-/// since one long line may hold every finding.
+/// A file is masked whole, since a cut could split a credential from what marks it, and once, since
+/// it may hold every finding.
 #[derive(Default)]
 pub(super) struct MaskedLines(HashMap<(PathBuf, Span), String>);
 
 impl MaskedLines {
+    /// Only a lockfile is larger, and its lines stand alone.
+    const LARGEST_WHOLE: usize = 1 << 20;
+
     /// As long as the line itself, so offsets into it still hold.
     fn get(&mut self, file: &SourceFile, line: Span) -> &str {
-        let mask = || mask_credentials(&file.text()[line.range()]).into_owned();
-        self.0.entry((file.path().to_path_buf(), line)).or_insert_with(mask)
+        let text = file.text();
+        let is_whole = text.len() <= Self::LARGEST_WHOLE;
+        let part = if is_whole { Span::new(0, text.len()) } else { line };
+        let masked = self.0.entry((file.path().to_path_buf(), part)).or_insert_with(|| {
+            if is_whole { file.masked_text() } else { mask_credentials(&text[line.range()]) }.into()
+        });
+        &masked[line.start - part.start..line.end - part.start]
     }
 }
