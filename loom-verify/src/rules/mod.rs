@@ -4,8 +4,6 @@
 //! examples stand beside its code.
 
 mod baseline;
-#[cfg(test)]
-mod cases;
 mod commands;
 mod contracts;
 mod criteria;

@@ -1,6 +1,6 @@
 use crate::Severity::{Hint, Warning};
 use crate::rules::Example;
-use crate::rules::cases::Cases;
+use crate::rules::testing::RuleTest;
 
 const PROJECT: Example = Example::NONE
     .with_files(&[
@@ -15,8 +15,8 @@ const PROJECT: Example = Example::NONE
         ("go.mod", "module shop\nrequire chi\n"),
     ]);
 
-fn green() -> Cases {
-    Cases::of("already-green", PROJECT)
+fn green() -> RuleTest {
+    RuleTest::of("already-green", PROJECT)
 }
 
 #[test]
@@ -89,7 +89,7 @@ fn a_started_plan_is_not_held_against_head() {
 
 #[test]
 fn an_untracked_operand_is_fine_if_the_stage_creates_it() {
-    let cases = Cases::of("operand-untracked", PROJECT);
+    let cases = RuleTest::of("operand-untracked", PROJECT);
     cases.marks("cargo build && test -s .env", &[".env"]);
     cases.allows(&["grep -q a missing", "test ! -e .env", "cp go.mod .env && grep -q a .env"]);
     assert_eq!(cases.marked("wiring: [{source: notes.txt}]"), ["notes.txt"]);

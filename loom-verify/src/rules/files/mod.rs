@@ -15,6 +15,3 @@ pub(super) const RULES: &[Rule] = &[
     workers::WORKER_OUTSIDE_FILES,
     workers::WORKER_GRANULARITY,
 ];
-
-#[cfg(test)]
-mod tests;

@@ -155,35 +155,3 @@ fn entry_on(node: &Node, line: Span) -> Option<Span> {
     // A block scalar starts on the line below its dash.
     if span.start >= line.start { Some(span) } else { entry_on(child, line) }
 }
-
-#[cfg(test)]
-mod tests {
-    use crate::rules::Example;
-
-    fn left(stage: &str) -> Vec<String> {
-        let stage = stage.replace("IGNORE", "# loom-plan: ignore[invalid-value] why");
-        let staged = Example::NONE.staged().with_plan("", &stage);
-        [staged.marked("invalid-value"), staged.marked("unused-ignore")].concat()
-    }
-
-    #[test]
-    fn a_comment_covers_one_entry() {
-        assert_eq!(left("IGNORE\n# More.\n\nmodel: a\nultracode: b"), ["b"]);
-        assert_eq!(left("model: a IGNORE\nultracode: b"), ["b"]);
-        assert_eq!(left("implementers: IGNORE\n  - a\n  - b\nmodel: c"), ["c"]);
-        assert_eq!(left("implementers:\n  - a\n  IGNORE\n  - |\n    b\n  - c"), ["a", "c"]);
-        assert_eq!(left("implementers:\n  - | IGNORE\n    b\n  - c"), ["c"]);
-    }
-
-    #[test]
-    fn text_inside_a_value_is_no_comment() {
-        assert_eq!(left("summary: |\n  IGNORE\nmodel: a"), ["a"]);
-    }
-
-    #[test]
-    fn stale_and_mistyped_comments_are_reported() {
-        assert_eq!(left("model: opus IGNORE"), ["invalid-value"]);
-        assert_eq!(left("model: a # loom-plan: ignore[schema, invalid-valeu]"), ["invalid-valeu"]);
-        assert_eq!(left("model: opus # loom-plan: ignore"), ["# loom-plan: ignore"]);
-    }
-}

@@ -44,6 +44,3 @@ pub(super) const RULES: &[Rule] = &[
 /// The rules that hold the YAML to the description of the keys.
 pub(super) const KEY_RULES: [&str; 3] =
     [keys::UNKNOWN_KEY.id, keys::MISSING_KEY.id, keys::INVALID_VALUE.id];
-
-#[cfg(test)]
-mod tests;

@@ -1,6 +1,6 @@
 use crate::Severity::{self, Error, Warning};
 use crate::rules::Example;
-use crate::rules::cases::Cases;
+use crate::rules::testing::RuleTest;
 
 const PROJECT: Example = Example::NONE.with_files(&[
     (
@@ -15,7 +15,7 @@ const PROJECT: Example = Example::NONE.with_files(&[
 ]);
 
 fn assert_in_iv(rule: &'static str, expected: &[Severity], lists: &[&str]) {
-    let cases = Cases::of(rule, PROJECT);
+    let cases = RuleTest::of(rule, PROJECT);
     for criteria in lists {
         let stage = format!("id: integration-verify\nacceptance: [{criteria}]");
         assert_eq!(cases.severities(&stage), expected, "{criteria}");
@@ -88,7 +88,7 @@ fn a_run_of_nothing_or_of_one_package_is_a_warning() {
 
 #[test]
 fn a_full_run_elsewhere_is_found_from_its_own_folder() {
-    let cases = Cases::of("full-suite-outside-iv", PROJECT);
+    let cases = RuleTest::of("full-suite-outside-iv", PROJECT);
     cases.marks("cargo test -- --skip slow", &["cargo test -- --skip slow"]);
     cases.allows(&[
         "cargo test -p a", "cargo test --no-run", "npm test", "make test", "pytest tests/unit",

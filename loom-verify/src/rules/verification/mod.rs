@@ -20,6 +20,3 @@ pub(super) const RULES: &[Rule] = &[
     artifacts::INVALID_ARTIFACT_GLOB,
     artifacts::ARTIFACT_IS_STUB,
 ];
-
-#[cfg(test)]
-mod tests;

@@ -1,6 +1,6 @@
 use crate::Severity::{Error, Warning};
 use crate::rules::Example;
-use crate::rules::cases::Cases;
+use crate::rules::testing::RuleTest;
 
 const HOST_PATH_RULES: [&str; 5] = [
     "temp-path-in-command", "write-outside-worktree", "tmp-substring", "tmpdir-override",
@@ -9,7 +9,7 @@ const HOST_PATH_RULES: [&str; 5] = [
 
 #[test]
 fn home_must_be_literal() {
-    let cases = Cases::of("home-from-expansion", Example::NONE);
+    let cases = RuleTest::of("home-from-expansion", Example::NONE);
     cases.marks("HOME=$PWD ./run.sh", &["HOME=$PWD"]);
     cases.marks(r#"export HOME="$X/h"; make"#, &[r#"HOME="$X/h""#]);
     cases.marks("env HOME=$(pwd) make", &["HOME=$(pwd)"]);
@@ -21,7 +21,7 @@ fn home_must_be_literal() {
 
 #[test]
 fn mktemp_gets_the_template_that_loom_accepts() {
-    let cases = Cases::of("bare-mktemp-dir", Example::NONE);
+    let cases = RuleTest::of("bare-mktemp-dir", Example::NONE);
     cases.fixes(r#"cd "$(mktemp -d)""#, r#"cd "$(mktemp -d "${TMPDIR:-/tmp}/tmp.XXXXXX")""#);
     cases.fixes(r#"mktemp -d "$TMPDIR/a.XXXX""#, r#"mktemp -d "${TMPDIR:-/tmp}/a.XXXX""#);
     cases.fixes("mktemp -dt a.XXX 2>&1", r#"mktemp -d "${TMPDIR:-/tmp}/a.XXX" 2>&1"#);
@@ -37,7 +37,7 @@ fn mktemp_gets_the_template_that_loom_accepts() {
 
 #[test]
 fn a_host_path_gets_one_finding() {
-    let cases = Cases::of("", Example::NONE);
+    let cases = RuleTest::of("", Example::NONE);
     for (command, expected) in [
         ("cat /tmp/log", Some("temp-path-in-command")),
         ("./gen --out=//var/tmp/a", Some("temp-path-in-command")),
@@ -71,7 +71,7 @@ fn a_host_path_gets_one_finding() {
 
 #[test]
 fn a_write_is_an_error_only_where_loom_refuses_it() {
-    let cases = Cases::of("write-outside-worktree", Example::NONE);
+    let cases = RuleTest::of("write-outside-worktree", Example::NONE);
     let grant = "sandbox: {filesystem: {allow_write: [~/.cache]}}";
     assert_eq!(cases.severities(&format!("{grant}\nsetup: [touch ~/.cache/a]")), [Error]);
     assert_eq!(cases.severities(&format!("{grant}\nsetup: [cp a $HOME/.cache/a]")), []);
@@ -81,7 +81,7 @@ fn a_write_is_an_error_only_where_loom_refuses_it() {
 
 #[test]
 fn a_temp_path_is_mended_within_its_quotes() {
-    let cases = Cases::of("temp-path-in-command", Example::NONE);
+    let cases = RuleTest::of("temp-path-in-command", Example::NONE);
     cases.fixes(r#"cat "/tmp/a b""#, r#"cat "${TMPDIR:-/tmp}/a b""#);
     cases.fixes("./gen --out=/tmp/a", r#"./gen --out="${TMPDIR:-/tmp}"/a"#);
     cases.fixes("cat '/tmp/a'", "cat '/tmp/a'");
@@ -89,7 +89,7 @@ fn a_temp_path_is_mended_within_its_quotes() {
 
 #[test]
 fn only_a_plan_that_gets_renamed_is_a_wrong_path() {
-    let cases = Cases::of("plan-path", Example::NONE);
+    let cases = RuleTest::of("plan-path", Example::NONE);
     cases.marks("test -f ${WORKTREE}/doc/plans/P.md", &["${WORKTREE}/doc/plans/P.md"]);
     cases.marks("P=doc/plans/PLAN-a.md; cat $P", &["P=doc/plans/PLAN-a.md"]);
     cases.allows(&[
@@ -101,7 +101,7 @@ fn only_a_plan_that_gets_renamed_is_a_wrong_path() {
 #[test]
 fn sockets_cannot_be_granted() {
     let makefile = "image:\n\tdocker build .\nmaybe:\n\tdocker ps || true\n";
-    let cases = Cases::of("ungrantable-resource", Example::NONE);
+    let cases = RuleTest::of("ungrantable-resource", Example::NONE);
     cases.write("Makefile", makefile);
     cases.marks("timeout -s INT 9 docker ps", &["docker ps"]);
     cases.marks("loom knowledge context cart", &["loom knowledge context cart"]);
@@ -116,7 +116,7 @@ fn sockets_cannot_be_granted() {
 
 #[test]
 fn typographic_syntax_is_retyped_and_text_is_left() {
-    let cases = Cases::of("typographic-syntax", Example::NONE);
+    let cases = RuleTest::of("typographic-syntax", Example::NONE);
     cases.fixes("grep –q ‘a b’ f", "grep -q 'a b' f");
     cases.fixes("cargo\u{a0}test —lib –-locked", "cargo test --lib --locked");
     cases.allows(&[
@@ -128,7 +128,7 @@ fn typographic_syntax_is_retyped_and_text_is_left() {
 #[test]
 fn a_vitest_name_filter_is_found_through_scripts() {
     let scripts = r#"{"scripts": {"test": "vitest run", "smoke": "vitest run -t smoke"}}"#;
-    let cases = Cases::of("vitest-name-filter", Example::NONE);
+    let cases = RuleTest::of("vitest-name-filter", Example::NONE);
     cases.write("package.json", scripts);
     cases.marks("npm test -- -t cart", &["npm test -- -t cart"]);
     cases.marks(

@@ -2,10 +2,10 @@ use std::process::Command;
 
 use crate::Severity::{Error, Warning};
 use crate::rules::Example;
-use crate::rules::cases::Cases;
+use crate::rules::testing::RuleTest;
 
-fn cases() -> Cases {
-    Cases::of("invalid-invocation", Example::NONE)
+fn cases() -> RuleTest {
+    RuleTest::of("invalid-invocation", Example::NONE)
 }
 
 #[test]
@@ -122,7 +122,7 @@ fn a_check_may_expect_the_refusal() {
 
 #[test]
 fn loom_subcommands_are_walked() {
-    let cases = Cases::of("unknown-loom-subcommand", Example::NONE);
+    let cases = RuleTest::of("unknown-loom-subcommand", Example::NONE);
     cases.marks("loom memory dump", &["dump"]);
     cases.marks("loom stage output", &["loom stage output"]);
     cases.allows(&[

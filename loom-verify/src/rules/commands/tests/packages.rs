@@ -1,5 +1,5 @@
 use crate::rules::Example;
-use crate::rules::cases::Cases;
+use crate::rules::testing::RuleTest;
 
 const PROJECT: Example = Example::NONE.with_files(&[
     (
@@ -11,7 +11,7 @@ const PROJECT: Example = Example::NONE.with_files(&[
 
 #[test]
 fn a_script_is_looked_for_in_the_nearest_package() {
-    let cases = Cases::of("script-not-found", PROJECT);
+    let cases = RuleTest::of("script-not-found", PROJECT);
     cases.marks("npm test", &["test"]);
     cases.marks("cd ui && pnpm run lint:css", &["lint:css"]);
     cases.fixes("npm run lint:cs", "npm run lint:css");
@@ -23,7 +23,7 @@ fn a_script_is_looked_for_in_the_nearest_package() {
 
 #[test]
 fn a_stage_may_add_the_script() {
-    let cases = Cases::of("script-not-found", PROJECT);
+    let cases = RuleTest::of("script-not-found", PROJECT);
     for promise in ["files: [package.json]", "description: Add a smoke script."] {
         assert!(cases.marked(&format!("{promise}\nacceptance: [npm run smoke]")).is_empty());
     }
@@ -31,7 +31,7 @@ fn a_stage_may_add_the_script() {
 
 #[test]
 fn only_a_package_manager_finds_a_dependency_by_name() {
-    let cases = Cases::of("tool-not-on-path", PROJECT);
+    let cases = RuleTest::of("tool-not-on-path", PROJECT);
     cases.marks("cd ui && publint --strict", &["publint"]);
     cases.allows(&[
         "npx publint",

@@ -1,6 +1,6 @@
 use crate::Severity::{Error, Warning};
 use crate::rules::Example;
-use crate::rules::cases::Cases;
+use crate::rules::testing::RuleTest;
 
 const PROJECT: Example = Example::NONE
     .with_files(&[
@@ -12,8 +12,8 @@ const PROJECT: Example = Example::NONE
     ])
     .with_untracked(&[("scripts/local.sh", ""), ("secret.sh", "")]);
 
-fn missing_paths() -> Cases {
-    Cases::of("path-not-in-worktree", PROJECT)
+fn missing_paths() -> RuleTest {
+    RuleTest::of("path-not-in-worktree", PROJECT)
 }
 
 #[test]
@@ -94,7 +94,7 @@ fn a_missing_working_dir_is_the_only_finding() {
 
 #[test]
 fn a_real_folder_of_the_same_name_is_not_doubled() {
-    let cases = Cases::of("doubled-dir-in-command", PROJECT);
+    let cases = RuleTest::of("doubled-dir-in-command", PROJECT);
     let marked = |folder: &str, command: &str| {
         cases.marked(&format!("working_dir: {folder}\nacceptance: [{command}]"))
     };
@@ -114,13 +114,13 @@ fn a_path_without_its_doubled_folder_is_still_a_path() {
     ];
     for (written, fixed) in rows {
         let stage = |command: &str| format!("working_dir: src\nacceptance: [{command}]");
-        Cases::of("doubled-dir-in-command", PROJECT).fixes_stage(&stage(written), &stage(fixed));
+        RuleTest::of("doubled-dir-in-command", PROJECT).fixes_stage(&stage(written), &stage(fixed));
     }
 }
 
 #[test]
 fn a_manifest_is_looked_for_as_the_tool_does() {
-    let cases = Cases::of("manifest-not-found", PROJECT);
+    let cases = RuleTest::of("manifest-not-found", PROJECT);
     cases.marks("npm test", &["npm test"]);
     cases.marks(
         "cargo test --manifest-path a/Cargo.toml",
@@ -138,7 +138,7 @@ fn a_manifest_is_looked_for_as_the_tool_does() {
 #[test]
 fn a_rust_filter_may_name_an_inline_or_a_planned_module() {
     let files = &[("src/billing/mod.rs", "mod rounding {}"), ("src/lib.rs", "")];
-    let cases = Cases::of("rust-filter-no-module", Example::NONE.with_files(files));
+    let cases = RuleTest::of("rust-filter-no-module", Example::NONE.with_files(files));
     cases.marks("cargo test -- billing:: billing::tax::", &["billing::tax::"]);
     cases.allows(&[
         "cargo test billing::rounding::up", "cargo test billing::tests::a", "cargo test ling::",

@@ -1,9 +1,9 @@
 use crate::rules::Example;
-use crate::rules::cases::Cases;
+use crate::rules::testing::RuleTest;
 
 #[test]
 fn a_pattern_is_read_in_its_own_dialect() {
-    let cases = Cases::of("search-regex-invalid", Example::NONE);
+    let cases = RuleTest::of("search-regex-invalid", Example::NONE);
     cases.marks("grep -E 'pay(' f", &["'pay('"]);
     cases.marks(r"grep -e ok -e 'a\(' f", &[r"'a\('"]);
     cases.fixes("rg 'a(?!b)' f", "rg -P 'a(?!b)' f");
@@ -17,7 +17,7 @@ fn a_pattern_is_read_in_its_own_dialect() {
 
 #[test]
 fn a_quoted_dash_is_an_option_all_the_same() {
-    let cases = Cases::of("pattern-read-as-flag", Example::NONE);
+    let cases = RuleTest::of("pattern-read-as-flag", Example::NONE);
     cases.fixes(r#"rg -qF "--field wiring" a.md"#, r#"rg -qF -e "--field wiring" a.md"#);
     cases.fixes("grep -q '->' a.c", "grep -q -e '->' a.c");
     cases.fixes("grep -q '--color=auto' a.md", "grep -q -e '--color=auto' a.md");
@@ -31,7 +31,7 @@ fn a_quoted_dash_is_an_option_all_the_same() {
 
 #[test]
 fn rg_needs_no_r() {
-    let cases = Cases::of("rg-replace-flag", Example::NONE);
+    let cases = RuleTest::of("rg-replace-flag", Example::NONE);
     cases.fixes("rg -r cart lib", "rg cart lib");
     cases.fixes("rg -nr cart lib", "rg -n cart lib");
     cases.allows(&["grep -r cart lib", "rg -or '$1' 'v(.)' f"]);
@@ -39,7 +39,7 @@ fn rg_needs_no_r() {
 
 #[test]
 fn double_brackets_are_escaped_in_wiring_too() {
-    let cases = Cases::of("double-bracket", Example::NONE);
+    let cases = RuleTest::of("double-bracket", Example::NONE);
     cases.fixes(r#"grep "^[[bin]]" f"#, r"grep '^\[\[bin\]\]' f");
     cases
         .allows(&["grep '[[:alpha:]]' f", "rg -F '[[bin]]' f", "grep '[[]a]' f", r"rg '\[[ab]' f"]);
