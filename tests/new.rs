@@ -46,7 +46,7 @@ const REPOSITORIES: &[(Files, &str)] = &[
         "npx playwright install",
     ),
     (&[("package.json", r#"{"devDependencies": {"jest": "1", "cypress": "1"}}"#)], "cypress"),
-    (&[("Cargo.toml", CRATE), ("Cargo.lock", CRATE_LOCK)], "cargo fetch --locked"),
+    (&[("Cargo.toml", CRATE), ("Cargo.lock", CRATE_LOCK)], "allowed_domains:\n        - "),
     (&[("Cargo.toml", CRATE)], "runner: cargo-test"),
     (
         &[("Cargo.toml", "[workspace]\nmembers = [\"a\"]"), ("a/Cargo.toml", CRATE)],

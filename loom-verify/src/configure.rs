@@ -7,9 +7,9 @@ use std::str::FromStr;
 use serde::Deserialize;
 
 use crate::address::Address;
-use crate::registries::Registry;
 use crate::repo::{ReadError, Repo};
 use crate::rules::{self, Rule};
+use crate::tools::Registry;
 use crate::wording::{closest, either};
 use crate::{Config, Severity, Target};
 
@@ -102,7 +102,7 @@ impl FromStr for Config {
             config.severities.extend(rule_ids(&[name])?.into_iter().map(|id| (id, severity)));
         }
         for (key, hosts) in written.registries {
-            let registry = one_of("registry", &key, Registry::ALL, Registry::key)?;
+            let registry = one_of("registry", &key, Registry::all(), |it: Registry| it.key)?;
             config.registries.set(registry, hosts.resolve(&key)?);
         }
         Ok(config)
@@ -143,15 +143,16 @@ fn inside_repository(folder: String) -> Result<String, ConfigError> {
     Ok(folder)
 }
 
-fn one_of<T: Copy, const N: usize>(
+fn one_of<T: Copy>(
     what: &str,
     name: &str,
-    all: [T; N],
+    all: impl AsRef<[T]>,
     name_of: fn(T) -> &'static str,
 ) -> Result<T, ConfigError> {
+    let all = || all.as_ref().iter().copied();
     let unknown =
-        || ConfigError(format!("`{name}` is no {what}; use {}", either(all.map(name_of))));
-    all.into_iter().find(|&value| name_of(value) == name).ok_or_else(unknown)
+        || ConfigError(format!("`{name}` is no {what}; use {}", either(all().map(name_of))));
+    all().find(|&value| name_of(value) == name).ok_or_else(unknown)
 }
 
 fn rule_ids(names: &[impl AsRef<str>]) -> Result<BTreeSet<&'static str>, ConfigError> {

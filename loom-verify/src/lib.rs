@@ -35,9 +35,9 @@ pub mod ide;
 pub mod inventory;
 #[doc(hidden)]
 pub mod loom;
-mod needs;
+
 mod plan;
-mod registries;
+
 mod repo;
 mod rules;
 mod scaffold;
@@ -47,22 +47,24 @@ mod source;
 mod stage_graph;
 #[cfg(test)]
 mod testing;
+mod tools;
 mod verify;
 mod wording;
 
 pub use autofix::{Fixed, fix, fix_where};
-pub use config::{Config, Target};
+pub use config::Config;
 pub use configure::ConfigError;
 pub use credentials::mask_credentials;
 pub use discovery::{find_plans, find_unfinished_plans};
 pub use document::is_plan;
 pub use fix::{Edit, Fix, Safety};
+pub use loom::Target;
 pub use plan::schema::json_schema;
-pub use registries::Registries;
 pub use repo::Repo;
 pub use rules::{Finding, Related, Report, Rule};
 pub use scaffold::{Scaffold, TitleError};
 pub use severity::Severity;
 pub use source::{Place, Position, SourceFile, Span};
 pub use stage_graph::{StageGraph, StageNode};
+pub use tools::Registries;
 pub use verify::verify;

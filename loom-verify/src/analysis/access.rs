@@ -1,8 +1,8 @@
 //! What a command may reach, and where that falls short of a fetch.
 
 use super::{Analysis, Phase};
-use crate::needs::{Fetch, Source, Unnamed, When};
 use crate::plan::{CheckKind, Network, Stage};
+use crate::tools::{Fetch, Source, Unnamed, When};
 use crate::{Severity, Target};
 
 #[derive(Clone, Copy)]
@@ -15,7 +15,7 @@ pub(crate) enum Access<'a> {
 }
 
 /// A fetch that will be refused.
-pub(crate) struct Shortfall<'a> {
+pub(crate) struct Denial<'a> {
     /// Empty if none of the missing hosts has a name.
     pub(crate) hosts: Vec<String>,
     pub(crate) access: Access<'a>,
@@ -50,12 +50,24 @@ impl<'a> Analysis<'a> {
         }
     }
 
-    pub(crate) fn shortfall(
+    /// The phase in which `fetch`, of a command in `phase`, is really made.
+    pub(crate) fn phase_of_fetch(&self, stage: &'a Stage, phase: Phase, fetch: &Fetch) -> Phase {
+        let follows_work = phase != Phase::Check(CheckKind::BeforeStage);
+        let is_closed = matches!(self.access(stage, phase), Access::Closed);
+        if is_closed && follows_work && fetch.is_left_to_the_agent() {
+            Phase::Implementation
+        } else {
+            phase
+        }
+    }
+
+    pub(crate) fn denial(
         &self,
         stage: &'a Stage,
         phase: Phase,
         fetch: &Fetch,
-    ) -> Option<Shortfall<'a>> {
+    ) -> Option<Denial<'a>> {
+        let phase = self.phase_of_fetch(stage, phase, fetch);
         let access = self.access(stage, phase);
         let domains = match access {
             _ if matches!(fetch.when, When::Soft | When::Provisioned) => return None,
@@ -78,11 +90,7 @@ impl<'a> Analysis<'a> {
             _ => return None,
         };
         let is_sure = fetch.when == When::Always && !fetch.is_doubtful;
-        Some(Shortfall {
-            hosts,
-            access,
-            severity: if is_sure { severity } else { Severity::Warning },
-        })
+        Some(Denial { hosts, access, severity: if is_sure { severity } else { Severity::Warning } })
     }
 
     fn has_unreadable_domains(&self, stage: &Stage) -> bool {

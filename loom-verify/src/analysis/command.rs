@@ -3,14 +3,15 @@
 use super::{Analysis, Moment, Phase, Run, Step};
 use crate::fix::{Edit, replace_within};
 use crate::plan::{Check, CheckKind, Str};
-use crate::shell::tools::{Search, TestRun};
 use crate::shell::{Arg, Invocation};
 use crate::source::Span;
+use crate::tools::{CommandLine, Search, TestRun};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Command<'a> {
     pub(crate) run: &'a Run<'a>,
     pub(crate) invocation: &'a Invocation,
+    pub(crate) line: &'a dyn CommandLine,
     /// Its arguments, without those that make up a command which it runs.
     pub(crate) own_args: &'a [Arg],
     pub(crate) search: Option<&'a Search>,
@@ -36,7 +37,8 @@ impl<'a> Run<'a> {
                 run: self,
                 invocation: &step.invocation,
                 own_args: own_args(&step.invocation, next.map(|step| &step.invocation)),
-                search: step.search.as_deref(),
+                line: &*step.line,
+                search: step.line.of(),
                 tests: step.tests.as_deref(),
                 moment: Moment { stage: self.stage, phase: self.phase, order: (index, at) },
             }

@@ -2,32 +2,37 @@
 //! editor's answers all read this, so they cannot disagree.
 
 mod access;
-mod allowance;
+
 mod command;
+mod gaps;
 mod hooks;
+mod location;
+mod remedy;
 mod run;
-mod script;
+
 mod worktree;
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-pub(crate) use access::{Access, Shortfall};
+use crate::loom::script;
+use crate::plan::{CheckKind, Plan, Stage};
+use crate::repo::{Reader, paths};
+use crate::shell::{Call, Review};
+use crate::source::Text;
+use crate::tools::js::{DependencyKind, JS, JsPackage};
+use crate::tools::{self, Resource, Resources};
+use crate::{Config, Target};
+use run::{PlanBudget, Tracer};
+
+pub(crate) use access::{Access, Denial};
 pub(crate) use command::Command;
+pub(crate) use gaps::{DeniedFetch, Gap, GapKind, MissingInstall, Outcome, Outcomes, grouped};
 pub(crate) use hooks::{HookFault, HookFaultKind, Hooks, StageHook};
+pub(crate) use location::{Location, is_temporary, temp_root};
+pub(crate) use remedy::Remedy;
 pub(crate) use run::{Phase, Run, Step};
 pub(crate) use worktree::{Absence, Moment, Worktree};
-
-use crate::needs::{Asset, Supply};
-use crate::plan::{CheckKind, Plan, Stage};
-use crate::registries::Registry;
-use crate::repo::js::{DependencyKind, JsPackage};
-use crate::repo::{Reader, paths};
-use crate::shell::{self, Call, Review};
-use crate::source::Text;
-use crate::{Config, Target};
-use allowance::Allowance;
-use run::Tracer;
 
 #[derive(Clone)]
 pub(crate) struct Analysis<'a> {
@@ -36,16 +41,16 @@ pub(crate) struct Analysis<'a> {
     pub(crate) config: &'a Config,
     pub(crate) target: Target,
     /// What the provision entries leave behind.
-    pub(crate) provisioned: Rc<Supply<'static>>,
+    pub(crate) provisioned: Rc<Resources<'static>>,
     pub(crate) hooks: Rc<Hooks<'a>>,
     runs: Rc<[Run<'a>]>,
-    reviews: Rc<Allowance>,
+    reviews: Rc<PlanBudget>,
 }
 
 impl<'a> Analysis<'a> {
     pub(crate) fn new(plan: &'a Plan, repo: &'a Reader<'a>, config: &'a Config) -> Self {
         let tracer = Tracer::new(repo, config.registries());
-        let mut provisioned = Supply::default();
+        let mut provisioned = Resources::default();
         let mut runs: Vec<Run<'a>> = Vec::new();
         for entry in &plan.provision {
             if runs.last().is_some_and(Run::is_left_out) {
@@ -78,9 +83,7 @@ impl<'a> Analysis<'a> {
 
     /// Each invocation of every run. Those of a stage's `setup` come once.
     pub(crate) fn steps(&self) -> impl Iterator<Item = (&Run<'a>, &Step)> {
-        self.runs.iter().flat_map(|run| {
-            run.steps.iter().filter(|step| !step.is_repeat).map(move |step| (run, step))
-        })
+        steps_of(&self.runs)
     }
 
     /// The folder that a stage's commands start in.
@@ -97,8 +100,15 @@ impl<'a> Analysis<'a> {
     pub(crate) fn provisions(&self, package: &JsPackage) -> bool {
         let has_development =
             package.manifest.dependencies().any(|it| it.kind == DependencyKind::Dev);
-        let asset = if has_development { Asset::DevPackages } else { Asset::Packages };
-        self.provisioned.has(&asset(Registry::Npm, package.folder.clone()))
+        let resource = if has_development { Resource::DevPackages } else { Resource::Packages };
+        self.provisioned.has(&resource(JS.at(&package.folder)))
+    }
+
+    /// Whether what runs on the host to prepare a worktree leaves `resource` in it.
+    pub(crate) fn prepares(&self, resource: &Resource) -> bool {
+        let hook = self.runs.iter().filter(|run| run.phase == Phase::CheckoutHook);
+        let mut installs = hook.flat_map(|run| &run.steps).flat_map(Step::installs);
+        self.provisioned.has(resource) || installs.any(|it| it.provides.contains(resource))
     }
 
     /// Traces a command that the plan only implies, as if `stage` ran it in `folder`.
@@ -111,7 +121,7 @@ impl<'a> Analysis<'a> {
     ) -> Run<'a> {
         let tracer = Tracer::new(self.repo, self.config.registries());
         let call = Call { folder: Some(folder.into()), ..script::plain(command, ".", self.repo) };
-        tracer.run(phase, call, &mut supply_of(stage, &self.provisioned))
+        tracer.run(phase, call, &mut available_to(stage, &self.provisioned))
     }
 
     /// Reviews a part of a run on its own. It finds nothing once the parts have cost too much, which
@@ -120,7 +130,7 @@ impl<'a> Analysis<'a> {
         if self.reviews.is_used_up() {
             return Review::default();
         }
-        let trace = shell::trace(call, self.repo);
+        let (trace, _) = tools::trace(call, self.repo);
         self.reviews.charge(call, &trace);
         trace.review
     }
@@ -131,27 +141,40 @@ impl<'a> Analysis<'a> {
     }
 }
 
-/// What a stage's session starts with.
-fn supply_of<'s>(stage: &Stage, provisioned: &'s Supply<'s>) -> Supply<'s> {
-    if stage.has_worktree() { Supply::after(provisioned) } else { Supply::default() }
+fn steps_of<'r, 'a>(runs: &'r [Run<'a>]) -> impl Iterator<Item = (&'r Run<'a>, &'r Step)> {
+    runs.iter().flat_map(|run| {
+        run.steps.iter().filter(|step| !step.is_repeat).map(move |step| (run, step))
+    })
 }
 
-fn stage_runs<'a>(tracer: &Tracer<'a>, stage: &'a Stage, provisioned: &Supply<'_>) -> Vec<Run<'a>> {
-    let mut before_provision = Supply::default();
-    let mut supply = supply_of(stage, provisioned);
+/// What a stage's session starts with.
+fn available_to<'s>(stage: &Stage, provisioned: &'s Resources<'s>) -> Resources<'s> {
+    if stage.has_worktree() { Resources::after(provisioned) } else { Resources::default() }
+}
+
+fn stage_runs<'a>(
+    tracer: &Tracer<'a>,
+    stage: &'a Stage,
+    provisioned: &Resources<'_>,
+) -> Vec<Run<'a>> {
+    let mut before_provision = Resources::default();
+    let mut available = available_to(stage, provisioned);
     let mut runs: Vec<Run<'a>> = Vec::new();
     // Contract tests get the prefix too, so it counts even without a criterion.
     if stage.acceptance.is_empty() && !stage.setup.is_empty() {
-        runs.push(tracer.check(stage, None, &mut Supply::after(provisioned), false));
+        runs.push(tracer.check(stage, None, &mut Resources::after(provisioned), false));
     }
     let mut has_seen_setup = false;
     for check in stage.checks() {
         if runs.last().is_some_and(Run::is_left_out) {
             break;
         }
-        let supply =
-            if check.kind == CheckKind::BeforeStage { &mut before_provision } else { &mut supply };
-        runs.push(tracer.check(stage, Some(check), supply, has_seen_setup));
+        let available = if check.kind == CheckKind::BeforeStage {
+            &mut before_provision
+        } else {
+            &mut available
+        };
+        runs.push(tracer.check(stage, Some(check), available, has_seen_setup));
         has_seen_setup |= check.kind == CheckKind::Acceptance;
     }
     runs

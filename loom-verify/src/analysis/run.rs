@@ -1,14 +1,15 @@
 //! One `sh -c` call of loom's, traced.
 
-use super::allowance::{Allowance, PLAN_TOO_COSTLY};
-use super::{StageHook, script};
-use crate::needs::{self, Fetch, Install, Installed, Need, Site, Supply};
-use crate::plan::{Check, CheckKind, Provision, Stage, Str};
-use crate::registries::Registries;
+use std::cell::Cell;
+
+use super::StageHook;
+use crate::loom::script;
+use crate::plan::{Check, CheckKind, Plan, Provision, Stage, Str};
 use crate::repo::Reader;
-use crate::shell::tools::{Search, TestRun};
-use crate::shell::{
-    self, Assignment, Call, Failure, Invocation, Redirect, Review, Trace, Untraced,
+use crate::shell::{Assignment, Call, Failure, Invocation, Redirect, Review, Trace, Untraced};
+use crate::tools::{
+    self, CommandLine, Context, Effect, Fetch, Install, Installed, Need, Registries, Resources,
+    TestRun, effect_of,
 };
 
 /// When in a stage's life a command runs.
@@ -45,10 +46,9 @@ pub(crate) struct Run<'a> {
 
 pub(crate) struct Step {
     pub(crate) invocation: Invocation,
+    /// As its tool reads it.
+    pub(crate) line: Box<dyn CommandLine>,
     pub(crate) needs: Vec<Need>,
-    /// Its command line, if it is a search. Many rules ask.
-    pub(crate) search: Option<Box<Search>>,
-    /// Likewise, if it is a test run.
     pub(crate) tests: Option<Box<TestRun>>,
     /// Whether it comes from `setup`, which an earlier run has shown already.
     pub(crate) is_repeat: bool,
@@ -59,6 +59,11 @@ impl<'a> Run<'a> {
     pub(crate) fn string_of(&self, step: &Step) -> Option<&'a Str> {
         let origin = step.invocation.origin().span;
         self.strings().find(|string| string.span.contains(origin))
+    }
+
+    /// The stages whose sandbox it runs in. A provision entry has none.
+    pub(crate) fn stages(&self, plan: &'a Plan) -> impl Iterator<Item = &'a Stage> {
+        self.stage.into_iter().chain(self.hook.iter().flat_map(|hook| hook.stages(plan)))
     }
 
     /// The entries of `setup` that loom puts in front of the command.
@@ -85,6 +90,11 @@ impl Step {
             && !self.invocation.probes.iter().any(|probe| probe.found)
     }
 
+    /// What it may leave in the worktree, beside its redirects.
+    pub(crate) fn effect(&self) -> Effect {
+        if self.line.only_reads() { Effect::Nothing } else { effect_of(&self.invocation) }
+    }
+
     pub(crate) fn fetches(&self) -> impl Iterator<Item = &Fetch> {
         self.needs
             .iter()
@@ -95,6 +105,13 @@ impl Step {
         self.needs
             .iter()
             .filter_map(|need| if let Need::Install(install) = need { Some(install) } else { None })
+    }
+
+    /// What it needs that no sandbox setting grants.
+    pub(crate) fn ungrantable(&self) -> Option<&'static str> {
+        self.needs
+            .iter()
+            .find_map(|need| if let Need::Ungrantable(it) = need { Some(*it) } else { None })
     }
 
     /// The installs that it relies on.
@@ -108,22 +125,22 @@ impl Step {
 pub(super) struct Tracer<'a> {
     pub(super) repo: &'a Reader<'a>,
     registries: &'a Registries,
-    allowance: Allowance,
+    budget: PlanBudget,
 }
 
 impl<'a> Tracer<'a> {
     pub(super) fn new(repo: &'a Reader<'a>, registries: &'a Registries) -> Self {
-        Self { repo, registries, allowance: Allowance::default() }
+        Self { repo, registries, budget: PlanBudget::default() }
     }
 
     pub(super) fn provision(
         &self,
         entry: &'a Provision,
-        supply: &mut Supply<'_>,
+        available: &mut Resources<'_>,
     ) -> Option<Run<'a>> {
         let command = entry.command.as_ref()?;
         let call = script::plain(command, entry.folder(), self.repo);
-        Some(Run { command: Some(command), ..self.run(Phase::Provision, call, supply) })
+        Some(Run { command: Some(command), ..self.run(Phase::Provision, call, available) })
     }
 
     /// Without a `check`, the stage's `setup` alone.
@@ -131,7 +148,7 @@ impl<'a> Tracer<'a> {
         &self,
         stage: &'a Stage,
         check: Option<&'a Check>,
-        supply: &mut Supply<'_>,
+        available: &mut Resources<'_>,
         has_seen_setup: bool,
     ) -> Run<'a> {
         let command = check.map(|check| &check.command);
@@ -146,7 +163,7 @@ impl<'a> Tracer<'a> {
             stage: Some(stage),
             check,
             command,
-            ..self.run(Phase::Check(kind), call, supply)
+            ..self.run(Phase::Check(kind), call, available)
         };
         for step in run.steps.iter_mut().filter(|_| has_seen_setup && kind == CheckKind::Acceptance)
         {
@@ -157,36 +174,35 @@ impl<'a> Tracer<'a> {
     }
 
     /// Hooks are few and concern every stage, so they are traced whatever the checks have cost.
-    fn trace(&self, phase: Phase, call: &Call) -> Trace {
-        if self.allowance.is_used_up() && matches!(phase, Phase::Provision | Phase::Check(_)) {
+    fn trace(&self, phase: Phase, call: &Call) -> (Trace, Vec<Box<dyn CommandLine>>) {
+        if self.budget.is_used_up() && matches!(phase, Phase::Provision | Phase::Check(_)) {
             let untraced =
                 Untraced { origin: call.script.place(), reason: PLAN_TOO_COSTLY.to_owned() };
-            return Trace { untraced: vec![untraced], ..Trace::default() };
+            return (Trace { untraced: vec![untraced], ..Trace::default() }, Vec::new());
         }
-        let trace = shell::trace(call, self.repo);
-        self.allowance.charge(call, &trace);
-        trace
+        let (trace, lines) = tools::trace(call, self.repo);
+        self.budget.charge(call, &trace);
+        (trace, lines)
     }
 
-    pub(super) fn run(&self, phase: Phase, call: Call, supply: &mut Supply<'_>) -> Run<'a> {
-        let trace = self.trace(phase, &call);
+    pub(super) fn run(&self, phase: Phase, call: Call, available: &mut Resources<'_>) -> Run<'a> {
+        let (trace, lines) = self.trace(phase, &call);
         let mut steps: Vec<Step> = Vec::with_capacity(trace.invocations.len());
-        for invocation in trace.invocations {
+        for (invocation, line) in trace.invocations.into_iter().zip(lines) {
             let wrapper =
-                invocation.wrapper.and_then(|index| steps.get(index)).map(|step| &step.invocation);
-            let site = Site {
+                invocation.wrapper.and_then(|index| steps.get(index)).map(|step| &*step.line);
+            let cx = Context {
                 invocation: &invocation,
                 wrapper,
                 repo: self.repo,
                 registries: self.registries,
-                supply,
+                available,
             };
-            let mut needs = needs::of(&site);
-            supply.settle(&mut needs, phase == Phase::Provision);
-            supply.note_files_made_by(&invocation);
-            let search = Search::read(&invocation).map(Box::new);
-            let tests = TestRun::read(&invocation).map(Box::new);
-            steps.push(Step { invocation, needs, search, tests, is_repeat: false });
+            let mut needs = cx.needs(&*line);
+            available.settle(&mut needs, phase == Phase::Provision);
+            available.note_files_made_by(&invocation);
+            let tests = line.tests(&invocation).map(Box::new);
+            steps.push(Step { invocation, line, needs, tests, is_repeat: false });
         }
         Run {
             phase,
@@ -201,5 +217,37 @@ impl<'a> Tracer<'a> {
             redirects: trace.redirects,
             review: trace.review,
         }
+    }
+}
+
+/// About 160 MB, or a plan of 1 MiB that is all everyday commands.
+const WORD_LIMIT: usize = 700_000;
+/// An invocation takes as much memory as this many words, and so does a run.
+const OVERHEAD_IN_WORDS: usize = 8;
+/// A script takes as much as a word for this many bytes, with its map to the source.
+const BYTES_PER_WORD: usize = 16;
+const STEP_LIMIT: usize = 150_000;
+
+/// Why a run past the limits was not traced.
+const PLAN_TOO_COSTLY: &str =
+    "the plan's earlier commands are too many to follow, so this and later ones were left out";
+
+#[derive(Default)]
+pub(super) struct PlanBudget {
+    words: Cell<usize>,
+    steps: Cell<usize>,
+}
+
+impl PlanBudget {
+    pub(super) fn is_used_up(&self) -> bool {
+        self.words.get() > WORD_LIMIT || self.steps.get() > STEP_LIMIT
+    }
+
+    pub(super) fn charge(&self, call: &Call, trace: &Trace) {
+        let kept =
+            trace.invocations.iter().map(|it| OVERHEAD_IN_WORDS + it.argv.len() + it.trail.len());
+        let script = call.script.len() / BYTES_PER_WORD;
+        self.words.update(|words| words + OVERHEAD_IN_WORDS + script + kept.sum::<usize>());
+        self.steps.update(|steps| steps + trace.steps);
     }
 }

@@ -7,7 +7,7 @@ mod scalar;
 
 use std::collections::BTreeMap;
 
-pub(crate) use closing::{distill_stage, full_suites, verify_stage};
+pub(crate) use closing::{distill_stage, provision_entry, verify_stage};
 pub(crate) use collection::{add_entry, extend_list, merge_lists, remove_entry, remove_item};
 pub(crate) use render::{Fresh, document};
 pub(crate) use scalar::{replace_within, rewrite};

@@ -2,8 +2,8 @@
 
 use crate::Span;
 use crate::analysis::{Access, Analysis, Run, Step};
-use crate::needs::{Fetch, When};
 use crate::plan::Stage;
+use crate::tools::{Fetch, When};
 
 #[derive(Clone, Copy)]
 pub(super) struct Demand<'a> {
@@ -27,10 +27,8 @@ pub(super) fn on_network_at<'a>(
     analysis: &'a Analysis<'a>,
     offset: usize,
 ) -> impl Iterator<Item = (&'a Stage, Demand<'a>)> {
-    let in_each_stage = |demand: Demand<'a>| {
-        let hooked = demand.run.hook.iter().flat_map(|hook| hook.stages(analysis.plan));
-        demand.stage.into_iter().chain(hooked).map(move |stage| (stage, demand))
-    };
+    let in_each_stage =
+        |demand: Demand<'a>| demand.run.stages(analysis.plan).map(move |stage| (stage, demand));
     all(analysis).filter(Demand::needs_hosts).flat_map(in_each_stage).filter(
         move |(stage, demand)| {
             matches!(analysis.access(stage, demand.run.phase),

@@ -1,13 +1,13 @@
 //! The smallest `sandbox.network` and `provision` blocks that meet a plan's needs.
 
-use super::commands::hide_secrets;
-use super::need::{Need, Remedy};
-use super::recipe::Recipe;
+use super::machine::hide_secrets;
+use super::need::Need;
 use super::stage::{StageNeeds, survey};
-use super::{distinct, needs_of, waivers};
-use crate::analysis::{Analysis, Phase};
+use super::{distinct, needs_of};
+use crate::analysis::{Analysis, Phase, Remedy};
 use crate::fix::{self, Fix, Fresh};
 use crate::plan::{Network, Plan, Stage};
+use crate::tools::Recipe;
 use crate::{SourceFile, mask_credentials};
 
 pub(crate) struct Blocks {
@@ -28,15 +28,16 @@ impl Blocks {
     }
 
     pub(super) fn for_needs(analysis: &Analysis<'_>, stages: &[StageNeeds]) -> Self {
-        let (plan, added, questions) = (analysis.plan, lacking_entries(stages), questions(stages));
+        let (plan, added, questions) =
+            (analysis.plan, lacking_entries(analysis, stages), questions(analysis, stages));
         // A new entry can make a domain needless, so the domains are those of the amended plan.
         let amended = survey_with(analysis, &added);
         let stages = amended.as_deref().unwrap_or(stages);
         let (own, inheriting): (Vec<_>, Vec<_>) =
             plan.stages.iter().zip(stages).partition(|(stage, _)| stage.sandbox.network.is_some());
         let inherited = inheriting.iter().flat_map(|(_, found)| &found.needs);
-        let required = hosts(needs_of(stages), &Remedy::Domain);
-        let mut possible_hosts = hosts(needs_of(stages), &Remedy::PossibleDomain);
+        let required = hosts(needs_of(stages), false);
+        let mut possible_hosts = hosts(needs_of(stages), true);
         possible_hosts.retain(|host| !required.contains(host));
         Self {
             sandbox: sandbox(plan.sandbox.network.as_ref(), inherited),
@@ -61,35 +62,34 @@ impl Blocks {
     }
 }
 
-fn lacking_entries(stages: &[StageNeeds]) -> Vec<Fresh> {
+fn lacking_entries(analysis: &Analysis<'_>, stages: &[StageNeeds]) -> Vec<Fresh> {
     let mut recipes: Vec<&Recipe> = distinct(needs_of(stages).filter_map(|it| match &it.remedy {
-        Remedy::Provision(recipe) => Some(recipe),
+        Some(Remedy::Provision(recipe)) => Some(recipe),
         _ => None,
     }));
     recipes.sort();
-    recipes.into_iter().map(|recipe| entry(&recipe.folder, &recipe.command)).collect()
+    recipes
+        .into_iter()
+        .map(|recipe| fix::provision_entry(&analysis.repo.display(&recipe.folder), &recipe.command))
+        .collect()
 }
 
-fn questions(stages: &[StageNeeds]) -> Vec<String> {
+fn questions(analysis: &Analysis<'_>, stages: &[StageNeeds]) -> Vec<String> {
     distinct(needs_of(stages).filter_map(|need| match &need.remedy {
-        Remedy::Ask(question) => Some(question.clone()),
-        Remedy::Provision(Recipe { folder, caveat: Some(caveat), .. }) => {
+        Some(Remedy::Provision(Recipe { folder, caveat: Some(caveat), .. })) => {
+            let folder = analysis.repo.display(folder);
             Some(format!("Which loom will run the plan? For `{folder}`, {caveat}."))
         }
-        _ => None,
+        _ => need.question.clone(),
     }))
 }
 
 fn written_entries(analysis: &Analysis<'_>) -> impl Iterator<Item = Fresh> {
     let runs = analysis.runs().iter().filter(|run| run.phase == Phase::Provision);
     let entries = analysis.plan.provision.iter().filter(|entry| entry.command.is_some());
-    entries
-        .zip(runs)
-        .map(|(written, run)| entry(written.folder(), &mask_credentials(&hide_secrets(run))))
-}
-
-fn entry(folder: &str, command: &str) -> Fresh {
-    Fresh::Table(vec![("working_dir", Fresh::text(folder)), ("command", Fresh::text(command))])
+    entries.zip(runs).map(|(written, run)| {
+        fix::provision_entry(written.folder(), &mask_credentials(&hide_secrets(run)))
+    })
 }
 
 /// The needs that are left once the plan has these provision entries too.
@@ -100,9 +100,7 @@ fn survey_with(analysis: &Analysis<'_>, entries: &[Fresh]) -> Option<Vec<StageNe
     let (text, _) = fix::apply(plan.file.text(), [Fix::safe("Provision", edits)].iter());
     let amended = Plan::read(&SourceFile::new(plan.file.path(), text));
     let analysis = Analysis::new(&amended, analysis.repo, analysis.config);
-    let mut stages = survey(&analysis);
-    waivers::apply(&analysis, &mut stages);
-    Some(stages)
+    Some(survey(&analysis))
 }
 
 fn stage_block(stage: &Stage, found: &StageNeeds) -> Fresh {
@@ -112,7 +110,7 @@ fn stage_block(stage: &Stage, found: &StageNeeds) -> Fresh {
 
 /// The table's other settings stay, as nothing here can tell that they are needless.
 fn sandbox<'a>(written: Option<&Network>, needs: impl Iterator<Item = &'a Need>) -> Fresh {
-    let mut network = vec![("allowed_domains", Fresh::texts(hosts(needs, &Remedy::Domain)))];
+    let mut network = vec![("allowed_domains", Fresh::texts(hosts(needs, false)))];
     if let Some(written) = written {
         let switches = [
             ("allow_local_binding", written.allow_local_binding),
@@ -128,8 +126,10 @@ fn sandbox<'a>(written: Option<&Network>, needs: impl Iterator<Item = &'a Need>)
     Fresh::Table(vec![("network", Fresh::Table(network))])
 }
 
-fn hosts<'a>(needs: impl Iterator<Item = &'a Need>, remedy: &Remedy) -> Vec<String> {
-    let mut hosts = distinct(needs.filter(|it| it.remedy == *remedy).map(|it| it.name.clone()));
+fn hosts<'a>(needs: impl Iterator<Item = &'a Need>, is_occasional: bool) -> Vec<String> {
+    let is_wanted =
+        |it: &&Need| it.remedy == Some(Remedy::Domains) && it.is_occasional == is_occasional;
+    let mut hosts = distinct(needs.filter(is_wanted).map(|it| it.name.clone()));
     hosts.sort_unstable();
     hosts
 }

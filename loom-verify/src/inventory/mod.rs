@@ -20,14 +20,15 @@
 
 mod blocks;
 mod commands;
+mod description;
+mod hosts;
 mod implied;
+mod machine;
 mod need;
-mod recipe;
+
 mod stage;
 #[cfg(test)]
 mod tests;
-mod visit;
-mod waivers;
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -59,8 +60,8 @@ impl Inventory {
     /// Takes stock from the analysis that [`verify`](crate::verify()) reads too.
     pub fn of(plan: &Arc<SourceFile>, repo: &Repo, config: &Config) -> Self {
         analyse(plan, repo, config, |analysis| {
-            let mut stages = stage::survey(analysis);
-            waivers::apply(analysis, &mut stages);
+            let stages = stage::survey(analysis);
+
             let blocks = Blocks::for_needs(analysis, &stages);
             Self {
                 unused_domains: unused_domains(analysis, &stages),

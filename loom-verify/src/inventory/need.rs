@@ -1,9 +1,10 @@
 //! One line of the inventory.
 
-use super::recipe::Recipe;
 use crate::Place;
-use crate::analysis;
+use crate::analysis::{self, Remedy};
 use crate::plan::CheckKind;
+
+pub(super) const WAIVED: &str = "; an ignore comment or the config waives this";
 
 /// One thing that a stage needs in one phase of its life.
 #[derive(Clone, Debug)]
@@ -21,9 +22,11 @@ pub struct Need {
     pub reason: String,
     /// What asks for it, in the plan or in the repository.
     pub place: Place,
-    pub(super) remedy: Remedy,
-    /// Whether the inventory inferred it, rather than found it in a command that loom runs.
-    pub(super) is_implied: bool,
+    /// What meets it, or would.
+    pub(super) remedy: Option<Remedy>,
+    /// Whether it is a host that the fetch may turn out not to ask.
+    pub(super) is_occasional: bool,
+    pub(super) question: Option<String>,
 }
 
 /// What a [`Need`] is for.
@@ -84,21 +87,18 @@ pub enum Phase {
     AfterStage,
 }
 
-/// What meets a need, or would.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Remedy {
-    None,
-    /// Its name belongs in the stage's domains.
-    Domain,
-    /// Likewise, if the fetch turns out to ask that host.
-    PossibleDomain,
-    Provision(Recipe),
-    Ask(String),
-}
-
 impl Need {
     pub(super) fn with(self, remedy: Remedy) -> Self {
-        Self { remedy, ..self }
+        Self { remedy: Some(remedy), ..self }
+    }
+
+    /// What the author has told `verify` to overlook, the inventory does not call missing.
+    pub(super) fn waived(self) -> Self {
+        Self { status: Status::Unknown, reason: self.reason + WAIVED, ..self }
+    }
+
+    pub(super) fn raising(self, question: String) -> Self {
+        Self { question: Some(question), ..self }
     }
 
     /// The same, where the stage may get by without it.
@@ -107,7 +107,7 @@ impl Need {
     }
 
     pub(super) fn asking(self, question: String) -> Self {
-        Self { status: Status::NeedsPerson, ..self.with(Remedy::Ask(question)) }
+        Self { status: Status::NeedsPerson, ..self.raising(question) }
     }
 }
 

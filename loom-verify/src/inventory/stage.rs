@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 
 use super::commands;
-use super::implied::Project;
-use super::need::{Kind, Need};
-use crate::analysis::{Analysis, Phase, Run};
+use super::implied::RepoNeeds;
+use super::need::{Kind, Need, Phase, Status};
+use crate::analysis::{self, Analysis, Outcomes, Run};
 use crate::plan::{CheckKind, Stage};
+use crate::{Place, mask_credentials};
 
 /// The needs of one stage.
 #[derive(Clone, Debug)]
@@ -19,17 +20,17 @@ pub struct StageNeeds {
 }
 
 pub(super) fn survey(analysis: &Analysis<'_>) -> Vec<StageNeeds> {
-    let project = Project::of(analysis);
+    let (of_repo, outcomes) = (RepoNeeds::of(analysis), analysis.outcomes());
     let (shared, own): (Vec<&Run<'_>>, Vec<&Run<'_>>) =
         analysis.runs().iter().partition(|run| run.stage.is_none());
     let survey_stage = |stage: &Stage| {
+        let visit = Visit::new(analysis, &outcomes, stage);
         let index_of = |run: &&Run<'_>| run.stage.map(|it| it.index);
         let first = own.partition_point(|run| index_of(run) < Some(stage.index));
         let own = own[first..].iter().take_while(|run| index_of(run) == Some(stage.index));
         let runs = shared.iter().chain(own).filter(|run| is_part_of(run, stage));
-        let mut needs: Vec<Need> =
-            runs.flat_map(|run| commands::needs(analysis, stage, run)).collect();
-        needs.extend(project.needs(stage));
+        let mut needs: Vec<Need> = runs.flat_map(|run| commands::needs(&visit, run)).collect();
+        needs.extend(of_repo.needs(&visit));
         StageNeeds { id: stage.label.clone(), needs: without_repeats(needs) }
     };
     analysis.plan.stages.iter().map(survey_stage).collect()
@@ -38,7 +39,9 @@ pub(super) fn survey(analysis: &Analysis<'_>) -> Vec<StageNeeds> {
 fn is_part_of(run: &Run<'_>, stage: &Stage) -> bool {
     match (&run.hook, run.phase) {
         (Some(hook), _) => hook.runs_for(stage),
-        (None, Phase::Provision | Phase::Check(CheckKind::BeforeStage)) => stage.has_worktree(),
+        (None, analysis::Phase::Provision | analysis::Phase::Check(CheckKind::BeforeStage)) => {
+            stage.has_worktree()
+        }
         (None, _) => true,
     }
 }
@@ -53,4 +56,64 @@ fn without_repeats(mut needs: Vec<Need>) -> Vec<Need> {
         seen.insert((need.kind, need.name.clone(), occasion))
     });
     needs
+}
+
+/// One place in one phase of one stage: the context that every need is judged in.
+#[derive(Clone)]
+pub(super) struct Visit<'a> {
+    pub(super) analysis: &'a Analysis<'a>,
+    pub(super) outcomes: &'a Outcomes,
+    pub(super) stage: &'a Stage,
+    pub(super) phase: Phase,
+    /// The phase whose sandbox applies.
+    pub(super) runs_as: analysis::Phase,
+    pub(super) place: Place,
+    /// What has the needs, to start a reason with: "`go get`".
+    pub(super) subject: String,
+}
+
+impl<'a> Visit<'a> {
+    /// The stage's own work.
+    fn new(analysis: &'a Analysis<'a>, outcomes: &'a Outcomes, stage: &'a Stage) -> Self {
+        let (phase, runs_as) = (Phase::Implementation, analysis::Phase::Implementation);
+        let place = analysis.plan.file.place(stage.span());
+        Self { analysis, outcomes, stage, phase, runs_as, place, subject: String::new() }
+    }
+
+    pub(super) fn at(&self, place: Place, subject: impl Into<String>) -> Self {
+        Self { place, subject: subject.into(), ..*self }
+    }
+
+    /// `predicate` follows the subject in the reason.
+    pub(super) fn need(&self, kind: Kind, name: &str, status: Status, predicate: &str) -> Need {
+        self.need_because(kind, name, status, &format!("{} {predicate}", self.subject))
+    }
+
+    pub(super) fn need_because(
+        &self,
+        kind: Kind,
+        name: &str,
+        status: Status,
+        reason: &str,
+    ) -> Need {
+        Need {
+            kind,
+            name: mask_credentials(name).into_owned(),
+            phase: self.phase,
+            status,
+            reason: mask_credentials(reason).into_owned(),
+            place: self.place.clone(),
+            remedy: None,
+            is_occasional: false,
+            question: None,
+        }
+    }
+
+    pub(super) fn reaches(&self, host: &str) -> bool {
+        self.analysis.reaches(self.stage, self.runs_as, host)
+    }
+
+    pub(super) fn can_provision(&self) -> bool {
+        self.analysis.can_provision(self.stage, self.runs_as)
+    }
 }

@@ -2,8 +2,28 @@
 //!
 //! The public items serve only `loom-cli`.
 
+pub(crate) mod hardening;
 mod passes;
+pub(crate) mod script;
+mod subcommands;
+mod target;
 mod verdict;
 
+use std::path::Path;
+
 pub use passes::Pass;
+pub(crate) use subcommands::Loom;
+pub use target::Target;
 pub use verdict::{Failure, Heading, Verdict, Warnings};
+
+/// The folders that loom's own scan stays out of.
+const SKIPPED_FOLDERS: &[&str] = &[
+    ".git", ".loom", ".work", ".worktrees", ".claude", ".codex", ".agents", ".cache", ".next",
+    ".terraform", ".venv", "venv", "__pycache__", "node_modules", "target", "vendor", "dist",
+    "build", "fixtures",
+];
+
+/// Whether loom's scan stays out of `folder`, which starts at the top folder.
+pub(crate) fn skips_folder(folder: &Path) -> bool {
+    folder.iter().any(|name| SKIPPED_FOLDERS.iter().copied().any(|skipped| name == skipped))
+}

@@ -3,6 +3,8 @@
 mod check;
 mod fields;
 mod graph;
+mod ignores;
+mod runner;
 mod sandbox;
 pub(crate) mod schema;
 mod stage;
@@ -13,6 +15,8 @@ use std::sync::Arc;
 pub(crate) use check::{Check, CheckKind};
 pub(crate) use fields::{List, Spanned, Str};
 pub(crate) use graph::{Ancestry, Graph};
+pub(crate) use ignores::Ignores;
+pub(crate) use runner::Runner;
 pub(crate) use sandbox::{
     Filesystem, Network, Policy, Sandbox, domain_matches, host_in, is_domain,
 };

@@ -80,6 +80,10 @@ impl Repo {
         if self.exists { self.entries.get(path, look) } else { Entry::Absent }
     }
 
+    pub(crate) fn has_file(&self, folder: &Path, name: &str) -> bool {
+        self.entry(&folder.join(name)).is_file()
+    }
+
     /// The start of a file: enough to tell a script from a binary of any size.
     pub(crate) fn head(&self, path: &Path) -> Option<String> {
         let real = self.entry(path).is_file().then(|| self.readable_path(path))??;

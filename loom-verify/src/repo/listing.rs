@@ -1,13 +1,14 @@
 //! Git's list of files, and which of them a new worktree will have.
 
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use memchr::memchr_iter;
 
 use super::disk::lossy_text;
 use super::git::Git;
-use super::{GitError, Repo};
+use super::{GitError, Glob, Repo, paths};
 
 /// The status in `git diff-index`, and the tag in `git ls-files`.
 const ADDED: &str = "A";
@@ -132,4 +133,44 @@ impl Tracking {
 fn records(output: &str) -> impl Iterator<Item = &str> {
     let ends = memchr_iter(0, output.as_bytes());
     ends.scan(0, |next, end| Some(&output[std::mem::replace(next, end + 1)..end]))
+}
+
+impl Repo {
+    /// Every folder that has a listed file called `name`, in git's order.
+    pub(crate) fn folders_with(&self, name: &str) -> Arc<[PathBuf]> {
+        self.folders.get(name, || {
+            let files = self.listing().into_iter().flat_map(|listing| listing.under(""));
+            files
+                .filter_map(|(path, _)| path.strip_suffix(name))
+                .filter(|folder| folder.is_empty() || folder.ends_with('/'))
+                .map(|folder| paths::join(self.top(), folder))
+                .collect()
+        })
+    }
+
+    /// The listed files that `glob` matches from `folder`. A `*` stays within one name.
+    pub(crate) fn files_matching(&self, folder: &Path, glob: &str) -> Vec<(PathBuf, Tracking)> {
+        let (fixed, rest) = Glob::split(glob);
+        if rest.is_empty() {
+            let path = paths::join(folder, glob);
+            return self.tracking(&path).map(|tracking| (path, tracking)).into_iter().collect();
+        }
+        let base = paths::join(folder, fixed);
+        let inside = base.strip_prefix(self.top()).ok().and_then(Path::to_str);
+        let (Some(inside), Ok(listing), Some(pattern)) = (inside, self.listing(), Glob::new(rest))
+        else {
+            return Vec::new();
+        };
+
+        (listing.under(inside))
+            .filter(|(path, _)| pattern.matches(path[inside.len()..].trim_start_matches('/')))
+            .map(|(path, tracking)| (self.top().join(path), tracking))
+            .collect()
+    }
+
+    /// Those of [`Self::files_matching`] that a new worktree has.
+    pub(crate) fn committed_matching(&self, folder: &Path, glob: &str) -> Vec<PathBuf> {
+        let files = self.files_matching(folder, glob).into_iter();
+        files.filter(|(_, it)| *it == Tracking::Committed).map(|it| it.0).collect()
+    }
 }

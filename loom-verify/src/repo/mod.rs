@@ -2,29 +2,17 @@
 //!
 //! Paths are absolute and free of `.` and `..`; [`paths::join`] keeps them so.
 
-mod config_file;
+mod data;
 mod disk;
 mod git;
-mod globs;
+mod glob;
 mod head;
 mod hooks;
-mod host;
 mod ignored;
-pub(crate) mod js;
-mod json;
-mod lefthook;
 mod listing;
 mod memo;
-mod module_names;
-mod objects;
-mod packages;
 pub(crate) mod paths;
-mod pre_commit;
-mod process;
 mod reader;
-mod remotes;
-mod rust_modules;
-mod toml_file;
 mod watch;
 
 use std::any::{Any, TypeId};
@@ -32,27 +20,22 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::{self, Scope};
 
-pub(crate) use config_file::ConfigFile;
+use crate::source::SourceFile;
+use git::Git;
+use head::{Object, Objects};
+use memo::Memo;
+use watch::Watch;
+
+pub(crate) use data::Data;
 pub(crate) use disk::{Entry, ReadError};
 pub(crate) use git::GitError;
+pub(crate) use glob::Glob;
+pub(crate) use head::Mode;
 pub(crate) use hooks::{
     CHECKOUT_HOOK, COMMIT_HOOKS, Checkout, Hook, HookState, HooksFolder, STAGE_BRANCH,
 };
-pub(crate) use host::is_in_home;
-pub(crate) use json::Json;
-pub(crate) use lefthook::{LefthookConfig, Setting};
 pub(crate) use listing::{Listing, Tracking};
-pub(crate) use module_names::ModuleNames;
-pub(crate) use objects::Mode;
-pub(crate) use pre_commit::{PreCommitConfig, PreCommitHook};
-pub(crate) use reader::{FileFormat, Reader};
-pub(crate) use toml_file::Toml;
-
-use crate::source::SourceFile;
-use git::Git;
-use memo::Memo;
-use objects::{Object, Objects};
-use watch::Watch;
+pub(crate) use reader::{FileFormat, Reader, is_in_home};
 
 type Parsed = Result<Arc<dyn Any + Send + Sync>, ReadError>;
 
@@ -67,7 +50,8 @@ pub struct Repo {
     common_git_folder: OnceLock<Option<PathBuf>>,
     /// `core.hooksPath` in this checkout, and in a stage's worktree.
     hooks_paths: OnceLock<(Option<PathBuf>, Option<PathBuf>)>,
-    package_folders: OnceLock<Vec<PathBuf>>,
+    /// By the name of a file in them.
+    folders: Memo<String, Arc<[PathBuf]>>,
     entries: Memo<PathBuf, Entry>,
     files: Memo<PathBuf, Result<Arc<SourceFile>, ReadError>>,
     parsed: Memo<(TypeId, PathBuf), Parsed>,
@@ -110,7 +94,7 @@ impl Repo {
             listing: OnceLock::new(),
             common_git_folder: OnceLock::new(),
             hooks_paths: OnceLock::new(),
-            package_folders: OnceLock::new(),
+            folders: Memo::default(),
             entries: Memo::default(),
             files: Memo::default(),
             parsed: Memo::default(),

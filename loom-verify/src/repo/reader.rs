@@ -3,12 +3,14 @@
 use std::any::{Any, TypeId};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::env;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::disk::entry_at;
 use super::memo::Memo;
-use super::{ReadError, Repo, Tracking};
+use super::{Entry, ReadError, Repo, Tracking};
 use crate::source::SourceFile;
 
 const DEFAULT_SIZE_LIMIT: u64 = 1 << 20;
@@ -95,4 +97,20 @@ impl Deref for Reader<'_> {
     fn deref(&self) -> &Repo {
         self.repo
     }
+}
+
+impl Reader<'_> {
+    pub(crate) fn is_on_path(&self, program: &str) -> bool {
+        self.programs.get(program, || is_on_path(program))
+    }
+}
+
+fn is_on_path(program: &str) -> bool {
+    let path = env::var_os("PATH").unwrap_or_default();
+    let mut folders = env::split_paths(&path).filter(|folder| folder.is_absolute());
+    folders.any(|folder| entry_at(&folder.join(program)).is_executable())
+}
+
+pub(crate) fn is_in_home(path: &str) -> bool {
+    env::home_dir().is_some_and(|home| entry_at(&home.join(path)) != Entry::Absent)
 }

@@ -1,9 +1,8 @@
 //! A finding while its rule writes it.
 
-use std::collections::HashMap;
 use std::fmt::Display;
-use std::hash::Hash;
 
+use crate::analysis::Gap;
 use crate::plan::{Stage, Str};
 use crate::shell::Invocation;
 use crate::{Edit, Fix, Place, Related, Severity, Span};
@@ -32,6 +31,10 @@ impl Findings {
     /// The message says what will happen, in lower case and without a full stop.
     pub(super) fn add(&mut self, span: Span, message: impl Into<String>) -> &mut Draft {
         self.drafts.push_mut(Draft { span, message: message.into(), ..Draft::default() })
+    }
+
+    pub(super) fn gap<T>(&mut self, gap: &Gap<'_, T>, message: String) -> &mut Draft {
+        self.add(gap.span, message).severity(gap.severity).stages(gap.stages.iter().copied())
     }
 
     /// A `fault` for which loom will not start the plan.
@@ -123,21 +126,4 @@ impl Draft {
     ) -> &mut Self {
         self.fix(edit.map(|edit| Fix::changing_a_check(title, [edit])))
     }
-}
-
-/// The items that share a `cause`, in the order that each cause first appears.
-pub(super) fn grouped<T, K: Hash + Eq>(
-    items: impl IntoIterator<Item = T>,
-    cause: impl Fn(&T) -> K,
-) -> Vec<Vec<T>> {
-    let mut indices: HashMap<K, usize> = HashMap::new();
-    let mut groups: Vec<Vec<T>> = Vec::new();
-    for item in items {
-        let index = *indices.entry(cause(&item)).or_insert(groups.len());
-        match groups.get_mut(index) {
-            Some(group) => group.push(item),
-            None => groups.push(vec![item]),
-        }
-    }
-    groups
 }

@@ -1,9 +1,9 @@
 //! Runs the rules, and turns their drafts into the findings of a report.
 
-use super::draft::{Draft, Findings, grouped};
-use super::meta::{self, Ignores};
-use super::{GROUPS, Rule};
-use crate::analysis::Analysis;
+use super::draft::{Draft, Findings};
+use super::{GROUPS, Rule, meta};
+use crate::analysis::{Analysis, grouped};
+use crate::plan::Ignores;
 use crate::{Finding, Severity, mask_credentials};
 
 pub(crate) fn check(analysis: &Analysis<'_>) -> Vec<Finding> {
@@ -32,11 +32,12 @@ pub(super) fn run(
     }
     let mut findings = Findings::default();
     if rule.id == meta::UNUSED_IGNORE.id {
-        ignores.report_unused(analysis, &mut findings);
+        meta::report_unused(ignores, analysis, &mut findings);
     }
     (rule.check)(analysis, &mut findings);
+    let group = rule.group();
     merged(findings.drafts)
-        .filter(|draft| !ignores.hide(rule, draft.span))
+        .filter(|draft| !ignores.hide(rule.id, group, draft.span))
         .map(|draft| finish(draft, rule, analysis))
         .collect()
 }

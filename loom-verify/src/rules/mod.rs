@@ -3,6 +3,7 @@
 //! Each folder is a group, and lists its own rules. A rule's id, severity, explanation and
 //! examples stand beside its code.
 
+mod advice;
 mod baseline;
 mod commands;
 mod contracts;
@@ -30,12 +31,12 @@ mod tests;
 mod verification;
 mod wiring;
 
-pub(crate) use commands::Location;
 pub(crate) use engine::check;
 pub use finding::{Finding, Related, Report};
 pub use rule::Rule;
 
-use draft::{Findings, grouped};
+use crate::analysis::grouped;
+use draft::Findings;
 use example::Example;
 
 struct Group {

@@ -1,43 +1,30 @@
 //! The stages of a new plan.
 
+use std::path::PathBuf;
+
 use super::title::Title;
 use crate::fix::{self, Fresh};
 use crate::plan::{KNOWLEDGE_FOLDER, StageType};
 use crate::repo::Reader;
+use crate::tools::python::bare_suite;
+use crate::tools::{Packages, Suite};
 
 const WORK_ID: &str = "implement";
 const KNOWLEDGE_ID: &str = "knowledge-bootstrap";
-/// For a repository without tests: it needs no manifest and no download.
-const FALLBACK_ADAPTER: &str = "unittest";
-const FALLBACK_SUITE: &str = "python3 -m unittest";
-/// Where each adapter looks for a new test file. `*` stands for its name.
-const TEST_FILES: &[(&[&str], &str)] = &[
-    (&["cargo-test", "cargo-nextest"], "tests/*.rs"),
-    (&["go-test"], "*_test.go"),
-    (&["pytest"], "tests/test_*.py"),
-    (&["unittest"], "test_*.py"),
-    (&["vitest", "jest", "mocha", "bun-test", "node-test"], "test/*.test.js"),
-    (&["gradle", "maven"], "src/test/java/*Test.java"),
-    (&["rspec"], "spec/*_spec.rb"),
-    (&["minitest"], "test/*_test.rb"),
-    (&["phpunit", "pest"], "tests/*Test.php"),
-    (&["mix-test"], "test/*_test.exs"),
-    (&["dart-test", "flutter-test"], "test/*_test.dart"),
-    (&["sbt"], "src/test/scala/*Test.scala"),
-];
 
 /// The list of stages, and whether the repository has a test runner for them to use.
 pub(super) fn for_repo(repo: &Reader<'_>, title: &Title) -> (Fresh, bool) {
-    let (mut suites, package) = (fix::full_suites(repo), first_package(repo));
+    let packages = Packages::of(repo);
+    let (mut suites, package) = (packages.full_suites(), first_package(&packages));
     let has_runner = package.is_some();
+    let (folder, suite) = package.unwrap_or_else(|| (repo.top().to_path_buf(), bare_suite()));
     if suites.is_empty() {
-        suites = vec![FALLBACK_SUITE.to_owned()];
+        suites = vec![suite.command.clone()];
     }
-    let (folder, adapter) = package.unwrap_or((".".to_owned(), FALLBACK_ADAPTER));
     let has_knowledge = repo.listing().is_ok_and(|it| it.under(KNOWLEDGE_FOLDER).next().is_some());
     let first = (!has_knowledge).then_some(KNOWLEDGE_ID);
     let stages = first.map(|_| knowledge_stage()).into_iter().chain([
-        work_stage(title, &folder, adapter, first.as_slice()),
+        work_stage(title, &repo.display(&folder), &suite, first.as_slice()),
         fix::verify_stage(&[WORK_ID], &suites),
         fix::distill_stage(&[StageType::IntegrationVerify.as_str()]),
     ]);
@@ -45,12 +32,12 @@ pub(super) fn for_repo(repo: &Reader<'_>, title: &Title) -> (Fresh, bool) {
 }
 
 /// The first package with tests. A workspace's top gives way to its first member.
-fn first_package(repo: &Reader<'_>) -> Option<(String, &'static str)> {
-    let packages = repo.packages();
-    let mut found = packages.with_runners().map(|(folder, runner)| (folder, runner.adapter));
-    let (top, adapter) = found.next()?;
-    let member = found.find(|(folder, other)| folder.starts_with(top) && *other == adapter);
-    Some((repo.display(member.map_or(top, |(folder, _)| folder)), adapter))
+fn first_package(packages: &Packages<'_>) -> Option<(PathBuf, Suite)> {
+    let mut found = packages.suites().map(|(project, suite)| (project.folder, suite));
+    let top = found.next()?;
+    let member =
+        found.find(|(folder, suite)| folder.starts_with(&top.0) && suite.runner == top.1.runner);
+    Some(member.unwrap_or(top))
 }
 
 fn knowledge_stage() -> Fresh {
@@ -68,13 +55,12 @@ fn knowledge_stage() -> Fresh {
     ])
 }
 
-fn work_stage(title: &Title, folder: &str, adapter: &str, dependencies: &[&str]) -> Fresh {
-    let pattern = TEST_FILES.iter().find(|it| it.0.contains(&adapter)).map_or("tests/*", |it| it.1);
-    let file = pattern.replace('*', &title.identifier());
+fn work_stage(title: &Title, folder: &str, suite: &Suite, dependencies: &[&str]) -> Fresh {
+    let file = suite.test_file.replace('*', &title.identifier());
     let contract = Fresh::Table(vec![
         ("id", Fresh::text("main-behaviour")),
         ("file", Fresh::text(&file)),
-        ("runner", Fresh::text(adapter)),
+        ("runner", Fresh::text(suite.runner.name())),
         ("scenario", Fresh::text("Replace with what the test sets up and observes.")),
         ("rejects", Fresh::text("Replace with the wrong implementation that the test must catch.")),
     ]);

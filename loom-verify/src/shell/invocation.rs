@@ -133,6 +133,11 @@ impl Invocation {
         [program].into_iter().chain(words).collect::<Vec<&str>>().join(" ")
     }
 
+    /// Whether a variable may supply any arguments, or it only asks for help or a version.
+    pub(crate) fn is_opaque(&self) -> bool {
+        self.args().iter().any(|arg| arg.splits || arg.is_any(&["--help", "--version"]))
+    }
+
     /// Whether it stands in for a program that the host may have, or waits for a variable.
     pub(crate) fn may_never_run(&self) -> bool {
         self.probes.iter().any(Probe::is_doubtful)

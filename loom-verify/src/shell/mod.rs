@@ -1,26 +1,25 @@
 //! What a command really runs.
 //!
 //! `syntax` lowers tree-sitter's tree into our own model. `run` walks that model as a shell would
-//! and yields [`Invocation`]s. `follow` says which text of the repository an invocation calls.
+//! and yields [`Invocation`]s. [`Programs`] says what each program goes on to run.
 //! `review` says what is wrong with a command as shell.
 
-mod follow;
 mod invocation;
 mod options;
 mod probe;
+mod program;
 mod review;
 mod run;
 mod syntax;
 #[cfg(test)]
 pub(crate) mod testing;
-pub(crate) mod tools;
 
-pub(crate) use follow::{HookScript, hook_script};
 pub(crate) use invocation::{
     Arg, Assignment, Call, Caller, Environment, Failure, InheritedVariable, Invocation, Redirect,
     RedirectOperator, Trace, Untraced,
 };
 pub(crate) use options::{Flag, Grammar, Options};
 pub(crate) use probe::{Probe, ProbeKind};
+pub(crate) use program::{Behaviour, Callee, Programs, Status, Wrapped};
 pub(crate) use review::{BashForm, Bashism, Loss, LossKind, Mask, Review};
-pub(crate) use run::trace;
+pub(crate) use run::{is_shell, is_shell_script, trace};

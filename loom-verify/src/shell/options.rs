@@ -140,6 +140,20 @@ impl Options {
         named.filter_map(|flag| flag.value.as_ref())
     }
 
+    /// Takes the first operand as a subcommand, and reads what follows it by `grammar`.
+    pub(crate) fn take_subcommand(&mut self, grammar: Grammar) -> Option<Arg> {
+        let (subcommand, rest) = self.operands.split_first()?;
+        let (subcommand, later) = (subcommand.clone(), grammar.read(rest));
+        self.flags.extend(later.flags);
+        (self.operands, self.before_dashes) = (later.operands, later.before_dashes);
+        Some(subcommand)
+    }
+
+    /// The operands' text, with [`Arg::UNKNOWN`] for each part that only a real run could tell.
+    pub(crate) fn words(&self) -> Vec<&str> {
+        self.operands.iter().map(|operand| operand.text.as_str()).collect()
+    }
+
     /// The operand at `index`, if there is one and all of it is known.
     pub(crate) fn operand(&self, index: usize) -> Option<&str> {
         self.operands.get(index)?.known()

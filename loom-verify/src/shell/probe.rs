@@ -29,14 +29,14 @@ pub(crate) enum ProbeKind {
 }
 
 impl Probe {
-    pub(super) fn new(kind: ProbeKind, name: &str, found: bool, folder: Option<&Path>) -> Self {
+    pub(crate) fn new(kind: ProbeKind, name: &str, found: bool, folder: Option<&Path>) -> Self {
         let is_path = kind == ProbeKind::Output || name.contains('/');
         let path = folder.filter(|_| is_path).map(|folder| paths::join(folder, name));
         Self { kind, name: name.to_owned(), found, path }
     }
 
     /// Whether `path` looks like something that an install or a build of tools leaves behind.
-    pub(super) fn is_of_output(path: &str) -> bool {
+    pub(crate) fn is_of_output(path: &str) -> bool {
         path.split('/').any(|name| INSTALL_FOLDERS.contains(&name) || name.ends_with("bin"))
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Arg, Call, Invocation, Trace, trace};
+use super::{Arg, Call, Invocation, Trace};
 use crate::Repo;
 use crate::repo::Reader;
 use crate::source::{SourceFile, Span, Text};
@@ -32,7 +32,7 @@ pub(crate) fn traced_in(repo: &Repo, command: &str) -> Trace {
     let file = SourceFile::new("plan", command);
     let folder = repo.root().unwrap_or("/".as_ref()).to_path_buf();
     let call = Call::new(Text::verbatim(file.place(file.content())), Some(folder));
-    trace(&call, &Reader::new(repo))
+    crate::tools::trace(&call, &Reader::new(repo)).0
 }
 
 pub(crate) fn traced(command: &str) -> Trace {

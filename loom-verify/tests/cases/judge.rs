@@ -2,16 +2,29 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::Arc;
 
+use loom_verify::inventory::Inventory;
 use loom_verify::{Config, Finding, Repo, Report, Rule, Safety, SourceFile};
 
 use crate::case::{Case, Expectation, PLAN};
 use crate::testing::with_hosts;
 
+const GAP_RULES: [&str; 6] = [
+    "registry-unreachable", "registry-cold-cache", "network-unreachable", "hook-needs-registry",
+    "js-package-unprovisioned", "tool-not-provisioned",
+];
+
 /// What is wrong with the report on the repository at `root`, if anything is.
 pub(crate) fn judge(case: &Case, root: &Path) -> Result<(), String> {
-    let report = report(&case.args, root);
+    let (plan, repo) = (SourceFile::read(root.join(PLAN)), Repo::open(root));
+    let (config, safety) = settings(&case.args, &repo);
+    let report = match safety {
+        Some(safety) => loom_verify::fix(&plan, &repo, &config, safety).report,
+        None => loom_verify::verify(&plan, &repo, &config),
+    };
     let mut faults = mismatches(case, &report);
+    faults.extend(disagreements(&plan, &repo, &config));
     let plan = report.file.text();
     for (texts, wanted) in [(&case.has, 1), (&case.lacks, 0)] {
         for text in texts {
@@ -31,9 +44,9 @@ pub(crate) fn judge(case: &Case, root: &Path) -> Result<(), String> {
     Err(format!("{}\n\nAll findings:\n{findings}\n{plan}", faults.join("\n")))
 }
 
-fn report(args: &[String], root: &Path) -> Report {
-    let (plan, repo) = (SourceFile::read(root.join(PLAN)), Repo::open(root));
-    let mut config = Config::load(&repo).unwrap();
+/// The config, and how safe a fix must be if any is to be made.
+fn settings(args: &[String], repo: &Repo) -> (Config, Option<Safety>) {
+    let mut config = Config::load(repo).unwrap();
     let (mut fixes, mut safety) = (false, Safety::Safe);
     let mut args = args.iter().map(String::as_str);
     while let Some(flag) = args.next() {
@@ -47,11 +60,22 @@ fn report(args: &[String], root: &Path) -> Report {
             _ => panic!("a case cannot take `{flag}`"),
         }
     }
-    if fixes {
-        loom_verify::fix(&plan, &repo, &config, safety).report
-    } else {
-        loom_verify::verify(&plan, &repo, &config)
-    }
+    (config, fixes.then_some(safety))
+}
+
+/// The hosts and provision entries that a gap's fix adds, and that the inventory's block lacks.
+fn disagreements(plan: &Arc<SourceFile>, repo: &Repo, config: &Config) -> Vec<String> {
+    let blocks = Inventory::of(plan, repo, config).blocks;
+    let is_remedy = |it: &Finding| GAP_RULES.contains(&it.rule.id());
+    let findings = loom_verify::verify(plan, repo, config).findings;
+    let titles =
+        findings.iter().filter(|it| is_remedy(it)).filter_map(|it| Some(&it.fix.as_ref()?.title));
+    let added = titles.flat_map(|title| match title.strip_prefix("Allow ") {
+        Some(hosts) => hosts.split(", ").collect(),
+        None => Vec::from_iter(title.split('`').nth(3)),
+    });
+    let lacking = added.filter(|it| !blocks.contains(it));
+    lacking.map(|it| format!("`--fix` adds {it:?}, and the inventory says:\n{blocks}")).collect()
 }
 
 fn mismatches(case: &Case, report: &Report) -> Vec<String> {

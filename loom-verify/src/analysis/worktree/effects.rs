@@ -8,7 +8,7 @@ use crate::analysis::{Phase, Run, Step};
 use crate::plan::{CheckKind, Stage};
 use crate::repo::{Reader, paths};
 use crate::shell::Arg;
-use crate::shell::tools::{Effect, effect_of, script_of, written_operands};
+use crate::tools::{Effect, script_of, written_operands};
 
 /// A stage's index, or none for the provision entries.
 type Owner = Option<usize>;
@@ -70,7 +70,7 @@ fn happened<'a>(moment: Moment<'_>, when: impl Fn(Owner) -> Option<&'a Order>) -
 /// Installs and test runs write only to folders of their own.
 fn effect(step: &Step) -> Effect {
     let is_contained = step.installs().next().is_some() || step.tests.is_some();
-    if is_contained { Effect::Nothing } else { effect_of(&step.invocation) }
+    if is_contained { Effect::Nothing } else { step.effect() }
 }
 
 /// The paths that `step` may write. An unknown program is taken to only read what is committed.

@@ -9,9 +9,9 @@ use super::demand::{self, Demand};
 use super::markdown::{code, short_code};
 use super::spot::{self, Slot, Spot};
 use crate::analysis::{Access, Analysis};
-use crate::needs::{Unnamed, When};
 use crate::plan::schema::{Key, Shape};
 use crate::plan::{Plan, Stage, domain_matches};
+use crate::tools::{Unnamed, When};
 use crate::verify::analyse;
 use crate::{Config, Repo, SourceFile, Span};
 

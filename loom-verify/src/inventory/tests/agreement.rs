@@ -7,7 +7,8 @@ use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 
 use super::{GO_MODULE, Shop, WEB};
-use crate::inventory::waivers::{Gap, WAIVED};
+use crate::analysis::GapKind;
+use crate::inventory::need::{Phase, WAIVED};
 use crate::inventory::{Inventory, Kind, Status};
 use crate::testing::seeded;
 use crate::{Repo, Target, verify};
@@ -42,6 +43,15 @@ const EXTRAS: &[&str] = &[
     "sandbox: {command_confinement: inherit}",
 ];
 
+const INSTALL: &str = "an install";
+
+fn lacks(finding: &crate::Finding) -> impl Iterator<Item = &str> {
+    let kinds = [GapKind::Packages, GapKind::Install, GapKind::EarlyInstall];
+    let is_install =
+        kinds.map(GapKind::id).contains(&finding.rule.id()) && !finding.stages.is_empty();
+    finding.hosts.iter().map(String::as_str).chain(is_install.then_some(INSTALL))
+}
+
 fn shop() -> Shop {
     let files = [WEB[0], WEB[1], GO_MODULE, ("Makefile", "lint:\n\tgo run example.com/lint@v1\n")];
     Shop::new(&files).with_hook("pre-commit", "bunx prettier --check .")
@@ -75,9 +85,10 @@ proptest! {
         });
 
         let needs = &inventory.stages[0].needs;
-        let listed: HashSet<Gap> = needs.iter().filter_map(Gap::of_need).collect();
+        let missing = needs.iter().filter(|it| it.status == Status::Missing && it.phase != Phase::Implementation);
+        let listed: HashSet<&str> = missing.map(|it| if it.kind == Kind::Install { INSTALL } else { &it.name }).collect();
         let findings = report.findings.iter().filter(|it| it.rule.id() != "stage-network-drops-domains");
-        let reported: HashSet<Gap> = findings.flat_map(Gap::of_finding).map(|(_, gap)| gap).collect();
+        let reported: HashSet<&str> = findings.flat_map(lacks).collect();
         prop_assert!(needs.iter().all(|need| !need.reason.contains(WAIVED)), "{needs:#?}");
         prop_assert_eq!(listed, reported);
     }

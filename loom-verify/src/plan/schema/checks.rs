@@ -2,14 +2,9 @@
 
 use super::Shape::{self, Bool, Command, Count, Folder, Integer, Number, Suggested, Text};
 use super::{Key, TEXTS, Table};
+use crate::plan::runner::Runner;
 
 /// The test runners that loom has an adapter for.
-#[rustfmt::skip]
-pub(crate) const RUNNERS: &[&str] = &[
-    "cargo-test", "cargo-nextest", "go-test", "pytest", "unittest", "vitest", "jest", "mocha",
-    "bun-test", "node-test", "gradle", "maven", "sbt", "dotnet-test", "rspec", "minitest",
-    "phpunit", "pest", "swift-test", "mix-test", "ctest", "dart-test", "flutter-test",
-];
 
 const COMMAND: Key =
     Key::new("command", Command, "Shell text, run by `sh -c` in the stage's `working_dir`.")
@@ -111,7 +106,7 @@ pub(crate) static CONTRACT: Table = Table {
         Key::new("id", Text, "Lower-case letters, digits and dashes; unique in the stage.").required(),
         Key::new("file", Text, "The test's file, under `working_dir`.").required(),
         Key::new("test", Text, "The test's identifier, which the contract writer may replace."),
-        Key::new("runner", Suggested(RUNNERS), "The test runner's adapter. Unset, loom detects it."),
+        Key::new("runner", Suggested(Runner::NAMES), "The test runner's adapter. Unset, loom detects it."),
         Key::new("cwd", Folder, "Where the test runs, from the worktree's top. It must hold the file.").late(),
         Key::new("scenario", Text, "What the test sets up.").required(),
         Key::new("rejects", Text, "The wrong implementation that the test must catch.").required(),

@@ -2,15 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use glob::{MatchOptions, Pattern};
-
 use super::{Checkout, STAGE_BRANCH};
-use crate::repo::{Repo, paths};
+use crate::repo::{Glob, Repo, paths};
 
 const KEYS: &str = r"^(core\.hookspath|includeif\..*\.path)$";
 
 /// One line of git's config.
-struct Setting {
+struct ConfigEntry {
     file: Option<PathBuf>,
     key: String,
     /// With `~` expanded.
@@ -28,11 +26,11 @@ impl Repo {
     }
 
     /// Git has judged the conditions for this checkout, so each is judged again for a stage.
-    fn value_in_worktree(&self, settings: &[Setting]) -> Option<PathBuf> {
+    fn value_in_worktree(&self, settings: &[ConfigEntry]) -> Option<PathBuf> {
         let is_judged_again =
-            |it: &&Setting| it.condition().is_some_and(|it| !it.starts_with("hasconfig:"));
+            |it: &&ConfigEntry| it.condition().is_some_and(|it| !it.starts_with("hasconfig:"));
         let conditional: Vec<PathBuf> =
-            settings.iter().filter(is_judged_again).map(Setting::included).collect();
+            settings.iter().filter(is_judged_again).map(ConfigEntry::included).collect();
         settings.iter().rev().find_map(|setting| match setting.condition() {
             _ if setting.file.as_ref().is_some_and(|file| conditional.contains(file)) => None,
             None => Some(setting.value.clone()),
@@ -44,7 +42,7 @@ impl Repo {
         })
     }
 
-    fn holds_in_worktree(&self, condition: &str, setting: &Setting) -> bool {
+    fn holds_in_worktree(&self, condition: &str, setting: &ConfigEntry) -> bool {
         let git_folder = || self.common_git_folder().unwrap_or(self.top()).join("worktrees/stage");
         match condition.split_once(':') {
             Some(("onbranch", pattern)) => matches(pattern, Path::new(STAGE_BRANCH), true),
@@ -55,20 +53,20 @@ impl Repo {
         }
     }
 
-    fn read_settings(&self, source: &[&str]) -> Vec<Setting> {
+    fn read_settings(&self, source: &[&str]) -> Vec<ConfigEntry> {
         let query = ["-z", "--includes", "--show-origin", "--type=path", "--get-regexp", KEYS];
         let output = self.git().and_then(|git| git.output(&[&["config"], source, &query].concat()));
         let output = String::from_utf8_lossy(output.as_deref().unwrap_or_default()).into_owned();
         let setting = |[origin, entry]: &[&str; 2]| {
             let (key, value) = entry.split_once('\n')?;
             let file = origin.strip_prefix("file:").map(|file| paths::join(self.top(), file));
-            Some(Setting { file, key: key.to_owned(), value: value.into() })
+            Some(ConfigEntry { file, key: key.to_owned(), value: value.into() })
         };
         output.split('\0').collect::<Vec<_>>().as_chunks().0.iter().filter_map(setting).collect()
     }
 }
 
-impl Setting {
+impl ConfigEntry {
     fn condition(&self) -> Option<&str> {
         self.key.strip_prefix("includeif.")?.strip_suffix(".path")
     }
@@ -96,7 +94,6 @@ impl Setting {
 
 fn matches(pattern: &str, path: &Path, case_sensitive: bool) -> bool {
     let pattern = if pattern.ends_with('/') { format!("{pattern}**") } else { pattern.to_owned() };
-    let options =
-        MatchOptions { case_sensitive, require_literal_separator: true, ..MatchOptions::new() };
-    Pattern::new(&pattern).is_ok_and(|pattern| pattern.matches_path_with(path, options))
+    let fold = |text: &str| if case_sensitive { text.to_owned() } else { text.to_lowercase() };
+    Glob::new(&fold(&pattern)).is_some_and(|glob| glob.matches(&fold(&path.to_string_lossy())))
 }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use regex::bytes::Regex;
 
 use crate::repo::{Mode, Reader};
-use crate::shell::tools::{Search, Searcher};
 use crate::shell::{Arg, Invocation};
+use crate::tools::{Search, Searcher};
 
 /// A search through more files than this is not evaluated, since reading them would take too long.
 pub(super) const MOST_FILES: usize = 500;

@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use super::location::{Location, temp_root};
 use super::scratch::refused_mktemp;
 use super::words::{Role, Watched, Word, words_where};
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Location, temp_root};
 use crate::repo::Reader;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Arg;

@@ -2,7 +2,7 @@ use super::search_options::replace_flag;
 use super::typography::has_lookalike;
 use crate::analysis::{Analysis, Command};
 use crate::rules::{Example, Findings, Rule};
-use crate::shell::tools::{Rejection, Search};
+use crate::tools::{Rejection, Search};
 
 pub(super) const INVALID_INVOCATION: Rule = Rule {
     id: "invalid-invocation",
@@ -20,8 +20,8 @@ pub(super) const INVALID_INVOCATION: Rule = Rule {
 
 fn invalid_invocation(analysis: &Analysis<'_>, findings: &mut Findings) {
     for command in analysis.commands() {
-        let rejection =
-            Rejection::of(command.invocation, analysis.repo).filter(|_| !is_explained(&command));
+        let rejection = Rejection::of(command.line, command.invocation, analysis.repo)
+            .filter(|_| !is_explained(&command));
         let Some(Rejection { place, reason, advice, replacement }) = rejection else { continue };
         let draft = findings.add(place.span, reason).stages(command.run.stage);
         draft.help(advice.as_deref().unwrap_or("the tool will refuse this command line; mend it"));

@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use crate::analysis::{Analysis, Command};
-use crate::needs::{Asset, supplier};
 use crate::rules::{Example, Findings, Rule, grouped};
 use crate::shell::Failure;
+use crate::tools::Resource;
+use crate::tools::js::supplier;
 
 const PACKAGE: &[(&str, &str)] =
     &[("package.json", r#"{"devDependencies": {"publint": "0.3.0"}}"#)];
@@ -34,7 +35,7 @@ fn tool_not_on_path(analysis: &Analysis<'_>, findings: &mut Findings) {
             analysis.repo.package_json(package).is_some_and(|it| supplier(&it, program).is_some())
         };
         if !folder.is_some_and(|folder| analysis.repo.upwards(folder).any(declares))
-            || analysis.provisioned.has(&Asset::Tool(program.to_owned()))
+            || analysis.provisioned.has(&Resource::Tool(program.to_owned()))
             || analysis.repo.is_on_path(program)
         {
             continue;

@@ -1,7 +1,7 @@
 use crate::Severity;
 use crate::analysis::{Analysis, Worktree};
+use crate::loom::Loom;
 use crate::rules::{Example, Findings, Rule};
-use crate::shell::tools::loom::Loom;
 use crate::wording::{closest, either};
 
 /// Where loom's own repository defines its subcommands.
@@ -23,7 +23,7 @@ pub(super) const UNKNOWN_LOOM_SUBCOMMAND: Rule = Rule {
 fn unknown_loom_subcommand(analysis: &Analysis<'_>, findings: &mut Findings) {
     let (worktree, sources) = (Worktree::of(analysis), analysis.repo.top().join(CLI_SOURCES));
     for command in analysis.commands() {
-        let Some(loom) = Loom::read(command.invocation) else { continue };
+        let Some(loom) = command.line.of::<Loom>() else { continue };
         let Some(expected) = loom.expected() else { continue };
         let group = format!("loom {}", loom.path).trim_end().to_owned();
         let draft = match loom.rest.first() {

@@ -2,11 +2,11 @@ use std::path::Path;
 
 use super::wrong_paths::doubled_prefix;
 use crate::analysis::{Analysis, Command, Worktree};
-use crate::plan::Stage;
+use crate::plan::{Runner, Stage};
 use crate::repo::Reader;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Arg;
-use crate::shell::tools::ManifestLookup;
+use crate::tools::ManifestLookup;
 
 /// How many files are searched for a manifest to suggest.
 const FILES_SEARCHED: usize = 20_000;
@@ -27,7 +27,9 @@ pub(super) const MANIFEST_NOT_FOUND: Rule = Rule {
 fn manifest_not_found(analysis: &Analysis<'_>, findings: &mut Findings) {
     let (repo, worktree) = (analysis.repo, Worktree::of(analysis));
     for command in analysis.commands().filter(|it| repo.root().is_some() && !it.should_fail()) {
-        let Some(lookup) = ManifestLookup::of(command.invocation, repo) else { continue };
+        let lookup =
+            command.line.manifest(command.invocation).filter(|_| !command.invocation.is_opaque());
+        let Some(lookup) = lookup else { continue };
         if is_missing(&lookup, &command, &worktree, repo)
             && !is_excused(&lookup, &command, &worktree, analysis)
         {
@@ -35,7 +37,7 @@ fn manifest_not_found(analysis: &Analysis<'_>, findings: &mut Findings) {
             findings
                 .add(
                     command.span(),
-                    format!("`{tool}` will find no `{}` in `{folder}`", lookup.usual_name()),
+                    format!("`{tool}` will find no `{}` in `{folder}`", lookup.names[0]),
                 )
                 .help(advice(&lookup, repo))
                 .stages(command.run.stage);
@@ -70,11 +72,12 @@ fn is_excused(
             || worktree.lacks_working_dir(stage, &folder).is_some()
     };
     command.run.stage.is_some_and(has_wrong_folder)
-        || (command.program() == "pytest" && has_python(&lookup.folder, command, analysis))
+        || (command.tests.is_some_and(|it| it.runner() == Runner::Pytest)
+            && has_python(&lookup.folder, command, analysis))
 }
 
 fn advice(lookup: &ManifestLookup, repo: &Reader<'_>) -> String {
-    let name = lookup.usual_name();
+    let name = lookup.names[0];
     let files = repo.committed_files(&lookup.folder).take(FILES_SEARCHED);
     let folders = files.filter_map(|path| path.strip_suffix(name)?.strip_suffix('/'));
     match folders.min_by_key(|folder| folder.len()) {

@@ -7,8 +7,8 @@ use crate::fix::rewrite;
 use crate::plan::Stage;
 use crate::rules::draft::Draft;
 use crate::rules::{Example, Findings, Rule};
-use crate::shell::tools::script_of;
 use crate::shell::{Arg, Failure, RedirectOperator};
+use crate::tools::script_of;
 use crate::{Edit, Severity, Span};
 
 pub(super) const PATH_NOT_IN_WORKTREE: Rule = Rule {

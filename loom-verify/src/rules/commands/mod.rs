@@ -3,7 +3,6 @@
 mod host_paths;
 mod invalid;
 mod local_tools;
-mod location;
 mod loom;
 mod manifests;
 mod missing_paths;
@@ -19,8 +18,6 @@ mod tests;
 mod typography;
 mod words;
 mod wrong_paths;
-
-pub(crate) use location::Location;
 
 use super::Rule;
 

@@ -3,10 +3,9 @@
 use crate::analysis::{Analysis, Command, Worktree};
 use crate::plan::Stage;
 use crate::repo::Entry;
-use crate::repo::js::MANIFEST;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Failure;
-use crate::shell::tools::js::{Action, JsCommand, Selection};
+use crate::tools::js::{Action, JsCommand, MANIFEST, Selection};
 use crate::wording::closest;
 
 const PACKAGE: &[(&str, &str)] = &[("package.json", r#"{"scripts": {"typecheck": "true"}}"#)];
@@ -41,7 +40,9 @@ fn check(
     findings: &mut Findings,
 ) -> Option<()> {
     let (repo, stage) = (analysis.repo, command.run.stage?);
-    let js = JsCommand::read(command.invocation, repo)
+    let js = command
+        .line
+        .of::<JsCommand>()
         .filter(|it| it.selection == Selection::Nearest && !it.options.has(&["--if-present"]))?;
     let Action::Run { script, .. } = &js.action else { return None };
     // pnpm takes `/pattern/`.

@@ -4,7 +4,7 @@ use crate::analysis::{Analysis, Command};
 use crate::fix::rewrite;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Arg;
-use crate::shell::tools::{Dialect, Search, Searcher};
+use crate::tools::{Dialect, Search, Searcher};
 use crate::{Edit, Span};
 
 pub(super) const SEARCH_REGEX_INVALID: Rule = Rule {

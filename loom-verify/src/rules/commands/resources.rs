@@ -2,12 +2,10 @@
 
 use crate::Severity;
 use crate::analysis::{Access, Analysis, Run, Step};
-use crate::needs::{Fetch, Unnamed, When};
 use crate::rules::{Example, Findings, Rule};
-use crate::shell::tools::loom::Loom;
 use crate::shell::{Failure, Invocation};
+use crate::tools::{Fetch, Unnamed, When};
 
-const QUERIES: &[&str] = &["--version", "-v", "-V", "--help", "-h", "help"];
 const MOVE_IT: &str = "check this outside the plan, in CI for instance";
 
 pub(super) const UNGRANTABLE_RESOURCE: Rule = Rule {
@@ -74,20 +72,7 @@ fn uses<'r, 'a>(
     let steps = analysis
         .steps()
         .filter(move |(run, step)| run.hook.is_none() && is_needed(&step.invocation));
-    steps.filter_map(|(run, step)| Some((run, step, resource(&step.invocation)?)))
-}
-
-fn resource(invocation: &Invocation) -> Option<&'static str> {
-    let words: Vec<&str> = invocation.args().iter().take(2).map(|arg| arg.text.as_str()).collect();
-    match (invocation.program()?, words.as_slice()) {
-        (_, [only]) if QUERIES.contains(&only) => None,
-        (_, [_, "--help"])
-        | ("docker", ["compose" | "buildx", "version"] | ["compose", "config"]) => None,
-        ("docker" | "docker-compose", _) => Some("docker's daemon"),
-        ("tmux", _) => Some("a tmux server"),
-        _ => matches!(&*Loom::read(invocation)?.path, "map" | "knowledge context")
-            .then_some("write access to loom's state"),
-    }
+    steps.filter_map(|(run, step)| Some((run, step, step.ungrantable()?)))
 }
 
 pub(super) const NETWORK_TOOL: Rule = Rule {
@@ -113,7 +98,7 @@ fn network_tool(analysis: &Analysis<'_>, findings: &mut Findings) {
         let Access::Domains(Some(network)) = analysis.access(stage, run.phase) else { continue };
         let is_unjudged = |fetch: &Fetch| {
             (fetch.unnamed, fetch.when) == (Some(Unnamed::Dynamic), When::Always)
-                && analysis.shortfall(stage, run.phase, fetch).is_none()
+                && analysis.denial(stage, run.phase, fetch).is_none()
         };
         if step.fetches().any(is_unjudged) && !network.domains().any(|it| it.as_str() == "*") {
             findings

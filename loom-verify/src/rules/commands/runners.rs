@@ -1,9 +1,9 @@
 //! Test runners in places where they mislead.
 
 use crate::analysis::{Analysis, Phase};
-use crate::plan::{Check, CheckKind};
+use crate::plan::{Check, CheckKind, Runner};
 use crate::rules::{Example, Findings, Rule};
-use crate::shell::tools::Coverage;
+use crate::tools::Coverage;
 
 pub(super) const VITEST_NAME_FILTER: Rule = Rule {
     id: "vitest-name-filter",
@@ -20,7 +20,7 @@ fn vitest_name_filter(analysis: &Analysis<'_>, findings: &mut Findings) {
     for (run, step) in
         analysis.steps().filter(|(run, _)| !run.check.is_some_and(Check::judges_output))
     {
-        let Some(tests) = step.tests.as_ref().filter(|it| it.runner() == "vitest") else {
+        let Some(tests) = step.tests.as_ref().filter(|it| it.runner() == Runner::Vitest) else {
             continue;
         };
         let Some(flag) = tests.options.flag(&["-t", "--testNamePattern"]) else { continue };

@@ -4,9 +4,9 @@ use std::path::Path;
 use crate::Span;
 use crate::analysis::{Analysis, Command, Worktree};
 use crate::plan::Stage;
-use crate::repo::ModuleNames;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Arg;
+use crate::tools::cargo::{Cargo, ModuleNames};
 
 pub(super) const RUST_FILTER_NO_MODULE: Rule = Rule {
     id: "rust-filter-no-module",
@@ -28,7 +28,7 @@ fn rust_filter_no_module(analysis: &Analysis<'_>, findings: &mut Findings) {
     }
     let worktree = Worktree::of(analysis);
     let modules = LazyCell::new(|| ModuleNames::of(analysis.repo));
-    for command in analysis.commands().filter(|command| command.program() == "cargo") {
+    for command in analysis.commands().filter(|command| command.line.of::<Cargo>().is_some()) {
         let Some((stage, tests)) = command.run.stage.zip(command.tests) else {
             continue;
         };

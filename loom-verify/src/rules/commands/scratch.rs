@@ -1,9 +1,8 @@
 //! A command's own home and temporary folders.
 
-use super::location::{Location, is_temporary};
 use super::words::{Watched, words};
 use crate::Fix;
-use crate::analysis::{Analysis, Command};
+use crate::analysis::{Analysis, Command, Location, is_temporary};
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::{Arg, Grammar, Options};
 

@@ -4,7 +4,7 @@ use crate::Span;
 use crate::analysis::Analysis;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Flag;
-use crate::shell::tools::{Search, Searcher};
+use crate::tools::{Search, Searcher};
 
 pub(super) const PATTERN_READ_AS_FLAG: Rule = Rule {
     id: "pattern-read-as-flag",

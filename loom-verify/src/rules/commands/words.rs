@@ -6,9 +6,9 @@ use std::collections::HashSet;
 use crate::Severity;
 use crate::analysis::{Analysis, Command, Phase, Run};
 use crate::plan::CheckKind;
-use crate::shell::tools::written_operands;
 use crate::shell::{Arg, Assignment, Redirect, RedirectOperator};
 use crate::source::Span;
+use crate::tools::written_operands;
 
 /// Their `NAME=value` arguments set variables.
 const SETTERS: &[&str] = &["export", "declare", "typeset", "local", "readonly", "env"];

@@ -1,10 +1,10 @@
 use super::{contracts, with_contract};
-use crate::Severity;
 use crate::analysis::Analysis;
-use crate::fix;
 use crate::plan::Str;
 use crate::rules::draft::Draft;
 use crate::rules::{Findings, Rule};
+use crate::tools::cargo::module_paths;
+use crate::{Severity, fix};
 
 const CRATE: &[(&str, &str)] =
     &[("Cargo.toml", "[package]\nname = \"shop\"\n"), ("src/lib.rs", "")];
@@ -32,7 +32,7 @@ fn rust_contract_uncollectable(analysis: &Analysis<'_>, findings: &mut Findings)
         if !file.ends_with(".rs") || test.is_blank() || repo.root().is_none() {
             continue;
         }
-        let draft = match repo.rust_module_paths(&analysis.path_in(stage, file)).as_deref() {
+        let draft = match module_paths(repo, &analysis.path_in(stage, file)).as_deref() {
             None => findings
                 .add(file.span, "no Cargo package holds this file, so its test cannot run")
                 .help("create the package in an earlier stage, or correct the path"),

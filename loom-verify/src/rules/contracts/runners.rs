@@ -5,8 +5,9 @@ use std::cell::LazyCell;
 use super::{contracts, with_contract};
 use crate::analysis::Analysis;
 use crate::fix;
-use crate::plan::schema::RUNNERS;
+use crate::plan::Runner;
 use crate::rules::{Findings, Rule, grouped};
+use crate::tools::Packages;
 use crate::wording::closest;
 
 pub(super) const UNKNOWN_RUNNER: Rule = Rule {
@@ -23,14 +24,14 @@ pub(super) const UNKNOWN_RUNNER: Rule = Rule {
 
 fn unknown_runner(analysis: &Analysis<'_>, findings: &mut Findings) {
     let runners = contracts(analysis.plan).flat_map(|(_, contract)| &contract.runner);
-    for runner in runners.filter(|runner| !RUNNERS.contains(&runner.as_str())) {
+    for runner in runners.filter(|runner| !Runner::NAMES.contains(&runner.as_str())) {
         let draft = findings.refuse(runner.span, "there is no adapter of this name");
-        let nearest = |name: &str| closest(name, RUNNERS.iter().copied());
+        let nearest = |name: &str| closest(name, Runner::NAMES.iter().copied());
         match nearest(runner).or_else(|| nearest(&format!("{runner}-test"))) {
             Some(meant) => draft
                 .help(format!("did you mean `{meant}`?"))
                 .unsafe_edit(format!("Change to `{meant}`"), fix::rewrite(runner, meant)),
-            None => draft.help(format!("use one of {}", RUNNERS.join(", "))),
+            None => draft.help(format!("use one of {}", Runner::NAMES.join(", "))),
         };
     }
 }
@@ -50,7 +51,7 @@ pub(super) const RUNNER_UNDETECTED: Rule = Rule {
 
 fn runner_undetected(analysis: &Analysis<'_>, findings: &mut Findings) {
     let repo = analysis.repo;
-    let packages = LazyCell::new(|| repo.packages());
+    let packages = LazyCell::new(|| Packages::of(repo));
     let undecided = contracts(analysis.plan).filter(|(_, contract)| contract.runner.is_none());
     let files = undecided.filter(|_| repo.listing().is_ok()).filter_map(|(stage, contract)| {
         let file = contract.file.as_ref().filter(|file| !file.is_blank())?;
@@ -60,7 +61,7 @@ fn runner_undetected(analysis: &Analysis<'_>, findings: &mut Findings) {
     for files in grouped(files, |(.., owner)| owner.clone()) {
         let (_, first, owner) = &files[0];
         let cause = match owner {
-            Some(folder) if packages.runner_in(folder).is_some() => continue,
+            Some(folder) if packages.suite_in(folder).is_some() => continue,
             Some(folder) => format!("it detects no runner in `{}`", repo.display(folder)),
             None => "no package holds the file".to_owned(),
         };

@@ -3,7 +3,7 @@
 mod ignores;
 mod unchecked;
 
-pub(super) use ignores::{Ignores, UNUSED_IGNORE};
+pub(super) use ignores::{UNUSED_IGNORE, report_unused};
 
 use super::Rule;
 

@@ -1,6 +1,6 @@
-use super::allow_hosts;
 use crate::Severity;
 use crate::analysis::Analysis;
+use crate::rules::advice::allow_hosts;
 use crate::rules::{Example, Findings, Rule};
 use crate::wording::all_of;
 

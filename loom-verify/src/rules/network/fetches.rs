@@ -1,11 +1,8 @@
 //! A check's fetch that its stage does not allow.
 
-use crate::Severity;
-use crate::analysis::{Access, Analysis, Shortfall, Step};
-use crate::needs::{Fetch, Source, When};
-use crate::plan::Stage;
-use crate::rules::network::{advise, consequence, refusal};
-use crate::rules::{Example, Findings, Rule, grouped};
+use crate::analysis::{Access, Analysis, DeniedFetch, GapKind};
+use crate::rules::advice::{advise, consequence, refusal};
+use crate::rules::{Example, Findings, Rule};
 use crate::wording::excerpt;
 
 const GO_PROXY_ALLOWED: &str = "sandbox:\n  network:\n    allowed_domains: [proxy.golang.org]";
@@ -13,7 +10,7 @@ const GO_MODULE: &[(&str, &str)] =
     &[("go.mod", "module example.com/shop\nrequire example.com/tax v1.0.0")];
 
 pub(super) const REGISTRY_UNREACHABLE: Rule = Rule {
-    id: "registry-unreachable",
+    id: GapKind::Registry.id(),
     lenient_in_version_1: true,
     fixable: true,
     summary: "A check needs a package registry that its stage cannot reach",
@@ -23,17 +20,12 @@ pub(super) const REGISTRY_UNREACHABLE: Rule = Rule {
         target no domain list helps, and the fetch belongs in `provision`.",
     bad: Example::stage("acceptance: [go mod download]"),
     good: Example::stage("acceptance: [go mod download]").in_plan(GO_PROXY_ALLOWED),
-    check: |analysis, findings| {
-        let is_wanted = |fetch: &Fetch| {
-            fetch.when == When::Always && matches!(fetch.source, Source::Registry(_))
-        };
-        report_each(analysis, findings, is_wanted);
-    },
+    check: |analysis, findings| report(GapKind::Registry, analysis, findings),
     ..Rule::ERROR
 };
 
 pub(super) const NETWORK_UNREACHABLE: Rule = Rule {
-    id: "network-unreachable",
+    id: GapKind::Network.id(),
     lenient_in_version_1: true,
     fixable: true,
     summary: "A check needs some other host that its stage cannot reach",
@@ -43,16 +35,12 @@ pub(super) const NETWORK_UNREACHABLE: Rule = Rule {
     bad: Example::stage("acceptance: [curl -fsS https://status.example.com]"),
     good: Example::stage("acceptance: [curl -fsS https://status.example.com]")
         .in_plan("sandbox:\n  network:\n    allowed_domains: [status.example.com]"),
-    check: |analysis, findings| {
-        let is_wanted =
-            |fetch: &Fetch| fetch.when == When::Always && matches!(fetch.source, Source::Other(_));
-        report_each(analysis, findings, is_wanted);
-    },
+    check: |analysis, findings| report(GapKind::Network, analysis, findings),
     ..Rule::ERROR
 };
 
 pub(super) const REGISTRY_COLD_CACHE: Rule = Rule {
-    id: "registry-cold-cache",
+    id: GapKind::ColdCache.id(),
     fixable: true,
     summary: "A check passes only while the user's package cache is warm",
     explanation: "`cargo test`, `go test`, `uv run` and the like download what the cache lacks. That \
@@ -62,78 +50,26 @@ pub(super) const REGISTRY_COLD_CACHE: Rule = Rule {
     good: Example::stage("acceptance: [go test ./...]")
         .in_plan("provision:\n  - {working_dir: ., command: go mod download}")
         .with_files(GO_MODULE),
-    check: cold_cache,
+    check: |analysis, findings| report(GapKind::ColdCache, analysis, findings),
     ..Rule::WARNING
 };
 
-struct Gap<'a> {
-    stage: &'a Stage,
-    step: &'a Step,
-    fetch: &'a Fetch,
-    shortfall: Shortfall<'a>,
-}
-
-fn gaps<'a>(
-    analysis: &'a Analysis<'a>,
-    is_wanted: fn(&Fetch) -> bool,
-) -> impl Iterator<Item = Gap<'a>> {
-    analysis.steps().flat_map(move |(run, step)| {
-        step.fetches().filter(move |fetch| is_wanted(fetch)).filter_map(|fetch| {
-            let stage = run.stage?;
-            Some(Gap {
-                stage,
-                step,
-                fetch,
-                shortfall: analysis.shortfall(stage, run.phase, fetch)?,
-            })
-        })
-    })
-}
-
-fn report_each(analysis: &Analysis<'_>, findings: &mut Findings, is_wanted: fn(&Fetch) -> bool) {
-    let cause = |gap: &Gap<'_>| (gap.step.invocation.origin().span, gap.shortfall.hosts.clone());
-    for gaps in grouped(gaps(analysis, is_wanted), cause) {
-        report(analysis, findings, &gaps);
-    }
-}
-
-fn cold_cache(analysis: &Analysis<'_>, findings: &mut Findings) {
-    let cause = |gap: &Gap<'_>| (gap.fetch.cache.clone(), gap.shortfall.hosts.clone());
-    for gaps in grouped(gaps(analysis, |fetch| fetch.when == When::ColdCache), cause) {
-        report(analysis, findings, &gaps);
-    }
-}
-
-/// One finding for gaps with one cause, at the first of the gravest.
-fn report(analysis: &Analysis<'_>, findings: &mut Findings, gaps: &[Gap<'_>]) {
-    let Some(gap) = gaps.iter().min_by_key(|gap| (gap.severity(), gap.step.invocation.failure))
-    else {
-        return;
-    };
-    let (plan, invocation) = (analysis.plan, &gap.step.invocation);
-    let origin = invocation.origin();
-    let message = format!(
-        "`{}` fetches {}, but {}, so {}",
-        excerpt(&invocation.shown()),
-        gap.fetch.describe(),
-        refusal(&gap.shortfall),
-        consequence(gap.fetch, invocation.failure, "the check"),
-    );
-    let draft = findings.add(origin.span, message).severity(gap.severity());
-    draft.trail(invocation, Some(origin), "fetches here");
-    let stages: Vec<&Stage> = gaps.iter().map(|gap| gap.stage).collect();
-    advise(draft, plan, &stages, gap.fetch, &gap.shortfall);
-    if let Access::Domains(Some(network)) = gap.shortfall.access {
-        draft.related(plan.file.place(network.span()), "the domains in effect");
-    }
-}
-
-impl Gap<'_> {
-    fn severity(&self) -> Severity {
-        if self.step.invocation.may_never_run() {
-            Severity::Warning
-        } else {
-            self.shortfall.severity
+fn report(kind: GapKind, analysis: &Analysis<'_>, findings: &mut Findings) {
+    for gap in analysis.fetch_gaps(kind) {
+        let DeniedFetch { step, fetch, denial, .. } = &gap.cases[0];
+        let invocation = &step.invocation;
+        let message = format!(
+            "`{}` fetches {}, but {}, so {}",
+            excerpt(&invocation.shown()),
+            fetch.describe(),
+            refusal(denial),
+            consequence(fetch, invocation.failure, "the check")
+        );
+        let draft = findings.gap(&gap, message);
+        draft.trail(invocation, Some(invocation.origin()), "fetches here");
+        advise(draft, analysis, &gap);
+        if let Access::Domains(Some(network)) = denial.access {
+            draft.related(analysis.plan.file.place(network.span()), "the domains in effect");
         }
     }
 }

@@ -1,6 +1,6 @@
 use crate::analysis::{Access, Analysis};
-use crate::needs::Need;
 use crate::rules::{Example, Findings, Rule};
+use crate::tools::Need;
 
 pub(super) const LOOPBACK_PROBE: Rule = Rule {
     id: "loopback-probe",

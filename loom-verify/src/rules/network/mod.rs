@@ -3,10 +3,7 @@
 mod domains;
 mod fetches;
 mod loopback;
-mod remedy;
 mod target;
-
-pub(super) use remedy::{advise, allow_hosts, consequence, refusal};
 
 use super::Rule;
 

@@ -1,5 +1,5 @@
 use crate::analysis::Analysis;
-use crate::rules::meta::Ignores;
+use crate::plan::Ignores;
 use crate::rules::{Example, Findings, GROUPS, Rank, Rule, engine};
 use crate::wording::counted;
 use crate::{Severity, Target};

@@ -6,12 +6,12 @@ use super::{WEB_INSTALL, WEB_MANIFEST, WEB_PACKAGE, provision_steps};
 use crate::Severity;
 use crate::analysis::{Analysis, Run, Step};
 use crate::fix::{self, Fix};
-use crate::needs::{Install, Lock, Thaw};
 use crate::plan::Str;
 use crate::repo::{Entry, Reader, paths};
 use crate::rules::{Example, Findings, Rule};
-use crate::shell::{Failure, Grammar, Invocation};
+use crate::shell::{Failure, Invocation};
 use crate::source::Span;
+use crate::tools::{Install, Lock, Unfrozen, advice_on_repeat};
 use crate::wording::closest;
 
 /// Each suggestion searches the file list.
@@ -144,22 +144,22 @@ pub(super) const PROVISION_NOT_IDEMPOTENT: Rule = Rule {
 
 fn provision_not_idempotent(analysis: &Analysis<'_>, findings: &mut Findings) {
     for (run, step, install) in installs(analysis) {
-        let (Some(thaw), invocation) = (&install.thaw, &step.invocation) else { continue };
+        let (Some(unfrozen), invocation) = (&install.unfrozen, &step.invocation) else { continue };
         let message =
             format!("`{}` may rewrite the lockfile, which blocks the stage", invocation.shown());
         let draft = findings.add(invocation.origin().span, message);
         draft.trail(invocation, Some(invocation.origin()), "installs here");
-        let (advice, span, text) = match thaw {
-            Thaw::ByDesign => {
+        let (advice, span, text) = match unfrozen {
+            Unfrozen::ByDesign => {
                 draft.help(
                     "commit the change to the dependencies, and install from the lockfile here",
                 );
                 continue;
             }
-            Thaw::Subcommand(word, other) => {
+            Unfrozen::Subcommand(word, other) => {
                 (format!("use `{other}` for `{}`", word.text()), word.span, (*other).to_owned())
             }
-            Thaw::Lacks(option) => {
+            Unfrozen::Lacks(option) => {
                 let end = invocation
                     .argv
                     .last()
@@ -181,26 +181,15 @@ fn provision_not_idempotent(analysis: &Analysis<'_>, findings: &mut Findings) {
     // Later commands may stand behind a test, or follow a clean-up.
     let first_steps =
         provision_steps(analysis).filter(|(run, step)| std::ptr::eq(*step, &run.steps[0]));
-    for invocation in
-        first_steps.map(|(_, step)| &step.invocation).filter(|it| it.failure == Failure::Noticed)
-    {
-        if let Some(advice) = advice_on_repeat(invocation) {
+    for (_, step) in first_steps.filter(|(_, it)| it.invocation.failure == Failure::Noticed) {
+        let invocation = &step.invocation;
+        if let Some(advice) = advice_on_repeat(&*step.line, invocation) {
             let message = format!(
                 "`{}` fails when the entry runs again, which blocks a retry",
                 invocation.shown()
             );
             findings.add(invocation.place.span, message).help(advice);
         }
-    }
-}
-
-fn advice_on_repeat(invocation: &Invocation) -> Option<&'static str> {
-    let options = Grammar::new(&[]).read(invocation.args());
-    match invocation.program()? {
-        "mkdir" if !options.has(&["-p", "--parents"]) => Some("add `-p`"),
-        "ln" if !options.has(&["-f", "--force"]) => Some("add `-fn`"),
-        "git" if options.operand(0) == Some("clone") => Some("clone only if the folder is absent"),
-        _ => None,
     }
 }
 

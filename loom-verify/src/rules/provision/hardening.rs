@@ -3,10 +3,10 @@
 use super::WEB_PACKAGE;
 use crate::analysis::{Analysis, Phase, Run};
 use crate::fix::{self, Fix};
-use crate::needs::{NPMRC_GUARD, Recipe, hardening};
-use crate::repo::js::Manager;
+use crate::loom::hardening::{NPMRC_GUARD, Unhardened, sees_through, starts_with_guard};
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Invocation;
+use crate::tools::js::{JS, JsCommand};
 use crate::wording::all_of;
 use crate::{Severity, Target};
 
@@ -28,13 +28,9 @@ pub(super) const UNHARDENED_INSTALL: Rule = Rule {
     ..Rule::ERROR
 };
 
-/// Wrappers that loom's own reading of a command sees through.
-const SEEN_THROUGH: [&str; 7] = ["env", "timeout", "command", "exec", "nohup", "builtin", "time"];
-
 /// A command that loom takes for an install.
 struct Suspect<'a> {
     invocation: &'a Invocation,
-    manager: Option<Manager>,
     /// The options that are absent, repeated or undone.
     wanting: Vec<&'static str>,
     lacks_guard: bool,
@@ -75,10 +71,9 @@ fn unhardened_install(analysis: &Analysis<'_>, findings: &mut Findings) {
                 (false, true) => Severity::Warning,
                 (false, false) => Severity::Hint,
             });
-            let package = suspect.manager.and(invocation.folder.as_deref());
-            match package
-                .and_then(|it| Recipe::for_package(analysis.repo, it, analysis.target).caveat)
-            {
+            let package = step.line.of::<JsCommand>().and(invocation.folder.as_deref());
+            let recipe = package.map(|it| JS.at(it).recipe(analysis.repo, analysis.target));
+            match recipe.and_then(|it| it.map_or_else(Some, |recipe| recipe.caveat)) {
                 Some(caveat) => draft.help(caveat),
                 None => draft.help(suspect.advice()).fix(suspect.fix(run, is_confined)),
             };
@@ -87,40 +82,18 @@ fn unhardened_install(analysis: &Analysis<'_>, findings: &mut Findings) {
 }
 
 impl<'a> Suspect<'a> {
-    /// loom looks for a trigger word anywhere before `--`.
     fn of(run: &Run<'_>, invocation: &'a Invocation) -> Option<Self> {
-        let all: Vec<&str> = invocation.args().iter().map(|arg| arg.text.as_str()).collect();
-        let (words, passed_on) =
-            all.split_at(all.iter().position(|word| *word == "--").unwrap_or(all.len()));
-        let has = |triggers: &[&str]| words.iter().any(|word| triggers.contains(word));
-        let manager = Manager::named(invocation.program()?);
-        let is_install = match manager {
-            Some(Manager::Npm) => has(&["ci", "install", "i"]),
-            Some(Manager::Bun | Manager::Pnpm) => has(&["install", "i"]),
-            Some(Manager::Yarn) => {
-                has(&["install"]) || words.iter().all(|word| word.starts_with('-'))
-            }
-            None => invocation.program() == Some("uv") && has(&["sync"]),
-        };
-        let required = manager.map_or(&["--no-install-project"][..], hardening);
-        let wanting: Vec<&str> =
-            required.iter().copied().filter(|it| !is_given_once(it, words, passed_on)).collect();
-        let lacks_guard = manager.is_some() && !is_guarded(run);
-        (is_install && (lacks_guard || !wanting.is_empty())).then_some(Self {
-            invocation,
-            manager,
-            wanting,
-            lacks_guard,
-        })
+        let is_guarded =
+            starts_with_guard(run.steps.iter().map(|it| &it.invocation)) && can_be_guarded(run);
+        let Unhardened { wanting, lacks_guard } = Unhardened::of(invocation, is_guarded)?;
+        Some(Self { invocation, wanting, lacks_guard })
     }
 
     fn is_seen_by_loom(&self, run: &Run<'_>) -> bool {
         let wrapper =
             |invocation: &&Invocation| Some(&run.steps.get(invocation.wrapper?)?.invocation);
         let mut wrappers = std::iter::successors(Some(self.invocation), wrapper).skip(1);
-        wrappers.all(|it| {
-            it.program().is_some_and(|name| SEEN_THROUGH.contains(&name) || name.ends_with("sh"))
-        })
+        wrappers.all(sees_through)
     }
 
     fn shortcomings(&self) -> String {
@@ -167,29 +140,6 @@ impl<'a> Suspect<'a> {
             Fix::changing_a_check(title, [edit])
         })
     }
-}
-
-/// A value may be attached or be the next word. A switch takes none, and no `--no-` form.
-fn is_given_once(option: &str, words: &[&str], passed_on: &[&str]) -> bool {
-    let (name, value) =
-        option.split_once('=').map_or((option, None), |(name, value)| (name, Some(value)));
-    let negated = format!("--no-{}", name.trim_start_matches('-'));
-    let names_it =
-        |word: &&str| word.split('=').next().is_some_and(|head| head == name || head == negated);
-    let is_right = words.contains(&option)
-        || value.is_some_and(|value| words.windows(2).any(|it| it == [name, value]));
-    is_right && words.iter().chain(passed_on).copied().filter(names_it).count() == 1
-}
-
-fn is_guarded(run: &Run<'_>) -> bool {
-    let is_test = |index: usize, operator: &str| {
-        let words = run.steps.get(index).into_iter().flat_map(|step| &step.invocation.argv);
-        words.map(|word| word.text.as_str()).eq(["test", "!", operator, ".npmrc"])
-    };
-    [["-e", "-L"], ["-L", "-e"]]
-        .iter()
-        .any(|[first, second]| is_test(0, first) && is_test(1, second))
-        && can_be_guarded(run)
 }
 
 fn can_be_guarded(run: &Run<'_>) -> bool {

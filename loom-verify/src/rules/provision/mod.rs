@@ -1,18 +1,17 @@
 //! What `provision` must install, and how.
 
-mod coverage;
 mod entries;
 mod hardening;
+mod installs;
 mod output;
-mod tools;
 
 use super::Rule;
 use crate::analysis::{Analysis, Phase, Run, Step};
 
 pub(super) const RULES: &[Rule] = &[
-    coverage::JS_PACKAGE_UNPROVISIONED,
-    tools::TOOL_NOT_PROVISIONED,
-    tools::BEFORE_STAGE_NEEDS_PROVISION,
+    installs::JS_PACKAGE_UNPROVISIONED,
+    installs::TOOL_NOT_PROVISIONED,
+    installs::BEFORE_STAGE_NEEDS_PROVISION,
     entries::PROVISION_DIR_MISSING,
     entries::PROVISION_LOCKFILE_MISSING,
     entries::PROVISION_NOT_IDEMPOTENT,

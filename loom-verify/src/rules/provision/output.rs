@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::{WEB_INSTALL, WEB_LOCKFILE, WEB_MANIFEST, provision_steps};
 use crate::analysis::{Analysis, Step};
-use crate::needs::Lock;
 use crate::repo::Reader;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Grammar;
+use crate::tools::Lock;
 use crate::wording::all_of;
 
 pub(super) const PROVISION_DIRTIES_WORKTREE: Rule = Rule {

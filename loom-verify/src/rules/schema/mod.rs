@@ -3,7 +3,7 @@
 mod checks;
 mod dependencies;
 mod keys;
-mod paths;
+pub(super) mod paths;
 mod stages;
 mod version;
 

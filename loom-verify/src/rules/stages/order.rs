@@ -3,6 +3,7 @@
 use crate::analysis::Analysis;
 use crate::fix::{self, Edit, Fix, Fresh};
 use crate::plan::{Plan, Stage, StageType};
+use crate::tools::Packages;
 use crate::wording::all_of;
 
 const VERIFY: StageType = StageType::IntegrationVerify;
@@ -69,7 +70,7 @@ fn last_of<'a>(plan: &Plan, stages: &[&'a Stage]) -> Vec<&'a str> {
 }
 
 fn verify_stage(analysis: &Analysis<'_>, dependencies: &[&str]) -> Option<Fresh> {
-    let suites = fix::full_suites(analysis.repo);
+    let suites = Packages::of(analysis.repo).full_suites();
     (!suites.is_empty()).then(|| fix::verify_stage(dependencies, &suites))
 }
 

@@ -1,11 +1,11 @@
 use super::extent::takes_in_all;
 use super::hidden::may_hide_a_suite;
-use super::{Suite, criteria, suites};
+use super::{FoundRun, criteria, suites};
 use crate::analysis::Analysis;
 use crate::fix::{Fresh, extend_list};
 use crate::plan::{Stage, StageType};
 use crate::rules::{Example, Findings, Rule};
-use crate::shell::tools::Coverage;
+use crate::tools::{Coverage, Packages};
 use crate::{Fix, Severity};
 
 pub(super) const IV_WITHOUT_FULL_SUITE: Rule = Rule {
@@ -31,14 +31,14 @@ fn iv_without_full_suite(analysis: &Analysis<'_>, findings: &mut Findings) {
         if stage.kind != StageType::IntegrationVerify || plan.is_damaged(stage.node.span) {
             continue;
         }
-        let found: Vec<Suite<'_>> = runs.iter().flat_map(|run| suites(run)).collect();
-        if !takes_in_all(&found, repo) && !runs.iter().any(|run| may_hide_a_suite(run, repo)) {
+        let found: Vec<FoundRun<'_>> = runs.iter().flat_map(|run| suites(run)).collect();
+        if !takes_in_all(&found, repo) && !runs.iter().any(|run| may_hide_a_suite(run)) {
             report(stage, &found, analysis, findings);
         }
     }
 }
 
-fn report(stage: &Stage, found: &[Suite<'_>], analysis: &Analysis<'_>, findings: &mut Findings) {
+fn report(stage: &Stage, found: &[FoundRun<'_>], analysis: &Analysis<'_>, findings: &mut Findings) {
     let draft = match found.iter().min_by_key(|it| (!loom_accepts(it), it.tests.coverage())) {
         Some(widest) => findings
             .add(widest.invocation.origin().span, shortcoming(widest))
@@ -54,7 +54,7 @@ fn report(stage: &Stage, found: &[Suite<'_>], analysis: &Analysis<'_>, findings:
         .fix(add_suite(stage, analysis));
 }
 
-fn shortcoming(suite: &Suite<'_>) -> &'static str {
+fn shortcoming(suite: &FoundRun<'_>) -> &'static str {
     match suite.tests.coverage() {
         Coverage::Nothing => "this runs no test, and no other criterion runs the whole suite",
         Coverage::Filtered => "this run is filtered, and no other criterion runs the whole suite",
@@ -63,7 +63,7 @@ fn shortcoming(suite: &Suite<'_>) -> &'static str {
 }
 
 /// loom looks for filters alone.
-fn loom_accepts(suite: &Suite<'_>) -> bool {
+fn loom_accepts(suite: &FoundRun<'_>) -> bool {
     let tests = &suite.tests;
     tests.options.flags.iter().all(|flag| tests.left_by(flag) != Coverage::Filtered)
         && (tests.coverage() < Coverage::Filtered
@@ -71,8 +71,8 @@ fn loom_accepts(suite: &Suite<'_>) -> bool {
 }
 
 fn add_suite(stage: &Stage, analysis: &Analysis<'_>) -> Option<Fix> {
-    let (packages, folder) = (analysis.repo.packages(), analysis.folder_of(stage));
-    let command = packages.runner_in(&folder)?.full_suite;
+    let (packages, folder) = (Packages::of(analysis.repo), analysis.folder_of(stage));
+    let command = packages.suite_in(&folder)?.command;
     let edits =
         extend_list(analysis.plan, &stage.node, &["acceptance"], vec![Fresh::text(&command)])?;
     Some(Fix::changing_a_check(format!("Add `{command}`"), edits))

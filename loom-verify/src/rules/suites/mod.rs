@@ -11,7 +11,8 @@ use super::Rule;
 use crate::analysis::{Analysis, Run};
 use crate::plan::Stage;
 use crate::shell::Invocation;
-use crate::shell::tools::TestRun;
+use crate::tools::TestRun;
+use crate::tools::js::JsCommand;
 
 pub(super) const RULES: &[Rule] = &[
     missing::IV_WITHOUT_FULL_SUITE,
@@ -20,7 +21,7 @@ pub(super) const RULES: &[Rule] = &[
 ];
 
 /// A test run that a criterion leads to, directly or through scripts.
-struct Suite<'a> {
+struct FoundRun<'a> {
     run: &'a Run<'a>,
     invocation: &'a Invocation,
     tests: &'a TestRun,
@@ -35,16 +36,16 @@ fn criteria<'a>(analysis: &'a Analysis<'_>) -> impl Iterator<Item = (&'a Stage, 
     })
 }
 
-fn suites<'a>(run: &'a Run<'a>) -> impl Iterator<Item = Suite<'a>> {
+fn suites<'a>(run: &'a Run<'a>) -> impl Iterator<Item = FoundRun<'a>> {
     run.steps.iter().filter(|step| !step.is_repeat).filter_map(move |step| {
-        Some(Suite { run, invocation: &step.invocation, tests: step.tests.as_deref()? })
+        Some(FoundRun { run, invocation: &step.invocation, tests: step.tests.as_deref()? })
     })
 }
 
-impl<'a> Suite<'a> {
-    /// The command of the plan that leads to it through a script, if one does.
-    fn starter(&self) -> Option<&'a Invocation> {
+impl<'a> FoundRun<'a> {
+    /// The package manager that the plan starts it with, if one does.
+    fn starter(&self) -> Option<&'a JsCommand> {
         let caller = self.invocation.trail.first()?;
-        self.run.steps.iter().map(|step| &step.invocation).find(|it| it.place == caller.place)
+        self.run.steps.iter().find(|it| it.invocation.place == caller.place)?.line.of()
     }
 }

@@ -3,25 +3,15 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
-use super::{Suite, criteria, suites};
+use super::{FoundRun, criteria, suites};
 use crate::Edit;
 use crate::analysis::Analysis;
 use crate::fix::remove_item;
-use crate::plan::{Check, Stage, StageType};
-use crate::repo::Reader;
+use crate::plan::{Check, Runner, Stage, StageType};
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Environment;
-use crate::shell::tools::Coverage;
-use crate::shell::tools::js::{Action, JsCommand};
-
-/// With one of these, a filtered run takes in tests that a full one leaves out.
-const WIDENING: &[&str] = &["--doc", "--ignored", "--include-ignored", "-m", "--markexpr", "-fuzz"];
-const EXTRA_TARGETS: &[&str] = &["--bench", "--benches", "--example", "--examples"];
-/// The options that change what cargo builds, so that two runs differ if either has one.
-const BUILD_OPTIONS: &[&str] = &[
-    "-F", "--features", "--all-features", "--no-default-features", "--profile", "--release", "-r",
-    "--target", "-p", "--package", "--workspace", "--all", "--exclude", "--manifest-path",
-];
+use crate::tools::Coverage;
+use crate::tools::js::{Action, JsCommand};
 
 pub(super) const FULL_SUITE_OUTSIDE_IV: Rule = Rule {
     id: "full-suite-outside-iv",
@@ -40,12 +30,12 @@ fn full_suite_outside_iv(analysis: &Analysis<'_>, findings: &mut Findings) {
         criteria(analysis).filter(|(it, _)| it.kind != StageType::IntegrationVerify)
     {
         for suite in runs.into_iter().filter_map(|run| suites(run).next()) {
-            let is_one_go_package = suite.tests.runner() == "go-test"
+            let is_one_go_package = suite.tests.runner() == Runner::GoTest
                 && suite.invocation.folder != suite.run.call.folder
                 && suite.tests.options.operands.is_empty();
             if suite.tests.coverage_without(&["--skip"]) == Coverage::Full
                 && !is_one_go_package
-                && is_asked_for(&suite, analysis.repo)
+                && is_asked_for(&suite)
             {
                 findings
                     .add(suite.invocation.origin().span, "this runs the whole test suite, which is the integration-verify stage's job")
@@ -57,9 +47,9 @@ fn full_suite_outside_iv(analysis: &Analysis<'_>, findings: &mut Findings) {
 }
 
 /// Whether the plan starts it directly or as `npm test`. Other scripts are the repository's choice.
-fn is_asked_for(suite: &Suite<'_>, repo: &Reader<'_>) -> bool {
-    let is_test_script = |js: JsCommand| matches!(js.action, Action::Run { script, .. } if script.text.as_str() == "test");
-    suite.starter().is_none_or(|starter| JsCommand::read(starter, repo).is_some_and(is_test_script))
+fn is_asked_for(suite: &FoundRun<'_>) -> bool {
+    let is_test_script = |js: &JsCommand| matches!(&js.action, Action::Run { script, .. } if script.text.as_str() == "test");
+    suite.invocation.trail.is_empty() || suite.starter().is_some_and(is_test_script)
 }
 
 pub(super) const REDUNDANT_FILTERED_RUN: Rule = Rule {
@@ -79,13 +69,13 @@ fn redundant_filtered_run(analysis: &Analysis<'_>, findings: &mut Findings) {
     for (stage, runs) in
         criteria(analysis).filter(|(it, _)| it.kind == StageType::IntegrationVerify)
     {
-        let found: Vec<Suite<'_>> = runs.into_iter().flat_map(suites).collect();
+        let found: Vec<FoundRun<'_>> = runs.into_iter().flat_map(suites).collect();
         let with =
             |coverage: Coverage| found.iter().filter(move |it| it.tests.coverage() == coverage);
-        let full: HashMap<Setting<'_>, &Suite<'_>> =
-            with(Coverage::Full).rev().map(|it| (Setting::of(it), it)).collect();
-        for suite in with(Coverage::Filtered).filter(|it| stands_alone(it, analysis.repo)) {
-            if let Some(full) = full.get(&Setting::of(suite)).filter(|full| includes(full, suite)) {
+        let full: HashMap<Build<'_>, &FoundRun<'_>> =
+            with(Coverage::Full).rev().map(|it| (Build::of(it), it)).collect();
+        for suite in with(Coverage::Filtered).filter(|it| stands_alone(it)) {
+            if let Some(full) = full.get(&Build::of(suite)).filter(|full| includes(full, suite)) {
                 findings
                     .add(
                         suite.invocation.origin().span,
@@ -102,17 +92,17 @@ fn redundant_filtered_run(analysis: &Analysis<'_>, findings: &mut Findings) {
 
 /// What two runs must share to test the same build.
 #[derive(PartialEq, Eq, Hash)]
-struct Setting<'a> {
-    runner: &'static str,
+struct Build<'a> {
+    runner: Runner,
     folder: Option<&'a Path>,
     environment: &'a Environment,
     build: BTreeSet<(&'a str, Option<&'a str>)>,
 }
 
-impl<'a> Setting<'a> {
-    fn of(suite: &'a Suite<'_>) -> Self {
+impl<'a> Build<'a> {
+    fn of(suite: &'a FoundRun<'_>) -> Self {
         let mut build = other_options(suite);
-        build.retain(|(name, _)| BUILD_OPTIONS.contains(&name));
+        build.retain(|(name, _)| suite.tests.builds_by(name));
         Self {
             runner: suite.tests.runner(),
             folder: suite.invocation.folder.as_deref(),
@@ -123,7 +113,7 @@ impl<'a> Setting<'a> {
 }
 
 /// The options that are no filters, with their values.
-fn other_options<'a>(suite: &'a Suite<'_>) -> BTreeSet<(&'a str, Option<&'a str>)> {
+fn other_options<'a>(suite: &'a FoundRun<'_>) -> BTreeSet<(&'a str, Option<&'a str>)> {
     let flags = suite.tests.options.flags.iter();
     let others = flags
         .filter(|it| suite.tests.left_by(it) != Coverage::Filtered && !it.is_any(&["--exact"]));
@@ -132,22 +122,20 @@ fn other_options<'a>(suite: &'a Suite<'_>) -> BTreeSet<(&'a str, Option<&'a str>
         .collect()
 }
 
-fn includes(full: &Suite<'_>, filtered: &Suite<'_>) -> bool {
-    let options = &filtered.tests.options;
-    options.first(WIDENING).is_none()
-        && (options.first(EXTRA_TARGETS).is_none() || full.tests.options.has(&["--all-targets"]))
+fn includes(full: &FoundRun<'_>, filtered: &FoundRun<'_>) -> bool {
+    !filtered.tests.is_wider_than(full.tests)
         && other_options(filtered).is_subset(&other_options(full))
 }
 
 /// Whether the criterion asks nothing of the run but that it passes.
-fn stands_alone(suite: &Suite<'_>, repo: &Reader<'_>) -> bool {
+fn stands_alone(suite: &FoundRun<'_>) -> bool {
     suite.run.review.is_chain
         && !suite.run.check.is_some_and(Check::judges_output)
-        && is_asked_for(suite, repo)
+        && is_asked_for(suite)
 }
 
 /// Only of a criterion that is this run and nothing else.
-fn removal(suite: &Suite<'_>, stage: &Stage, analysis: &Analysis<'_>) -> Option<Edit> {
+fn removal(suite: &FoundRun<'_>, stage: &Stage, analysis: &Analysis<'_>) -> Option<Edit> {
     let steps = suite.run.steps.iter().map(|step| &step.invocation);
     let commands = steps.filter(|it| it.trail.is_empty() && it.wrapper.is_none());
     remove_item(

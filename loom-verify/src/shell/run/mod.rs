@@ -22,19 +22,22 @@ mod tests;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::{Arg, Call, Caller, Loss, LossKind, Trace, Untraced};
+use super::program::Programs;
+use super::{Arg, Call, Caller, Failure, Loss, LossKind, Trace, Untraced};
 use crate::repo::Reader;
-use crate::shell::Failure;
 use crate::source::Place;
 use budget::Budget;
 use calls::Activation;
 use flow::Flow;
 use state::{State, Stream};
 
+pub(crate) use programs::{is_shell, is_shell_script};
+
 /// All that `call` may run, through its wrappers and into the repository.
-pub(crate) fn trace(call: &Call, repo: &Reader<'_>) -> Trace {
+pub(crate) fn trace(call: &Call, repo: &Reader<'_>, programs: &mut dyn Programs) -> Trace {
     let mut walker = Walker {
         repo,
+        programs,
         trace: Trace::default(),
         budget: Budget::default(),
         scope: Scope::default(),
@@ -51,6 +54,7 @@ pub(crate) fn trace(call: &Call, repo: &Reader<'_>) -> Trace {
 
 struct Walker<'a> {
     repo: &'a Reader<'a>,
+    programs: &'a mut dyn Programs,
     trace: Trace,
     budget: Budget,
     scope: Scope,

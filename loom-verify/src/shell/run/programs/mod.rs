@@ -6,13 +6,14 @@ mod shells;
 mod statuses;
 mod wrappers;
 
-pub(super) use scripts::ScriptFile;
-pub(super) use shells::Interpreter;
-
 use super::simple::Run;
 use super::{Flow, State, Walker};
-use crate::shell::follow::callees;
+use crate::shell::program::{Behaviour, Callee};
 use crate::shell::{Caller, Failure, Invocation};
+
+pub(super) use scripts::ScriptFile;
+pub(super) use shells::Interpreter;
+pub(crate) use shells::{is_shell, is_shell_script};
 
 impl Walker<'_> {
     /// Runs a program, whatever function or builtin has its name.
@@ -22,28 +23,34 @@ impl Walker<'_> {
     }
 
     /// Walks what `run`, which is at `index` in the trace, goes on to run.
-    pub(super) fn program(&mut self, run: &Run, index: usize, state: State) -> Flow {
+    pub(super) fn program(&mut self, run: &Run, index: usize, mut state: State) -> Flow {
         let invocation = &run.invocation;
-        if self.run_directly(invocation, &state) | self.run_tasks(invocation, &state) {
-            self.wrapper(run, index, &state);
+        let Behaviour { callees, wrapped, status, output } =
+            self.programs.behaviour(index, invocation);
+        if self.run_directly(invocation, &state) | self.run_tasks(invocation, &callees, &state) {
+            self.wrapper(wrapped, run, index, &state);
             return self.unforeseeable(state);
         }
-        self.shell(invocation, &state)
-            .or_else(|| self.wrapper(run, index, &state))
-            .unwrap_or_else(|| self.leaf(invocation, state))
+        let inner =
+            self.shell(invocation, &state).or_else(|| self.wrapper(wrapped, run, index, &state));
+        inner.unwrap_or_else(|| {
+            if self.scope.captured {
+                state.print(output::printed(invocation, output, &self.scope.input, self.repo));
+            }
+            self.status(invocation, status, state)
+        })
     }
 
     /// Whether `invocation` runs package scripts, make targets or their like.
-    fn run_tasks(&mut self, invocation: &Invocation, state: &State) -> bool {
-        let callees = callees(invocation, self.repo);
-        for callee in &callees {
+    fn run_tasks(&mut self, invocation: &Invocation, callees: &[Callee], state: &State) -> bool {
+        for callee in callees {
             if callee.is_remainder {
                 self.give_up(&invocation.place, callee.description.clone());
             }
             let enter = |scope: &mut super::Scope| {
                 let place = invocation.place.clone();
                 scope.trail.push(Caller { place, callee: callee.description.clone() });
-                if callee.masked {
+                if callee.ignores_failure {
                     scope.failure = Failure::Excused;
                 }
             };
@@ -54,13 +61,5 @@ impl Walker<'_> {
             self.within(enter, |this| this.call(&callee.call, Some(&state)));
         }
         !callees.is_empty()
-    }
-
-    /// A program that runs nothing else that we can see.
-    fn leaf(&mut self, invocation: &Invocation, mut state: State) -> Flow {
-        if self.scope.captured {
-            state.print(output::printed(invocation, &self.scope.input, self.repo));
-        }
-        self.status(invocation, state)
     }
 }

@@ -1,6 +1,6 @@
 //! What the programs print that scripts build paths and commands from.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::repo::Reader;
 use crate::shell::run::Stream;
@@ -12,7 +12,12 @@ use crate::source::{Span, Text};
 /// `printf` repeats its format, so its output can be far longer than its arguments.
 const PRINTF_LIMIT: usize = 1 << 14;
 
-pub(super) fn printed(invocation: &Invocation, input: &Stream, repo: &Reader<'_>) -> Stream {
+pub(super) fn printed(
+    invocation: &Invocation,
+    told: Option<PathBuf>,
+    input: &Stream,
+    repo: &Reader<'_>,
+) -> Stream {
     let known = match (invocation.program(), invocation.args()) {
         (Some("true" | "false" | ":"), _) => Some(Stream::Empty),
         (Some("cat"), []) | (Some("tee"), _) => Some(input.clone()),
@@ -21,7 +26,9 @@ pub(super) fn printed(invocation: &Invocation, input: &Stream, repo: &Reader<'_>
         }
         (Some("echo"), _) => Some(Stream::text(echo(invocation))),
         (Some("printf"), [format, args @ ..]) => printf(format, args).map(Stream::text),
-        _ => path(invocation, repo)
+        _ => told
+            .map(|path| path.display().to_string())
+            .or_else(|| path(invocation, repo))
             .map(|line| Stream::text(Text::decoded(&(line + "\n"), invocation.place.clone()))),
     };
     known.unwrap_or(Stream::Unknown)
@@ -64,7 +71,7 @@ fn printf(format: &Arg, args: &[Arg]) -> Option<Text> {
 
 /// The line that `dirname`, `realpath` and their like print.
 fn path(invocation: &Invocation, repo: &Reader<'_>) -> Option<String> {
-    let options = Grammar::new(&["-C"]).read(invocation.args());
+    let options = Grammar::new(&[]).read(invocation.args());
     let operands: Vec<_> = options.operands.iter().map(Arg::known).collect::<Option<_>>()?;
     let real = |path| invocation.resolve(path).map(|path| repo.real_path(&path));
     let path = match (invocation.program()?, operands.as_slice()) {
@@ -76,18 +83,10 @@ fn path(invocation: &Invocation, repo: &Reader<'_>) -> Option<String> {
             real(path)?
         }
         ("readlink" | "greadlink", [path]) if options.has(&["-f", "-e", "-m"]) => real(path)?,
-        ("git", ["rev-parse"]) => rev_parse(options.flags.last()?.name.as_str(), repo)?,
+
         _ => return None,
     };
     path.into_os_string().into_string().ok()
-}
-
-fn rev_parse(option: &str, repo: &Reader<'_>) -> Option<PathBuf> {
-    match option {
-        "--show-toplevel" => Some(repo.top().to_path_buf()),
-        "--git-common-dir" => repo.common_git_folder().map(Path::to_path_buf),
-        _ => None,
-    }
 }
 
 fn dirname(path: &str) -> &str {

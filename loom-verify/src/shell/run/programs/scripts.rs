@@ -10,9 +10,6 @@ use crate::shell::syntax::{Parsed, parse};
 use crate::shell::{Arg, Invocation};
 use crate::source::{Place, SourceFile, Text};
 
-/// The scripts of these names, or in these folders, are tools and are judged as such.
-const TOOLS: [&str; 5] = ["node_modules", ".venv", "venv", "gradlew", "mvnw"];
-
 pub(in crate::shell::run) struct ScriptFile {
     pub(in crate::shell::run) place: Place,
     pub(in crate::shell::run) parsed: Parsed,
@@ -37,7 +34,7 @@ impl Walker<'_> {
 
     pub(super) fn script_file(&self, path: &Path) -> Option<Arc<ScriptFile>> {
         let inside = path.strip_prefix(self.repo.top()).unwrap_or(path);
-        let is_tool = inside.iter().any(|part| TOOLS.iter().any(|name| part == *name));
+        let is_tool = inside.iter().any(|part| self.programs.is_tool(&part.to_string_lossy()));
         if is_tool { None } else { self.repo.parsed(path) }
     }
 

@@ -33,6 +33,15 @@ impl Interpreter {
     }
 }
 
+pub(crate) fn is_shell(program: &str) -> bool {
+    is_bash(program).is_some()
+}
+
+/// Whether a first line hands its file to a shell. A file without `#!` goes to `sh`.
+pub(crate) fn is_shell_script(first_line: &str) -> bool {
+    Interpreter::of_script(first_line).is_some()
+}
+
 /// Nothing if `program` is no shell.
 fn is_bash(program: &str) -> Option<bool> {
     match program {

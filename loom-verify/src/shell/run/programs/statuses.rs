@@ -1,9 +1,8 @@
 //! The programs whose exit status is known beforehand.
 
+use crate::shell::program::Status;
 use crate::shell::run::{Flow, State, Walker};
 use crate::shell::{Arg, Grammar, Invocation, LossKind, Options};
-
-const TEST_OUTPUT: &str = "test what it prints, as in `test -z \"$(...)\"` or `... | grep -q .`";
 
 /// Programs that pass text on: the options that take a value, and how many operands are no files.
 const FILTERS: &[(&str, &[&str], usize)] = &[
@@ -25,18 +24,14 @@ const FILTERS: &[(&str, &[&str], usize)] = &[
     ("wc", &[], 0),
 ];
 
-enum Status {
-    Success,
-    Failure,
-    /// It checks nothing, and fails only by accident.
-    Likely,
-    /// It prints its answer and exits 0 either way. The text says how to make it fail.
-    Printed(&'static str),
-}
-
 impl Walker<'_> {
-    pub(super) fn status(&mut self, invocation: &Invocation, state: State) -> Flow {
-        match self.known_status(invocation) {
+    pub(super) fn status(
+        &mut self,
+        invocation: &Invocation,
+        told: Option<Status>,
+        state: State,
+    ) -> Flow {
+        match told.or_else(|| self.known_status(invocation)) {
             Some(Status::Success) => Flow::success(state),
             Some(Status::Failure) => Flow::failure(state),
             Some(Status::Likely) => Flow::likely(state),
@@ -70,9 +65,6 @@ impl Walker<'_> {
             }
             "sed" => sed(&options(&["-e", "-f", "--expression", "--file"])),
             "awk" | "gawk" | "mawk" => awk(&options(&["-F", "-v", "-f"])),
-            "jq" | "yq" => jq(args, &options(&[])),
-            "gofmt" | "gofumpt" | "goimports" => go_formatter(&options(&["-r", "-local"])),
-            "git" => git(&options(&["-C", "-c"])),
             _ => self.filter(program, args),
         }
     }
@@ -94,7 +86,7 @@ fn sed(options: &Options) -> Option<Status> {
     let mut scripts = options.values(&["-e", "--expression"]).chain(options.operands.first());
     let may_quit = scripts.any(|script| script.known().is_none_or(quits_with_status));
     let is_editing = options.has(&["-i", "--in-place", "-f", "--file"]);
-    (!may_quit && !is_editing).then_some(Status::Printed(TEST_OUTPUT))
+    (!may_quit && !is_editing).then_some(Status::PRINTED)
 }
 
 /// `q1` or `Q 2`
@@ -106,32 +98,4 @@ fn quits_with_status(script: &str) -> bool {
 fn awk(options: &Options) -> Option<Status> {
     let is_silent = !options.has(&["-f"]) && !options.operand(0)?.contains("exit");
     is_silent.then_some(Status::Printed("end the program with `exit 1` where the check fails"))
-}
-
-/// `jq . file` and `jq empty file` do check something: that the file parses.
-fn jq(args: &[Arg], options: &Options) -> Option<Status> {
-    let filter = options.operand(0)?;
-    let may_fail = options.has(&["-e", "--exit-status", "-f", "--from-file"])
-        || args.iter().any(|arg| arg.text.contains("error") || arg.text.contains(Arg::UNKNOWN))
-        || args.iter().any(|arg| matches!(arg.text.as_str(), "." | "empty"))
-        || filter.is_empty();
-    (!may_fail).then_some(Status::Printed("add `-e`, which fails on `false` and `null`"))
-}
-
-fn go_formatter(options: &Options) -> Option<Status> {
-    (options.has(&["-l"]) && !options.has(&["-d"])).then_some(Status::Printed(TEST_OUTPUT))
-}
-
-fn git(options: &Options) -> Option<Status> {
-    match options.operand(0)? {
-        "status" => Some(Status::Printed(TEST_OUTPUT)),
-        "diff" if !options.has(&["--exit-code", "--quiet", "--check", "--no-index"]) => {
-            Some(Status::Printed("add `--exit-code`, which fails on a difference"))
-        }
-        "ls-files" if !options.has(&["--error-unmatch"]) => {
-            Some(Status::Printed("add `--error-unmatch`, or test what it prints"))
-        }
-        "rev-parse" if options.has(&["--show-toplevel"]) => Some(Status::Likely),
-        _ => None,
-    }
 }

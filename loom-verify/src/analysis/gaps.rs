@@ -1,0 +1,355 @@
+//! What the stages will lack, cause by cause. Findings and the inventory are both views of this.
+
+use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
+
+use super::access::Denial;
+use super::remedy::Remedy;
+use super::run::{Phase, Run, Step};
+use super::{Analysis, steps_of};
+use crate::Severity;
+use crate::plan::{CheckKind, Ignores, Network, Plan, Stage};
+use crate::repo::{Entry, HookState};
+use crate::source::Span;
+use crate::tools::js::{JS, JsPackage};
+use crate::tools::{Fetch, Installed, Project, Purpose, Source, When};
+
+/// One cause of unmet needs, with its remedy.
+pub(crate) struct Gap<'a, T> {
+    /// Where it is reported, and where an ignore comment waives it.
+    pub(crate) span: Span,
+    pub(crate) severity: Severity,
+    pub(crate) stages: Vec<&'a Stage>,
+    /// Each time that it shows, the gravest first. Never empty.
+    pub(crate) cases: Vec<T>,
+    pub(crate) remedy: Remedy,
+}
+
+/// One stage's fetch that will be refused.
+pub(crate) struct DeniedFetch<'a> {
+    pub(crate) stage: &'a Stage,
+    pub(crate) run: &'a Run<'a>,
+    pub(crate) step: &'a Step,
+    pub(crate) fetch: &'a Fetch,
+    pub(crate) denial: Denial<'a>,
+}
+
+/// One stage's use of an install that is not there.
+pub(crate) struct MissingInstall<'a> {
+    pub(crate) stage: &'a Stage,
+    pub(crate) run: &'a Run<'a>,
+    pub(crate) step: &'a Step,
+    pub(crate) used: &'a Installed,
+}
+
+/// Each kind has a rule of its own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum GapKind {
+    Registry,
+    ColdCache,
+    Network,
+    Hook,
+    Packages,
+    Install,
+    EarlyInstall,
+}
+
+/// What becomes of an unmet need.
+#[derive(Clone)]
+pub(crate) enum Outcome {
+    Remedy(Remedy),
+    /// An ignore comment or the config says to overlook it.
+    Waived,
+}
+
+/// The outcome of every gap, by the needs that it is made of. A stage is known by its index.
+#[derive(Default)]
+pub(crate) struct Outcomes {
+    fetches: HashMap<(usize, *const Fetch), Outcome>,
+    installs: HashMap<(usize, Project), Outcome>,
+    packages: HashMap<Project, Outcome>,
+}
+
+impl GapKind {
+    /// The id of its rule.
+    pub(crate) const fn id(self) -> &'static str {
+        match self {
+            Self::Registry => "registry-unreachable",
+            Self::ColdCache => "registry-cold-cache",
+            Self::Network => "network-unreachable",
+            Self::Hook => "hook-needs-registry",
+            Self::Packages => "js-package-unprovisioned",
+            Self::Install => "tool-not-provisioned",
+            Self::EarlyInstall => "before-stage-needs-provision",
+        }
+    }
+
+    /// The name of its rule's group.
+    fn group(self) -> &'static str {
+        match self {
+            Self::Registry | Self::ColdCache | Self::Network => "network",
+            Self::Hook => "hooks",
+            Self::Packages | Self::Install | Self::EarlyInstall => "provision",
+        }
+    }
+
+    fn of_fetch(run: &Run<'_>, fetch: &Fetch) -> Self {
+        match (fetch.when, fetch.source) {
+            _ if run.hook.is_some() => Self::Hook,
+            (When::ColdCache, _) => Self::ColdCache,
+            (_, Source::Registry(_)) => Self::Registry,
+            (_, Source::Other(_)) => Self::Network,
+        }
+    }
+}
+
+impl<'a> Analysis<'a> {
+    pub(crate) fn fetch_gaps(&'a self, kind: GapKind) -> Vec<Gap<'a, DeniedFetch<'a>>> {
+        let cause = |it: &DeniedFetch<'_>| {
+            let cache = it.fetch.cache.clone().filter(|_| kind == GapKind::ColdCache);
+            let is_shared = matches!(kind, GapKind::ColdCache | GapKind::Hook);
+            ((!is_shared).then(|| it.span(self.plan)), cache, it.denial.hosts.clone())
+        };
+        let gap = |mut cases: Vec<DeniedFetch<'a>>| {
+            cases.sort_by_key(|it| (it.severity(), it.step.invocation.failure));
+            let remedy_for = |it: &DeniedFetch<'a>| {
+                self.remedy_for_fetch(it.stage, it.run.phase, it.step, it.fetch)
+            };
+            // Hosts that one case needs anyway serve the others too.
+            let is_provision = |it: &Remedy| matches!(it, Remedy::Provision(_));
+            let remedy = cases
+                .iter()
+                .map(remedy_for)
+                .find(|it| !is_provision(it))
+                .unwrap_or_else(|| remedy_for(&cases[0]));
+            let stages = distinct_stages(cases.iter().map(|it| it.stage));
+            Gap {
+                span: cases[0].span(self.plan),
+                severity: cases[0].severity(),
+                stages,
+                cases,
+                remedy,
+            }
+        };
+        grouped(self.denied_fetches(self.runs(), kind), cause).into_iter().map(gap).collect()
+    }
+
+    pub(crate) fn denied_fetches(
+        &'a self,
+        runs: &'a [Run<'a>],
+        kind: GapKind,
+    ) -> impl Iterator<Item = DeniedFetch<'a>> {
+        steps_of(runs).flat_map(move |(run, step)| {
+            let fetches = step.fetches().filter(move |fetch| GapKind::of_fetch(run, fetch) == kind);
+            fetches.flat_map(move |fetch| {
+                run.stages(self.plan).filter_map(move |stage| {
+                    Some(DeniedFetch {
+                        stage,
+                        run,
+                        step,
+                        fetch,
+                        denial: self.denial(stage, run.phase, fetch)?,
+                    })
+                })
+            })
+        })
+    }
+
+    /// The JS packages with tests that no entry installs, workspace by workspace.
+    pub(crate) fn package_gaps(&'a self) -> Vec<Gap<'a, JsPackage>> {
+        let (plan, repo) = (self.plan, self.repo);
+        let is_damaged = plan.provision.entry.as_ref().is_some_and(|it| plan.is_damaged(it.span()));
+        if plan.is_version_1() || is_damaged {
+            return Vec::new();
+        }
+        let lacking =
+            repo.js_packages().into_iter().filter(|it| it.needs_install() && !self.provisions(it));
+        let root_of =
+            |it: &JsPackage| repo.workspace_of(&it.folder).map_or(it.folder.clone(), |it| it.root);
+        let may_be_hidden = self.has_opaque_entry();
+        let gap = |cases: Vec<JsPackage>| {
+            let is_sure = !may_be_hidden && cases.iter().any(|it| it.committed);
+            Gap {
+                span: plan.provision_span(),
+                severity: if is_sure { Severity::Error } else { Severity::Warning },
+                stages: plan.stages.iter().filter(|stage| stage.has_worktree()).collect(),
+                remedy: self.remedy_for_project(&JS.at(&cases[0].folder)),
+                cases,
+            }
+        };
+        grouped(lacking, root_of).into_iter().map(gap).collect()
+    }
+
+    /// The installs that commands lack, and that no other gap explains.
+    pub(crate) fn install_gaps(&'a self) -> Vec<Gap<'a, MissingInstall<'a>>> {
+        let mut missing: Vec<MissingInstall<'a>> =
+            self.missing_installs().filter(|it| it.is_unexplained(self)).collect();
+        if !missing.is_empty() {
+            let packages = self.package_gaps().into_iter().flat_map(|gap| gap.cases);
+            let reported: HashSet<Project> = packages.map(|it| JS.at(it.folder)).collect();
+            missing.retain(|it| !(it.stage.has_worktree() && reported.contains(&it.used.project)));
+        }
+        let causes = grouped(missing, |it| (it.used.project.clone(), it.stage.has_worktree()));
+        causes.into_iter().map(|cases| self.install_gap(cases)).collect()
+    }
+
+    /// The `before_stage` checks that use what `provision` installs later.
+    pub(crate) fn early_install_gaps(&'a self) -> Vec<Gap<'a, MissingInstall<'a>>> {
+        let early = self
+            .missing_installs()
+            .filter(|it| it.stage.has_worktree() && it.comes_too_early(self));
+        early.map(|case| self.install_gap(vec![case])).collect()
+    }
+
+    pub(crate) fn outcomes(&'a self) -> Outcomes {
+        let (mut ignores, mut outcomes) = (Ignores::of(self.plan), Outcomes::default());
+        let mut outcome = |kind: GapKind, span: Span, remedy: Remedy| {
+            let is_waived = self.config.ignored.contains(kind.id())
+                || ignores.hide(kind.id(), kind.group(), span);
+            if is_waived { Outcome::Waived } else { Outcome::Remedy(remedy) }
+        };
+        for kind in [GapKind::Registry, GapKind::ColdCache, GapKind::Network, GapKind::Hook] {
+            for gap in self.fetch_gaps(kind) {
+                let outcome = outcome(kind, gap.span, gap.remedy);
+                let keys =
+                    gap.cases.iter().map(|it| (it.stage.index, std::ptr::from_ref(it.fetch)));
+                outcomes.fetches.extend(keys.map(|key| (key, outcome.clone())));
+            }
+        }
+        for (kind, gaps) in [
+            (GapKind::Install, self.install_gaps()),
+            (GapKind::EarlyInstall, self.early_install_gaps()),
+        ] {
+            for gap in gaps {
+                let outcome = outcome(kind, gap.span, gap.remedy);
+                let keys = gap.cases.iter().map(|it| (it.stage.index, it.used.project.clone()));
+                outcomes.installs.extend(keys.map(|key| (key, outcome.clone())));
+            }
+        }
+        for gap in self.package_gaps() {
+            let outcome = outcome(GapKind::Packages, gap.span, gap.remedy);
+            outcomes
+                .packages
+                .extend(gap.cases.into_iter().map(|it| (JS.at(it.folder), outcome.clone())));
+        }
+        outcomes
+    }
+
+    fn missing_installs(&'a self) -> impl Iterator<Item = MissingInstall<'a>> {
+        let steps = self
+            .steps()
+            .filter(|(run, step)| step.must_succeed() && run.phase != Phase::CheckoutHook);
+        steps.flat_map(move |(run, step)| {
+            step.uses().filter(|used| used.provider.is_none()).flat_map(move |used| {
+                run.stages(self.plan).map(move |stage| MissingInstall { stage, run, step, used })
+            })
+        })
+    }
+
+    fn install_gap(&'a self, mut cases: Vec<MissingInstall<'a>>) -> Gap<'a, MissingInstall<'a>> {
+        cases.sort_by_cached_key(|it| it.severity(self));
+        let MissingInstall { stage, run, step, used } = cases[0];
+        let is_partial = self.can_provision(stage, run.phase) && self.installs(&used.project);
+        Gap {
+            span: run.stage.map_or(self.plan.provision_span(), |_| step.invocation.origin().span),
+            severity: cases[0].severity(self),
+            stages: distinct_stages(cases.iter().map(|it| it.stage)),
+            remedy: match is_partial {
+                true => Remedy::Manual("install the development dependencies as well".to_owned()),
+                false => self.remedy_for_install(stage, run.phase, &used.project),
+            },
+            cases,
+        }
+    }
+
+    /// Whether an entry may install something that cannot be seen, as `$TOOL install` may.
+    fn has_opaque_entry(&self) -> bool {
+        let is_opaque = |step: &Step| {
+            step.invocation.program().is_none()
+                || (step.invocation.folder.is_none() && step.installs().next().is_some())
+        };
+        let mut entries = self.runs().iter().filter(|run| run.phase == Phase::Provision);
+        entries.any(|run| !run.untraced.is_empty() || run.steps.iter().any(is_opaque))
+    }
+}
+
+impl Outcomes {
+    pub(crate) fn of_fetch(&self, stage: &Stage, fetch: &Fetch) -> Option<&Outcome> {
+        self.fetches.get(&(stage.index, std::ptr::from_ref(fetch)))
+    }
+
+    pub(crate) fn of_install(&self, stage: &Stage, project: &Project) -> Option<&Outcome> {
+        let of_package = || self.packages.get(project).filter(|_| stage.has_worktree());
+        self.installs.get(&(stage.index, project.clone())).or_else(of_package)
+    }
+}
+
+impl DeniedFetch<'_> {
+    /// A hook is written nowhere in the plan, so it is placed at the domains, or the nearest key to them.
+    pub(crate) fn span(&self, plan: &Plan) -> Span {
+        if self.run.hook.is_none() {
+            return self.step.invocation.origin().span;
+        }
+        let sandbox = || plan.sandbox.entry.as_ref().map_or(plan.span(), |entry| entry.key.span);
+        plan.policy(self.stage).network().map_or_else(sandbox, Network::span)
+    }
+
+    fn severity(&self) -> Severity {
+        let is_on = self.run.hook.as_ref().is_none_or(|it| it.hook.state == HookState::Runs);
+        if is_on && !self.step.invocation.may_never_run() {
+            self.denial.severity
+        } else {
+            Severity::Warning
+        }
+    }
+}
+
+impl MissingInstall<'_> {
+    fn is_before_stage(&self) -> bool {
+        self.run.phase == Phase::Check(CheckKind::BeforeStage)
+    }
+
+    fn comes_too_early(&self, analysis: &Analysis<'_>) -> bool {
+        self.is_before_stage() && analysis.installs(&self.used.project)
+    }
+
+    /// Whether no other gap speaks of it, and the main checkout does not serve it.
+    fn is_unexplained(&self, analysis: &Analysis<'_>) -> bool {
+        let is_there = || analysis.repo.entry(&self.used.project.install_folder()) == Entry::Folder;
+        let is_served = !self.stage.has_worktree() && (self.is_before_stage() || is_there());
+        !is_served && !self.comes_too_early(analysis) && self.step.fetches().next().is_none()
+    }
+
+    fn severity(&self, analysis: &Analysis<'_>) -> Severity {
+        let registry = self.used.project.ecosystem.registry;
+        let mut hosts = registry
+            .into_iter()
+            .flat_map(|it| analysis.config.registries().hosts(it, Purpose::Everything));
+        let agent_may_install = !self.is_before_stage()
+            && hosts.all(|host| analysis.reaches(self.stage, Phase::Implementation, &host));
+        let is_sure =
+            self.run.stage.is_some() && self.stage.has_worktree() && !self.used.may_borrow;
+        if is_sure && !agent_may_install { Severity::Error } else { Severity::Warning }
+    }
+}
+
+fn distinct_stages<'a>(stages: impl Iterator<Item = &'a Stage>) -> Vec<&'a Stage> {
+    grouped(stages, |stage| stage.index).iter().map(|same| same[0]).collect()
+}
+
+/// The items that share a `cause`, in the order that each cause first appears.
+pub(crate) fn grouped<T, K: Hash + Eq>(
+    items: impl IntoIterator<Item = T>,
+    cause: impl Fn(&T) -> K,
+) -> Vec<Vec<T>> {
+    let mut indices: HashMap<K, usize> = HashMap::new();
+    let mut groups: Vec<Vec<T>> = Vec::new();
+    for item in items {
+        let index = *indices.entry(cause(&item)).or_insert(groups.len());
+        match groups.get_mut(index) {
+            Some(group) => group.push(item),
+            None => groups.push(vec![item]),
+        }
+    }
+    groups
+}

@@ -1,0 +1,210 @@
+//! The git hooks of a plan's stages, traced.
+
+use std::path::{Path, PathBuf};
+
+use super::run::Tracer;
+use super::{Phase, Run};
+use crate::plan::{Plan, Stage};
+use crate::repo::{
+    CHECKOUT_HOOK, COMMIT_HOOKS, Checkout, Hook, HookState, HooksFolder, Reader, Repo,
+};
+use crate::source::Place;
+use crate::tools::hooks::{HookScript, hook_script};
+use crate::tools::{HooksSetup, Need, Resources};
+
+/// The hook behind a [`Run`].
+#[derive(Clone)]
+pub(crate) struct StageHook {
+    pub(crate) hook: Hook,
+    pub(crate) checkout: Checkout,
+}
+
+#[derive(Default)]
+pub(crate) struct Hooks<'a> {
+    /// The hooks of the tracked folders that nothing points to. They are no part of any stage.
+    pub(crate) unused: Vec<Run<'a>>,
+    pub(crate) faults: Vec<HookFault>,
+}
+
+struct HookTracer<'t, 'a> {
+    tracer: &'t Tracer<'a>,
+    provisioned: &'t Resources<'t>,
+    faults: Vec<HookFault>,
+}
+
+impl StageHook {
+    pub(crate) fn runs_for(&self, stage: &Stage) -> bool {
+        checkout_of(stage) == self.checkout
+    }
+
+    pub(crate) fn stages<'p>(&self, plan: &'p Plan) -> impl Iterator<Item = &'p Stage> + use<'p> {
+        let checkout = self.checkout;
+        plan.stages.iter().filter(move |stage| checkout_of(stage) == checkout)
+    }
+}
+
+/// Adds the hooks' runs to `runs`, which holds those of the provision entries.
+pub(super) fn trace<'a>(
+    tracer: &Tracer<'a>,
+    plan: &Plan,
+    hooks_path: Option<&Path>,
+    provisioned: &Resources<'_>,
+    runs: &mut Vec<Run<'a>>,
+) -> Hooks<'a> {
+    let mut hooks = HookTracer { tracer, provisioned, faults: Vec::new() };
+    let (mut used, mut traced) = (Vec::new(), Vec::new());
+    for checkout in [Checkout::Worktree, Checkout::Main] {
+        let is_used = plan.stages.iter().any(|stage| checkout_of(stage) == checkout);
+        let folder = is_used.then(|| tracer.repo.hooks_folder(checkout, hooks_path));
+        let Some(mut folder) = folder.flatten() else { continue };
+        if checkout == Checkout::Worktree {
+            traced.extend(hooks.checkout_runs(&folder));
+            folder = after_provision(folder, runs, tracer.repo);
+        }
+        traced.extend(hooks.commit_runs(&folder, checkout));
+        used.push(folder);
+    }
+    let faults = std::mem::take(&mut hooks.faults);
+    let unused = hooks.unused_runs(&used, &traced);
+    runs.extend(traced);
+    Hooks { unused, faults }
+}
+
+fn checkout_of(stage: &Stage) -> Checkout {
+    if stage.has_worktree() { Checkout::Worktree } else { Checkout::Main }
+}
+
+impl<'a> HookTracer<'_, 'a> {
+    fn checkout_runs(&self, folder: &HooksFolder) -> Vec<Run<'a>> {
+        let found = self.read(folder, CHECKOUT_HOOK, Checkout::Worktree);
+        let found = found.filter(|(it, _)| it.hook.state != HookState::Absent);
+        let runs = |(hook, script)| {
+            self.runs(Phase::CheckoutHook, &hook, script, &mut Resources::default())
+        };
+        found.map(runs).unwrap_or_default()
+    }
+
+    fn commit_runs(&mut self, folder: &HooksFolder, checkout: Checkout) -> Vec<Run<'a>> {
+        let mut available = match checkout {
+            Checkout::Worktree => Resources::after(self.provisioned),
+            Checkout::Main => Resources::default(),
+        };
+        let mut runs = Vec::new();
+        for (hook, script) in
+            COMMIT_HOOKS.map(|name| self.read(folder, name, checkout)).into_iter().flatten()
+        {
+            let fault = fault_in(&hook.hook, &script, folder, self.tracer.repo);
+            // With its line ends mended the hook runs, so what it needs is worth knowing now.
+            if matches!(fault, None | Some((HookFaultKind::CarriageReturn, _))) {
+                runs.extend(self.runs(Phase::CommitHook, &hook, script, &mut available));
+            }
+            self.faults.extend(fault.map(|(kind, place)| HookFault { hook, kind, place }));
+        }
+        runs
+    }
+
+    /// A folder is in use too if a hook links or calls into it.
+    fn unused_runs(&mut self, used: &[HooksFolder], traced: &[Run<'a>]) -> Vec<Run<'a>> {
+        let repo = self.tracer.repo;
+        let steps = traced.iter().flat_map(|run| &run.steps);
+        let mut files: Vec<&Path> = steps.map(|step| step.invocation.place.file.path()).collect();
+        files.dedup();
+        let reached: Vec<PathBuf> = files.into_iter().map(|file| repo.real_path(file)).collect();
+        let is_used = |folder: &PathBuf| {
+            let paths = used.iter().map(|it| &it.path).chain(&reached);
+            paths.into_iter().any(|path| path.starts_with(folder))
+        };
+        let unused = repo.tracked_hooks_folders().into_iter().filter(|folder| !is_used(folder));
+        let as_configured = |path| HooksFolder { path, is_per_worktree: true, is_recreated: true };
+        unused.flat_map(|it| self.commit_runs(&as_configured(it), Checkout::Worktree)).collect()
+    }
+
+    fn read(
+        &self,
+        folder: &HooksFolder,
+        name: &'static str,
+        checkout: Checkout,
+    ) -> Option<(StageHook, HookScript)> {
+        let hook = self.tracer.repo.hook(folder, name)?;
+        let script = hook_script(&hook, self.tracer.repo)?;
+        Some((StageHook { hook, checkout }, script))
+    }
+
+    fn runs(
+        &self,
+        phase: Phase,
+        hook: &StageHook,
+        script: HookScript,
+        available: &mut Resources<'_>,
+    ) -> Vec<Run<'a>> {
+        let run =
+            |call| Run { hook: Some(hook.clone()), ..self.tracer.run(phase, call, available) };
+        script.calls.into_iter().map(run).collect()
+    }
+}
+
+/// A commit hook that does not do in a stage what it does for its author.
+pub(crate) struct HookFault {
+    pub(crate) hook: StageHook,
+    pub(crate) kind: HookFaultKind,
+    /// The line of the hook that shows it.
+    pub(crate) place: Place,
+}
+
+pub(crate) enum HookFaultKind {
+    /// A worktree lacks this folder, or the hook in it, and commits without the hook.
+    Skipped(HooksFolder),
+    /// A worktree lacks this file, which the hook sources, and cannot commit.
+    LacksHelper(PathBuf),
+    /// The `#!` line ends in CRLF, and git cannot start the hook.
+    CarriageReturn,
+}
+
+fn fault_in(
+    hook: &Hook,
+    script: &HookScript,
+    folder: &HooksFolder,
+    repo: &Repo,
+) -> Option<(HookFaultKind, Place)> {
+    let (first_line, span) = script.file.lines().next()?;
+    let is_lacking = |helper: &Path| {
+        folder.is_per_worktree && !folder.is_recreated && repo.is_committed(helper) == Some(false)
+    };
+    let has_return =
+        first_line.starts_with("#!") && script.file.text()[span.end..].starts_with('\r');
+    match &script.husky_helper {
+        _ if hook.state == HookState::Absent => {
+            Some((HookFaultKind::Skipped(folder.clone()), script.file.place(span)))
+        }
+        _ if hook.state != HookState::Runs => None,
+        // Only bash carries on after a `.` that fails.
+        Some((line, helper)) if is_lacking(helper) && !first_line.contains("bash") => {
+            Some((HookFaultKind::LacksHelper(helper.clone()), line.clone()))
+        }
+        _ if has_return && folder.husky_folder().is_none() => {
+            Some((HookFaultKind::CarriageReturn, script.file.place(span)))
+        }
+        _ => None,
+    }
+}
+
+/// Where git looks for hooks once the provision entries have run.
+fn after_provision(folder: HooksFolder, provision: &[Run<'_>], repo: &Reader<'_>) -> HooksFolder {
+    let needs = provision.iter().flat_map(|run| &run.steps).flat_map(|step| &step.needs);
+    needs.fold(folder, |current, need| {
+        let (path, is_recreated) = match need {
+            Need::Hooks(HooksSetup::Path(path)) => (path.clone(), current.is_recreated),
+            Need::Hooks(HooksSetup::Husky { folder, is_install: true })
+                if current.husky_folder().is_none() =>
+            {
+                (folder.clone(), true)
+            }
+            Need::Hooks(HooksSetup::Husky { folder, .. }) => (folder.join("_"), true),
+            _ => return current,
+        };
+        HooksFolder {
+            is_recreated,
+            ..repo.hooks_folder(Checkout::Worktree, Some(&path)).unwrap_or(current)
+        }
+    })
+}

@@ -1,0 +1,109 @@
+//! The one way to meet each unmet need, which help, fixes, the inventory and `new` all show.
+
+use super::Analysis;
+use super::access::Access;
+use super::run::{Phase, Step};
+use crate::plan::{CheckKind, Stage};
+use crate::tools::{Fetch, Project, Recipe, Resource, When, awaited_install};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Remedy {
+    Provision(Recipe),
+    /// The fetch's hosts belong among the stage's domains.
+    Domains,
+    /// No edit of the plan is known to do. This says what a person can do, in the manner of a help line.
+    Manual(String),
+}
+
+impl<'a> Analysis<'a> {
+    /// Whether the provision entries run before `phase` of `stage`.
+    pub(crate) fn can_provision(&self, stage: &Stage, phase: Phase) -> bool {
+        let is_early = matches!(phase, Phase::CheckoutHook | Phase::Check(CheckKind::BeforeStage));
+        stage.has_worktree() && !is_early && !self.plan.is_version_1()
+    }
+
+    /// A provision entry works under both targets, so it comes before a domain.
+    pub(crate) fn remedy_for_fetch(
+        &self,
+        stage: &'a Stage,
+        phase: Phase,
+        step: &Step,
+        fetch: &Fetch,
+    ) -> Remedy {
+        let project =
+            self.can_provision(stage, phase).then(|| self.install_that_spares(step, fetch));
+        if let Some(Ok(recipe)) = project.flatten().map(|it| it.recipe(self.repo, self.target)) {
+            return Remedy::Provision(recipe);
+        }
+        let advice = match self.access(stage, self.phase_of_fetch(stage, phase, fetch)) {
+            Access::Closed if self.can_provision(stage, phase) => {
+                "fetch it in a `provision` entry, which has the network, and check offline"
+            }
+            Access::Closed => {
+                "check offline, or set `command_confinement: inherit` and allow the hosts"
+            }
+            _ => return Remedy::Domains,
+        };
+        Remedy::Manual(advice.to_owned())
+    }
+
+    pub(crate) fn remedy_for_install(
+        &self,
+        stage: &Stage,
+        phase: Phase,
+        project: &Project,
+    ) -> Remedy {
+        let advice = match phase {
+            _ if !stage.has_worktree() => {
+                "a knowledge stage gets no provision; install it in the main checkout before the run"
+            }
+            Phase::Check(CheckKind::BeforeStage) if self.installs(project) => {
+                "check committed files here, or move the check to `acceptance`"
+            }
+            Phase::Check(CheckKind::BeforeStage) => {
+                "check committed files here: nothing is installed yet"
+            }
+            _ => return self.remedy_for_project(project),
+        };
+        Remedy::Manual(advice.to_owned())
+    }
+
+    pub(super) fn remedy_for_project(&self, project: &Project) -> Remedy {
+        match project.recipe(self.repo, self.target) {
+            Ok(recipe) if self.plan.is_version_1() => {
+                Remedy::Manual(format!("move to `version: 2` and {}", self.advice_on(&recipe)))
+            }
+            Ok(recipe) => Remedy::Provision(recipe),
+            Err(obstacle) => Remedy::Manual(format!(
+                "add a `provision` entry that installs it. Note that {obstacle}"
+            )),
+        }
+    }
+
+    /// The help line for adding `recipe`.
+    pub(crate) fn advice_on(&self, recipe: &Recipe) -> String {
+        let (command, folder) = (&recipe.command, self.repo.display(&recipe.folder));
+        let caveat =
+            recipe.caveat.as_ref().map(|it| format!(". Note that {it}")).unwrap_or_default();
+        format!("add a `provision` entry that runs `{command}` in `{folder}`{caveat}")
+    }
+
+    /// Whether a provision entry installs `project`, be it without its development dependencies.
+    pub(crate) fn installs(&self, project: &Project) -> bool {
+        self.provisioned.has(&Resource::Packages(project.clone()))
+    }
+
+    /// The project that no entry installs yet, and after whose install `step` would not fetch.
+    fn install_that_spares(&self, step: &Step, fetch: &Fetch) -> Option<Project> {
+        let cached = match &fetch.cache {
+            Some(Resource::Cache(project)) if fetch.when == When::ColdCache => {
+                Some(project.clone())
+            }
+            _ => None,
+        };
+        let lacking =
+            step.uses().find(|used| used.provider.is_none()).map(|used| used.project.clone());
+        let project = cached.or(lacking).or_else(|| awaited_install(&step.invocation))?;
+        (!self.installs(&project)).then_some(project)
+    }
+}

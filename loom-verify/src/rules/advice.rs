@@ -1,0 +1,162 @@
+//! How a finding words a gap, and turns its remedy into help and a fix.
+
+use std::collections::HashSet;
+
+use super::draft::Draft;
+use crate::Safety;
+use crate::analysis::{Access, Analysis, Denial, DeniedFetch, Gap, Remedy};
+use crate::fix::{self, Fix, Fresh};
+use crate::plan::{Network, Plan, Stage, host_in};
+use crate::repo::{Entry, paths};
+use crate::shell::Failure;
+use crate::tools::{Fetch, Recipe, Resource, Source, Unnamed, When};
+use crate::wording::{all_of, either};
+
+/// The clause that says why the fetch is refused.
+pub(super) fn refusal(denial: &Denial<'_>) -> String {
+    match denial.access {
+        Access::Closed => "a confined check has no network".to_owned(),
+        _ if !denial.hosts.is_empty() => {
+            format!("the sandbox does not allow {}", either(&denial.hosts))
+        }
+        Access::Domains(Some(network)) if network.domains().next().is_some() => {
+            "this build of loom-plan does not know its hosts".to_owned()
+        }
+        _ => "the sandbox allows no domain".to_owned(),
+    }
+}
+
+/// The clause that says what becomes of `subject`: "the check", "the commit".
+pub(super) fn consequence(fetch: &Fetch, failure: Failure, subject: &str) -> String {
+    let outcome = match failure {
+        Failure::Noticed => format!("{subject} fails"),
+        Failure::Dropped | Failure::Excused => "that step is silently skipped".to_owned(),
+    };
+    if fetch.when == When::ColdCache { format!("{outcome} on a cold cache") } else { outcome }
+}
+
+/// Adds the missing hosts, the help, the settings that chose the hosts, and the fix.
+pub(super) fn advise(draft: &mut Draft, analysis: &Analysis<'_>, gap: &Gap<'_, DeniedFetch<'_>>) {
+    let DeniedFetch { fetch, denial, .. } = &gap.cases[0];
+    draft.hosts(&denial.hosts);
+    for place in &fetch.chosen_at {
+        draft.related(place.clone(), "the host is set here");
+    }
+    if gap.remedy == Remedy::Domains {
+        draft.help(help(analysis.plan, &gap.stages, fetch, denial));
+        draft.fix(allow_hosts(analysis.plan, &gap.stages, &denial.hosts));
+    } else {
+        advise_install(draft, analysis, &gap.remedy);
+    }
+}
+
+/// Adds the help and the fix of a remedy that grants no host.
+pub(super) fn advise_install(draft: &mut Draft, analysis: &Analysis<'_>, remedy: &Remedy) {
+    match remedy {
+        Remedy::Provision(recipe) => {
+            draft.help(analysis.advice_on(recipe)).fix(add_entry(analysis, recipe))
+        }
+        Remedy::Manual(advice) => draft.help(advice),
+        Remedy::Domains => draft,
+    };
+}
+
+fn add_entry(analysis: &Analysis<'_>, recipe: &Recipe) -> Option<Fix> {
+    let (plan, repo) = (analysis.plan, analysis.repo);
+    // An entry with a mistyped folder may be the very one that seems to be missing.
+    let exists = |folder: &str| repo.entry(&paths::join(repo.top(), folder)) == Entry::Folder;
+    let loom =
+        plan.entry.as_ref().filter(|_| plan.provision.iter().all(|it| exists(it.folder())))?;
+    let (folder, command) = (repo.display(&recipe.folder), &recipe.command);
+    let edits = fix::extend_list(
+        plan,
+        &loom.value,
+        &["provision"],
+        vec![fix::provision_entry(&folder, command)],
+    )?;
+    let fix = Fix::safe(format!("Provision `{folder}` with `{command}`"), edits);
+    Some(Fix { safety: if recipe.runs_code { Safety::Unsafe } else { Safety::Safe }, ..fix })
+}
+
+/// Adds each host to the list in effect for each stage that lacks it.
+pub(super) fn allow_hosts(plan: &Plan, stages: &[&Stage], hosts: &[String]) -> Option<Fix> {
+    let mut edits = Vec::new();
+    let mut seen: HashSet<Option<usize>> = HashSet::new();
+    for network in stages.iter().map(|stage| plan.policy(stage).network()) {
+        let missing =
+            hosts.iter().filter(|host| !network.is_some_and(|network| network.allows(host)));
+        if !seen.insert(network.map(|network| network.entry.value.span.start)) {
+            continue;
+        }
+        let mut items: Vec<Fresh> = Vec::new();
+        // loom refuses a pattern with an underscore, so no list can hold such a host.
+        for host in missing.filter(|host| !host.contains('_')) {
+            let mut written = network.into_iter().flat_map(Network::domains);
+            match written.find(|entry| host_in(entry) == Some(host)) {
+                Some(address) => edits.push(fix::rewrite(address, host)?),
+                None => items.push(Fresh::text(host)),
+            }
+        }
+        if !items.is_empty() {
+            edits.extend(add_domains(plan, network, items)?);
+        }
+    }
+    (!edits.is_empty()).then(|| Fix::safe(format!("Allow {}", hosts.join(", ")), edits))
+}
+
+fn add_domains(
+    plan: &Plan,
+    network: Option<&Network>,
+    items: Vec<Fresh>,
+) -> Option<Vec<fix::Edit>> {
+    let Some(network) = network else {
+        let path = ["sandbox", "network", "allowed_domains"];
+        return fix::extend_list(plan, &plan.entry.as_ref()?.value, &path, items);
+    };
+    match network.main_list().entry.as_ref().filter(|list| !list.value.is_null()) {
+        Some(list) => fix::extend_list(plan, &list.value, &[], items),
+        None => fix::extend_list(plan, &network.entry.value, &["allowed_domains"], items),
+    }
+}
+
+fn help(plan: &Plan, stages: &[&Stage], fetch: &Fetch, denial: &Denial<'_>) -> String {
+    let can_provision = !plan.is_version_1() && stages.iter().any(|stage| stage.has_worktree());
+    let mut help = match (fetch.unnamed, fetch.source) {
+        (Some(Unnamed::NotLearnt), Source::Registry(registry)) if denial.hosts.is_empty() => {
+            format!(
+                "set `{}` under `[registries]` in `loom-plan.toml`, and allow those hosts",
+                registry.key
+            )
+        }
+        _ if denial.hosts.is_empty() => {
+            format!("add the host that it reaches to {}", list_name(stages))
+        }
+        _ => format!("add {} to {}", all_of(&denial.hosts), list_name(stages)),
+    };
+    help.push_str(match (&fetch.cache, fetch.when) {
+        _ if !can_provision => "",
+        (Some(Resource::Cache(_)), When::ColdCache) => "",
+        (Some(Resource::Package(..)), _) => ", or make it a dependency of a provisioned package",
+        (Some(_), _) => ", or move the download to a `provision` entry",
+        (None, _) => "",
+    });
+    if !fetch.sometimes.is_empty() {
+        help.push_str(&format!(". It may also need {}", all_of(&fetch.sometimes)));
+    }
+    if fetch.may_use_alias {
+        help.push_str(
+            ". Yarn asks its own alias of that host, which `yarn config` shows; allow that too",
+        );
+    }
+    help
+}
+
+fn list_name(stages: &[&Stage]) -> &'static str {
+    match stages.iter().filter(|stage| stage.sandbox.network.is_some()).count() {
+        0 => "the plan's `sandbox.network.allowed_domains`",
+        own if own == stages.len() => {
+            "the stage's own `sandbox.network`, which replaces the plan's"
+        }
+        _ => "the plan's `sandbox.network`, and to that of each stage that has its own",
+    }
+}

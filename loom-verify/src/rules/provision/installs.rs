@@ -1,0 +1,123 @@
+//! Installs that tests and commands need, and that are not there when they run.
+
+use super::{WEB_INSTALL, WEB_PACKAGE};
+use crate::Severity;
+use crate::analysis::{Analysis, GapKind, MissingInstall};
+use crate::rules::advice::advise_install;
+use crate::rules::{Example, Findings, Rule};
+use crate::wording::all_of;
+
+const MOST_SHOWN: usize = 20;
+
+pub(super) const JS_PACKAGE_UNPROVISIONED: Rule = Rule {
+    id: GapKind::Packages.id(),
+    fixable: true,
+    summary: "A JS package has tests and dependencies, and nothing installs them",
+    explanation: "A new worktree has no `node_modules`, and loom runs the tests of any package that a \
+        change affects. So the whole repository is judged, whatever the plan touches. An entry covers \
+        a package only if its command really installs it, development dependencies included. The \
+        members of one workspace make one finding. Version 1 has no `provision`, and is not judged.",
+    bad: Example::stage("acceptance: [make check]").with_files(WEB_PACKAGE),
+    good: Example::stage("acceptance: [make check]").in_plan(WEB_INSTALL).with_files(WEB_PACKAGE),
+    check: js_package_unprovisioned,
+    ..Rule::ERROR
+};
+
+fn js_package_unprovisioned(analysis: &Analysis<'_>, findings: &mut Findings) {
+    let repo = analysis.repo;
+    for gap in analysis.package_gaps() {
+        let packages = &gap.cases;
+        let is_committed = packages.iter().any(|package| package.committed);
+        let message = format!(
+            "{}nothing installs the dependencies of {}, so {} tests fail in a new worktree",
+            if is_committed { "" } else { "once it is committed, " },
+            all_of(
+                packages.iter().map(|package| repo.display(&package.folder.join("package.json")))
+            ),
+            if packages.len() == 1 { "its" } else { "their" },
+        );
+        let draft = findings.gap(&gap, message);
+        for package in packages.iter().take(MOST_SHOWN) {
+            let (runner, manifest) = (package.runner.unwrap_or_default(), &package.manifest);
+            let place = manifest
+                .script("test")
+                .filter(|script| script.contains(runner))
+                .or_else(|| Some(manifest.dependency(runner)?.range))
+                .or_else(|| manifest.script("test"))
+                .map_or_else(|| manifest.place(), |text| text.place());
+            draft.related(place, format!("tested with {runner}"));
+        }
+        advise_install(draft, analysis, &gap.remedy);
+    }
+}
+
+const LINTED_SITE: &[(&str, &str)] =
+    &[("package.json", r#"{"devDependencies": {"eslint": "9.0.0"}}"#), ("package-lock.json", "")];
+const LINT: Example =
+    Example::stage("acceptance: [node_modules/.bin/eslint .]").with_files(LINTED_SITE);
+
+pub(super) const TOOL_NOT_PROVISIONED: Rule = Rule {
+    id: GapKind::Install.id(),
+    lenient_in_version_1: true,
+    fixable: true,
+    summary: "A check or a hook needs `node_modules` or `.venv`, and nothing installs it",
+    explanation: "A new worktree holds only committed files. This is a warning where the command may \
+        get by on the main checkout's install, as `npm run` can, or where the stage can reach the \
+        registry and so the agent may install it. A knowledge stage works in the main checkout and \
+        gets no provision.",
+    bad: LINT,
+    good: LINT.in_plan("provision:\n  - {working_dir: ., command: npm ci}"),
+    check: tool_not_provisioned,
+    ..Rule::ERROR
+};
+
+pub(super) const BEFORE_STAGE_NEEDS_PROVISION: Rule = Rule {
+    id: GapKind::EarlyInstall.id(),
+    summary: "A `before_stage` check uses what `provision` installs later",
+    explanation: "loom runs `before_stage` first, in a worktree that holds only committed files. A \
+        failure there blocks the stage before any work.",
+    bad: Example::stage("before_stage:\n  - command: web/node_modules/.bin/vitest --version")
+        .in_plan(WEB_INSTALL)
+        .with_files(WEB_PACKAGE),
+    good: Example::stage("before_stage:\n  - command: grep -q vitest web/package.json")
+        .in_plan(WEB_INSTALL)
+        .with_files(WEB_PACKAGE),
+    check: before_stage_needs_provision,
+    ..Rule::ERROR
+};
+
+fn before_stage_needs_provision(analysis: &Analysis<'_>, findings: &mut Findings) {
+    for gap in analysis.early_install_gaps() {
+        let invocation = &gap.cases[0].step.invocation;
+        let message = format!(
+            "{}, which `provision` installs only after this check",
+            need(&gap.cases[0], analysis)
+        );
+        let draft = findings.gap(&gap, message);
+        draft.trail(invocation, Some(invocation.origin()), "needs the install");
+        advise_install(draft, analysis, &gap.remedy);
+    }
+}
+
+fn tool_not_provisioned(analysis: &Analysis<'_>, findings: &mut Findings) {
+    for gap in analysis.install_gaps() {
+        let case = &gap.cases[0];
+        let own = case.run.stage.map(|_| case.step.invocation.origin());
+        let (subject, outcome) =
+            if own.is_some() { ("", "check") } else { ("in a hook, ", "commit") };
+        let message = format!(
+            "{subject}{}, which {}, so the {outcome} {}",
+            need(case, analysis),
+            if case.stage.has_worktree() { "nothing installs" } else { "the main checkout lacks" },
+            if gap.severity == Severity::Error { "fails" } else { "may fail" }
+        );
+        let draft = findings.gap(&gap, message);
+        draft.trail(&case.step.invocation, own, "needs the install");
+        advise_install(draft, analysis, &gap.remedy);
+    }
+}
+
+fn need(case: &MissingInstall<'_>, analysis: &Analysis<'_>) -> String {
+    let folder = analysis.repo.display(&case.used.project.install_folder());
+    format!("`{}` needs `{folder}`", case.step.invocation.shown())
+}

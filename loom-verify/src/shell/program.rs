@@ -1,0 +1,131 @@
+//! What the shell must be told about the programs that it starts.
+
+use std::path::{Path, PathBuf};
+
+use super::invocation::Environment;
+use super::{Arg, Call, Invocation, Probe};
+use crate::source::{Span, Text};
+
+pub(crate) trait Programs {
+    /// What `invocation`, which is at `index` in the trace, does.
+    fn behaviour(&mut self, index: usize, invocation: &Invocation) -> Behaviour;
+
+    /// Whether a file or folder of this name is a tool's own, whose scripts are not to be read.
+    fn is_tool(&self, name: &str) -> bool;
+}
+
+/// By default a program runs nothing that can be seen, and may succeed or fail.
+#[derive(Default)]
+pub(crate) struct Behaviour {
+    pub(crate) callees: Vec<Callee>,
+    pub(crate) wrapped: Option<Wrapped>,
+    pub(crate) status: Option<Status>,
+    /// The path that it prints.
+    pub(crate) output: Option<PathBuf>,
+}
+
+/// The command that a program takes as its operands.
+pub(crate) struct Wrapped {
+    pub(crate) argv: Vec<Arg>,
+    pub(crate) folder: Option<PathBuf>,
+    pub(crate) environment: Environment,
+    /// Whether the words are joined and given to a shell.
+    pub(crate) is_code: bool,
+    /// Whether the wrapper fails only if the command does.
+    pub(crate) is_transparent: bool,
+    /// Whether the wrapper is part of the command's name, as an interpreter is of a module's.
+    pub(crate) is_module: bool,
+}
+
+/// An exit status that is known beforehand.
+pub(crate) enum Status {
+    Success,
+    Failure,
+    /// It checks nothing, and fails only by accident.
+    Likely,
+    /// It prints its answer and exits 0 either way. The text says how to make it fail.
+    Printed(&'static str),
+}
+
+impl Status {
+    /// For a program that has no option to make it fail.
+    pub(crate) const PRINTED: Self =
+        Self::Printed("test what it prints, as in `test -z \"$(...)\"` or `... | grep -q .`");
+}
+
+impl Wrapped {
+    /// `argv`, started in the folder and with the variables of `wrapper`.
+    pub(crate) fn new(argv: Vec<Arg>, wrapper: &Invocation) -> Self {
+        let (folder, environment) = (wrapper.folder.clone(), wrapper.environment.clone());
+        Self { argv, folder, environment, is_code: false, is_transparent: false, is_module: false }
+    }
+
+    /// Moved to the folder that an option of `wrapper` names, if it is given.
+    pub(crate) fn in_folder(self, folder: Option<&Arg>, wrapper: &Invocation) -> Self {
+        let Some(folder) = folder else { return self };
+        Self { folder: folder.known().and_then(|path| wrapper.resolve(path)), ..self }
+    }
+}
+
+impl From<Option<Wrapped>> for Behaviour {
+    fn from(wrapped: Option<Wrapped>) -> Self {
+        Self { wrapped, ..Self::default() }
+    }
+}
+
+impl From<Option<Vec<Callee>>> for Behaviour {
+    fn from(callees: Option<Vec<Callee>>) -> Self {
+        Self { callees: callees.unwrap_or_default(), ..Self::default() }
+    }
+}
+
+impl From<Option<Status>> for Behaviour {
+    fn from(status: Option<Status>) -> Self {
+        Self { status, ..Self::default() }
+    }
+}
+
+/// Shell text that an invocation runs.
+pub(crate) struct Callee {
+    /// To follow the word "runs": "the script `lint`", "the target `check`".
+    pub(crate) description: String,
+    pub(crate) call: Call,
+    /// Whether the runner carries on when it fails, as make does after a `-`.
+    pub(crate) ignores_failure: bool,
+    /// What must be missing for it to run, as the file of a make target must.
+    pub(crate) unless: Option<Probe>,
+    /// Whether it only stands for what a limit cut off. The description then says which limit.
+    pub(crate) is_remainder: bool,
+}
+
+impl Callee {
+    /// `script`, started in the folder and with the variables of `runner`.
+    pub(crate) fn new(description: impl Into<String>, script: Text, runner: &Invocation) -> Self {
+        let call = Call {
+            environment: runner.environment.clone(),
+            ..Call::new(script, runner.folder.clone())
+        };
+        Self {
+            description: description.into(),
+            call,
+            ignores_failure: false,
+            unless: None,
+            is_remainder: false,
+        }
+    }
+
+    pub(crate) fn in_folder(mut self, folder: &Path) -> Self {
+        self.call.folder = Some(folder.to_path_buf());
+        self
+    }
+
+    /// Adds words to the end of the script.
+    pub(crate) fn with_args(mut self, args: &[Arg]) -> Self {
+        if !args.is_empty() {
+            let end = Span::empty(self.call.script.place().span.end);
+            self.call.script.push_decoded(r#" "$@""#, end);
+            self.call.args = args.to_vec();
+        }
+        self
+    }
+}

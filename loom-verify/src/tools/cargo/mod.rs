@@ -1,0 +1,379 @@
+//! cargo, its plug-ins, and rustup.
+
+mod config;
+mod modules;
+mod rejection;
+mod workspace;
+
+use std::path::Path;
+
+use super::fetch::Endpoint;
+use super::packages::Nesting;
+use super::test_run::{Adapter, Start};
+use super::{
+    CommandLine, Context, Coverage, Ecosystem, Fetch, Install, Lock, ManifestLookup, Need, Purpose,
+    Registry, Rejection, Resource, Suite, TestRun, Unfrozen, boxed,
+};
+use crate::address::Address;
+use crate::plan::Runner;
+use crate::repo::Reader;
+use crate::shell::{Arg, Behaviour, Grammar, Invocation, Options, Wrapped};
+use config::CargoConfig;
+use workspace::CargoWorkspace;
+
+pub(crate) use modules::{ModuleNames, module_paths};
+pub(crate) use workspace::crates_below;
+
+const GRAMMAR: Grammar = Grammar::new(&[
+    "-C", "-Z", "--config", "--color", "--manifest-path", "--lockfile-path", "-p", "--package",
+    "--exclude", "-F", "--features", "--target", "--target-dir", "--artifact-dir", "-j", "--jobs",
+    "--profile", "--message-format", "--bin", "--test", "--example", "--bench", "--path", "--git",
+    "--registry", "--index", "--version", "--vers", "--root", "--branch", "--tag", "--rev", "--db",
+    "--url", "--skip", "--test-threads", "--format", "--logfile", "--shuffle-seed", "--retries",
+    "-P", "--cargo-profile", "--status-level", "--failure-output", "-E", "--filterset",
+    "--filter-expr", "--partition",
+]);
+const RUSTUP: Grammar =
+    Grammar::new(&["--toolchain", "--profile", "-c", "--component", "-t", "--target"]);
+/// Subcommands that are programs of their own, called `cargo-NAME`.
+const PLUGINS: &[&str] = &[
+    "audit", "deny", "expand", "hack", "insta", "llvm-cov", "machete", "mutants", "nextest",
+    "semver-checks", "tarpaulin", "udeps",
+];
+const NEED_MANIFEST: &[&str] = &[
+    "bench", "build", "check", "clippy", "doc", "fetch", "fmt", "metadata", "nextest", "run",
+    "test", "tree",
+];
+const TOOLCHAIN_HOST: &str = "static.rust-lang.org";
+/// Subcommands that download the project's dependencies.
+const BUILDS: &[&str] = &[
+    "b", "bench", "build", "c", "check", "clippy", "d", "doc", "expand", "fix", "hack", "insta",
+    "llvm-cov", "metadata", "miri", "mutants", "nextest", "package", "r", "run", "rustc",
+    "rustdoc", "t", "tarpaulin", "test", "tree", "udeps", "vendor",
+];
+
+const CARGO_TEST: Adapter = Adapter {
+    filters: &["--bin", "--test", "--example", "--bench", "--skip"],
+    switches: &["--lib", "--bins", "--examples", "--benches", "--doc", "--ignored"],
+    packages: &["-p", "--package"],
+    idle: &["--no-run", "--list"],
+    widening: &["--doc", "--ignored", "--include-ignored"],
+    build: &[
+        "-F", "--features", "--all-features", "--no-default-features", "--profile", "--release",
+        "-r", "--target", "-p", "--package", "--workspace", "--all", "--exclude",
+        "--manifest-path",
+    ],
+    operand: |_| Coverage::Filtered,
+    ..Adapter::new(Runner::CargoTest, Start::Subcommand(&[&["test", "t"]]), &[])
+};
+
+const NEXTEST: Adapter = Adapter {
+    runner: Runner::CargoNextest,
+    start: Start::Subcommand(&[&["nextest"], &["run", "r"]]),
+    filters: &[
+        "--bin", "--test", "--example", "--bench", "--skip", "-E", "--filterset", "--filter-expr",
+        "--partition",
+    ],
+    ..CARGO_TEST
+};
+
+pub(crate) const CRATES: Registry = Registry {
+    key: "crates",
+    title: "the crate registry",
+    hosts: [
+        env!("LOOM_HOST_CRATES_SITE"),
+        env!("LOOM_HOST_CRATES_INDEX"),
+        env!("LOOM_HOST_CRATES_FILES"),
+    ],
+};
+
+pub(super) static RUST: Ecosystem = Ecosystem {
+    name: "Rust",
+    manifests: &["Cargo.toml"],
+    nesting: Nesting::Member,
+    registry: Some(CRATES),
+    install_folders: &[],
+    read,
+    suite,
+    recipe: |_, _, _| Err("loom keeps cargo's downloads read-only in `provision`".to_owned()),
+    // `cargo add` reads only the index, and the next build downloads the crate.
+    adding: |_, _, file| {
+        matches!(file, "Cargo.toml" | "Cargo.lock")
+            .then(|| "cargo add example && cargo fetch".to_owned())
+    },
+    adding_in_prose: &["cargo (?:add|install|update)"],
+};
+
+pub(crate) struct Cargo {
+    subcommand: Arg,
+    /// Its options on both sides of the subcommand, and the operands between that and `--`.
+    options: Options,
+    /// What follows `--`, and goes to another program.
+    passed: Vec<Arg>,
+}
+
+struct Rustup(Options);
+
+fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn CommandLine>> {
+    match invocation.program()? {
+        "cargo" => boxed(Cargo::read(invocation.args())?),
+        "rustup" => boxed(Rustup(RUSTUP.stopping_at_operand().read(invocation.args()))),
+        _ => None,
+    }
+}
+
+fn suite(repo: &Reader<'_>, folder: &Path) -> Option<Suite> {
+    let uses_nextest =
+        [folder, repo.top()].iter().any(|it| repo.has_file(it, ".config/nextest.toml"));
+    let (runner, command) = match uses_nextest {
+        true => (Runner::CargoNextest, "cargo nextest run --workspace --offline"),
+        false => (Runner::CargoTest, "cargo test --workspace --offline"),
+    };
+    Some(Suite {
+        as_selected: Some(("Cargo.toml", "cargo test")),
+        ..Suite::new(runner, command, "tests/*.rs")
+    })
+}
+
+impl Cargo {
+    /// Nothing without a subcommand.
+    fn read(args: &[Arg]) -> Option<Self> {
+        let args = &args[usize::from(args.first()?.text.starts_with('+'))..];
+        let mut options = GRAMMAR.stopping_at_operand().read(args);
+        let subcommand = options.take_subcommand(GRAMMAR)?;
+        let passed = options.before_dashes.take().map(|at| options.operands.split_off(at));
+        Some(Self { subcommand, options, passed: passed.unwrap_or_default() })
+    }
+
+    /// The subcommand, by its full name.
+    fn name(&self) -> &str {
+        match self.subcommand.text.as_str() {
+            "b" => "build",
+            "c" => "check",
+            "d" => "doc",
+            "r" => "run",
+            "t" => "test",
+            name => name,
+        }
+    }
+
+    /// What it needs of the host.
+    fn host_needs(&self) -> impl Iterator<Item = Need> {
+        let (name, options) = (self.name(), &self.options);
+        let advisories = match name {
+            "audit" if options.has(&["--no-fetch", "-n"]) => Some(".cargo/advisory-db"),
+            "deny" if options.has(&["--disable-fetch", "-d"]) => Some(".cargo/advisory-dbs"),
+            _ => None,
+        };
+        let logs_in = matches!(name, "publish" | "owner" | "yank") && !options.has(&["--dry-run"]);
+        let needs = [
+            PLUGINS.contains(&name).then(|| Need::Program(format!("cargo-{name}"))),
+            advisories.filter(|_| !options.has(&["--db"])).map(Need::Advisories),
+            logs_in.then_some(Need::Login("cargo")),
+        ];
+        needs.into_iter().flatten()
+    }
+}
+
+impl CommandLine for Cargo {
+    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+        if cx.is_query() {
+            return Vec::new();
+        }
+        downloads(self, cx).into_iter().chain(self.host_needs()).collect()
+    }
+
+    fn rejection(&self, _: &Invocation, _: &Reader<'_>) -> Option<Rejection> {
+        rejection::of(self)
+    }
+
+    fn manifest(&self, invocation: &Invocation) -> Option<ManifestLookup> {
+        NEED_MANIFEST.contains(&self.name()).then_some(())?;
+        let Some(manifest) = self.options.value(&["--manifest-path"]) else {
+            return ManifestLookup::upwards(
+                invocation,
+                self.options.value(&["-C"]),
+                RUST.manifests,
+            );
+        };
+        let folder = invocation.resolve(manifest.known()?)?.parent()?.to_path_buf();
+        Some(ManifestLookup { folder, names: RUST.manifests, goes_up: false })
+    }
+
+    /// Both sides of `--` choose tests.
+    fn tests(&self, _: &Invocation) -> Option<TestRun> {
+        let adapter = match self.name() {
+            "test" => &CARGO_TEST,
+            "nextest" => &NEXTEST,
+            _ => return None,
+        };
+        let (own, passed) = (self.options.clone(), GRAMMAR.read(&self.passed));
+        let operands = [vec![self.subcommand.clone()], own.operands, passed.operands].concat();
+        adapter.run(Options {
+            flags: [own.flags, passed.flags].concat(),
+            operands,
+            before_dashes: None,
+        })
+    }
+
+    fn only_reads(&self) -> bool {
+        matches!(self.name(), "check" | "clippy" | "fmt" | "vet")
+    }
+}
+
+impl CommandLine for Rustup {
+    fn behaviour(&self, invocation: &Invocation, _: &Reader<'_>) -> Behaviour {
+        let mut options = self.0.clone();
+        let mut next = || options.take_subcommand(RUSTUP.stopping_at_operand());
+        let runs = next().is_some_and(|it| it.is_any(&["run"])) && next().is_some();
+        runs.then(|| Wrapped::new(options.operands, invocation)).into()
+    }
+
+    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+        let fetch = toolchain(&RUSTUP.read(&self.0.operands), cx).filter(|_| !cx.is_query());
+        fetch.map(Need::from).into_iter().collect()
+    }
+}
+
+/// Whether a run with the options `filtered` tests targets that one with `full` leaves out.
+pub(super) fn has_further_targets(filtered: &Options, full: &Options) -> bool {
+    filtered.has(&["--bench", "--benches", "--example", "--examples"])
+        && !full.has(&["--all-targets"])
+}
+
+fn downloads(cargo: &Cargo, cx: &Context<'_>) -> Vec<Need> {
+    let (written, options, operands) = (cargo.name(), &cargo.options, &cargo.options.words());
+    // An install from elsewhere ignores the project's config.
+    let is_foreign = written == "install" && !options.has(&["--path"]);
+    let config = CargoConfig::read(cx, options, cx.folder().filter(|_| !is_foreign));
+    let subcommand = config.alias(written).unwrap_or(written);
+
+    if let Some(fetch) = advisories(options, subcommand, operands) {
+        return vec![fetch.into()];
+    }
+    if options.has(&["--offline", "--frozen"]) || config.is_offline(cx) {
+        return Vec::new();
+    }
+    let registry = |purpose: Purpose| match options.value(&["--index"]) {
+        Some(index) => cx.fetch_from(CRATES, Some(Endpoint::of_arg(index)), purpose),
+        None => {
+            config.fetch(cx, options.value(&["--registry"]).map(|name| name.text.as_str()), purpose)
+        }
+    };
+    let project = || CargoWorkspace::find(cx, options);
+    let changes_project =
+        || Install { unfrozen: Some(Unfrozen::ByDesign), ..Install::default() }.into();
+    match subcommand {
+        "install" if options.has(&["--list"]) => Vec::new(),
+        "install"
+            if options.has(&["--path"])
+                && project().is_some_and(|it| !it.has_remote_dependencies()) =>
+        {
+            Vec::new()
+        }
+        "install" => match options.value(&["--git"]) {
+            Some(url) => {
+                let fetch = Fetch::from(CRATES).with_address(Address::of_location(&url.text));
+                vec![fetch.sometimes(registry(Purpose::IndexAndFiles).hosts).into()]
+            }
+            None => vec![registry(Purpose::Everything).into()],
+        },
+        "fetch" => fetch_project(cx, options, &config, project()),
+        "add" if options.has(&["--path"]) => Vec::new(),
+        "add" | "update" | "generate-lockfile" => {
+            vec![registry(Purpose::Index).into(), changes_project()]
+        }
+        "search" | "info" | "publish" => {
+            let rest = registry(Purpose::Everything).hosts;
+            let fetch = registry(Purpose::Index);
+            let further: Vec<String> =
+                rest.into_iter().filter(|host| !fetch.hosts.contains(host)).collect();
+            vec![fetch.sometimes(further).into()]
+        }
+        "metadata" if options.has(&["--no-deps"]) => Vec::new(),
+        _ if BUILDS.iter().copied().any(|name| name == subcommand) => {
+            let Some(project) = project() else { return Vec::new() };
+            let is_moved = options.has(&["--target-dir"]) || config.moves_output(cx);
+            let compiles = !is_moved && !matches!(subcommand, "metadata" | "tree" | "vendor");
+            let folders = compiles.then(|| project.root.join("target")).into_iter().collect();
+            vec![
+                build(cx, &config, &project).into(),
+                Install { folders, ..Install::default() }.into(),
+            ]
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn build(cx: &Context<'_>, config: &CargoConfig, project: &CargoWorkspace) -> Fetch {
+    let cache = Resource::Cache(RUST.at(&project.root));
+    let pins_toolchain = ["rust-toolchain.toml", "rust-toolchain"]
+        .iter()
+        .any(|name| cx.folder().is_some_and(|folder| cx.repo.nearest_with(folder, name).is_some()));
+    let fetch = project
+        .fetch(cx, config, Purpose::IndexAndFiles)
+        .sometimes(pins_toolchain.then_some(TOOLCHAIN_HOST));
+    // Without a lockfile cargo asks the index every time, until some command has written one.
+    if project.is_locked || cx.available.has(&cache) {
+        fetch.unless_cached(cache)
+    } else {
+        fetch.filling(cache)
+    }
+}
+
+fn fetch_project(
+    cx: &Context<'_>,
+    options: &Options,
+    config: &CargoConfig,
+    project: Option<CargoWorkspace>,
+) -> Vec<Need> {
+    let whole_registry = config.fetch(cx, None, Purpose::Everything);
+    let Some(project) = project else {
+        let folder = cx.folder().map(Path::to_path_buf).unwrap_or_default();
+        return vec![whole_registry.filling(Resource::Cache(RUST.at(folder))).into()];
+    };
+    let fetch = if project.has_remote_dependencies() {
+        project.fetch(cx, config, Purpose::Everything)
+    } else {
+        whole_registry
+    };
+    let is_frozen = options.has(&["--locked"]);
+    let lockfile = (!project.is_locked).then(|| project.root.join("Cargo.lock"));
+    let install = Install {
+        unfrozen: (!is_frozen && project.is_locked).then_some(Unfrozen::Lacks("--locked")),
+        lock: lockfile.map(if is_frozen { Lock::Requires } else { Lock::Creates }),
+        ..Install::default()
+    };
+    vec![fetch.filling(Resource::Cache(RUST.at(project.root))).into(), install.into()]
+}
+
+fn advisories(options: &Options, subcommand: &str, operands: &[&str]) -> Option<Fetch> {
+    let fetches = match (subcommand, operands) {
+        ("audit", _) => !options.has(&["--no-fetch", "-n"]),
+        ("deny", ["check", which @ ..]) => {
+            let has_advisories =
+                which.is_empty() || which.iter().any(|it| matches!(*it, "advisories" | "all"));
+            has_advisories && !options.has(&["--disable-fetch", "-d", "--offline", "--frozen"])
+        }
+        ("deny", ["fetch", ..]) => true,
+        _ => false,
+    };
+    let address = options
+        .value(&["--url"])
+        .map_or(Address::Host("github.com".into()), |it| Address::of_location(&it.text));
+    fetches.then(|| Fetch::of("the advisory database").with_address(address))
+}
+
+fn toolchain(options: &Options, cx: &Context<'_>) -> Option<Fetch> {
+    let server = cx
+        .endpoint(&["RUSTUP_DIST_SERVER"])
+        .map_or(Address::Host(TOOLCHAIN_HOST.into()), |it| it.address);
+    let fetch = Fetch::of("a Rust toolchain").with_address(server);
+    match options.words()[..] {
+        ["update" | "install" | "check", ..] | ["toolchain", "install" | "add", ..] => Some(fetch),
+        ["target" | "component", "add", ref names @ ..] => {
+            Some(fetch.unless_cached(Resource::Tool(names.join(" "))))
+        }
+        _ => None,
+    }
+}

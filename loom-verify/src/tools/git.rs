@@ -1,0 +1,220 @@
+//! git.
+
+use std::path::{Path, PathBuf};
+
+use super::rejection::is_slip;
+use super::{
+    CommandLine, Context, Fetch, HooksSetup, Install, Layer, Need, Recipe, Rejection, Resource,
+    boxed,
+};
+use crate::address::Address;
+use crate::repo::Reader;
+use crate::shell::{Arg, Behaviour, Grammar, Invocation, Options, Status};
+use crate::source::{Place, Span};
+
+const LEADING: Grammar =
+    Grammar::new(&["-C", "-c", "--git-dir", "--work-tree", "--namespace"]).stopping_at_operand();
+const TRANSFER: Grammar = Grammar::new(&["--depth", "--deepen", "-j", "--jobs", "-o", "-b"]);
+const CLONE: Grammar = Grammar::new(&[
+    "-b", "--branch", "--depth", "-o", "--origin", "-c", "--config", "--filter", "--reference",
+    "-j", "--jobs", "--template", "--shallow-since", "--deepen", "--separate-git-dir", "-u",
+    "--upload-pack", "-s", "--strategy", "-X", "--name",
+]);
+
+const COMMON: &[&str] = &[
+    "branch", "checkout", "clone", "commit", "config", "describe", "diff", "grep", "ls-files",
+    "ls-tree", "rev-list", "rev-parse", "show", "stash", "status", "submodule",
+];
+
+/// The options that subcommands lack, though they look as if they had them.
+const LACKING: &[(&[&str], &[&str])] = &[
+    (&["status"], &["--exit-code", "--quiet", "-q", "--name-only", "--no-pager"]),
+    (&["diff"], &["--porcelain", "--short", "--no-pager"]),
+    (&["log", "show"], &["--porcelain", "--no-pager"]),
+    (&["ls-files"], &["--name-only", "--quiet", "-q", "--exit-code"]),
+];
+
+/// A line of `.gitmodules`.
+pub(crate) struct Submodule {
+    pub(crate) path: String,
+    pub(crate) place: Place,
+}
+
+pub(crate) struct Git {
+    subcommand: Arg,
+    /// The subcommand's own options and operands.
+    options: Options,
+}
+
+pub(super) fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn CommandLine>> {
+    let args = (invocation.program()? == "git").then(|| invocation.args())?;
+    let leading = LEADING.read(args);
+    let (subcommand, rest) = leading.operands.split_first()?;
+    let grammar = match subcommand.text.as_str() {
+        "clone" => CLONE,
+        "fetch" | "pull" | "push" | "ls-remote" | "submodule" => TRANSFER,
+        _ => Grammar::new(&[]),
+    };
+    boxed(Git { subcommand: subcommand.clone(), options: grammar.read(rest) })
+}
+
+impl Git {
+    pub(crate) fn name(&self) -> &str {
+        &self.subcommand.text
+    }
+
+    fn status(&self) -> Option<Status> {
+        let options = &self.options;
+        match self.name() {
+            "status" => Some(Status::PRINTED),
+            "diff" if !options.has(&["--exit-code", "--quiet", "--check", "--no-index"]) => {
+                Some(Status::Printed("add `--exit-code`, which fails on a difference"))
+            }
+            "ls-files" if !options.has(&["--error-unmatch"]) => {
+                Some(Status::Printed("add `--error-unmatch`, or test what it prints"))
+            }
+            "rev-parse" if options.has(&["--show-toplevel"]) => Some(Status::Likely),
+            _ => None,
+        }
+    }
+
+    fn output(&self, repo: &Reader<'_>) -> Option<PathBuf> {
+        match (self.name(), self.options.flags.last()?.name.as_str()) {
+            ("rev-parse", "--show-toplevel") => Some(repo.top().to_path_buf()),
+            ("rev-parse", "--git-common-dir") => repo.common_git_folder().map(Path::to_path_buf),
+            _ => None,
+        }
+    }
+
+    /// The folders of the submodules that it checks out.
+    fn checkouts(&self, cx: &Context<'_>, named: &[&str]) -> Install {
+        let is_named = |it: &Submodule| {
+            named.is_empty() || named.iter().any(|name| Path::new(&it.path).starts_with(name))
+        };
+        let folders =
+            submodules(cx.repo).into_iter().filter(is_named).map(|it| cx.repo.top().join(it.path));
+        Install { provides: folders.map(Resource::File).collect(), ..Install::default() }
+    }
+}
+
+impl CommandLine for Git {
+    fn behaviour(&self, _: &Invocation, repo: &Reader<'_>) -> Behaviour {
+        Behaviour { output: self.output(repo), ..self.status().into() }
+    }
+
+    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+        if cx.is_query() {
+            return Vec::new();
+        }
+        let further = match (self.name(), &self.options.words()[..]) {
+            ("push", _) if !self.options.has(&["--dry-run"]) => Some(Need::Login("git")),
+            ("submodule", ["update", named @ ..]) => Some(self.checkouts(cx, named).into()),
+            ("config", [.., key, path])
+                if key.eq_ignore_ascii_case("core.hooksPath") && !path.contains(Arg::UNKNOWN) =>
+            {
+                Some(Need::Hooks(HooksSetup::Path(path.into())))
+            }
+            _ => None,
+        };
+        fetch(self, cx).map(Need::from).into_iter().chain(further).collect()
+    }
+
+    fn rejection(&self, invocation: &Invocation, _: &Reader<'_>) -> Option<Rejection> {
+        rejection(self, invocation)
+    }
+
+    fn only_reads(&self) -> bool {
+        matches!(self.name(), "diff" | "grep" | "log" | "ls-files" | "rev-parse" | "status")
+    }
+}
+
+pub(crate) fn submodules(repo: &Reader<'_>) -> Vec<Submodule> {
+    let paths = gitmodules(repo, "path").into_iter();
+    paths.map(|(path, place)| Submodule { path, place }).collect()
+}
+
+/// What checks out every submodule.
+pub(crate) fn submodules_recipe(repo: &Reader<'_>) -> Recipe {
+    Recipe {
+        layer: Layer::Sources,
+        ..Recipe::new(repo.top(), "git submodule update --init --recursive")
+    }
+}
+
+/// Each value of `key` in `.gitmodules`, with its line.
+fn gitmodules(repo: &Reader<'_>, key: &str) -> Vec<(String, Place)> {
+    let Some(file) = repo.read(&repo.top().join(".gitmodules")) else { return Vec::new() };
+    let value = |(line, span): (&str, Span)| {
+        let (_, value) = line.split_once('=').filter(|(name, _)| name.trim() == key)?;
+        Some((value.trim().trim_matches('"').to_owned(), file.place(span)))
+    };
+    file.lines().filter_map(value).collect()
+}
+
+fn fetch(git: &Git, cx: &Context<'_>) -> Option<Fetch> {
+    let (subcommand, options) = (git.name(), &git.options);
+    let operand = |index: usize| options.operands.get(index).map(|arg| arg.text.as_str());
+    let fetch = Fetch::of("from a git remote");
+    match (subcommand, operand(0)) {
+        ("clone", url) => {
+            Some(fetch.with_address(url.map_or(Address::Unknown, Address::of_location)))
+        }
+        ("ls-remote", Some(url)) if url.contains("://") => {
+            Some(fetch.with_address(Address::of_location(url)))
+        }
+        ("fetch" | "pull" | "push" | "ls-remote", remote) => {
+            Some(fetch.with_address(remote_address(cx, remote.unwrap_or("origin"))).doubtful())
+        }
+        ("submodule", Some("add")) => {
+            Some(fetch.with_address(Address::of_location(operand(1)?)).doubtful())
+        }
+        ("submodule", Some("update")) => {
+            // A relative URL starts from the repository's own remote.
+            let address = |(url, _): (String, Place)| {
+                if url.starts_with("..") {
+                    remote_address(cx, "origin")
+                } else {
+                    Address::of_location(&url)
+                }
+            };
+            Some(
+                gitmodules(cx.repo, "url")
+                    .into_iter()
+                    .map(address)
+                    .fold(fetch, Fetch::with_address)
+                    .doubtful(),
+            )
+        }
+        _ => None,
+    }
+}
+
+fn remote_address(cx: &Context<'_>, remote: &str) -> Address {
+    if remote.contains([':', '/']) || remote.starts_with('.') {
+        return Address::of_location(remote);
+    }
+    cx.repo.remote_url(remote).map_or(Address::Unknown, |url| Address::of_location(&url))
+}
+
+fn rejection(Git { subcommand, .. }: &Git, invocation: &Invocation) -> Option<Rejection> {
+    let name = subcommand.known()?;
+    if is_slip(name, COMMON) && !name.ends_with(|last: char| last.is_ascii_digit()) {
+        return Some(Rejection::no_subcommand("git", subcommand, COMMON));
+    }
+    let (_, lacking) = LACKING.iter().find(|(names, _)| names.contains(&name))?;
+    let mut options = invocation
+        .args()
+        .iter()
+        .skip_while(|arg| arg.place != subcommand.place)
+        .take_while(|arg| arg.text.as_str() != "--");
+    let option = options.find(|arg| arg.is_any(lacking))?;
+    let rejection =
+        Rejection::at(&option.place, format!("`git {name}` has no option `{}`", option.text));
+    Some(match (name, option.text.as_str()) {
+        (_, "--no-pager") => rejection.advising("put it before the subcommand"),
+        ("status", _) => {
+            rejection.advising("test for changes with `test -z \"$(git status --porcelain)\"`")
+        }
+        _ => rejection,
+    })
+}

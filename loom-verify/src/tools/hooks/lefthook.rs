@@ -1,0 +1,312 @@
+//! lefthook, whose settings are merged from several files.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::cloning;
+use crate::repo::{Data, Reader, STAGE_BRANCH, paths};
+use crate::shell::{Behaviour, Callee, Environment, Grammar, Invocation, Options};
+use crate::source::{Span, Text};
+use crate::tools::tasks::{UNKNOWN_WORD, replaced};
+use crate::tools::{CommandLine, Context, Need};
+
+const GRAMMAR: Grammar = Grammar::new(&[
+    "--job", "--jobs", "--tag", "--command", "--commands", "--exclude", "--file", "--colors",
+]);
+
+pub(super) struct Lefthook {
+    environment: Environment,
+    options: Options,
+}
+
+impl CommandLine for Lefthook {
+    fn behaviour(&self, invocation: &Invocation, repo: &Reader<'_>) -> Behaviour {
+        callees(self, invocation, repo).into()
+    }
+
+    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+        if self.hook().is_none() && self.options.operand(0) != Some("install") {
+            return Vec::new();
+        }
+        let config = self.config(cx.repo);
+        let remotes = config.get("remotes").items();
+        let urls = remotes.iter().filter_map(|(_, remote)| remote.get("git_url").text());
+        vec![cloning("its remote settings", urls).soft().into()]
+    }
+}
+
+impl Lefthook {
+    pub(super) fn read(invocation: &Invocation) -> Self {
+        Self {
+            environment: invocation.environment.clone(),
+            options: GRAMMAR.read(invocation.args()),
+        }
+    }
+
+    /// The hook that it runs.
+    fn hook(&self) -> Option<&str> {
+        let is_off = matches!(self.environment.get("LEFTHOOK"), Some("0" | "false"));
+        self.options.operand(1).filter(|_| self.options.operand(0) == Some("run") && !is_off)
+    }
+
+    fn config(&self, repo: &Reader<'_>) -> LefthookConfig {
+        lefthook_config(repo, self.environment.get("LEFTHOOK_CONFIG"))
+    }
+}
+
+const EXTENSIONS: [&str; 5] = ["yml", "yaml", "json", "jsonc", "toml"];
+
+/// The files, weakest first.
+struct LefthookConfig(Vec<Arc<Data>>);
+
+/// The values that the files give one key, weakest first.
+#[derive(Clone)]
+struct Merged<'a>(Vec<&'a Data>);
+
+/// `named` is the value of `LEFTHOOK_CONFIG`.
+fn lefthook_config(repo: &Reader<'_>, named: Option<&str>) -> LefthookConfig {
+    let main = named.map_or_else(|| file_names("lefthook"), |name| vec![name.to_owned()]);
+    // An ignored local file stays behind in the main checkout.
+    let is_listed = |name: &String| repo.tracking(&repo.top().join(name)).is_some();
+    let local = file_names("lefthook-local").into_iter().filter(is_listed).collect();
+    let files = [main, local].into_iter().filter_map(|names| repo.config_file(repo.top(), names));
+    LefthookConfig(files.flat_map(|file| with_extensions(repo, file)).collect())
+}
+
+fn with_extensions(repo: &Reader<'_>, file: Arc<Data>) -> Vec<Arc<Data>> {
+    let names = file.get("extends").texts();
+    let extensions = names.filter_map(|name| repo.config_file(repo.top(), [name.as_str()]));
+    [Arc::clone(&file)].into_iter().chain(extensions).collect()
+}
+
+fn file_names(stem: &str) -> Vec<String> {
+    let names =
+        |extension| ["", ".", ".config/"].map(|prefix| format!("{prefix}{stem}.{extension}"));
+    EXTENSIONS.into_iter().flat_map(names).collect()
+}
+
+impl LefthookConfig {
+    fn get(&self, key: &str) -> Merged<'_> {
+        Merged(self.0.iter().map(|file| &**file).collect()).get(key)
+    }
+}
+
+impl<'a> Merged<'a> {
+    fn get(&self, key: &str) -> Self {
+        Self(self.0.iter().map(|table| table.get(key)).filter(|it| !it.is_absent()).collect())
+    }
+
+    /// The strongest value.
+    fn value(&self) -> &'a Data {
+        self.0.last().unwrap_or(&&Data::Other)
+    }
+
+    fn text(&self) -> Option<&'a Text> {
+        self.value().text()
+    }
+
+    /// The entries of a table, merged by key.
+    fn entries(&self) -> Vec<(&'a str, Self)> {
+        merged(self.0.iter().flat_map(|it| it.entries()).map(|(key, value)| (key.as_str(), value)))
+    }
+
+    /// The items of a list, merged by their `name`, which is empty for those that have none.
+    fn items(&self) -> Vec<(&'a str, Self)> {
+        let named = |item: &'a Data| (item.get("name").text().map_or("", Text::as_str), item);
+        merged(self.0.iter().flat_map(|it| it.items()).map(named))
+    }
+}
+
+fn merged<'a>(values: impl Iterator<Item = (&'a str, &'a Data)>) -> Vec<(&'a str, Merged<'a>)> {
+    let mut merged: Vec<(&str, Merged<'_>)> = Vec::new();
+    let mut indices = std::collections::HashMap::new();
+    for (name, value) in values {
+        let index = if name.is_empty() {
+            merged.len()
+        } else {
+            *indices.entry(name).or_insert(merged.len())
+        };
+        match merged.get_mut(index) {
+            Some((_, setting)) => setting.0.push(value),
+            None => merged.push((name, Merged(vec![value]))),
+        }
+    }
+    merged
+}
+
+const FILE_TEMPLATES: [&str; 4] = ["files", "staged_files", "all_files", "push_files"];
+
+struct HookRun<'a> {
+    command: &'a Lefthook,
+    invocation: &'a Invocation,
+    config: &'a LefthookConfig,
+    hook: &'a str,
+    top: &'a Path,
+}
+
+/// What a job takes from the group that holds it.
+#[derive(Clone)]
+struct Inherited {
+    folder: PathBuf,
+    environment: Environment,
+    /// Whether the command line names this job or a group around it, or names none.
+    is_chosen: bool,
+}
+
+fn callees(command: &Lefthook, invocation: &Invocation, repo: &Reader<'_>) -> Option<Vec<Callee>> {
+    let (hook, config) = (command.hook()?, &command.config(repo));
+    let run = HookRun { command, invocation, config, hook, top: repo.top() };
+    let context = Inherited {
+        folder: repo.top().to_path_buf(),
+        environment: invocation.environment.clone(),
+        is_chosen: run.chosen_names().next().is_none(),
+    };
+    Some(run.job("", &config.get(hook), &context))
+}
+
+impl HookRun<'_> {
+    /// A hook is read as a job that holds other jobs.
+    fn job(&self, name: &str, job: &Merged<'_>, outer: &Inherited) -> Vec<Callee> {
+        if is_skipped(job) || self.is_excluded(name, job) {
+            return Vec::new();
+        }
+        let context = self.context(name, job, outer);
+        let scripts = self.scripts(name, job).into_iter().filter(|_| context.is_chosen);
+        let own = scripts.map(|script| {
+            let name = if name.is_empty() { self.hook } else { name };
+            let mut callee = Callee::new(format!("the job `{name}`"), script, self.invocation);
+            callee.call.environment = context.environment.clone();
+            callee.in_folder(&context.folder)
+        });
+        let listed = ["setup", "jobs"].map(|key| job.get(key).items());
+        let named = ["scripts", "commands"].map(|key| job.get(key).entries());
+        let inner = listed.into_iter().chain([job.get("group").get("jobs").items()]).chain(named);
+        own.chain(inner.flatten().flat_map(|(name, job)| self.job(name, &job, &context))).collect()
+    }
+
+    fn context(&self, name: &str, job: &Merged<'_>, outer: &Inherited) -> Inherited {
+        let mut context = outer.clone();
+        if let Some(root) = job.get("root").text() {
+            context.folder = paths::join(self.top, root.as_str());
+        }
+        for (variable, value) in job.get("env").value().text_entries() {
+            context.environment.set(variable, value);
+        }
+        context.is_chosen |= self.chosen_names().any(|chosen| goes_by(name, job, chosen));
+        context
+    }
+
+    fn scripts(&self, name: &str, job: &Merged<'_>) -> Vec<Text> {
+        let commands = ["files", "run"].into_iter().filter_map(|key| job.get(key).text());
+        commands.map(|it| self.filled(it)).chain(self.script_file(name, job)).collect()
+    }
+
+    /// The command for a file of `source_dir`, which a job names by `script` or by its own key.
+    fn script_file(&self, name: &str, job: &Merged<'_>) -> Option<Text> {
+        let (runner, script) = (job.get("runner").text(), job.get("script").text());
+        let folder = self.config.get("source_dir").text().map_or(".lefthook", Text::as_str);
+        let path =
+            paths::join(self.top, folder).join(self.hook).join(script.map_or(name, Text::as_str));
+        let path = shlex::try_quote(path.to_str()?).ok()?;
+        let command = format!("{} {path}", runner.map_or("", Text::as_str));
+        Some(Text::decoded(command.trim_start(), script.or(runner)?.place()))
+    }
+
+    fn filled(&self, command: &Text) -> Text {
+        let template = |(start, _): (usize, &str)| {
+            let name = command[start + 1..].split(['{', '}']).next()?;
+            let range = Span::new(start, start + name.len() + 2);
+            let is_template =
+                command.get(range.range())?.ends_with('}') && !command[..start].ends_with('$');
+            Some((range, self.template(name).filter(|_| is_template)?))
+        };
+        replaced(command, command.match_indices('{').filter_map(template))
+    }
+
+    fn template(&self, name: &str) -> Option<&str> {
+        if FILE_TEMPLATES.contains(&name) || name.parse::<u8>().is_ok() {
+            return Some(UNKNOWN_WORD);
+        }
+        self.config.get("templates").get(name).text().map(Text::as_str)
+    }
+
+    fn chosen_names(&self) -> impl Iterator<Item = &str> {
+        let values =
+            self.command.options.values(&["--job", "--jobs", "--command", "--commands", "--tag"]);
+        values.flat_map(|value| value.text.split(','))
+    }
+
+    fn is_excluded(&self, name: &str, job: &Merged<'_>) -> bool {
+        let listed =
+            self.config.get(self.hook).get("exclude_tags").value().texts().map(Text::as_str);
+        let variable = self.invocation.environment.get("LEFTHOOK_EXCLUDE").unwrap_or_default();
+        listed.chain(variable.split_terminator(',')).any(|excluded| goes_by(name, job, excluded))
+    }
+}
+
+fn goes_by(name: &str, job: &Merged<'_>, wanted: &str) -> bool {
+    let mut tags = job.get("tags").value().texts().flat_map(|tags| tags.split_whitespace());
+    name == wanted || tags.any(|tag| tag == wanted)
+}
+
+/// Whether a plain commit on a stage's branch is sure to leave the job out.
+fn is_skipped(job: &Merged<'_>) -> bool {
+    let (skip, only) = (job.get("skip").value(), job.get("only").value());
+    let depends_on_command = only.items().iter().any(|it| !it.get("run").is_absent());
+    holds(skip) || !(only.is_absent() || holds(only) || depends_on_command)
+}
+
+fn holds(condition: &Data) -> bool {
+    let is_stage_branch =
+        |it: &Text| glob::Pattern::new(it).is_ok_and(|it| it.matches(STAGE_BRANCH));
+    condition.is_true()
+        || condition.items().iter().filter_map(|it| it.get("ref").text()).any(is_stage_branch)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::TestRepo;
+    use crate::tools::tests::{check_callees, follow};
+
+    const CONFIG: &str = "
+extends: [more.toml]
+templates: {x: npx}
+pre-commit:
+  exclude_tags: [slow]
+  commands:
+    lint: {run: '{x} lint {staged_files} ${x} {a,b}', root: ui/, skip: [merge]}
+    off: {run: off}
+    slow: {run: slow, tags: db slow}
+    main: {run: main, only: [{ref: main}]}
+  jobs:
+    - name: group
+      root: api
+      group:
+        jobs: [{run: inner}, {run: never, skip: [{ref: 'loom/*'}]}]
+commit-msg:
+  scripts:
+    check.sh: {runner: bash}
+";
+
+    #[test]
+    fn jobs_are_merged_from_all_files() {
+        let more = "[pre-commit.commands.off]\nskip = true\n";
+        check_callees(
+            &[(".config/lefthook.yaml", CONFIG), ("more.toml", more)],
+            &[
+                ("lefthook run pre-commit", &["api: inner", "ui: npx lint ${UNKNOWN} ${x} {a,b}"]),
+                ("lefthook run pre-commit --job group", &["api: inner"]),
+                ("lefthook run pre-push", &[]),
+                ("lefthook install", &[]),
+            ],
+        );
+    }
+
+    #[test]
+    fn a_script_is_handed_to_its_runner() {
+        let files = TestRepo::new(&[("lefthook.yml", CONFIG)]);
+        let script = follow(&files, "lefthook run commit-msg").remove(0).call.script;
+        let path = files.path(".lefthook/commit-msg/check.sh");
+        assert_eq!(script.as_str(), format!("bash {}", path.display()));
+    }
+}

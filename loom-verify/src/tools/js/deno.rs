@@ -1,0 +1,176 @@
+//! Deno.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::client::npmrc_value;
+use super::imports::imported;
+use super::scripts::Scripts;
+use super::{JS, NPM};
+use crate::address::Address;
+use crate::repo::{Data, Reader};
+use crate::shell::{Arg, Behaviour, Callee, Grammar, Invocation, Options};
+use crate::tools::fetch::Endpoint;
+use crate::tools::packages::Nesting;
+use crate::tools::tasks::dependencies_first;
+use crate::tools::{
+    CommandLine, Context, Ecosystem, Fetch, Install, Need, Purpose, Recipe, Registry, Resource,
+    boxed,
+};
+
+const GRAMMAR: Grammar = Grammar::new(&[
+    "-c", "--config", "--cwd", "-f", "--filter", "--import-map", "--cert", "--location", "--seed",
+])
+.stopping_at_operand();
+const JSR: Registry = Registry::at("jsr", "the JSR registry", "jsr.io");
+
+pub(in crate::tools) static DENO: Ecosystem = Ecosystem {
+    name: "Deno",
+    manifests: &[],
+    nesting: Nesting::Member,
+    registry: Some(JSR),
+    install_folders: &[],
+    read,
+    suite: |_, _| None,
+    recipe: Recipe::unknown,
+    adding: |_, _, _| None,
+    adding_in_prose: &[],
+};
+
+struct Deno {
+    subcommand: Arg,
+    /// They end at the task or the file that it runs.
+    options: Options,
+}
+
+fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn CommandLine>> {
+    let mut options = (invocation.program()? == "deno").then(|| GRAMMAR.read(invocation.args()))?;
+    boxed(Deno { subcommand: options.take_subcommand(GRAMMAR)?, options })
+}
+
+impl CommandLine for Deno {
+    fn behaviour(&self, invocation: &Invocation, repo: &Reader<'_>) -> Behaviour {
+        self.subcommand
+            .is_any(&["task"])
+            .then(|| task(&self.options, invocation, repo))
+            .flatten()
+            .into()
+    }
+
+    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+        if cx.is_query() { Vec::new() } else { modules(&self.subcommand.text, &self.options, cx) }
+    }
+}
+
+fn task(options: &Options, invocation: &Invocation, repo: &Reader<'_>) -> Option<Vec<Callee>> {
+    let (name, args) = (options.operand(0)?, &options.operands[1..]);
+    let config = nearest_config(invocation.folder.as_deref()?, repo);
+    let Some((folder, config)) = config.filter(|it| command(it.1.get("tasks"), name).is_some())
+    else {
+        return Some(Scripts::nearest(invocation, repo)?.with_pre_and_post(name, args));
+    };
+    let tasks = config.get("tasks");
+    let run = |task: &str| {
+        let callee = Callee::new(
+            format!("the task `{task}`"),
+            command(tasks, task)?.text()?.clone(),
+            invocation,
+        );
+        Some(callee.in_folder(folder).with_args(if task == name { args } else { &[] }))
+    };
+    let order = dependencies_first([name], |task| {
+        tasks.get(task).get("dependencies").texts().map(|it| it.as_str())
+    });
+    Some(order.into_iter().filter_map(run).collect())
+}
+
+fn nearest_config<'p>(folder: &'p Path, repo: &Reader<'_>) -> Option<(&'p Path, Arc<Data>)> {
+    let config_in = |folder: &Path| {
+        ["deno.json", "deno.jsonc"].iter().find_map(|it| repo.parsed(&folder.join(it)))
+    };
+    repo.upwards(folder).find_map(|above| Some((above, config_in(above)?)))
+}
+
+/// A task is its command, or a table that may hold one.
+fn command<'a>(tasks: &'a Data, name: &str) -> Option<&'a Data> {
+    let (_, task) = tasks.entries().iter().find(|(key, _)| key == name)?;
+    Some(if task.text().is_some() { task } else { task.get("command") })
+}
+
+fn modules(subcommand: &str, options: &Options, cx: &Context<'_>) -> Vec<Need> {
+    let loads_modules =
+        ["run", "install", "add", "cache", "test", "check", "compile", "bench", "serve", "x"];
+
+    let Some(folder) = cx
+        .folder()
+        .filter(|_| loads_modules.contains(&subcommand) && !options.has(&["--cached-only"]))
+    else {
+        return Vec::new();
+    };
+
+    let config = ["deno.json", "deno.jsonc"]
+        .iter()
+        .find_map(|it| Some(cx.repo.nearest_with(folder, it)?.join(it)));
+    let package = cx.repo.nearest_package(folder);
+    let project =
+        config.as_deref().and_then(|config| config.parent()).or(package).unwrap_or(folder);
+    let config = config.as_deref().and_then(|config| cx.repo.read(config));
+    let entry = options.operand(0).and_then(|file| cx.repo.read(&cx.invocation.resolve(file)?));
+    let mapped = config.iter().flat_map(|it| it.text().split('"')).filter(|it| !it.contains("://"));
+    let named = options.operands.iter().take(1).map(|arg| arg.text.as_str());
+    let modules: Vec<&str> =
+        named.chain(entry.iter().flat_map(|it| imported(it.text()))).chain(mapped).collect();
+    let uses = |prefix: &str| modules.iter().any(|module| module.starts_with(prefix));
+    let declares = package
+        .and_then(|it| cx.repo.package_json(it))
+        .is_some_and(|it| it.dependencies().next().is_some());
+
+    let npmrc = || npmrc_value(cx.repo, project, "registry").map(Endpoint::at);
+    let npm = || {
+        cx.fetch_from(
+            NPM,
+            cx.endpoint(&["NPM_CONFIG_REGISTRY"]).or_else(npmrc),
+            Purpose::Everything,
+        )
+    };
+    let urls = modules
+        .iter()
+        .filter(|module| module.starts_with("https://"))
+        .map(|url| Address::of_url(url));
+    let fetches = [
+        (uses("npm:") || declares).then(npm).map(|fetch| (fetch, &JS)),
+        uses("jsr:").then(|| (cx.fetch(JSR, Purpose::Everything), &DENO)),
+        Some((urls.fold(Fetch::of("remote modules"), Fetch::with_address), &DENO)),
+    ];
+    let cached = |(fetch, ecosystem): (Fetch, &'static Ecosystem)| {
+        fetch.unless_cached(Resource::Cache(ecosystem.at(project))).into()
+    };
+    let mut needs: Vec<Need> = fetches.into_iter().flatten().map(cached).collect();
+    if let Some(package) = package.filter(|_| subcommand == "install" && declares) {
+        let provides =
+            vec![Resource::Packages(JS.at(package)), Resource::DevPackages(JS.at(package))];
+        needs.push(
+            Install { provides, folders: vec![package.join("node_modules")], ..Install::default() }
+                .into(),
+        );
+    }
+    needs
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::tools::tests::check_callees;
+
+    #[test]
+    fn a_task_comes_from_deno_json_or_else_from_package_json() {
+        let tasks = r#"{"tasks": {"a": "one", "b": {"command": "two", "dependencies": ["a"]}}}"#;
+        check_callees(
+            &[("deno.jsonc", tasks), ("package.json", r#"{"scripts": {"c": "three"}}"#)],
+            &[
+                ("deno task -q b -x", &["one", "two -x"]),
+                ("deno task c", &["three"]),
+                ("deno run a", &[]),
+            ],
+        );
+    }
+}

@@ -1,0 +1,184 @@
+//! Which packages an install really serves, and what it writes.
+
+use std::path::PathBuf;
+
+use super::JS;
+use super::client::Client;
+use super::command::PackageSpec;
+use super::downloads::download_of;
+use super::local::programs_of;
+use super::manager::Manager;
+use super::scripts::ignores_scripts;
+use super::selection::Selection;
+use crate::shell::Arg;
+use crate::tools::needs::is_on;
+use crate::tools::{Install, Lock, Need, Resource, Unfrozen};
+
+const FROZEN: [&str; 2] = ["--frozen-lockfile", "--immutable"];
+const LEAVES_LOCKFILE: [&str; 4] =
+    ["--no-save", "--no-package-lock", "--no-lockfile", "--pure-lockfile"];
+const INSTALLS_NOTHING: [&str; 3] = ["--dry-run", "--package-lock-only", "--lockfile-only"];
+
+/// `npm ci`, `bun install` and their like.
+pub(super) fn project(client: &Client<'_>, is_clean: bool) -> Vec<Need> {
+    let (options, manager) = (&client.command.options, client.command.manager);
+    let is_frozen = is_clean
+        || options.is_on(&FROZEN) && manager != Manager::Npm
+        || (manager == Manager::Bun && options.has(&["--production"]))
+        || ((manager == Manager::Pnpm || client.is_modern_yarn())
+            && client.cx.variable_is_on("CI"));
+    let writes_lockfile =
+        !is_frozen && !options.has(&LEAVES_LOCKFILE) && !options.has(&["--dry-run"]);
+    let needs_lockfile =
+        is_frozen && (matches!(manager, Manager::Npm | Manager::Pnpm) || client.is_modern_yarn());
+    let lock = absent_lockfile(client).and_then(|path| match (writes_lockfile, needs_lockfile) {
+        (true, _) => Some(Lock::Creates(path)),
+        (_, true) => Some(Lock::Requires(path)),
+        _ => None,
+    });
+    let install = Install {
+        unfrozen: writes_lockfile.then(|| unfrozen(client)),
+        lock,
+        ..installation(client)
+    };
+    vec![client.fetch_project().filling(client.cache()).into(), install.into()]
+}
+
+/// `npm add`, `pnpm update` and their like, which install the rest of the project as well.
+pub(super) fn packages(client: &Client<'_>, specs: &[Arg]) -> Vec<Need> {
+    let fetch = client.fetch_packages(specs.iter().map(|spec| spec.text.as_str()));
+    let names = specs.iter().map(|spec| PackageSpec::parse(&spec.text).name.to_owned());
+    if client.command.is_global() {
+        let programs = names.flat_map(|name| programs_of(&name)).map(Resource::Tool);
+        return vec![
+            fetch.into(),
+            Install { provides: programs.collect(), ..Install::default() }.into(),
+        ];
+    }
+    let mut install = installation(client);
+    if let Some(package) = &client.package {
+        install.provides.extend(names.map(|name| Resource::Package(JS.at(&package), name)));
+    }
+    install.unfrozen = (!client.command.options.has(&["--no-save"])).then_some(Unfrozen::ByDesign);
+    vec![fetch.into(), install.into()]
+}
+
+/// `npm uninstall` in a fresh worktree installs all the other packages.
+pub(super) fn rest(client: &Client<'_>) -> Vec<Need> {
+    let install = Install { unfrozen: Some(Unfrozen::ByDesign), ..installation(client) };
+    vec![client.fetch_project().unless_cached(client.cache()).into(), install.into()]
+}
+
+/// The install that pnpm makes unasked, from version 11, before it runs anything.
+pub(super) fn before_running(client: &Client<'_>) -> Option<Vec<Need>> {
+    let verifies = || {
+        let endpoint = client.yaml_value("pnpm-workspace.yaml", &["verifyDepsBeforeRun"]);
+        endpoint
+            .map_or(client.is_modern_pnpm(), |mode| mode.text() == "install" || is_on(mode.text()))
+    };
+    let is_installed = client.cx.available.has(&Resource::Packages(JS.at(client.package.clone()?)));
+    (client.command.manager == Manager::Pnpm && !is_installed && verifies()).then(|| {
+        vec![
+            client.fetch_project().unless_cached(client.cache()).into(),
+            installation(client).into(),
+        ]
+    })
+}
+
+/// `npm rebuild` runs the install scripts of the packages that it names, or else of all.
+pub(super) fn rebuild(client: &Client<'_>) -> Install {
+    let provides = match &client.command.options.words()[..] {
+        [] => served_packages(client).into_iter().map(|it| Resource::Built(JS.at(it))).collect(),
+        named => named.iter().filter_map(|name| download_of(name)).collect(),
+    };
+    Install { provides, ..Install::default() }
+}
+
+fn installation(client: &Client<'_>) -> Install {
+    let options = &client.command.options;
+    if options.has(&INSTALLS_NOTHING) || client.command.is_global() {
+        return Install::default();
+    }
+    let served = served_packages(client);
+    let mut provides: Vec<Resource> =
+        served.iter().map(|it| Resource::Packages(JS.at(&it))).collect();
+    if !omits_development(client) {
+        provides.extend(served.iter().map(|folder| Resource::DevPackages(JS.at(&folder))));
+    }
+    if !ignores_scripts(client.command, client.cx.invocation, client.cx.repo) {
+        provides.extend(served.iter().map(|folder| Resource::Built(JS.at(folder))));
+    }
+    // Yarn 2 and later keep no `node_modules` unless they are told to.
+    let linker = || client.yaml_value(".yarnrc.yml", &["nodeLinker"]);
+    let has_node_modules =
+        !client.is_modern_yarn() || linker().is_some_and(|linker| linker.text() != "pnp");
+    let own_folders = served.iter().filter(|_| client.command.manager == Manager::Pnpm);
+    let mut folders: Vec<PathBuf> =
+        client.root.iter().chain(own_folders).map(|it| it.join("node_modules")).collect();
+    folders.dedup();
+    folders.retain(|_| has_node_modules);
+    Install { provides, folders, ..Install::default() }
+}
+
+fn served_packages(client: &Client<'_>) -> Vec<PathBuf> {
+    let (repo, command) = (client.cx.repo, client.command);
+    let Some(package) = client.package.clone() else { return Vec::new() };
+    let options = &command.options;
+    let keeps_to_itself = options.has(&["--ignore-workspace", "--no-workspaces"])
+        || (options.has(&["--workspaces"]) && !options.is_on(&["--workspaces"]));
+    let Some(workspace) =
+        repo.workspace_for(command.manager, &package).filter(|_| !keeps_to_itself)
+    else {
+        return vec![package];
+    };
+    match command.selection {
+        // Inside a member, npm installs that member alone.
+        Selection::Nearest if command.manager == Manager::Npm && package != workspace.root => {
+            vec![package]
+        }
+        Selection::Nearest | Selection::All { with_root: true } => {
+            [workspace.root.clone()].into_iter().chain(workspace.members(repo)).collect()
+        }
+        _ => command.packages(repo),
+    }
+}
+
+fn omits_development(client: &Client<'_>) -> bool {
+    let options = &client.command.options;
+    let names_dev =
+        |option: &str| options.values(&[option]).any(|value| value.text.as_str() == "dev");
+    let by_variable = client.cx.variable("NODE_ENV") == Some("production")
+        && client.command.manager != Manager::Bun;
+    let is_production = options.is_on(&["--production", "--prod"])
+        || (client.command.manager == Manager::Pnpm && options.has(&["-P"]))
+        || options.values(&["--only"]).any(|value| value.text.starts_with("prod"));
+    let is_overridden =
+        names_dev("--include") || options.has(&["--production", "--prod"]) && !is_production;
+    (names_dev("--omit") || is_production || by_variable) && !is_overridden
+}
+
+fn unfrozen(client: &Client<'_>) -> Unfrozen {
+    let mut words = client.cx.invocation.args().iter();
+    match client.command.manager {
+        Manager::Npm => match words.find(|word| matches!(word.text.as_str(), "install" | "i")) {
+            Some(word) => Unfrozen::Subcommand(word.place.clone(), "ci"),
+            None => Unfrozen::ByDesign,
+        },
+        Manager::Yarn if client.is_modern_yarn() => Unfrozen::Lacks("--immutable"),
+        _ => Unfrozen::Lacks("--frozen-lockfile"),
+    }
+}
+
+/// Where the manager's lockfile belongs, if the project exists and a worktree has none.
+fn absent_lockfile(client: &Client<'_>) -> Option<PathBuf> {
+    let (cx, root, manager) = (client.cx, client.root.as_ref()?, client.command.manager);
+    let mut paths = manager.lockfile_names().iter().map(|name| root.join(name));
+    let is_absent =
+        cx.worktree_has(&root.join("package.json")) && !paths.any(|path| cx.worktree_has(&path));
+    let usual = if manager == Manager::Npm {
+        "package-lock.json"
+    } else {
+        manager.lockfile_names().first()?
+    };
+    is_absent.then(|| root.join(usual))
+}

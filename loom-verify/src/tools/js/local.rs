@@ -1,0 +1,171 @@
+//! The programs in `node_modules/.bin`, told from manifests and lockfiles.
+
+use std::path::Path;
+
+use nodejs_semver::Range;
+
+use super::JS;
+use super::command::{JsCommand, PackageSpec};
+use super::lockfile::LockedPrograms;
+use super::manager::Manager;
+use super::manifest::{Dependency, DependencyKind, PackageJson};
+use crate::tools::{CommandLine, Context, Installed, Need, Resource};
+
+/// Packages whose programs cannot be guessed from their names.
+const PROGRAMS: &[(&str, &[&str])] = &[
+    ("@angular/cli", &["ng"]),
+    ("@arethetypeswrong/cli", &["attw"]),
+    ("@changesets/cli", &["changeset"]),
+    ("@cucumber/cucumber", &["cucumber-js"]),
+    ("@graphql-codegen/cli", &["graphql-codegen"]),
+    ("@lhci/cli", &["lhci"]),
+    ("@microsoft/rush", &["rush"]),
+    ("@nestjs/cli", &["nest"]),
+    ("@playwright/test", &["playwright"]),
+    ("@remix-run/dev", &["remix"]),
+    ("@stoplight/spectral-cli", &["spectral"]),
+    ("@stryker-mutator/core", &["stryker"]),
+    ("@sveltejs/kit", &["svelte-kit"]),
+    ("@tauri-apps/cli", &["tauri"]),
+    ("@typescript/native-preview", &["tsgo"]),
+    ("@vue/cli-service", &["vue-cli-service"]),
+    ("@web/test-runner", &["web-test-runner", "wtr"]),
+    ("commitizen", &["cz", "git-cz"]),
+    ("dependency-cruiser", &["depcruise"]),
+    ("firebase-tools", &["firebase"]),
+    ("npm-check-updates", &["ncu"]),
+    ("npm-run-all", &["run-p", "run-s"]),
+    ("npm-run-all2", &["npm-run-all", "run-p", "run-s"]),
+    ("nuxt", &["nuxi"]),
+    ("typescript", &["tsc", "tsserver"]),
+];
+
+/// The programs that a package most likely offers.
+pub(super) fn programs_of(package: &str) -> Vec<String> {
+    let (scope, name) = package.trim_start_matches('@').split_once('/').unwrap_or(("", package));
+    let guesses = match (scope, name) {
+        ("types", _) => vec![],
+        (_, "cli" | "core") if !scope.is_empty() => vec![scope],
+        _ => vec![name, name.trim_end_matches("-cli")],
+    };
+    let known = PROGRAMS
+        .iter()
+        .filter(|(it, _)| *it == package)
+        .flat_map(|(_, programs)| programs.iter().copied());
+    guesses.into_iter().chain(known).map(str::to_owned).collect()
+}
+
+/// The install at or above `folder` that serves `npx SPEC`, if there is one.
+pub(super) fn installed(cx: &Context<'_>, folder: &Path, spec: PackageSpec<'_>) -> Option<Need> {
+    cx.repo.upwards(folder).find_map(|project| {
+        let added = Resource::Package(JS.at(project), spec.name.to_owned());
+        let provider = cx.available.provider_of(&added).or_else(|| {
+            let everything = Resource::Packages(JS.at(project));
+            let provider = cx.available.provider_of(&everything)?;
+            has_program(cx, project, spec).then_some(provider)
+        })?;
+        Some(Need::Installed(Installed {
+            project: JS.at(project),
+            provider: Some(provider),
+            may_borrow: false,
+        }))
+    })
+}
+
+/// The install that `program` relies on, if a package at or above `folder` declares it.
+pub(super) fn declared(
+    cx: &Context<'_>,
+    folder: Option<&Path>,
+    program: &str,
+    may_borrow: bool,
+) -> Option<Need> {
+    let folder = folder?;
+    installed(cx, folder, PackageSpec { name: program, version: None }).or_else(|| {
+        let declares = |project: &&Path| {
+            cx.repo
+                .package_json(project)
+                .is_some_and(|manifest| supplier(&manifest, program).is_some())
+        };
+        let project = cx.repo.upwards(folder).find(declares)?.to_path_buf();
+        Some(Need::Installed(Installed { project: JS.at(project), provider: None, may_borrow }))
+    })
+}
+
+/// The install that a test run in `package` relies on, if the package has dependencies.
+pub(super) fn dependencies(cx: &Context<'_>, package: Option<&Path>) -> Option<Need> {
+    let project = package?.to_path_buf();
+    cx.repo.package_json(&project)?.dependencies().next()?;
+    Some(cx.uses(JS.at(project), true))
+}
+
+/// A dependency's program in a script that has `.bin` on its PATH.
+pub(in crate::tools) fn bare_program(cx: &Context<'_>, line: &dyn CommandLine) -> Option<Need> {
+    let invocation = cx.invocation;
+    let extends_path = |path: &Path| {
+        path.ends_with("package.json")
+            || path
+                .iter()
+                .any(|part| part == ".husky" || part.to_string_lossy().contains("lintstaged"))
+    };
+    let mut places = invocation.trail.iter().map(|caller| &caller.place).chain([&invocation.place]);
+    let is_runners = cx.wrapper.into_iter().chain([line]).any(|it| it.of::<JsCommand>().is_some());
+    let word = invocation.argv[0].known().filter(|word| !word.contains('/') && !is_runners)?;
+    places
+        .any(|place| extends_path(place.file.path()))
+        .then(|| declared(cx, cx.folder(), word, true))?
+}
+
+fn has_program(cx: &Context<'_>, project: &Path, spec: PackageSpec<'_>) -> bool {
+    let Some(manifest) = cx.repo.package_json(project) else { return false };
+    let has_development = cx.available.has(&Resource::DevPackages(JS.at(project)));
+    match (supplier(&manifest, spec.name), spec.version) {
+        (Some(dependency), _) if dependency.kind == DependencyKind::Dev && !has_development => {
+            false
+        }
+        (Some(dependency), Some(wanted)) => satisfies(dependency.range, wanted),
+        (Some(_), None) => true,
+        (None, Some(_)) => false,
+        (None, None) => {
+            let is_locked = || {
+                let programs = cx
+                    .repo
+                    .js_lockfile(project)
+                    .and_then(|it| cx.repo.parsed::<LockedPrograms>(&it.path));
+                programs.is_some_and(|programs| programs.0.contains(spec.name))
+            };
+            let is_hoisted = || {
+                let workspace =
+                    cx.repo.workspace_of(project).filter(|workspace| workspace.root == project);
+                let members =
+                    workspace.map(|workspace| workspace.members(cx.repo)).unwrap_or_default();
+                cx.repo.js_manager(project) != Some(Manager::Pnpm)
+                    && members
+                        .iter()
+                        .filter_map(|member| cx.repo.package_json(member))
+                        .any(|it| offers(&it, spec.name))
+            };
+            offers(&manifest, spec.name)
+                || cx.repo.entry(&project.join("node_modules/.bin").join(spec.name)).is_file()
+                || is_locked()
+                || is_hoisted()
+        }
+    }
+}
+
+fn offers(manifest: &PackageJson, program: &str) -> bool {
+    manifest.binaries().any(|(name, _)| name == program) || supplier(manifest, program).is_some()
+}
+
+/// The dependency that is called `word`, or that offers a program of that name.
+pub(crate) fn supplier<'a>(manifest: &'a PackageJson, word: &str) -> Option<Dependency<'a>> {
+    let offers_it = |dependency: &Dependency<'_>| {
+        programs_of(dependency.name).iter().any(|program| program == word)
+    };
+    manifest.dependency(word).or_else(|| manifest.dependencies().find(offers_it))
+}
+
+/// Whether the least version of a `declared` range is one that `wanted` takes. A tag takes none.
+fn satisfies(declared: &str, wanted: &str) -> bool {
+    let least = Range::parse(declared).ok().and_then(|it| it.min_version());
+    Range::parse(wanted).is_ok_and(|wanted| least.is_some_and(|it| wanted.satisfies(&it)))
+}

@@ -1,0 +1,303 @@
+//! JavaScript: npm, pnpm, yarn and bun, and the tools around them.
+
+mod client;
+mod command;
+mod deno;
+mod downloads;
+mod imports;
+mod install;
+mod local;
+mod lockfile;
+mod manager;
+mod manifest;
+mod monorepo;
+mod node;
+mod packages;
+mod recipe;
+mod runners;
+mod scripts;
+mod selection;
+mod subcommands;
+#[cfg(test)]
+mod tests;
+mod workspace;
+
+use std::path::Path;
+
+use super::packages::Nesting;
+use super::test_run::{Adapter, Start};
+use super::wrappers::{Operands, Wrapper, after_dashes, wrapper};
+use super::{
+    CommandLine, Context, Ecosystem, Fetch, ManifestLookup, Need, Registry, Rejection, Resource,
+    TaskRunner, TestRun, boxed,
+};
+use crate::plan::Runner;
+use crate::repo::Reader;
+use crate::shell::{Arg, Behaviour, Invocation};
+use client::Client;
+use command::{PackageSpec, Program};
+use node::{Corepack, Node};
+
+pub(crate) use command::{Action, JsCommand};
+pub(super) use deno::DENO;
+pub(crate) use downloads::{Download, downloads};
+pub(super) use local::bare_program;
+pub(crate) use local::supplier;
+pub(crate) use manager::Manager;
+pub(crate) use manifest::{DependencyKind, MANIFEST};
+pub(super) use node::{NODE, NODE_RUNS_NO_FILE};
+pub(crate) use packages::JsPackage;
+pub(super) use packages::test_script;
+pub(super) use scripts::{put_node_binaries_on_path, with_node_binaries};
+pub(crate) use selection::Selection;
+
+/// Subcommands that ask the registry, whatever is cached.
+const ALWAYS_ASK: [&str; 7] = ["audit", "view", "search", "publish", "ping", "whoami", "dist-tag"];
+
+const WRAPPERS: &[Wrapper] = &[
+    Wrapper { assigns: true, ..wrapper("cross-env", &[]) },
+    Wrapper { assigns: true, operands: Operands::Code, ..wrapper("cross-env-shell", &[]) },
+    wrapper("dotenv run", &["-f", "--file"]),
+    wrapper("dotenv", &["-e", "-v", "-c", "-p", "-f"]),
+    after_dashes("dotenvx run", &[]),
+    wrapper("env-cmd", &["-f", "-e", "-r", "--file", "--environments", "--rc-file"]),
+    wrapper("volta run", &["--node", "--npm", "--pnpm", "--yarn", "--env"]),
+    wrapper("fnm exec", &["--using"]),
+    wrapper(
+        "c8",
+        &[
+            "-r", "--reporter", "-o", "--reports-dir", "-x", "--exclude", "-n", "--include",
+            "--lines", "--branches",
+        ],
+    ),
+    wrapper(
+        "nyc",
+        &[
+            "-r", "--reporter", "--report-dir", "-x", "--exclude", "-n", "--include", "--lines",
+            "--branches",
+        ],
+    ),
+];
+
+const VITEST: Adapter = Adapter {
+    filters: &["-t", "--testNamePattern", "--shard", "--project"],
+    switches: &["--changed"],
+    ..Adapter::new(
+        Runner::Vitest,
+        Start::Optional(&["run", "watch"], &["list", "init", "bench"]),
+        &[
+            "-c", "--config", "-r", "--root", "--pool", "--reporter", "--outputFile",
+            "--environment", "--maxWorkers", "--minWorkers", "--testTimeout", "--hookTimeout",
+            "--mode",
+        ],
+    )
+};
+
+const JEST: Adapter = Adapter {
+    filters: &["-t", "--testNamePattern", "--testPathPattern", "--testPathPatterns"],
+    switches: &["-o", "--onlyChanged"],
+    idle: &["--listTests", "--showConfig", "--clearCache"],
+    ..Adapter::new(
+        Runner::Jest,
+        Start::Always,
+        &[
+            "-c", "--config", "--coverageDirectory", "-w", "--maxWorkers", "--testEnvironment",
+            "--env", "--rootDir", "--projects", "--selectProjects", "--testRegex", "--testMatch",
+            "--outputFile", "--reporters", "--shard",
+        ],
+    )
+};
+
+const MOCHA: Adapter = Adapter {
+    filters: &["-g", "--grep", "-f", "--fgrep"],
+    idle: &["--dry-run"],
+    ..Adapter::new(
+        Runner::Mocha,
+        Start::Always,
+        &["-r", "--require", "-R", "--reporter", "-t", "--timeout", "--config", "-u", "--ui"],
+    )
+};
+
+const BUN_TEST: Adapter = Adapter {
+    filters: &["-t", "--test-name-pattern"],
+    ..Adapter::new(
+        Runner::BunTest,
+        Start::TEST,
+        &[
+            "--timeout", "--preload", "--root", "--cwd", "--coverage-reporter", "--coverage-dir",
+            "--reporter", "--reporter-outfile",
+        ],
+    )
+};
+
+pub(super) const NPM: Registry = Registry::at("npm", "the npm registry", env!("LOOM_HOST_NPM"));
+
+pub(crate) static JS: Ecosystem = Ecosystem {
+    name: "JavaScript",
+    manifests: &[MANIFEST, "tsconfig.json"],
+    nesting: Nesting::Member,
+    registry: Some(NPM),
+    install_folders: &["node_modules"],
+    read,
+    suite: packages::suite,
+    recipe: recipe::for_package,
+    adding,
+    adding_in_prose: &["(?:bun|npm|pnpm|yarn) (?:add|install|i)"],
+};
+
+fn read(invocation: &Invocation, repo: &Reader<'_>) -> Option<Box<dyn CommandLine>> {
+    match invocation.program()? {
+        "node" => boxed(Node::read(invocation.args())),
+        "corepack" => boxed(Corepack::read(invocation.args())),
+        "npm-run-all" | "npm-run-all2" | "run-s" | "run-p" => boxed(TaskRunner(runners::run_all)),
+        "concurrently" | "conc" => boxed(TaskRunner(runners::concurrently)),
+        "turbo" => boxed(TaskRunner(monorepo::turbo)),
+        "lerna" => boxed(TaskRunner(monorepo::lerna)),
+        "vitest" => boxed(&VITEST),
+        "jest" => boxed(&JEST),
+        "mocha" => boxed(&MOCHA),
+        _ => JsCommand::read(invocation, repo)
+            .and_then(boxed)
+            .or_else(|| downloads::read(invocation))
+            .or_else(|| Wrapper::among(WRAPPERS, invocation)),
+    }
+}
+
+fn adding(repo: &Reader<'_>, folder: &Path, file: &str) -> Option<String> {
+    let is_own =
+        file == MANIFEST || Manager::ALL.iter().any(|it| it.lockfile_names().contains(&file));
+    is_own
+        .then(|| format!("{} add example", repo.js_manager(folder).unwrap_or(Manager::Npm).name()))
+}
+
+impl CommandLine for JsCommand {
+    fn behaviour(&self, invocation: &Invocation, repo: &Reader<'_>) -> Behaviour {
+        Behaviour {
+            wrapped: self.wrapped(invocation, repo),
+            ..scripts::callees(self, invocation, repo).into()
+        }
+    }
+
+    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+        let client = Client::new(cx, self);
+        let mut needs = of_action(&client);
+        if needs.iter().any(|need| matches!(need, Need::Fetch(_))) {
+            needs.extend(client.npmrc_variables().into_iter().map(Need::Variable));
+        }
+        needs.extend(self.logs_in().then_some(Need::Login("npm")));
+        needs
+    }
+
+    fn rejection(&self, invocation: &Invocation, _: &Reader<'_>) -> Option<Rejection> {
+        (invocation.program() == Some("npm")).then(|| subcommands::npm_rejection(invocation))?
+    }
+
+    fn manifest(&self, _: &Invocation) -> Option<ManifestLookup> {
+        let needs_package = matches!(self.action, Action::Run { .. } | Action::Install { .. })
+            && self.selection == Selection::Nearest
+            && !self.is_global();
+        let folder = self.folder.clone().filter(|_| needs_package)?;
+        Some(ManifestLookup { folder, names: &[MANIFEST], goes_up: true })
+    }
+
+    fn tests(&self, invocation: &Invocation) -> Option<TestRun> {
+        let is_bun_test = self.manager == Manager::Bun
+            && matches!(&self.action, Action::Other { name } if name == "test");
+        is_bun_test.then(|| BUN_TEST.run(BUN_TEST.options(invocation.args())))?
+    }
+
+    fn launches(&self) -> bool {
+        true
+    }
+}
+
+fn of_action(client: &Client<'_>) -> Vec<Need> {
+    let (cx, command) = (client.cx, client.command);
+    match &command.action {
+        Action::Install { clean, .. } => install::project(client, *clean),
+        Action::Add { specs } => install::packages(client, specs),
+        Action::FetchExec { specs, program, prefers_local } => {
+            fetch_and_run(client, specs, program, *prefers_local)
+        }
+        Action::Exec(Program::Binary(argv)) => {
+            let used = local::declared(
+                cx,
+                command.folder.as_deref(),
+                &argv[0].text,
+                command.manager == Manager::Bun,
+            );
+            install::before_running(client).unwrap_or_else(|| used.into_iter().collect())
+        }
+        Action::Run { .. } => install::before_running(client).unwrap_or_default(),
+        Action::Create { starter } => vec![client.fetch_packages([starter.text.as_str()]).into()],
+        Action::RunFile { file } => {
+            imports::auto_install(client, file.as_ref()).into_iter().collect()
+        }
+        Action::Other { name } => other(client, name),
+        Action::Exec(Program::Shell(_)) | Action::Query | Action::Unknown => Vec::new(),
+    }
+}
+
+fn other(client: &Client<'_>, subcommand: &str) -> Vec<Need> {
+    let ask = || client.fetch_packages([]);
+    let operand = client.command.options.operand(0);
+    match (subcommand, client.command.manager) {
+        ("update", _) => install::packages(client, &[]),
+        ("uninstall" | "dedupe", _) if !client.command.is_global() => install::rest(client),
+        ("test", Manager::Bun) => {
+            local::dependencies(client.cx, client.package.as_deref()).into_iter().collect()
+        }
+        ("rebuild", _) => vec![install::rebuild(client).into()],
+        ("fetch", Manager::Pnpm) => {
+            vec![client.fetch_project().unless_cached(client.cache()).into()]
+        }
+        ("npm", Manager::Yarn) if matches!(operand, Some("audit" | "info")) => vec![ask().into()],
+        ("outdated", Manager::Npm) | ("init", Manager::Bun) => vec![ask().soft().into()],
+        ("outdated", _) => vec![ask().into()],
+        _ if ALWAYS_ASK.contains(&subcommand) && !client.command.options.has(&["--dry-run"]) => {
+            vec![ask().into()]
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn fetch_and_run(
+    client: &Client<'_>,
+    specs: &[Arg],
+    program: &Program,
+    prefers_local: bool,
+) -> Vec<Need> {
+    let (cx, command) = (client.cx, client.command);
+    let is_bun = command.manager == Manager::Bun;
+    let folder = command.packages(cx.repo).into_iter().next().or(command.folder.clone());
+    let mut needs: Vec<Need> = Vec::new();
+    let mut absent: Vec<&str> = Vec::new();
+    for spec in specs.iter().map(|spec| spec.text.as_str()) {
+        let parsed = PackageSpec::parse(spec);
+        // bunx asks the registry for any version, even the installed one.
+        let may_be_local = prefers_local && !(is_bun && parsed.version.is_some());
+        match may_be_local.then(|| local::installed(cx, folder.as_deref()?, parsed)).flatten() {
+            Some(used) => needs.push(used),
+            None if may_be_local && cx.available.has(&Resource::Tool(spec.to_owned())) => {}
+            None => absent.push(spec),
+        }
+    }
+    if absent.is_empty() {
+        return needs;
+    }
+    if let (Program::Binary(argv), true) = (program, prefers_local) {
+        let lacking = local::declared(cx, folder.as_deref(), &argv[0].text, true);
+        needs.extend(
+            lacking.filter(|need| matches!(need, Need::Installed(used) if used.provider.is_none())),
+        );
+    }
+    // npx still asks the registry after `--no-install`.
+    if is_bun && command.options.has(&["--no-install"]) {
+        return needs;
+    }
+    let fetch: Fetch = client.fetch_packages(absent.iter().copied());
+    let cache = Resource::Package(JS.at(""), absent.join(" "));
+    let is_reused = command.options.has(&["--prefer-offline"]) && cx.available.has(&cache);
+    needs.push(if is_reused { fetch.unless_cached(cache) } else { fetch.filling(cache) }.into());
+    needs
+}

@@ -1,0 +1,122 @@
+//! node itself, and corepack.
+
+use super::NPM;
+use super::downloads::download_of;
+use super::scripts::Scripts;
+use crate::plan::Runner;
+use crate::repo::Reader;
+use crate::shell::{Arg, Behaviour, Grammar, Invocation, Options, Wrapped};
+use crate::source::Span;
+use crate::tools::hooks::husky;
+use crate::tools::needs::is_on;
+use crate::tools::test_run::{Adapter, Start};
+use crate::tools::{CommandLine, Context, Fetch, Install, Need, Purpose, Resource, TestRun};
+
+pub(in crate::tools) const NODE: Grammar = Grammar::new(&[
+    "-r", "--require", "--import", "--loader", "-C", "--conditions", "--env-file", "-e", "--eval",
+    "-p", "--print", "--run", "--test-reporter", "--test-reporter-destination", "--tsconfig", "-P",
+    "--project",
+]);
+pub(in crate::tools) const NODE_RUNS_NO_FILE: &[&str] =
+    &["-e", "--eval", "-p", "--print", "--test", "--run"];
+const MANAGED: [&str; 6] = ["npm", "npx", "pnpm", "pnpx", "yarn", "yarnpkg"];
+const YARN_RELEASES: &str = "repo.yarnpkg.com";
+
+const NODE_TEST: Adapter = Adapter {
+    filters: &["--test-name-pattern", "--test-skip-pattern", "--test-file-pattern"],
+    switches: &["--test-only"],
+    grammar: NODE,
+    ..Adapter::new(Runner::NodeTest, Start::Option("--test"), &[])
+};
+
+/// Its options end at the file that it runs.
+pub(super) struct Node(Options);
+
+pub(super) struct Corepack(Options);
+
+impl Node {
+    pub(super) fn read(args: &[Arg]) -> Self {
+        Self(NODE.stopping_at_operand().read(args))
+    }
+}
+
+impl CommandLine for Node {
+    /// `node --run` leaves out the `pre` and `post` scripts.
+    fn behaviour(&self, invocation: &Invocation, repo: &Reader<'_>) -> Behaviour {
+        let script =
+            |name: &Arg| Scripts::nearest(invocation, repo)?.alone(name.known()?, &self.0.operands);
+        self.0.value(&["--run"]).and_then(script).map(|it| vec![it]).into()
+    }
+
+    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+        // The script that husky's manual suggests for skipping the install in CI.
+        let husky = (self.0.operand(0) == Some(".husky/install.mjs")).then(|| husky(cx, &[]));
+        let installs_electron =
+            cx.invocation.args().iter().any(|it| it.text.contains("electron/install"));
+        let provides = Vec::from_iter(download_of("electron").filter(|_| installs_electron));
+        let install =
+            (!provides.is_empty()).then(|| Install { provides, ..Install::default() }.into());
+        husky.flatten().into_iter().chain(install).collect()
+    }
+
+    fn tests(&self, invocation: &Invocation) -> Option<TestRun> {
+        NODE_TEST.run(NODE_TEST.options(invocation.args()))
+    }
+}
+
+impl Corepack {
+    pub(super) fn read(args: &[Arg]) -> Self {
+        Self(Grammar::new(&[]).stopping_at_operand().read(args))
+    }
+
+    /// The `pnpm ...` of `corepack pnpm@9 ...`. Its other subcommands are its own.
+    fn command(&self) -> Option<Vec<Arg>> {
+        let (spec, args) = self.0.operands.split_first()?;
+        let name = spec.text.split('@').next().filter(|name| MANAGED.contains(name))?;
+        let word = Arg::new(spec.text.slice(Span::new(0, name.len())), spec.place.clone());
+        Some([&[word], args].concat())
+    }
+}
+
+impl CommandLine for Corepack {
+    fn behaviour(&self, invocation: &Invocation, _: &Reader<'_>) -> Behaviour {
+        self.command().map(|argv| Wrapped::new(argv, invocation)).into()
+    }
+
+    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+        corepack(&self.0, cx).filter(|_| !cx.is_query()).map(Need::from).into_iter().collect()
+    }
+
+    fn launches(&self) -> bool {
+        true
+    }
+}
+
+fn corepack(options: &Options, cx: &Context<'_>) -> Option<Fetch> {
+    let manifest = cx.folder().and_then(|it| cx.repo.package_json(cx.repo.nearest_package(it)?));
+    let pinned = manifest
+        .as_ref()
+        .and_then(|it| it.package_manager())
+        .map(|(it, version)| (it.name(), version));
+    let word = match options.operand(0)? {
+        "prepare" | "install" | "use" | "up" | "pack" => {
+            let mut named = options.operands[1..].iter().map(|arg| arg.text.as_str());
+            named.find(|word| !word.starts_with('-')).or(pinned.map(|(name, _)| name))?
+        }
+        word => word,
+    };
+    let (manager, version) =
+        word.split_once('@').or(pinned.filter(|(name, _)| *name == word)).unwrap_or((word, "1"));
+    if !MANAGED.contains(&manager)
+        || cx.variable("COREPACK_ENABLE_NETWORK").is_some_and(|value| !is_on(value))
+    {
+        return None;
+    }
+    let fetch = match cx.endpoint(&["COREPACK_NPM_REGISTRY"]) {
+        None if manager == "yarn" && !version.starts_with('1') => {
+            Fetch::of("Yarn").with_hosts([YARN_RELEASES])
+        }
+        endpoint => cx.fetch_from(NPM, endpoint, Purpose::Everything),
+    };
+    Some(fetch.unless_cached(Resource::Tool(manager.to_owned())))
+}

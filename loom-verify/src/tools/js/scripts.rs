@@ -1,0 +1,273 @@
+//! The scripts of package.json, as each manager runs them.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use regex::Regex;
+
+use super::client::npmrc_value;
+use super::command::{Action, JsCommand, Program};
+use super::manager::Manager;
+use super::manifest::PackageJson;
+use super::selection::Selection;
+use crate::repo::{Glob, Reader};
+use crate::shell::{Arg, Call, Callee, Invocation};
+use crate::tools::tasks::{append, for_shell};
+
+/// The options that npm hands on to the commands of a script, as variables.
+const INHERITED_OPTIONS: [(&str, &str); 3] = [
+    ("--offline", "npm_config_offline"),
+    ("--registry", "npm_config_registry"),
+    ("--ignore-scripts", "npm_config_ignore_scripts"),
+];
+
+/// Options with which an install leaves the project's scripts alone.
+const SCRIPTLESS_INSTALL: [&str; 3] = ["--dry-run", "--package-lock-only", "--lockfile-only"];
+
+struct ScriptRun<'a> {
+    command: &'a JsCommand,
+    invocation: &'a Invocation,
+    repo: &'a Reader<'a>,
+}
+
+pub(super) fn callees(
+    command: &JsCommand,
+    invocation: &Invocation,
+    repo: &Reader<'_>,
+) -> Option<Vec<Callee>> {
+    let run = ScriptRun { command, invocation, repo };
+    let mut callees = match &run.command.action {
+        Action::Run { script, args } => run.script(script.known()?, args),
+        Action::Install { then_test: false, .. } => run.lifecycle(),
+        Action::Install { .. } => {
+            run.lifecycle().into_iter().chain(run.script("test", &[])).collect()
+        }
+        action => match action.program()? {
+            Program::Shell(words) => vec![run.shell(words)?],
+            Program::Binary(_) => return None,
+        },
+    };
+    callees.iter_mut().for_each(|callee| run.hand_on_options(callee));
+    Some(callees)
+}
+
+impl ScriptRun<'_> {
+    fn script(&self, name: &str, args: &[Arg]) -> Vec<Callee> {
+        let has_pre_and_post = match self.command.manager {
+            Manager::Npm => !ignores_scripts(self.command, self.invocation, self.repo),
+            Manager::Yarn => !self.is_modern_yarn(),
+            Manager::Pnpm | Manager::Bun => true,
+        };
+        // pnpm takes `/pattern/` for every script that matches.
+        let pattern =
+            name.strip_prefix('/').and_then(|name| Regex::new(name.strip_suffix('/')?).ok());
+        let is_named = |it: &&str| pattern.as_ref().map_or(*it == name, |named| named.is_match(it));
+        self.in_each(&self.command.packages(self.repo), |scripts| {
+            let run = |name| match has_pre_and_post {
+                true => scripts.with_pre_and_post(name, args),
+                false => Vec::from_iter(scripts.alone(name, args)),
+            };
+            scripts.names().filter(is_named).flat_map(run).collect()
+        })
+    }
+
+    /// The project's own scripts that an install runs.
+    fn lifecycle(&self) -> Vec<Callee> {
+        let options = &self.command.options;
+        let skips = self.command.is_global() || options.is_on(&SCRIPTLESS_INSTALL);
+        if skips
+            || options.has(&["--mode"])
+            || ignores_scripts(self.command, self.invocation, self.repo)
+        {
+            return Vec::new();
+        }
+        let last: &[&str] = match self.command.manager {
+            Manager::Npm => &["prepublish", "preprepare", "prepare", "postprepare"],
+            Manager::Pnpm | Manager::Bun => &["preprepare", "prepare", "postprepare"],
+            Manager::Yarn if self.is_modern_yarn() => &[],
+            Manager::Yarn => &["prepublish", "prepare"],
+        };
+        let names =
+            || ["preinstall", "install", "postinstall"].into_iter().chain(last.iter().copied());
+        self.in_each(&self.installed(), |scripts| {
+            names().filter_map(|name| scripts.alone(name, &[])).collect()
+        })
+    }
+
+    /// With no selection an install takes in the whole workspace, but npm only from its root.
+    fn installed(&self) -> Vec<PathBuf> {
+        let JsCommand { manager, selection, .. } = &self.command;
+        let packages = self.command.packages(self.repo);
+        let whole = |nearest: &PathBuf| {
+            let workspace = self.repo.workspace_for(*manager, nearest)?;
+            let all = Selection::All { with_root: true };
+            (*manager != Manager::Npm || workspace.root == *nearest)
+                .then(|| all.packages(*manager, nearest, self.repo))
+        };
+        packages
+            .first()
+            .filter(|_| *selection == Selection::Nearest)
+            .and_then(whole)
+            .unwrap_or(packages)
+    }
+
+    fn shell(&self, words: &[Arg]) -> Option<Callee> {
+        let (first, rest) = words.split_first()?;
+        let mut script = first.text.clone();
+        rest.iter().for_each(|word| append(&mut script, &format!(" {}", word.text)));
+        Some(with_node_binaries(Callee::new(
+            "a shell command",
+            for_shell(&script),
+            self.invocation,
+        )))
+    }
+
+    fn in_each(
+        &self,
+        packages: &[PathBuf],
+        run: impl Fn(Scripts<'_>) -> Vec<Callee>,
+    ) -> Vec<Callee> {
+        let scripts = packages.iter().filter_map(|it| Scripts::at(it, self.invocation, self.repo));
+        scripts.flat_map(run).collect()
+    }
+
+    fn hand_on_options(&self, callee: &mut Callee) {
+        for (option, variable) in INHERITED_OPTIONS {
+            if let (Manager::Npm, Some(flag)) =
+                (self.command.manager, self.command.options.flag(&[option]))
+            {
+                let value = flag.value.as_ref().map_or("true", |value| value.text.as_str());
+                callee.call.environment.set(variable, value);
+            }
+        }
+    }
+
+    fn is_modern_yarn(&self) -> bool {
+        self.command.folder.as_deref().is_some_and(|folder| self.repo.uses_modern_yarn(folder))
+    }
+}
+
+/// The scripts of one package, as `runner` would start them.
+pub(super) struct Scripts<'a> {
+    folder: &'a Path,
+    manifest: Arc<PackageJson>,
+    runner: &'a Invocation,
+}
+
+impl<'a> Scripts<'a> {
+    pub(super) fn at(folder: &'a Path, runner: &'a Invocation, repo: &Reader<'_>) -> Option<Self> {
+        Some(Self { folder, manifest: repo.package_json(folder)?, runner })
+    }
+
+    pub(super) fn nearest(runner: &'a Invocation, repo: &Reader<'_>) -> Option<Self> {
+        Self::at(repo.nearest_package(runner.folder.as_deref()?)?, runner, repo)
+    }
+
+    pub(super) fn alone(&self, name: &str, args: &[Arg]) -> Option<Callee> {
+        let script = self.manifest.script(name)?.clone();
+        let callee = Callee::new(format!("the script `{name}`"), script, self.runner);
+        Some(with_node_binaries(callee.in_folder(self.folder).with_args(args)))
+    }
+
+    /// The script between its `pre` and `post` scripts.
+    pub(super) fn with_pre_and_post(&self, name: &str, args: &[Arg]) -> Vec<Callee> {
+        let Some(script) = self.alone(name, args) else { return Vec::new() };
+        let around = |prefix: &str| self.alone(&format!("{prefix}{name}"), &[]);
+        around("pre").into_iter().chain([script]).chain(around("post")).collect()
+    }
+
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        self.manifest.scripts().map(|(name, _)| name)
+    }
+
+    /// The scripts that `pattern` names, where `*` stays between colons and `**` does not.
+    pub(super) fn matching(&self, pattern: &str) -> impl Iterator<Item = &str> {
+        let glob = Glob::new(&pattern.replace(':', "/"));
+        self.names()
+            .filter(move |name| glob.as_ref().is_some_and(|it| it.matches(&name.replace(':', "/"))))
+    }
+}
+
+pub(super) fn ignores_scripts(
+    command: &JsCommand,
+    invocation: &Invocation,
+    repo: &Reader<'_>,
+) -> bool {
+    if command.options.has(&["--ignore-scripts"]) {
+        return command.options.is_on(&["--ignore-scripts"]);
+    }
+    let mut variables = invocation.environment.iter();
+    let variable = variables.find(|it| it.0.eq_ignore_ascii_case("npm_config_ignore_scripts"));
+    let in_npmrc =
+        || npmrc_value(repo, repo.nearest_package(command.folder.as_deref()?)?, "ignore-scripts");
+    variable.map_or_else(
+        || in_npmrc().is_some_and(|it| it.text() == "true"),
+        |(_, value)| value == "true",
+    )
+}
+
+pub(in crate::tools) fn put_node_binaries_on_path(call: &mut Call) {
+    let Some(folder) = &call.folder else { return };
+    let binaries = format!("{}:", folder.join("node_modules/.bin").display());
+    let path = call.environment.get("PATH").map_or(Arg::UNKNOWN.to_string(), str::to_owned);
+    // Scripts that call each other must come back to the same state, or no cycle shows.
+    if !path.contains(&binaries) {
+        call.environment.set("PATH", &(binaries + &path));
+    }
+}
+
+/// Lets the script call the binaries of the packages installed in its folder by name.
+pub(in crate::tools) fn with_node_binaries(mut callee: Callee) -> Callee {
+    put_node_binaries_on_path(&mut callee.call);
+    callee
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::tools::tests::check_callees;
+
+    const ROOT: &str = r#"{"workspaces": ["a"], "scripts": {
+        "pretest": "before", "test": "main", "posttest": "after", "prelint": "orphan",
+        "prepare": "husky", "postinstall": "patch"}}"#;
+    const MEMBER: &str = r#"{"name": "a", "scripts": {"test": "member", "install": "build"}}"#;
+    const FILES: [(&str, &str); 3] =
+        [("package.json", ROOT), ("a/package.json", MEMBER), ("a/src/x", "")];
+
+    #[test]
+    fn a_script_runs_between_its_pre_and_post() {
+        check_callees(
+            &FILES,
+            &[
+                ("npm test -- -u", &["before", "main -u", "after"]),
+                ("npm test --ignore-scripts", &["main"]),
+                ("bun run test", &["before", "main", "after"]),
+                ("bun test", &[]),
+                ("npm run lint --if-present", &[]),
+                ("pnpm -C a/src test", &["a: member"]),
+                ("pnpm run /^postt/", &["after"]),
+                ("npm test --workspaces", &["a: member"]),
+                ("npx -c tsc", &["tsc"]),
+            ],
+        );
+    }
+
+    #[test]
+    fn an_install_runs_the_lifecycle_scripts_of_the_workspace() {
+        check_callees(
+            &FILES,
+            &[
+                ("npm ci", &["a: build", "patch", "husky"]),
+                ("npm ci --prefix a", &["a: build"]),
+                ("yarn --cwd a", &["a: build", "patch", "husky"]),
+                ("bun install --ignore-scripts", &[]),
+                ("npm install zod", &[]),
+            ],
+        );
+    }
+
+    #[test]
+    fn settings_turn_scripts_off() {
+        let files = [FILES[0], (".yarnrc.yml", ""), (".npmrc", "ignore-scripts = true\n")];
+        check_callees(&files, &[("yarn test", &["main"]), ("npm ci", &[])]);
+    }
+}

@@ -1,0 +1,83 @@
+//! just: the recipes that a command line asks for, with their dependencies.
+
+mod commands;
+mod expression;
+mod justfile;
+mod recipe;
+mod run;
+#[cfg(test)]
+mod tests;
+mod tokens;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::{CommandLine, TaskRunner, boxed};
+use crate::repo::Reader;
+use crate::shell::{Callee, Grammar, Invocation, Options};
+use run::Just;
+
+const GRAMMAR: Grammar = Grammar::new(&[
+    "-f", "--justfile", "-d", "--working-directory", "--set", "--shell", "--shell-arg", "--color",
+    "-E", "--dotenv-path", "--dotenv-filename",
+])
+.stopping_at_operand();
+const RUNS_NO_RECIPE: [&str; 21] = [
+    "-l", "--list", "-s", "--show", "--summary", "--dump", "--evaluate", "--variables", "--fmt",
+    "--init", "-n", "--dry-run", "-V", "--version", "-h", "--help", "--groups", "--choose", "-e",
+    "--edit", "--usage",
+];
+const FILE_NAMES: [&str; 4] = ["justfile", "Justfile", ".justfile", "JUSTFILE"];
+
+pub(super) fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn CommandLine>> {
+    matches!(invocation.program()?, "just").then(|| boxed(TaskRunner(callees)))?
+}
+
+fn callees(invocation: &Invocation, repo: &Reader<'_>) -> Option<Vec<Callee>> {
+    let (options, overrides) = read_command_line(invocation);
+    if options.has(&RUNS_NO_RECIPE) {
+        return None;
+    }
+    let mut words: Vec<String> = options.operands.iter().map(|it| it.text.to_string()).collect();
+    let path = match options.value(&["-f", "--justfile"]) {
+        Some(path) => invocation.resolve(path.known()?)?,
+        None => search(&invocation.resolve(&take_folder(&mut words))?, repo)?,
+    };
+    let folder = options.value(&["-d", "--working-directory"]);
+    let folder = folder.and_then(|folder| invocation.resolve(folder.known()?));
+    let mut just = Just::new(&path, folder, overrides, invocation, repo)?;
+    just.skips_dependencies = options.has(&["--no-deps"]);
+    just.run_words(&words);
+    Some(just.finish())
+}
+
+/// The options, and the variables that `NAME=value` and `--set NAME value` override.
+fn read_command_line(invocation: &Invocation) -> (Options, HashMap<String, String>) {
+    let (mut options, mut overrides) = (GRAMMAR.read(invocation.args()), HashMap::new());
+    while let Some((first, rest)) = options.operands.split_first() {
+        let is_new = |name: &&str| !overrides.contains_key(*name);
+        let set = options.value(&["--set"]).map(|name| name.text.as_str()).filter(is_new);
+        let assigned = set.map(|name| (name, first.text.as_str())).or(first.text.split_once('='));
+        let Some((name, value)) = assigned else { break };
+        overrides.insert(name.to_owned(), value.to_owned());
+        let more = GRAMMAR.read(rest);
+        options.flags.extend(more.flags);
+        options.operands = more.operands;
+    }
+    (options, overrides)
+}
+
+/// `just ui/test` runs `test` from the justfile of `ui`.
+fn take_folder(words: &mut Vec<String>) -> String {
+    let Some((folder, recipe)) = words.first().and_then(|first| first.rsplit_once('/')) else {
+        return ".".to_owned();
+    };
+    let (folder, recipe) = (folder.to_owned(), recipe.to_owned());
+    words.splice(..1, (!recipe.is_empty()).then_some(recipe));
+    folder
+}
+
+fn search(folder: &Path, repo: &Reader<'_>) -> Option<PathBuf> {
+    let mut paths = repo.upwards(folder).flat_map(|above| FILE_NAMES.map(|name| above.join(name)));
+    paths.find(|path| repo.entry(path).is_file())
+}

@@ -1,0 +1,125 @@
+//! GNU make: reads a Makefile as make does, and yields the recipes that its goals need.
+//!
+//! Values hold [`Arg::UNKNOWN`] for what only a real run could tell, and a conditional on such a
+//! value takes both branches.
+
+mod conditionals;
+mod expansion;
+mod functions;
+mod lines;
+mod reading;
+mod recipes;
+mod rules;
+#[cfg(test)]
+mod tests;
+mod variables;
+mod wildcard;
+mod words;
+
+use std::path::PathBuf;
+
+use super::tasks::Budget;
+use super::{CommandLine, TaskRunner, boxed};
+use crate::repo::{Reader, paths};
+use crate::shell::{Arg, Callee, Grammar, Invocation, Options};
+use crate::source::Place;
+use rules::Rules;
+use variables::{Assignment, Origin, Variables};
+
+const GRAMMAR: Grammar = Grammar::new(&[
+    "-C", "--directory", "-f", "--file", "--makefile", "-I", "--include-dir", "-o", "--old-file",
+    "-W", "--what-if", "-E", "--eval",
+]);
+const DEFAULT_NAMES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
+
+/// One run of make.
+struct Make<'a> {
+    invocation: &'a Invocation,
+    repo: &'a Reader<'a>,
+    options: Options,
+    folder: PathBuf,
+    variables: Variables,
+    rules: Rules,
+    /// The reference being expanded, which answers for any `$(shell)` that it leads to.
+    place: Place,
+    budget: Budget,
+    callees: Vec<Callee>,
+}
+
+pub(super) fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn CommandLine>> {
+    matches!(invocation.program()?, "make" | "gmake").then(|| boxed(TaskRunner(callees)))?
+}
+
+/// The command that runs the top Makefile's `test` target, if it has one.
+pub(super) fn test_target(repo: &Reader<'_>) -> Option<String> {
+    let makefile = repo.read(&repo.top().join("Makefile"))?;
+    makefile.text().lines().any(|line| line.starts_with("test:")).then(|| "make test".to_owned())
+}
+
+fn callees(invocation: &Invocation, repo: &Reader<'_>) -> Option<Vec<Callee>> {
+    let mut make = Make::new(invocation, repo)?;
+    let goals = make.take_operands();
+    for name in make.makefile_names() {
+        make.include(&name);
+    }
+    make.build_goals(goals);
+    make.callees.extend(make.budget.remainder(invocation));
+    Some(make.callees)
+}
+
+impl<'a> Make<'a> {
+    fn new(invocation: &'a Invocation, repo: &'a Reader<'a>) -> Option<Self> {
+        let options = GRAMMAR.read(invocation.args());
+        if options.has(&["-v", "--version", "-h", "--help"]) {
+            return None;
+        }
+        let mut folder = invocation.folder.clone();
+        for step in options.values(&["-C", "--directory"]) {
+            folder = match folder {
+                Some(folder) => Some(paths::join(&folder, step.known()?)),
+                None => invocation.resolve(step.known()?),
+            };
+        }
+        let folder = folder?;
+        Some(Self {
+            invocation,
+            repo,
+            options,
+            variables: Variables::initial(&invocation.environment, &folder),
+            folder,
+            rules: Rules::default(),
+            place: invocation.place.clone(),
+            budget: Budget::default(),
+            callees: Vec::new(),
+        })
+    }
+
+    /// Applies the command line's assignments, and those of a calling make, and gives its goals.
+    fn take_operands(&mut self) -> Vec<String> {
+        let inherited = self.invocation.environment.get("MAKEOVERRIDES").and_then(shlex::split);
+        let own = self.options.operands.iter().map(|operand| operand.text.to_string());
+        let (overrides, mut goals): (Vec<_>, Vec<_>) =
+            inherited.into_iter().flatten().chain(own).partition(|word| word.contains('='));
+        for assignment in overrides.iter().filter_map(|word| Assignment::parse(word)) {
+            self.assign(&assignment, Origin::CommandLine);
+        }
+        self.variables.hand_down(overrides);
+        // The number after `-j` is no goal.
+        let counts_jobs = self.options.has(&["-j", "--jobs", "-l"]);
+        goals.retain(|goal| {
+            !(counts_jobs && goal.chars().all(|it| it.is_ascii_digit() || it == Arg::UNKNOWN))
+        });
+        self.variables.set("MAKECMDGOALS", goals.join(" "));
+        goals
+    }
+
+    fn makefile_names(&self) -> Vec<String> {
+        let named = self.options.values(&["-f", "--file", "--makefile"]);
+        let named: Vec<String> = named.map(|name| name.text.to_string()).collect();
+        if !named.is_empty() {
+            return named;
+        }
+        let exists = |name: &&str| self.repo.entry(&self.folder.join(name)).is_file();
+        vec![DEFAULT_NAMES.into_iter().find(exists).unwrap_or("Makefile").to_owned()]
+    }
+}

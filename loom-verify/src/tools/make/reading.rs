@@ -1,0 +1,140 @@
+//! Reads a Makefile from top to bottom.
+
+use super::Make;
+use super::conditionals::Conditionals;
+use super::lines::{self, first_word, split_at};
+use super::rules::Rule;
+use super::variables::{Assignment, Origin};
+use crate::repo::paths;
+use crate::source::Text;
+use crate::tools::tasks::part_of;
+
+impl Make<'_> {
+    pub(super) fn include(&mut self, name: &str) {
+        let Some(file) = self.repo.read(&paths::join(&self.folder, name)) else { return };
+        let list = format!("{} {name}", self.value_of("MAKEFILE_LIST"));
+        self.variables.set("MAKEFILE_LIST", list.trim_start().to_owned());
+        self.read(&Text::verbatim(file.place(file.content())));
+    }
+
+    pub(super) fn read(&mut self, text: &Text) {
+        if !(self.budget.spend(text.len()) && self.budget.enter()) {
+            return;
+        }
+        let (mut conditionals, mut open_rule) = (Conditionals::default(), None);
+        let mut lines = lines::logical_lines(text);
+        while let Some(written) = lines.next() {
+            if let Some((rule, command)) = open_rule.zip(written.strip_prefix(self.recipe_prefix()))
+            {
+                if conditionals.are_met() {
+                    self.rules.add_command(rule, lines::for_recipe(&part_of(&written, command)));
+                }
+                continue;
+            }
+            let line = lines::joined(&written);
+            let code = lines::without_comment(&line);
+            self.place = line.place();
+            if is_define(code) {
+                let body = define_body(&mut lines);
+                self.define(code, &body, conditionals.are_met());
+            } else if !code.trim().is_empty()
+                && !conditionals.take(code, self)
+                && conditionals.are_met()
+            {
+                open_rule = self.statement(&line, code);
+            }
+        }
+        self.budget.leave();
+    }
+
+    fn recipe_prefix(&self) -> char {
+        self.variables.get(".RECIPEPREFIX").and_then(|it| it.value.chars().next()).unwrap_or('\t')
+    }
+
+    fn define(&mut self, header: &str, body: &str, applies: bool) {
+        let header = if header.contains('=') { header.to_owned() } else { format!("{header} =") };
+        if let Some(assignment) = Assignment::parse(&header).filter(|_| applies) {
+            self.assign(&Assignment { value: body, ..assignment }, Origin::File);
+        }
+    }
+
+    /// Gives the rule that `line` opens. `code` is the line without its comment.
+    fn statement(&mut self, line: &Text, code: &str) -> Option<usize> {
+        if let Some(assignment) = Assignment::parse(&code.replace(r"\#", "#")) {
+            self.assign(&assignment, Origin::File);
+            return None;
+        }
+        match first_word(code) {
+            ("include" | "-include" | "sinclude", names) => self.include_all(names),
+            ("export", "") => self.variables.exports_all = true,
+            ("export", names) => {
+                let names = self.expand(names);
+                self.variables.exported.extend(names.split_whitespace().map(str::to_owned));
+            }
+            ("unexport", names) => {
+                let names = self.expand(names);
+                self.variables
+                    .exported
+                    .retain(|name| !names.split_whitespace().any(|it| it == name));
+            }
+            ("undefine", name) => drop(self.variables.replace(name.trim(), None)),
+            _ => return self.rule(line, code),
+        }
+        None
+    }
+
+    fn include_all(&mut self, names: &str) {
+        for name in self.expand(names).split_whitespace() {
+            let names =
+                if name.contains('*') { self.wildcard(name) } else { vec![name.to_owned()] };
+            names.iter().for_each(|name| self.include(name));
+        }
+    }
+
+    fn rule(&mut self, line: &Text, code: &str) -> Option<usize> {
+        let Some((targets, rest)) = split_at(code, ':') else {
+            // A line such as `$(eval ...)`, which is there for what expanding it does.
+            self.expand(code);
+            return None;
+        };
+        let targets = self.expand(targets.trim_end_matches('&'));
+        if Assignment::parse(rest).is_some_and(|assignment| !assignment.name.contains(';')) {
+            self.rules.add_variable(&targets, rest);
+            return None;
+        }
+        let (prerequisites, command) =
+            split_at(rest, ';').map_or((rest, None), |it| (it.0, Some(it.1)));
+        let rule = Rule::new(&self.expand(prerequisites));
+        let index = self.rules.add(&targets, rule);
+        self.note_default_goal(&targets);
+        if let Some(command) = command {
+            self.rules.add_command(index, part_of(line, command));
+        }
+        Some(index)
+    }
+
+    fn note_default_goal(&mut self, targets: &str) {
+        let is_ordinary =
+            |it: &&str| !it.contains('%') && (!it.starts_with('.') || it.contains('/'));
+        if self.variables.get(".DEFAULT_GOAL").is_none_or(|goal| goal.value.is_empty())
+            && let Some(target) = targets.split_whitespace().find(is_ordinary)
+        {
+            self.variables.set(".DEFAULT_GOAL", target.to_owned());
+        }
+    }
+}
+
+fn is_define(code: &str) -> bool {
+    let mut words =
+        code.split_whitespace().skip_while(|word| matches!(*word, "export" | "override"));
+    words.next() == Some("define")
+}
+
+fn define_body(lines: &mut impl Iterator<Item = Text>) -> String {
+    let mut depth = 1;
+    let inside = lines.take_while(|line| {
+        depth += i32::from(is_define(line)) - i32::from(first_word(line).0 == "endef");
+        depth > 0
+    });
+    inside.map(|line| lines::joined(&line).to_string()).collect::<Vec<_>>().join("\n")
+}

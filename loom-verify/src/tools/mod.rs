@@ -1,0 +1,199 @@
+//! All that is known of particular tools: one module for each tool or ecosystem.
+//!
+//! A module reads a command line once, into a [`CommandLine`] that answers every later question.
+//! An [`Ecosystem`] also says how its packages are found, tested and provisioned.
+
+pub(crate) mod cargo;
+mod condition;
+mod dotnet;
+mod fetch;
+pub(crate) mod git;
+pub(crate) mod go;
+pub(crate) mod hooks;
+pub(crate) mod js;
+mod just;
+mod jvm;
+mod lockfile;
+mod loom;
+mod make;
+mod native;
+mod needs;
+mod packages;
+mod php;
+pub(crate) mod python;
+mod registry;
+mod rejection;
+mod ruby;
+mod search;
+mod services;
+mod tasks;
+mod test_run;
+#[cfg(test)]
+mod tests;
+mod utilities;
+mod web;
+mod wrappers;
+
+use std::any::Any;
+use std::collections::HashMap;
+
+use crate::repo::Reader;
+use crate::shell::{self, Behaviour, Call, Callee, Invocation, Programs, Trace};
+
+pub(crate) use fetch::{Fetch, Source, Unnamed, When};
+pub(crate) use needs::{
+    Context, HooksSetup, Install, Installed, Lock, Need, Provider, Resource, Resources, Unfrozen,
+    awaited_install,
+};
+pub(crate) use packages::{Ecosystem, Layer, ManifestLookup, Packages, Project, Recipe, Suite};
+pub use registry::Registries;
+pub(crate) use registry::{Purpose, Registry};
+pub(crate) use rejection::Rejection;
+pub(crate) use search::{Dialect, Search, Searcher};
+pub(crate) use services::ADDING_IN_PROSE;
+pub(crate) use tasks::TASK_RUNNERS;
+pub(crate) use test_run::{Coverage, TestRun};
+pub(crate) use utilities::{
+    Effect, advice_on_repeat, effect_of, is_everywhere, script_of, written_operands,
+};
+
+pub(crate) static ECOSYSTEMS: &[&Ecosystem] = &[
+    &js::JS,
+    &python::PYTHON,
+    &cargo::RUST,
+    &go::GO,
+    &js::DENO,
+    &ruby::RUBY,
+    &jvm::MAVEN,
+    &jvm::GRADLE,
+    &jvm::SBT,
+    &dotnet::DOTNET,
+    &php::PHP,
+    &native::SWIFT,
+    &native::CMAKE,
+    &native::DART,
+];
+
+/// The tools that belong to no ecosystem.
+const TOOLS: &[Parser] = &[
+    search::read,
+    condition::read,
+    git::read,
+    make::read,
+    just::read,
+    hooks::read,
+    web::read,
+    services::read,
+    loom::read,
+    wrappers::read,
+    utilities::read,
+];
+
+/// Gives nothing for an invocation of another module's tool.
+type Parser = fn(&Invocation, &Reader<'_>) -> Option<Box<dyn CommandLine>>;
+
+/// A command line, as its tool reads it. Each method is given the invocation that it was read from.
+pub(crate) trait CommandLine: Any {
+    /// What it goes on to run, and how it ends.
+    fn behaviour(&self, _: &Invocation, _: &Reader<'_>) -> Behaviour {
+        Behaviour::default()
+    }
+
+    /// What it needs from outside its worktree, and what it leaves behind for later commands.
+    fn needs(&self, _: &Context<'_>) -> Vec<Need> {
+        Vec::new()
+    }
+
+    /// Why the tool surely refuses it.
+    fn rejection(&self, _: &Invocation, _: &Reader<'_>) -> Option<Rejection> {
+        None
+    }
+
+    /// Where it looks for a project that it cannot do without.
+    fn manifest(&self, _: &Invocation) -> Option<ManifestLookup> {
+        None
+    }
+
+    /// The test run that it is.
+    fn tests(&self, _: &Invocation) -> Option<TestRun> {
+        None
+    }
+
+    /// Whether it only looks at the worktree, though other uses of its tool write there.
+    fn only_reads(&self) -> bool {
+        false
+    }
+
+    /// Whether it finds the program that it wraps among a project's packages, and not on `PATH`.
+    fn launches(&self) -> bool {
+        false
+    }
+}
+
+impl dyn CommandLine {
+    /// Itself, if it is of the tool `T`.
+    pub(crate) fn of<T: CommandLine>(&self) -> Option<&T> {
+        (self as &dyn Any).downcast_ref()
+    }
+}
+
+/// A program of which nothing is known.
+struct Unknown;
+
+impl CommandLine for Unknown {}
+
+/// A tool of which only its needs are known.
+struct Fetcher(fn(&Context<'_>) -> Vec<Need>);
+
+impl CommandLine for Fetcher {
+    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+        if cx.is_query() { Vec::new() } else { self.0(cx) }
+    }
+}
+
+/// A tool that only runs shell text from a file of the repository.
+struct TaskRunner(fn(&Invocation, &Reader<'_>) -> Option<Vec<Callee>>);
+
+impl CommandLine for TaskRunner {
+    fn behaviour(&self, invocation: &Invocation, repo: &Reader<'_>) -> Behaviour {
+        self.0(invocation, repo).into()
+    }
+}
+
+/// All that `call` may run, with the command line of each of its invocations.
+pub(crate) fn trace(call: &Call, repo: &Reader<'_>) -> (Trace, Vec<Box<dyn CommandLine>>) {
+    let mut programs = KnownPrograms { repo, lines: HashMap::new() };
+    let trace = shell::trace(call, repo, &mut programs);
+    // The shell asks nothing about its builtins.
+    let line = |(index, invocation)| {
+        programs.lines.remove(&index).unwrap_or_else(|| read(invocation, repo))
+    };
+    let lines = trace.invocations.iter().enumerate().map(line).collect();
+    (trace, lines)
+}
+
+fn read(invocation: &Invocation, repo: &Reader<'_>) -> Box<dyn CommandLine> {
+    let mut parsers = TOOLS.iter().chain(ECOSYSTEMS.iter().map(|it| &it.read));
+    parsers.find_map(|read| read(invocation, repo)).unwrap_or_else(|| Box::new(Unknown))
+}
+
+fn boxed(line: impl CommandLine) -> Option<Box<dyn CommandLine>> {
+    Some(Box::new(line))
+}
+
+struct KnownPrograms<'a> {
+    repo: &'a Reader<'a>,
+    /// By their index in the trace.
+    lines: HashMap<usize, Box<dyn CommandLine>>,
+}
+
+impl Programs for KnownPrograms<'_> {
+    fn behaviour(&mut self, index: usize, invocation: &Invocation) -> Behaviour {
+        let line = self.lines.entry(index).or_insert_with(|| read(invocation, self.repo));
+        line.behaviour(invocation, self.repo)
+    }
+
+    fn is_tool(&self, name: &str) -> bool {
+        jvm::WRAPPER_SCRIPTS.contains(&name) || Ecosystem::installing_in(name).is_some()
+    }
+}

@@ -1,0 +1,92 @@
+//! Swift, CMake and Dart, of which only the test runners are known.
+
+use super::packages::{Nesting, mentions};
+use super::test_run::{Adapter, Start};
+use super::{Ecosystem, Recipe, Suite, boxed};
+use crate::plan::Runner;
+
+const SWIFT_TEST: Adapter = Adapter {
+    filters: &["--filter", "--skip"],
+    idle: &["list", "-l", "--list-tests"],
+    ..Adapter::new(Runner::SwiftTest, Start::TEST, &["-c", "--configuration", "--package-path"])
+};
+
+const CTEST: Adapter = Adapter {
+    filters: &[
+        "-R", "-E", "-L", "-LE", "-I", "--tests-regex", "--exclude-regex", "--label-regex",
+        "--label-exclude",
+    ],
+    switches: &["--rerun-failed"],
+    idle: &["-N", "--show-only"],
+    ..Adapter::new(
+        Runner::Ctest,
+        Start::Always,
+        &[
+            "--test-dir", "--preset", "-C", "--build-config", "-j", "--parallel", "--timeout",
+            "--output-junit",
+        ],
+    )
+};
+
+const DART_TEST: Adapter = Adapter {
+    filters: &["-n", "--name", "-N", "--plain-name", "-t", "--tags", "-x", "--exclude-tags"],
+    ..Adapter::new(
+        Runner::DartTest,
+        Start::TEST,
+        &["-p", "--platform", "-j", "--concurrency", "-r", "--reporter", "--timeout"],
+    )
+};
+
+const FLUTTER_TEST: Adapter = Adapter { runner: Runner::FlutterTest, ..DART_TEST };
+
+pub(super) static SWIFT: Ecosystem = Ecosystem {
+    name: "Swift",
+    manifests: &["Package.swift"],
+    nesting: Nesting::Member,
+    registry: None,
+    install_folders: &[],
+    read: |it, _| (it.program()? == "swift").then(|| boxed(&SWIFT_TEST))?,
+    suite: |_, _| Some(Suite::new(Runner::SwiftTest, "swift test", "tests/*")),
+    recipe: Recipe::unknown,
+    adding: |_, _, _| None,
+    adding_in_prose: &[],
+};
+
+pub(super) static CMAKE: Ecosystem = Ecosystem {
+    name: "CMake",
+    manifests: &["CMakeLists.txt"],
+    nesting: Nesting::Folder,
+    registry: None,
+    install_folders: &[],
+    read: |it, _| (it.program()? == "ctest").then(|| boxed(&CTEST))?,
+    suite: |_, _| {
+        let command = "cmake -B build && cmake --build build && ctest --test-dir build";
+        Some(Suite::new(Runner::Ctest, command, "tests/*"))
+    },
+    recipe: Recipe::unknown,
+    adding: |_, _, _| None,
+    adding_in_prose: &[],
+};
+
+pub(super) static DART: Ecosystem = Ecosystem {
+    name: "Dart",
+    manifests: &["pubspec.yaml"],
+    nesting: Nesting::Member,
+    registry: None,
+    install_folders: &[],
+    read: |it, _| match it.program()? {
+        "dart" => boxed(&DART_TEST),
+        "flutter" => boxed(&FLUTTER_TEST),
+        _ => None,
+    },
+    suite: |repo, folder| {
+        let (runner, command) = match mentions(repo, &folder.join("pubspec.yaml"), "sdk: flutter") {
+            true => (Runner::FlutterTest, "flutter test"),
+            false => (Runner::DartTest, "dart test"),
+        };
+        Some(Suite::new(runner, command, "test/*_test.dart"))
+    },
+    recipe: Recipe::unknown,
+    adding: |_, _, _| None,
+    adding_in_prose: &[],
+};

@@ -1,0 +1,312 @@
+//! What a command needs from outside its worktree, and what it leaves behind for later ones.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::fetch::line_value;
+use super::{
+    CommandLine, ECOSYSTEMS, Ecosystem, Fetch, Project, Purpose, Registries, Registry, When, js,
+};
+use crate::repo::Reader;
+use crate::shell::{Arg, Grammar, Invocation, Options, Probe, is_shell};
+use crate::source::Place;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Need {
+    Fetch(Fetch),
+    /// It talks to a server on this machine.
+    Loopback,
+    Install(Install),
+    /// It works only after an install.
+    Installed(Installed),
+    /// It uses the login of this name.
+    Login(&'static str),
+    /// A config file of its tool reads this variable.
+    Variable(String),
+    /// It runs this further program from `PATH`.
+    Program(String),
+    /// It installs this package on the host.
+    SystemPackage(String),
+    /// It reads the advisory database in this folder under the home folder.
+    Advisories(&'static str),
+    /// It needs this, to follow "needs", and no sandbox setting grants it.
+    Ungrantable(&'static str),
+    Hooks(HooksSetup),
+}
+
+/// How a command changes where git looks for hooks.
+#[derive(Clone, Debug)]
+pub(crate) enum HooksSetup {
+    Path(PathBuf),
+    /// husky points git to the launchers that it writes in this folder's `_`. Up to version 8,
+    /// `husky install` points it to the folder itself.
+    Husky {
+        folder: PathBuf,
+        is_install: bool,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Resource {
+    /// A project's dependencies, installed in the worktree.
+    Packages(Project),
+    /// Its development dependencies as well.
+    DevPackages(Project),
+    /// What the install scripts of its dependencies build or download.
+    Built(Project),
+    /// A project's dependencies, in the user's cache.
+    Cache(Project),
+    /// One package, added to a project.
+    Package(Project, String),
+    /// A program, a toolchain or a browser, installed for the user.
+    Tool(String),
+    /// A file in the worktree.
+    File(PathBuf),
+}
+
+/// An invocation in its surroundings.
+pub(crate) struct Context<'a> {
+    pub(crate) invocation: &'a Invocation,
+    /// The command that runs it as an operand, as `uv run` does.
+    pub(crate) wrapper: Option<&'a dyn CommandLine>,
+    pub(crate) repo: &'a Reader<'a>,
+    pub(crate) registries: &'a Registries,
+    pub(crate) available: &'a Resources<'a>,
+}
+
+/// The install in whose absence alone `invocation` runs, as after `[ -d node_modules ] ||`.
+pub(crate) fn awaited_install(invocation: &Invocation) -> Option<Project> {
+    let folder = invocation.probes.iter().filter(|it| !it.found).find_map(Probe::install)?;
+    Some(Ecosystem::installing_in(folder.file_name()?.to_str()?)?.at(folder.parent()?))
+}
+
+impl Context<'_> {
+    /// The needs of the invocation, whose command line is `line`.
+    pub(crate) fn needs(&self, line: &dyn CommandLine) -> Vec<Need> {
+        if self.is_made_needless() {
+            return Vec::new();
+        }
+        let mut needs = line.needs(self);
+        needs.extend(ECOSYSTEMS.iter().find_map(|it| self.path_into_install(it)));
+        needs.extend(js::bare_program(self, line));
+        needs
+    }
+
+    /// Whether it runs only in the absence of something that `provision` has made.
+    fn is_made_needless(&self) -> bool {
+        let missing = self.invocation.probes.iter().filter(|it| !it.found);
+        let files = missing.filter_map(|it| it.path.clone().map(Resource::File));
+        let mut awaited = files.chain(awaited_install(self.invocation).map(Resource::Packages));
+        awaited.any(|it| self.available.provider_of(&it) == Some(Provider::Provision))
+    }
+
+    /// The install that holds the file which it runs. That of any workspace member makes the folder.
+    fn path_into_install(&self, ecosystem: &'static Ecosystem) -> Option<Need> {
+        let folder = self.project_around(ecosystem.install_folders)?;
+        let members = self.repo.workspace_of(&folder).map(|it| it.members(self.repo));
+        let mut folders = [folder.clone()].into_iter().chain(members.unwrap_or_default());
+        let provider = folders
+            .find_map(|it| self.available.provider_of(&Resource::Packages(ecosystem.at(it))));
+        Some(Need::Installed(Installed {
+            project: ecosystem.at(folder),
+            provider,
+            may_borrow: false,
+        }))
+    }
+
+    /// The need for a project's installed dependencies.
+    pub(super) fn uses(&self, project: Project, may_borrow: bool) -> Need {
+        let provider = self.available.provider_of(&Resource::Packages(project.clone()));
+        Need::Installed(Installed { project, provider, may_borrow })
+    }
+
+    /// The cache of the nearest project that has one of `manifests`, or else of the current folder.
+    pub(super) fn cache(&self, ecosystem: &'static Ecosystem, manifests: &[&str]) -> Resource {
+        let folder = self.folder().unwrap_or(Path::new(""));
+        let project = manifests.iter().find_map(|name| self.repo.nearest_with(folder, name));
+        Resource::Cache(ecosystem.at(project.unwrap_or(folder)))
+    }
+
+    /// The value of `key` in the nearest file called `name`.
+    pub(super) fn value_in(&self, name: &str, key: &str) -> Option<Place> {
+        line_value(&self.repo.read(&self.repo.nearest_with(self.folder()?, name)?.join(name))?, key)
+    }
+
+    pub(super) fn program(&self) -> &str {
+        self.invocation.program().unwrap_or_default()
+    }
+
+    pub(super) fn options(&self, grammar: Grammar) -> Options {
+        grammar.read(self.invocation.args())
+    }
+
+    pub(super) fn folder(&self) -> Option<&Path> {
+        self.invocation.folder.as_deref()
+    }
+
+    /// A variable that the traced scripts export with a value.
+    pub(super) fn variable(&self, name: &str) -> Option<&str> {
+        self.invocation.environment.get(name).filter(|value| !value.is_empty())
+    }
+
+    pub(super) fn variable_is_on(&self, name: &str) -> bool {
+        self.variable(name).is_some_and(is_on)
+    }
+
+    /// Whether it only prints its version or its help.
+    pub(super) fn is_query(&self) -> bool {
+        let mut words =
+            self.invocation.args().iter().filter_map(Arg::known).take_while(|word| *word != "--");
+        let first = words.clone().next();
+        matches!(first, Some("--version" | "-V" | "-h" | "help"))
+            || words.any(|word| word == "--help")
+    }
+
+    /// Whether a worktree has this file, or will once it is committed.
+    pub(super) fn worktree_has(&self, path: &Path) -> bool {
+        self.repo.entry(path).is_file()
+            && (self.repo.listing().is_err() || self.repo.tracking(path).is_some())
+    }
+
+    /// The project around an installed file that it runs, which lies in one of the `folders`.
+    fn project_around(&self, folders: &[&str]) -> Option<PathBuf> {
+        let runs_operand =
+            matches!(self.program(), "." | "source" | "node") || is_shell(self.program());
+        let words = self.invocation.argv.iter().take(if runs_operand { 2 } else { 1 });
+        words.filter_map(Arg::known).filter(|word| word.contains('/')).find_map(|word| {
+            let path = self.invocation.resolve(word)?;
+            let inside = self
+                .repo
+                .upwards(&path)
+                .skip(1)
+                .filter(|it| folders.iter().any(|name| it.ends_with(name)));
+            let folder = inside
+                .last()
+                .filter(|it| *it != self.repo.top() && self.repo.is_committed(it) == Some(false))?;
+            Some(folder.parent()?.to_path_buf())
+        })
+    }
+
+    /// A fetch from a registry's default hosts.
+    pub(super) fn fetch(&self, registry: Registry, purpose: Purpose) -> Fetch {
+        Fetch::from(registry).with_defaults(self.registries, purpose)
+    }
+}
+
+pub(super) fn is_on(value: &str) -> bool {
+    ["1", "true", "yes", "on"].iter().any(|word| value.eq_ignore_ascii_case(word))
+}
+
+impl From<Fetch> for Need {
+    fn from(fetch: Fetch) -> Self {
+        Self::Fetch(fetch)
+    }
+}
+
+impl From<Install> for Need {
+    fn from(install: Install) -> Self {
+        Self::Install(install)
+    }
+}
+
+/// A command that installs something.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Install {
+    pub(crate) provides: Vec<Resource>,
+    /// The folders that it writes in the worktree, unless they tell git to ignore them.
+    pub(crate) folders: Vec<PathBuf>,
+    pub(crate) lock: Option<Lock>,
+    pub(crate) unfrozen: Option<Unfrozen>,
+}
+
+/// What an install does about the lockfile that a worktree lacks.
+#[derive(Clone, Debug)]
+pub(crate) enum Lock {
+    Creates(PathBuf),
+    /// It fails without it.
+    Requires(PathBuf),
+}
+
+/// Why an install may change a manifest or a lockfile.
+#[derive(Clone, Debug)]
+pub(crate) enum Unfrozen {
+    /// It adds or upgrades packages.
+    ByDesign,
+    /// It lacks this option.
+    Lacks(&'static str),
+    /// This word should be that subcommand.
+    Subcommand(Place, &'static str),
+}
+
+/// A command that works only after an install.
+#[derive(Clone, Debug)]
+pub(crate) struct Installed {
+    pub(crate) project: Project,
+    /// Where the install came from, if there is one.
+    pub(crate) provider: Option<Provider>,
+    /// Whether a worktree inside the main checkout may get by on that checkout's install.
+    pub(crate) may_borrow: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Provider {
+    Provision,
+    /// An earlier command of the same stage, hook or list of provision entries.
+    Earlier,
+}
+
+#[derive(Default)]
+pub(crate) struct Resources<'a> {
+    provisioned: Option<&'a Resources<'a>>,
+    resources: HashSet<Resource>,
+}
+
+impl<'a> Resources<'a> {
+    /// What a command finds that runs after the provision entries.
+    pub(crate) fn after(provisioned: &'a Self) -> Self {
+        Self { provisioned: Some(provisioned), resources: HashSet::new() }
+    }
+
+    pub(crate) fn provider_of(&self, resource: &Resource) -> Option<Provider> {
+        if self.provisioned.is_some_and(|provisioned| provisioned.has(resource)) {
+            return Some(Provider::Provision);
+        }
+        self.resources.contains(resource).then_some(Provider::Earlier)
+    }
+
+    pub(crate) fn has(&self, resource: &Resource) -> bool {
+        self.provider_of(resource).is_some()
+    }
+
+    /// A command that runs only while a file is missing is taken to make that file.
+    pub(crate) fn note_files_made_by(&mut self, invocation: &Invocation) {
+        let missing = invocation.probes.iter().filter(|probe| !probe.found);
+        self.resources.extend(missing.filter_map(|probe| probe.path.clone().map(Resource::File)));
+    }
+
+    /// Takes in what one invocation leaves behind, and strikes what it finds already cached.
+    ///
+    /// A stage's own fetch on a cold cache warms nothing, so that each check that it would stop
+    /// is seen to need the hosts.
+    pub(crate) fn settle(&mut self, needs: &mut Vec<Need>, has_network: bool) {
+        needs.retain_mut(|need| {
+            let Need::Fetch(fetch) = need else { return true };
+            let cache = fetch.cache.as_ref().filter(|_| fetch.when == When::ColdCache);
+            match cache.and_then(|cache| self.provider_of(cache)) {
+                Some(Provider::Provision) => fetch.when = When::Provisioned,
+                Some(Provider::Earlier) => return false,
+                None => {}
+            }
+            fetch.is_remote()
+        });
+        for need in needs {
+            match need {
+                Need::Install(install) => self.resources.extend(install.provides.iter().cloned()),
+                Need::Fetch(fetch) if has_network || fetch.when == When::Always => {
+                    self.resources.extend(fetch.cache.clone());
+                }
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,264 @@
+//! Ecosystems, and the repository's packages in each.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+use super::{ECOSYSTEMS, Parser, Registry, js, make};
+use crate::Target;
+use crate::plan::Runner;
+use crate::repo::{Reader, paths};
+use crate::shell::{Arg, Invocation};
+
+/// A package manager or build tool, with its kin.
+pub(crate) struct Ecosystem {
+    pub(super) name: &'static str,
+    /// The files that mark a package's folder. A leading `*` stands for any name.
+    pub(super) manifests: &'static [&'static str],
+    pub(super) nesting: Nesting,
+    pub(crate) registry: Option<Registry>,
+    /// Where an install lands in a project's folder, the usual name first.
+    pub(crate) install_folders: &'static [&'static str],
+    pub(super) read: Parser,
+    /// The tests of the package in a folder, as loom detects them.
+    pub(super) suite: fn(&Reader<'_>, &Path) -> Option<Suite>,
+    /// What provisions the project in a folder, or a clause that says why nothing can.
+    pub(super) recipe: fn(&Reader<'_>, &Path, Target) -> Result<Recipe, String>,
+    /// What adds a dependency to the file of this name in a folder, if that is one of its own.
+    pub(crate) adding: fn(&Reader<'_>, &Path, &str) -> Option<String>,
+    /// Regular expressions for the commands with which a description adds a dependency.
+    pub(crate) adding_in_prose: &'static [&'static str],
+}
+
+/// What a package inside another of its ecosystem is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Nesting {
+    /// A member, whose tests the outer suite runs.
+    Member,
+    /// A project with a suite of its own.
+    Separate,
+    /// Just a folder of the outer one.
+    Folder,
+}
+
+/// A folder with dependencies of one ecosystem.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Project {
+    pub(crate) ecosystem: &'static Ecosystem,
+    pub(crate) folder: PathBuf,
+}
+
+/// A package's tests.
+pub(crate) struct Suite {
+    pub(crate) runner: Runner,
+    /// Runs them all, from the package's folder, and offline if the tool can be told to.
+    pub(crate) command: String,
+    /// Where the runner looks for a new test file. `*` stands for its name.
+    pub(crate) test_file: &'static str,
+    /// The file that lists what the tests depend on, and how loom itself runs them.
+    pub(crate) as_selected: Option<(&'static str, &'static str)>,
+}
+
+/// A provision entry. Recipes sort in the order that their entries must run.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Recipe {
+    pub(crate) layer: Layer,
+    pub(crate) folder: PathBuf,
+    pub(crate) command: String,
+    /// Whether it runs code of the project or of its packages.
+    pub(crate) runs_code: bool,
+    /// What its user must know or decide, as a clause.
+    pub(crate) caveat: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Layer {
+    Sources,
+    Packages,
+    Binaries,
+}
+
+/// Where a build tool looks for its project.
+pub(crate) struct ManifestLookup {
+    pub(crate) folder: PathBuf,
+    /// The usual one first. Any of them will do.
+    pub(crate) names: &'static [&'static str],
+    pub(super) goes_up: bool,
+}
+
+/// Every folder with a manifest that git does not ignore.
+pub(crate) struct Packages<'a> {
+    repo: &'a Reader<'a>,
+    ecosystems: BTreeMap<PathBuf, Vec<&'static Ecosystem>>,
+}
+
+impl Ecosystem {
+    pub(crate) fn at(&'static self, folder: impl Into<PathBuf>) -> Project {
+        Project { ecosystem: self, folder: folder.into() }
+    }
+
+    /// The one whose installs land in a folder of this name.
+    pub(super) fn installing_in(name: &str) -> Option<&'static Self> {
+        ECOSYSTEMS.iter().copied().find(|it| it.install_folders.contains(&name))
+    }
+
+    fn is_marked_by(&self, file: &str) -> bool {
+        let matches =
+            |name: &&str| name.strip_prefix('*').map_or(*name == file, |end| file.ends_with(end));
+        self.manifests.iter().any(matches)
+    }
+}
+
+impl PartialEq for Ecosystem {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for Ecosystem {}
+
+impl Hash for Ecosystem {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
+    }
+}
+
+impl fmt::Debug for Ecosystem {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.name)
+    }
+}
+
+impl Project {
+    /// What provisions it, or a clause that says why nothing can.
+    pub(crate) fn recipe(&self, repo: &Reader<'_>, target: Target) -> Result<Recipe, String> {
+        (self.ecosystem.recipe)(repo, &self.folder, target)
+    }
+
+    /// Where its install lands.
+    pub(crate) fn install_folder(&self) -> PathBuf {
+        self.folder.join(self.ecosystem.install_folders.first().unwrap_or(&""))
+    }
+}
+
+impl Suite {
+    pub(super) fn new(runner: Runner, command: impl Into<String>, test_file: &'static str) -> Self {
+        Self { runner, command: command.into(), test_file, as_selected: None }
+    }
+}
+
+impl Recipe {
+    pub(super) fn new(folder: impl Into<PathBuf>, command: impl Into<String>) -> Self {
+        let (folder, command) = (folder.into(), command.into());
+        Self { layer: Layer::Packages, folder, command, runs_code: false, caveat: None }
+    }
+
+    /// `command`, in the nearest folder at or above `project` that has `lockfile` committed.
+    pub(super) fn locked(
+        repo: &Reader<'_>,
+        project: &Path,
+        lockfile: &str,
+        command: &str,
+    ) -> Result<Self, String> {
+        let is_committed = |folder: &&Path| repo.is_committed(&folder.join(lockfile)) == Some(true);
+        let folder = repo.nearest_with(project, lockfile).filter(is_committed);
+        folder
+            .map(|it| Self::new(it, command))
+            .ok_or_else(|| format!("it has no committed `{lockfile}`"))
+    }
+
+    /// For an ecosystem that has none.
+    pub(super) fn unknown(_: &Reader<'_>, _: &Path, _: Target) -> Result<Self, String> {
+        Err("no frozen install is known for it".to_owned())
+    }
+}
+
+impl ManifestLookup {
+    /// From the folder that an option names, or else the current one.
+    pub(super) fn upwards(
+        invocation: &Invocation,
+        start: Option<&Arg>,
+        names: &'static [&'static str],
+    ) -> Option<Self> {
+        let folder = invocation.resolve(start.map_or(Some("."), Arg::known)?)?;
+        Some(Self { folder, names, goes_up: true })
+    }
+
+    /// Every path in the repository at which a manifest would do.
+    pub(crate) fn candidates(&self, repo: &Reader<'_>) -> Vec<PathBuf> {
+        let folders = repo.upwards(&self.folder).take(if self.goes_up { usize::MAX } else { 1 });
+        folders.flat_map(|folder| self.names.iter().map(|name| folder.join(name))).collect()
+    }
+}
+
+impl<'a> Packages<'a> {
+    /// Goes through git's whole list of files, so keep the result.
+    pub(crate) fn of(repo: &'a Reader<'a>) -> Self {
+        let mut ecosystems: BTreeMap<PathBuf, Vec<&Ecosystem>> = BTreeMap::new();
+        for (path, _) in repo.listing().into_iter().flat_map(|listing| listing.under("")) {
+            let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+            let Some(&ecosystem) = ECOSYSTEMS.iter().find(|it| it.is_marked_by(name)) else {
+                continue;
+            };
+            let is_inner =
+                |above: &Path| repo.tracking(&repo.top().join(above).join(name)).is_some();
+            let is_folder = ecosystem.nesting == Nesting::Folder
+                && Path::new(folder).ancestors().skip(1).any(is_inner);
+            if !is_folder && !crate::loom::skips_folder(Path::new(folder)) {
+                ecosystems.entry(paths::join(repo.top(), folder)).or_default().push(ecosystem);
+            }
+        }
+        Self { repo, ecosystems }
+    }
+
+    /// The folder of the nearest package at or above `path`.
+    pub(crate) fn owner_of<'p>(&self, path: &'p Path) -> Option<&'p Path> {
+        path.ancestors().find(|folder| self.ecosystems.contains_key(*folder))
+    }
+
+    pub(crate) fn suite_in(&self, folder: &Path) -> Option<Suite> {
+        self.tested_in(folder).map(|(_, suite)| suite)
+    }
+
+    /// The packages that have a runner. A folder comes before those inside it.
+    pub(crate) fn suites(&self) -> impl Iterator<Item = (Project, Suite)> {
+        self.ecosystems.keys().filter_map(|folder| self.tested_in(folder))
+    }
+
+    /// The commands that run all the repository's tests from its top folder. None if none is known.
+    pub(crate) fn full_suites(&self) -> Vec<String> {
+        let runs_with_outer = |(project, suite): &(Project, Suite)| {
+            let mut outer = project.folder.ancestors().skip(1).filter_map(|it| self.suite_in(it));
+            project.ecosystem.nesting == Nesting::Member
+                && outer.any(|it| it.runner == suite.runner)
+        };
+        let from_top = |(project, suite): (Project, Suite)| match self
+            .repo
+            .display(&project.folder)
+            .as_str()
+        {
+            "." => Some(suite.command),
+            path => Some(format!("cd {} && {}", shlex::try_quote(path).ok()?, suite.command)),
+        };
+        let suites: Vec<String> =
+            self.suites().filter(|it| !runs_with_outer(it)).filter_map(from_top).collect();
+        let conventional = || js::test_script(self.repo).or_else(|| make::test_target(self.repo));
+        if suites.is_empty() { conventional().into_iter().collect() } else { suites }
+    }
+
+    /// A folder has one runner, so a `Cargo.toml` hides the `package.json` beside it.
+    fn tested_in(&self, folder: &Path) -> Option<(Project, Suite)> {
+        let ecosystems = self.ecosystems.get(folder)?.iter();
+        let suites =
+            ecosystems.filter_map(|it| Some((it.at(folder), (it.suite)(self.repo, folder)?)));
+        suites.min_by_key(|(_, suite)| suite.runner)
+    }
+}
+
+/// Whether a line of the file, other than a comment, holds `word`.
+pub(super) fn mentions(repo: &Reader<'_>, file: &Path, word: &str) -> bool {
+    repo.read(file).is_some_and(|file| {
+        file.text().lines().any(|line| line.contains(word) && !line.trim().starts_with('#'))
+    })
+}

@@ -1,0 +1,203 @@
+//! The command lines of test runners.
+
+use super::{CommandLine, ManifestLookup, cargo};
+use crate::plan::Runner;
+use crate::shell::{Arg, Flag, Grammar, Invocation, Options};
+
+type Words = &'static [&'static str];
+
+/// How one of loom's test runners is started, and what narrows its run.
+pub(super) struct Adapter {
+    pub(super) runner: Runner,
+    pub(super) start: Start,
+    /// It need not repeat `filters` and `packages`.
+    pub(super) grammar: Grammar,
+    /// The options that choose tests and take a value.
+    pub(super) filters: Words,
+    /// Those that choose tests without one.
+    pub(super) switches: Words,
+    /// The options that choose packages.
+    pub(super) packages: Words,
+    /// The words with which no test runs.
+    pub(super) idle: Words,
+    /// With one of these, a filtered run takes in tests that a full one leaves out.
+    pub(super) widening: Words,
+    /// The options that change what is built, so that two runs differ if either has one.
+    pub(super) build: Words,
+    /// What an operand leaves of the suite.
+    pub(super) operand: fn(&str) -> Coverage,
+    /// The files that mark its project, if it needs one.
+    pub(super) manifests: Words,
+}
+
+/// What makes a command of the program a test run.
+pub(super) enum Start {
+    Always,
+    /// Nothing, though one of the first words may lead. One of the second starts something else.
+    Optional(Words, Words),
+    /// For each of its first operands, the words that it may be.
+    Subcommand(&'static [Words]),
+    Option(&'static str),
+    /// Any of these among its operands, all of which are tasks.
+    Task(Words),
+}
+
+impl Start {
+    pub(super) const TEST: Self = Self::Subcommand(&[&["test"]]);
+}
+
+/// Folders that by custom hold all of a project's tests.
+const TEST_ROOTS: &[&str] = &["test", "tests", "spec", "__tests__", "src"];
+
+/// How much of a suite a run takes in, from most to least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Coverage {
+    Full,
+    /// All of a folder that holds the whole suite, such as `tests/`.
+    TestRoot,
+    /// All of the packages that it names.
+    Packages,
+    Filtered,
+    /// It only builds or lists the tests.
+    Nothing,
+}
+
+pub(crate) struct TestRun {
+    adapter: &'static Adapter,
+    /// The operands are those that choose tests.
+    pub(crate) options: Options,
+}
+
+impl TestRun {
+    pub(crate) fn runner(&self) -> Runner {
+        self.adapter.runner
+    }
+
+    /// The packages that its options name.
+    pub(crate) fn packages(&self) -> impl Iterator<Item = &Arg> {
+        self.options.values(self.adapter.packages)
+    }
+
+    /// Whether `flag` changes what is built.
+    pub(crate) fn builds_by(&self, flag: &str) -> bool {
+        self.adapter.build.contains(&flag)
+    }
+
+    /// Whether it takes in tests that `full`, an unfiltered run, leaves out.
+    pub(crate) fn is_wider_than(&self, full: &Self) -> bool {
+        self.options.has(self.adapter.widening)
+            || cargo::has_further_targets(&self.options, &full.options)
+    }
+
+    fn left_by_operand(&self, operand: &Arg) -> Coverage {
+        let path = operand.text.trim_start_matches("./").trim_end_matches('/');
+        if self.adapter.idle.contains(&path) {
+            Coverage::Nothing
+        } else {
+            (self.adapter.operand)(path)
+        }
+    }
+
+    pub(crate) fn coverage(&self) -> Coverage {
+        self.coverage_without(&[])
+    }
+
+    /// Its coverage if it were not given the options `ignored`.
+    pub(crate) fn coverage_without(&self, ignored: &[&str]) -> Coverage {
+        let flags = self.options.flags.iter().filter(|flag| !flag.is_any(ignored));
+        let operands = self.options.operands.iter().map(|operand| self.left_by_operand(operand));
+        flags.map(|flag| self.left_by(flag)).chain(operands).max().unwrap_or(Coverage::Full)
+    }
+
+    /// What `flag` alone leaves of the suite.
+    pub(crate) fn left_by(&self, flag: &Flag) -> Coverage {
+        let Adapter { filters, switches, packages, idle, .. } = self.adapter;
+        let value = flag.value.as_ref().map(|value| value.text.as_str());
+        let is_idle = |word: &str| match word.split_once('=') {
+            Some((name, idling)) => name == flag.name && value == Some(idling),
+            None => word == flag.name && value != Some("false"),
+        };
+        if idle.iter().copied().any(is_idle) {
+            Coverage::Nothing
+        } else if flag.is_any(filters) || flag.is_any(switches) {
+            Coverage::Filtered
+        } else if flag.is_any(packages) {
+            Coverage::Packages
+        } else {
+            Coverage::Full
+        }
+    }
+}
+
+impl Adapter {
+    pub(super) const fn new(runner: Runner, start: Start, valued: Words) -> Self {
+        Self {
+            runner,
+            start,
+            grammar: Grammar::new(valued),
+            filters: &[],
+            switches: &[],
+            packages: &[],
+            idle: &[],
+            widening: &[],
+            build: &[],
+            operand: left_by_path,
+            manifests: &[],
+        }
+    }
+
+    /// Both sides of `--` choose tests.
+    pub(super) fn options(&self, args: &[Arg]) -> Options {
+        let args: Vec<Arg> = args.iter().filter(|arg| !arg.is_any(&["--"])).cloned().collect();
+        self.grammar.also_valued([self.filters, self.packages]).read(&args)
+    }
+
+    /// Nothing unless the command line with these `options` starts a test run.
+    pub(super) fn run(&'static self, mut options: Options) -> Option<TestRun> {
+        let operands = &mut options.operands;
+        let leads = |names: &[&str]| operands.first().is_some_and(|it| it.is_any(names));
+        match self.start {
+            Start::Always => {}
+            Start::Optional(_, others) if leads(others) => return None,
+            Start::Optional(names, _) => drop(operands.drain(..usize::from(leads(names)))),
+            Start::Subcommand(words) => {
+                let mut pairs = operands.get(..words.len())?.iter().zip(words);
+                pairs.all(|(word, names)| word.is_any(names)).then_some(())?;
+                operands.drain(..words.len());
+            }
+            Start::Option(name) => drop(options.first(&[name])?),
+            Start::Task(tasks) => {
+                operands.iter().find(|word| tasks.contains(&task(word)))?;
+                operands
+                    .retain(|it| it.text.ends_with(".dll") || self.switches.contains(&task(it)));
+            }
+        }
+        (!options.has(&["--help", "--version"])).then_some(TestRun { adapter: self, options })
+    }
+}
+
+/// The name in gradle's `:app:test` and in sbt's `testOnly Cart`.
+fn task(word: &Arg) -> &str {
+    word.text.split(' ').next().and_then(|path| path.rsplit(':').next()).unwrap_or_default()
+}
+
+/// A program that does nothing but run tests.
+impl CommandLine for &'static Adapter {
+    fn tests(&self, invocation: &Invocation) -> Option<TestRun> {
+        self.run(self.options(invocation.args()))
+    }
+
+    fn manifest(&self, invocation: &Invocation) -> Option<ManifestLookup> {
+        ManifestLookup::upwards(invocation, None, self.manifests).filter(|it| !it.names.is_empty())
+    }
+}
+
+fn left_by_path(path: &str) -> Coverage {
+    match path.split("/*").next().unwrap_or(path) {
+        // A number is the value of an option that the table lacks.
+        _ if path.parse::<u32>().is_ok() => Coverage::Full,
+        _ if matches!(path, "" | ".") => Coverage::TestRoot,
+        folder if TEST_ROOTS.contains(&folder) => Coverage::TestRoot,
+        _ => Coverage::Filtered,
+    }
+}

@@ -1,0 +1,68 @@
+//! curl, wget and gh.
+
+use super::{CommandLine, Context, Fetch, Fetcher, Need, boxed};
+use crate::address::Address;
+use crate::repo::Reader;
+use crate::shell::{Arg, Grammar, Invocation, Options};
+
+const GH_OFFLINE: [&str; 6] = ["help", "config", "version", "completion", "alias", "licenses"];
+
+const CURL: Grammar = Grammar::new(&[
+    "-o", "--output", "--output-dir", "-H", "--header", "-X", "--request", "-d", "--data",
+    "--data-raw", "--data-binary", "--data-urlencode", "--json", "-F", "--form", "-A",
+    "--user-agent", "-u", "--user", "-e", "--referer", "-b", "--cookie", "-c", "--cookie-jar",
+    "-D", "--dump-header", "-m", "--max-time", "--connect-timeout", "--retry", "--retry-delay",
+    "--retry-max-time", "-w", "--write-out", "-x", "--proxy", "-T", "--upload-file", "-K",
+    "--config", "--cacert", "--capath", "-E", "--cert", "--key", "-r", "--range", "--resolve",
+    "--connect-to", "--proto", "--proto-redir", "--max-redirs", "--unix-socket", "--url",
+    "--oauth2-bearer", "--limit-rate", "-C", "--continue-at", "--noproxy", "--interface", "-z",
+    "--trace", "--stderr",
+]);
+const WGET: Grammar = Grammar::new(&[
+    "-O", "--output-document", "-o", "--output-file", "-a", "-P", "--directory-prefix", "-T",
+    "--timeout", "-t", "--tries", "-w", "--wait", "--waitretry", "-U", "--user-agent", "--header",
+    "--post-data", "--post-file", "--method", "--body-data", "--user", "--password", "-i",
+    "--input-file", "-e", "--ca-certificate", "--referer", "-l", "--level", "-A", "-R",
+    "--progress",
+]);
+
+pub(super) fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn CommandLine>> {
+    match invocation.program()? {
+        "curl" => boxed(Fetcher(|cx| transfer(&cx.options(CURL)))),
+        "wget" => boxed(Fetcher(|cx| transfer(&cx.options(WGET)))),
+        "gh" => boxed(Fetcher(|cx| {
+            gh(cx).map(Need::from).into_iter().chain([Need::Login("gh")]).collect()
+        })),
+        _ => None,
+    }
+}
+
+fn transfer(options: &Options) -> Vec<Need> {
+    if options.has(&["--unix-socket"]) {
+        return Vec::new();
+    }
+    let mut targets: Vec<&Arg> =
+        options.operands.iter().chain(options.values(&["--url"])).collect();
+    // Beside a full URL, a bare word is more likely the value of an option that we do not know.
+    if targets.iter().any(|target| target.text.contains("://")) {
+        targets.retain(|target| target.text.contains("://"));
+    }
+    let mut addresses: Vec<Address> =
+        targets.iter().map(|target| Address::of_url(&target.text)).collect();
+    if addresses.is_empty() {
+        addresses.push(Address::Unknown);
+    }
+    let loopback = addresses.contains(&Address::Loopback).then_some(Need::Loopback);
+    let fetch = addresses.into_iter().fold(Fetch::of("from the network"), Fetch::with_address);
+    [fetch.into()].into_iter().chain(loopback).collect()
+}
+
+fn gh(cx: &Context<'_>) -> Option<Fetch> {
+    let options = cx.options(Grammar::new(&["-R", "--repo", "--hostname"]));
+    let host =
+        options.value(&["--hostname"]).map(|arg| arg.text.as_str()).or(cx.variable("GH_HOST"));
+    let address =
+        Address::of_url(host.filter(|host| *host != "github.com").unwrap_or("api.github.com"));
+    (!GH_OFFLINE.contains(&options.operand(0)?))
+        .then(|| Fetch::of("from GitHub").with_address(address).doubtful())
+}
