@@ -16,6 +16,7 @@ mod jvm;
 mod lockfile;
 mod loom;
 mod make;
+mod mix;
 mod native;
 mod needs;
 mod packages;
@@ -69,6 +70,7 @@ pub(crate) static ECOSYSTEMS: &[&Ecosystem] = &[
     &jvm::SBT,
     &dotnet::DOTNET,
     &php::PHP,
+    &mix::MIX,
     &native::SWIFT,
     &native::CMAKE,
     &native::DART,

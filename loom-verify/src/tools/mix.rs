@@ -1,0 +1,109 @@
+//! Elixir: Mix, and the Hex registry.
+
+use std::path::Path;
+
+use super::packages::Nesting;
+use super::test_run::{Adapter, Start};
+use super::{
+    CommandLine, Context, Ecosystem, Install, ManifestLookup, Need, Purpose, Recipe, Registry,
+    Resource, Suite, TestRun, Unfrozen, boxed,
+};
+use crate::plan::Runner;
+use crate::repo::Reader;
+use crate::shell::{Invocation, Options};
+
+/// The tasks that stop unless the dependencies are in `deps/`.
+const NEED_DEPENDENCIES: &[&str] =
+    &["compile", "credo", "deps.compile", "dialyzer", "docs", "release", "run", "test"];
+
+const MIX_TEST: Adapter = Adapter {
+    filters: &["--only", "--exclude", "--include"],
+    switches: &["--failed", "--stale"],
+    ..Adapter::new(
+        Runner::MixTest,
+        Start::TEST,
+        &[
+            "--seed", "--max-cases", "--max-failures", "--timeout", "--formatter", "--slowest",
+            "--partitions",
+        ],
+    )
+};
+
+const HEX: Registry = Registry::at("hex", "the Hex repository", "repo.hex.pm");
+
+pub(super) static MIX: Ecosystem = Ecosystem {
+    name: "Elixir",
+    manifests: &["mix.exs"],
+    nesting: Nesting::Member,
+    registry: Some(HEX),
+    install_folders: &["deps"],
+    read: |it, _| (it.program()? == "mix").then(|| boxed(Mix(MIX_TEST.options(it.args()))))?,
+    suite: |_, _| {
+        Some(Suite {
+            as_selected: Some(("mix.lock", "mix test")),
+            ..Suite::new(Runner::MixTest, "mix test", "test/*_test.exs")
+        })
+    },
+    recipe: |repo, project, _| {
+        // Mix evaluates `mix.exs`, the project's own and each dependency's.
+        let recipe = Recipe::locked(repo, project, "mix.lock", "mix deps.get --check-locked")?;
+        Ok(Recipe { runs_code: true, ..recipe })
+    },
+    adding: |_, _, file| matches!(file, "mix.exs" | "mix.lock").then(|| "mix deps.get".to_owned()),
+    adding_in_prose: &[r"mix deps\.(?:get|update)"],
+};
+
+struct Mix(Options);
+
+impl CommandLine for Mix {
+    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+        let Some(folder) = cx.folder().filter(|_| !cx.is_query()) else { return Vec::new() };
+        // The applications of an umbrella share its lockfile and its `deps/`.
+        let locked = cx.repo.nearest_with(folder, "mix.lock");
+        let project = MIX.at(locked.unwrap_or(folder));
+        match self.0.operand(0).unwrap_or("run") {
+            task @ ("deps.get" | "deps.update") => {
+                let unfrozen = match task {
+                    "deps.update" => Some(Unfrozen::ByDesign),
+                    _ => (!self.0.has(&["--check-locked"]))
+                        .then_some(Unfrozen::Lacks("--check-locked")),
+                };
+                let folders = vec![project.install_folder()];
+                let provides = vec![
+                    Resource::Packages(project.clone()),
+                    Resource::DevPackages(project.clone()),
+                ];
+                let mirror = cx.endpoint(&["HEX_MIRROR"]);
+                let fetch = cx
+                    .fetch_from(HEX, mirror, Purpose::Everything)
+                    .filling(Resource::Cache(project));
+                let fetch = (!cx.variable_is_on("HEX_OFFLINE")).then(|| fetch.into());
+                fetch
+                    .into_iter()
+                    .chain([Install { provides, folders, unfrozen, lock: None }.into()])
+                    .collect()
+            }
+            task if NEED_DEPENDENCIES.contains(&task)
+                && locked.is_some_and(|it| has_dependencies(cx.repo, it)) =>
+            {
+                vec![cx.uses(project, false)]
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn manifest(&self, invocation: &Invocation) -> Option<ManifestLookup> {
+        let needs_project = NEED_DEPENDENCIES.contains(&self.0.operand(0)?);
+        let lookup =
+            ManifestLookup::upwards(invocation, None, MIX.manifests).filter(|_| needs_project)?;
+        Some(ManifestLookup { goes_up: false, ..lookup })
+    }
+
+    fn tests(&self, _: &Invocation) -> Option<TestRun> {
+        MIX_TEST.run(self.0.clone())
+    }
+}
+
+fn has_dependencies(repo: &Reader<'_>, folder: &Path) -> bool {
+    repo.read(&folder.join("mix.lock")).is_some_and(|lockfile| lockfile.text().contains("{:"))
+}
