@@ -67,11 +67,11 @@ fn flawed_plan() -> impl Strategy<Value = String> {
 /// Takes what `titles` announce out of a plan's data, and so makes the plans before and after equal.
 fn undo(value: &Value, key: &str, titles: &[&str]) -> Value {
     let renamed = |name: &str| {
-        let targets = titles.iter().filter_map(|title| {
+        let mut targets = titles.iter().filter_map(|title| {
             let (old, new) = title.strip_prefix("Rename `")?.split_once("` to `")?;
             (old == name).then(|| new.trim_end_matches('`').to_owned())
         });
-        targets.last().unwrap_or(name.to_owned())
+        targets.next().unwrap_or(name.to_owned())
     };
     let has_title = |start: &str, part: &str| {
         titles.iter().any(|title| title.strip_prefix(start).is_some_and(|it| it.contains(part)))
