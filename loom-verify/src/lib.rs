@@ -29,7 +29,7 @@ mod configure;
 mod credentials;
 mod discovery;
 mod document;
-mod fix;
+mod edit;
 #[doc(hidden)]
 pub mod ide;
 pub mod inventory;
@@ -57,7 +57,7 @@ pub use configure::ConfigError;
 pub use credentials::mask_credentials;
 pub use discovery::{find_plans, find_unfinished_plans};
 pub use document::is_plan;
-pub use fix::{Edit, Fix, Safety};
+pub use edit::{Edit, Fix, Safety};
 pub use loom::Target;
 pub use plan::schema::json_schema;
 pub use repo::Repo;

@@ -1,7 +1,7 @@
 //! The invocations that a plan spells out itself, as opposed to those in the scripts that it calls.
 
 use super::{Analysis, Moment, Phase, Run, Step};
-use crate::fix::{Edit, replace_within};
+use crate::edit::{Edit, replace_within};
 use crate::plan::{Check, CheckKind, Str};
 use crate::shell::{Arg, Invocation};
 use crate::source::Span;

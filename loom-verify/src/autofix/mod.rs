@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::document::Document;
-use crate::fix::apply;
+use crate::edit::apply;
 use crate::plan::Plan;
 use crate::{Config, Finding, Fix, Repo, Report, Safety, SourceFile, verify};
 
@@ -130,7 +130,7 @@ fn without_breaking<'a>(file: &Arc<SourceFile>, offers: &[Offer<'a>]) -> Vec<Off
 
 fn is_readable(edited: &Arc<SourceFile>, original: &Arc<SourceFile>) -> bool {
     let document = Document::read(edited);
-    edited.flaw().is_none()
+    edited.load_error().is_none()
         && document.yaml.faults.is_empty()
         && (document.block_fault.is_none() || Document::read(original).block_fault.is_some())
 }

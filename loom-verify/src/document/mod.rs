@@ -11,7 +11,7 @@ use std::sync::Arc;
 pub(crate) use node::{Entry, Layout, Node, Scalar, Style, Value};
 pub(crate) use yaml::{Misplaced, Yaml, closers};
 
-use crate::source::{Flaw, SourceFile, Span, Text};
+use crate::source::{LoadError, SourceFile, Span, Text};
 use outline::Outline;
 
 /// Something that stops loom from reading the plan.
@@ -93,7 +93,7 @@ pub(crate) fn title(file: &SourceFile) -> Option<&str> {
 }
 
 fn is_readable(file: &SourceFile) -> bool {
-    !matches!(file.flaw(), Some(Flaw::Unreadable(_) | Flaw::TooLarge))
+    !matches!(file.load_error(), Some(LoadError::Unreadable(_) | LoadError::TooLarge))
 }
 
 fn is_named_as_plan(path: &Path) -> bool {

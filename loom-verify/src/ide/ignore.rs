@@ -48,7 +48,7 @@ fn scalar_at(node: &Node, offset: usize) -> Option<&Node> {
 mod tests {
     use super::*;
     use crate::ide::testing::plan;
-    use crate::{Config, Repo, fix::apply, verify};
+    use crate::{Config, Repo, edit::apply, verify};
 
     fn findings(text: &str) -> (Arc<SourceFile>, Vec<Finding>) {
         let file = SourceFile::new("plan.yaml", text);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::fix::{self, Edit};
+use crate::edit::{self, Edit};
 use crate::plan::{Plan, Stage, Str, id_fault};
 use crate::{SourceFile, Span};
 
@@ -45,7 +45,7 @@ pub fn rename(file: &Arc<SourceFile>, offset: usize, new: &str) -> Result<Vec<Ed
         return Err(format!("line {line} may name the stage too; mend its YAML first"));
     }
     let strings = stage.id.iter().chain(references(&plan, stage));
-    Ok(strings.filter_map(|string| fix::rewrite(string, new)).collect())
+    Ok(strings.filter_map(|string| edit::rewrite(string, new)).collect())
 }
 
 fn mention_at(plan: &Plan, offset: usize) -> Option<(&Str, &Stage)> {
@@ -78,7 +78,7 @@ mod tests {
         const HEAD: &str = "loom:\n stages:\n  - ";
         let (file, offset) = with_cursor(&format!("{HEAD}{stages}"));
         let fix = Fix::safe("", rename(&file, offset, new)?);
-        Ok(fix::apply(file.text(), [&fix].into_iter()).0.replace(HEAD, ""))
+        Ok(edit::apply(file.text(), [&fix].into_iter()).0.replace(HEAD, ""))
     }
 
     #[test]

@@ -5,18 +5,18 @@ use super::need::Need;
 use super::stage::{StageNeeds, survey};
 use super::{distinct, needs_of};
 use crate::analysis::{Analysis, Phase, Remedy};
-use crate::fix::{self, Fix, Fresh};
+use crate::edit::{self, Fix, NewValue};
 use crate::plan::{Network, Plan, Stage};
 use crate::tools::Recipe;
 use crate::{SourceFile, mask_credentials};
 
 pub(crate) struct Blocks {
     /// The plan's `sandbox`.
-    pub(crate) sandbox: Fresh,
+    pub(crate) sandbox: NewValue,
     /// The plan's own entries, and then those that it lacks.
-    pub(crate) provision: Vec<Fresh>,
+    pub(crate) provision: Vec<NewValue>,
     /// The stages whose `network` table replaces the plan's.
-    stages: Vec<Fresh>,
+    stages: Vec<NewValue>,
     possible_hosts: Vec<String>,
     /// What no block can settle.
     pub(crate) questions: Vec<String>,
@@ -49,12 +49,13 @@ impl Blocks {
     }
 
     pub(super) fn to_yaml(&self) -> String {
-        let list =
-            |key, items: &[Fresh]| (!items.is_empty()).then(|| (key, Fresh::List(items.into())));
+        let list = |key, items: &[NewValue]| {
+            (!items.is_empty()).then(|| (key, NewValue::List(items.into())))
+        };
         let lists = [list("provision", &self.provision), list("stages", &self.stages)];
         let keys =
             [("sandbox", self.sandbox.clone())].into_iter().chain(lists.into_iter().flatten());
-        let mut yaml = fix::document("loom", &Fresh::Table(keys.collect()));
+        let mut yaml = edit::document("loom", &NewValue::Table(keys.collect()));
         if !self.possible_hosts.is_empty() {
             yaml += &format!("# Needed only sometimes: {}\n", self.possible_hosts.join(", "));
         }
@@ -62,7 +63,7 @@ impl Blocks {
     }
 }
 
-fn lacking_entries(analysis: &Analysis<'_>, stages: &[StageNeeds]) -> Vec<Fresh> {
+fn lacking_entries(analysis: &Analysis<'_>, stages: &[StageNeeds]) -> Vec<NewValue> {
     let mut recipes: Vec<&Recipe> = distinct(needs_of(stages).filter_map(|it| match &it.remedy {
         Some(Remedy::Provision(recipe)) => Some(recipe),
         _ => None,
@@ -70,7 +71,9 @@ fn lacking_entries(analysis: &Analysis<'_>, stages: &[StageNeeds]) -> Vec<Fresh>
     recipes.sort();
     recipes
         .into_iter()
-        .map(|recipe| fix::provision_entry(&analysis.repo.display(&recipe.folder), &recipe.command))
+        .map(|recipe| {
+            edit::provision_entry(&analysis.repo.display(&recipe.folder), &recipe.command)
+        })
         .collect()
 }
 
@@ -84,46 +87,46 @@ fn questions(analysis: &Analysis<'_>, stages: &[StageNeeds]) -> Vec<String> {
     }))
 }
 
-fn written_entries(analysis: &Analysis<'_>) -> impl Iterator<Item = Fresh> {
+fn written_entries(analysis: &Analysis<'_>) -> impl Iterator<Item = NewValue> {
     let runs = analysis.runs().iter().filter(|run| run.phase == Phase::Provision);
     let entries = analysis.plan.provision.iter().filter(|entry| entry.command.is_some());
     entries.zip(runs).map(|(written, run)| {
-        fix::provision_entry(written.folder(), &mask_credentials(&hide_secrets(run)))
+        edit::provision_entry(written.folder(), &mask_credentials(&hide_secrets(run)))
     })
 }
 
 /// The needs that are left once the plan has these provision entries too.
-fn survey_with(analysis: &Analysis<'_>, entries: &[Fresh]) -> Option<Vec<StageNeeds>> {
+fn survey_with(analysis: &Analysis<'_>, entries: &[NewValue]) -> Option<Vec<StageNeeds>> {
     let plan = analysis.plan;
     let table = &plan.entry.as_ref().filter(|_| !entries.is_empty())?.value;
-    let edits = fix::extend_list(plan, table, &["provision"], entries.to_vec())?;
-    let (text, _) = fix::apply(plan.file.text(), [Fix::safe("Provision", edits)].iter());
+    let edits = edit::extend_list(plan, table, &["provision"], entries.to_vec())?;
+    let (text, _) = edit::apply(plan.file.text(), [Fix::safe("Provision", edits)].iter());
     let amended = Plan::read(&SourceFile::new(plan.file.path(), text));
     let analysis = Analysis::new(&amended, analysis.repo, analysis.config);
     Some(survey(&analysis))
 }
 
-fn stage_block(stage: &Stage, found: &StageNeeds) -> Fresh {
+fn stage_block(stage: &Stage, found: &StageNeeds) -> NewValue {
     let sandbox = sandbox(stage.sandbox.network.as_ref(), found.needs.iter());
-    Fresh::Table(vec![("id", Fresh::text(&found.id)), ("sandbox", sandbox)])
+    NewValue::Table(vec![("id", NewValue::text(&found.id)), ("sandbox", sandbox)])
 }
 
 /// The table's other settings stay, as nothing here can tell that they are needless.
-fn sandbox<'a>(written: Option<&Network>, needs: impl Iterator<Item = &'a Need>) -> Fresh {
-    let mut network = vec![("allowed_domains", Fresh::texts(hosts(needs, false)))];
+fn sandbox<'a>(written: Option<&Network>, needs: impl Iterator<Item = &'a Need>) -> NewValue {
+    let mut network = vec![("allowed_domains", NewValue::texts(hosts(needs, false)))];
     if let Some(written) = written {
         let switches = [
             ("allow_local_binding", written.allow_local_binding),
             ("allow_all_unix_sockets", written.allow_all_unix_sockets),
         ];
         let on = switches.into_iter().filter(|(_, switch)| switch.is_some_and(|it| it.value));
-        network.extend(on.map(|(key, _)| (key, Fresh::Token("true".to_owned()))));
+        network.extend(on.map(|(key, _)| (key, NewValue::Token("true".to_owned()))));
         if !written.allow_unix_sockets.is_empty() {
             let sockets = written.allow_unix_sockets.iter().map(|path| path.as_str());
-            network.push(("allow_unix_sockets", Fresh::texts(sockets)));
+            network.push(("allow_unix_sockets", NewValue::texts(sockets)));
         }
     }
-    Fresh::Table(vec![("network", Fresh::Table(network))])
+    NewValue::Table(vec![("network", NewValue::Table(network))])
 }
 
 fn hosts<'a>(needs: impl Iterator<Item = &'a Need>, is_occasional: bool) -> Vec<String> {

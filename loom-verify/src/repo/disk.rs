@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Repo;
-use crate::source::{Flaw, PLAN_SIZE_LIMIT, SourceFile};
+use crate::source::{LoadError, PLAN_SIZE_LIMIT, SourceFile};
 
 const HEAD_SIZE: u64 = 256;
 
@@ -142,12 +142,12 @@ impl SourceFile {
     /// Reads a plan. If it cannot be read, the text is empty and the plan's report says why.
     pub fn read(path: impl AsRef<Path>) -> Arc<Self> {
         let path = path.as_ref();
-        let flaw = match read_bytes(path, PLAN_SIZE_LIMIT as u64) {
+        let load_error = match read_bytes(path, PLAN_SIZE_LIMIT as u64) {
             Ok(bytes) => return Self::from_bytes(path, bytes),
-            Err(ReadError::TooLarge { .. }) => Flaw::TooLarge,
-            Err(problem) => Flaw::Unreadable(problem.to_string()),
+            Err(ReadError::TooLarge { .. }) => LoadError::TooLarge,
+            Err(problem) => LoadError::Unreadable(problem.to_string()),
         };
-        Self::flawed(path.to_path_buf(), String::new(), Some(flaw))
+        Self::with_load_error(path.to_path_buf(), String::new(), Some(load_error))
     }
 }
 

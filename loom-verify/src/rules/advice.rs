@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::draft::Draft;
 use crate::Safety;
 use crate::analysis::{Access, Analysis, Denial, DeniedFetch, Gap, Remedy};
-use crate::fix::{self, Fix, Fresh};
+use crate::edit::{self, Fix, NewValue};
 use crate::plan::{Network, Plan, Stage, host_in};
 use crate::repo::{Entry, paths};
 use crate::shell::Failure;
@@ -68,11 +68,11 @@ fn add_entry(analysis: &Analysis<'_>, recipe: &Recipe) -> Option<Fix> {
     let loom =
         plan.entry.as_ref().filter(|_| plan.provision.iter().all(|it| exists(it.folder())))?;
     let (folder, command) = (repo.display(&recipe.folder), &recipe.command);
-    let edits = fix::extend_list(
+    let edits = edit::extend_list(
         plan,
         &loom.value,
         &["provision"],
-        vec![fix::provision_entry(&folder, command)],
+        vec![edit::provision_entry(&folder, command)],
     )?;
     let fix = Fix::safe(format!("Provision `{folder}` with `{command}`"), edits);
     Some(Fix { safety: if recipe.runs_code { Safety::Unsafe } else { Safety::Safe }, ..fix })
@@ -88,13 +88,13 @@ pub(super) fn allow_hosts(plan: &Plan, stages: &[&Stage], hosts: &[String]) -> O
         if !seen.insert(network.map(|network| network.entry.value.span.start)) {
             continue;
         }
-        let mut items: Vec<Fresh> = Vec::new();
+        let mut items: Vec<NewValue> = Vec::new();
         // loom refuses a pattern with an underscore, so no list can hold such a host.
         for host in missing.filter(|host| !host.contains('_')) {
             let mut written = network.into_iter().flat_map(Network::domains);
             match written.find(|entry| host_in(entry) == Some(host)) {
-                Some(address) => edits.push(fix::rewrite(address, host)?),
-                None => items.push(Fresh::text(host)),
+                Some(address) => edits.push(edit::rewrite(address, host)?),
+                None => items.push(NewValue::text(host)),
             }
         }
         if !items.is_empty() {
@@ -107,15 +107,15 @@ pub(super) fn allow_hosts(plan: &Plan, stages: &[&Stage], hosts: &[String]) -> O
 fn add_domains(
     plan: &Plan,
     network: Option<&Network>,
-    items: Vec<Fresh>,
-) -> Option<Vec<fix::Edit>> {
+    items: Vec<NewValue>,
+) -> Option<Vec<edit::Edit>> {
     let Some(network) = network else {
         let path = ["sandbox", "network", "allowed_domains"];
-        return fix::extend_list(plan, &plan.entry.as_ref()?.value, &path, items);
+        return edit::extend_list(plan, &plan.entry.as_ref()?.value, &path, items);
     };
     match network.main_list().entry.as_ref().filter(|list| !list.value.is_null()) {
-        Some(list) => fix::extend_list(plan, &list.value, &[], items),
-        None => fix::extend_list(plan, &network.entry.value, &["allowed_domains"], items),
+        Some(list) => edit::extend_list(plan, &list.value, &[], items),
+        None => edit::extend_list(plan, &network.entry.value, &["allowed_domains"], items),
     }
 }
 

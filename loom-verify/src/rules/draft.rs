@@ -124,6 +124,6 @@ impl Draft {
         title: impl Into<String>,
         edit: Option<Edit>,
     ) -> &mut Self {
-        self.fix(edit.map(|edit| Fix::changing_a_check(title, [edit])))
+        self.fix(edit.map(|edit| Fix::unsafe_edits(title, [edit])))
     }
 }

@@ -136,7 +136,7 @@ impl RuleTest {
         let report = self.report("", stage);
         let fixes = report.findings.iter().filter_map(|finding| finding.fix.as_ref());
         assert!(!report.findings.is_empty(), "{stage}");
-        let (text, _) = crate::fix::apply(report.file.text(), fixes);
+        let (text, _) = crate::edit::apply(report.file.text(), fixes);
         assert_eq!(text, plan_text("", expected));
     }
 

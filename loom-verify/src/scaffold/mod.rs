@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 pub use title::TitleError;
 
-use crate::fix::{self, Fresh};
+use crate::edit::{self, NewValue};
 use crate::inventory::Blocks;
 use crate::repo::Reader;
 use crate::verify::{analyse, verify};
@@ -54,7 +54,7 @@ impl Scaffold {
         // What the inventory finds lacking in the bare plan is what the real one gets.
         let bare = SourceFile::new(repo.top().join(&path), render(&title, [], &stages));
         let Blocks { sandbox, provision, questions, .. } = analyse(&bare, repo, config, Blocks::of);
-        let provision = (!provision.is_empty()).then_some(("provision", Fresh::List(provision)));
+        let provision = (!provision.is_empty()).then_some(("provision", NewValue::List(provision)));
         let text = render(&title, [("sandbox", sandbox)].into_iter().chain(provision), &stages);
         let faults = faults(&SourceFile::new(bare.path(), text.as_str()), repo, config);
         let runner = (!has_runner).then(|| NO_RUNNER.to_owned());
@@ -77,12 +77,12 @@ fn faults(
 
 fn render(
     title: &Title,
-    environment: impl IntoIterator<Item = (&'static str, Fresh)>,
-    stages: &Fresh,
+    environment: impl IntoIterator<Item = (&'static str, NewValue)>,
+    stages: &NewValue,
 ) -> String {
-    let version = [("version", Fresh::Token("2".to_owned()))];
+    let version = [("version", NewValue::Token("2".to_owned()))];
     let keys = version.into_iter().chain(environment).chain([("stages", stages.clone())]);
-    let yaml = fix::document("loom", &Fresh::Table(keys.collect()));
+    let yaml = edit::document("loom", &NewValue::Table(keys.collect()));
     format!(
         "# Plan: {}\n\n{PROSE}\n<!-- loom METADATA -->\n\n```yaml\n{yaml}```\n\n<!-- END loom METADATA -->\n",
         title.as_str()

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::title::Title;
-use crate::fix::{self, Fresh};
+use crate::edit::{self, NewValue};
 use crate::plan::{KNOWLEDGE_FOLDER, StageType};
 use crate::repo::Reader;
 use crate::tools::python::bare_suite;
@@ -13,7 +13,7 @@ const WORK_ID: &str = "implement";
 const KNOWLEDGE_ID: &str = "knowledge-bootstrap";
 
 /// The list of stages, and whether the repository has a test runner for them to use.
-pub(super) fn for_repo(repo: &Reader<'_>, title: &Title) -> (Fresh, bool) {
+pub(super) fn for_repo(repo: &Reader<'_>, title: &Title) -> (NewValue, bool) {
     let packages = Packages::of(repo);
     let (mut suites, package) = (packages.full_suites(), first_package(&packages));
     let has_runner = package.is_some();
@@ -25,10 +25,10 @@ pub(super) fn for_repo(repo: &Reader<'_>, title: &Title) -> (Fresh, bool) {
     let first = (!has_knowledge).then_some(KNOWLEDGE_ID);
     let stages = first.map(|_| knowledge_stage()).into_iter().chain([
         work_stage(title, &repo.display(&folder), &suite, first.as_slice()),
-        fix::verify_stage(&[WORK_ID], &suites),
-        fix::distill_stage(&[StageType::IntegrationVerify.as_str()]),
+        edit::verify_stage(&[WORK_ID], &suites),
+        edit::distill_stage(&[StageType::IntegrationVerify.as_str()]),
     ]);
-    (Fresh::List(stages.collect()), has_runner)
+    (NewValue::List(stages.collect()), has_runner)
 }
 
 /// The first package with tests. A workspace's top gives way to its first member.
@@ -40,39 +40,42 @@ fn first_package(packages: &Packages<'_>) -> Option<(PathBuf, Suite)> {
     Some(member.unwrap_or(top))
 }
 
-fn knowledge_stage() -> Fresh {
-    Fresh::Table(vec![
-        ("id", Fresh::text(KNOWLEDGE_ID)),
-        ("name", Fresh::text("Knowledge bootstrap")),
-        ("summary", Fresh::text("Starts the knowledge base that later stages read.")),
-        ("stage_type", Fresh::text(StageType::Knowledge.as_str())),
-        ("working_dir", Fresh::text(".")),
+fn knowledge_stage() -> NewValue {
+    NewValue::Table(vec![
+        ("id", NewValue::text(KNOWLEDGE_ID)),
+        ("name", NewValue::text("Knowledge bootstrap")),
+        ("summary", NewValue::text("Starts the knowledge base that later stages read.")),
+        ("stage_type", NewValue::text(StageType::Knowledge.as_str())),
+        ("working_dir", NewValue::text(".")),
         (
             "description",
-            Fresh::text("Record the repository's layout, entry points and conventions."),
+            NewValue::text("Record the repository's layout, entry points and conventions."),
         ),
-        ("files", Fresh::texts([format!("{KNOWLEDGE_FOLDER}/**")])),
+        ("files", NewValue::texts([format!("{KNOWLEDGE_FOLDER}/**")])),
     ])
 }
 
-fn work_stage(title: &Title, folder: &str, suite: &Suite, dependencies: &[&str]) -> Fresh {
+fn work_stage(title: &Title, folder: &str, suite: &Suite, dependencies: &[&str]) -> NewValue {
     let file = suite.test_file.replace('*', &title.identifier());
-    let contract = Fresh::Table(vec![
-        ("id", Fresh::text("main-behaviour")),
-        ("file", Fresh::text(&file)),
-        ("runner", Fresh::text(suite.runner.name())),
-        ("scenario", Fresh::text("Replace with what the test sets up and observes.")),
-        ("rejects", Fresh::text("Replace with the wrong implementation that the test must catch.")),
+    let contract = NewValue::Table(vec![
+        ("id", NewValue::text("main-behaviour")),
+        ("file", NewValue::text(&file)),
+        ("runner", NewValue::text(suite.runner.name())),
+        ("scenario", NewValue::text("Replace with what the test sets up and observes.")),
+        (
+            "rejects",
+            NewValue::text("Replace with the wrong implementation that the test must catch."),
+        ),
     ]);
-    Fresh::Table(vec![
-        ("id", Fresh::text(WORK_ID)),
-        ("name", Fresh::text(title.as_str())),
-        ("summary", Fresh::text("Replace with one sentence on what this stage delivers.")),
-        ("stage_type", Fresh::text(StageType::Standard.as_str())),
-        ("working_dir", Fresh::text(folder)),
-        ("description", Fresh::text("Replace with the brief for the stage's agent.")),
-        ("dependencies", Fresh::texts(dependencies)),
-        ("contracts", Fresh::List(vec![contract])),
-        ("acceptance", Fresh::texts([format!("test -s {file}")])),
+    NewValue::Table(vec![
+        ("id", NewValue::text(WORK_ID)),
+        ("name", NewValue::text(title.as_str())),
+        ("summary", NewValue::text("Replace with one sentence on what this stage delivers.")),
+        ("stage_type", NewValue::text(StageType::Standard.as_str())),
+        ("working_dir", NewValue::text(folder)),
+        ("description", NewValue::text("Replace with the brief for the stage's agent.")),
+        ("dependencies", NewValue::texts(dependencies)),
+        ("contracts", NewValue::List(vec![contract])),
+        ("acceptance", NewValue::texts([format!("test -s {file}")])),
     ])
 }

@@ -21,7 +21,7 @@ const CONFLICT_MARKERS: [&str; 4] = [CONFLICT_START, "||||||| ", "=======", ">>>
 pub struct SourceFile {
     path: PathBuf,
     text: String,
-    flaw: Option<Flaw>,
+    load_error: Option<LoadError>,
     line_starts: OnceLock<Vec<usize>>,
     /// How many characters start before each block.
     block_starts: OnceLock<Vec<usize>>,
@@ -29,7 +29,7 @@ pub struct SourceFile {
 
 /// Why loom would refuse a file before looking inside.
 #[derive(Clone, Debug)]
-pub(crate) enum Flaw {
+pub(crate) enum LoadError {
     /// The reason completes a sentence that starts with "the plan".
     Unreadable(String),
     TooLarge,
@@ -50,40 +50,46 @@ pub struct Position {
 impl SourceFile {
     /// Pairs `text` with the path it came from. The file need not exist.
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Arc<Self> {
-        Self::flawed(path.into(), text.into(), None)
+        Self::with_load_error(path.into(), text.into(), None)
     }
 
     /// A plan's bytes. If they are too many or not UTF-8, the plan's report says so.
     pub fn from_bytes(path: impl Into<PathBuf>, bytes: Vec<u8>) -> Arc<Self> {
         if bytes.len() > PLAN_SIZE_LIMIT {
-            return Self::flawed(path.into(), String::new(), Some(Flaw::TooLarge));
+            return Self::with_load_error(path.into(), String::new(), Some(LoadError::TooLarge));
         }
         // The mark stays in the text, so that offsets count the file's own bytes.
         let encoding = Encoding::for_bom(&bytes).map_or(UTF_8, |(encoding, _)| encoding);
         let (text, is_malformed) = encoding.decode_without_bom_handling(&bytes);
-        let flaw = if encoding == UTF_8 {
+        let load_error = if encoding == UTF_8 {
             let first = || Encoding::utf8_valid_up_to(&bytes);
             let replacement = |at| Span::new(at, at + char::REPLACEMENT_CHARACTER.len_utf8());
-            is_malformed.then(|| Flaw::InvalidUtf8(replacement(first())))
+            is_malformed.then(|| LoadError::InvalidUtf8(replacement(first())))
         } else {
-            Some(Flaw::Utf16)
+            Some(LoadError::Utf16)
         };
-        Self::flawed(path.into(), text.into_owned(), flaw)
+        Self::with_load_error(path.into(), text.into_owned(), load_error)
     }
 
-    pub(crate) fn flawed(path: PathBuf, text: String, flaw: Option<Flaw>) -> Arc<Self> {
+    pub(crate) fn with_load_error(
+        path: PathBuf,
+        text: String,
+        load_error: Option<LoadError>,
+    ) -> Arc<Self> {
         Arc::new(Self {
             path,
             text,
-            flaw,
+            load_error,
             line_starts: OnceLock::new(),
             block_starts: OnceLock::new(),
         })
     }
 
     /// Why loom would refuse the file as a plan before looking inside.
-    pub(crate) fn flaw(&self) -> Option<&Flaw> {
-        self.flaw.as_ref().or((self.text.len() > PLAN_SIZE_LIMIT).then_some(&Flaw::TooLarge))
+    pub(crate) fn load_error(&self) -> Option<&LoadError> {
+        self.load_error
+            .as_ref()
+            .or((self.text.len() > PLAN_SIZE_LIMIT).then_some(&LoadError::TooLarge))
     }
 
     /// Where the text came from.

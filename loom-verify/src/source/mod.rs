@@ -4,7 +4,7 @@ mod file;
 mod span;
 mod text;
 
-pub(crate) use file::{Flaw, PLAN_SIZE_LIMIT};
+pub(crate) use file::{LoadError, PLAN_SIZE_LIMIT};
 pub use file::{Place, Position, SourceFile};
 pub(crate) use span::Regions;
 pub use span::Span;

@@ -11,7 +11,7 @@ use crate::ide::{demand, hover};
 use crate::plan::schema::Shape;
 use crate::plan::{Stage, Str};
 use crate::repo::{Reader, Tracking};
-use crate::{Span, fix};
+use crate::{Span, edit};
 
 const MOST_FOLDERS: usize = 200;
 
@@ -34,7 +34,7 @@ impl Context<'_> {
 
     /// Quotes or escapes the text, as the scalar that it goes into demands.
     fn as_yaml(&self, choice: Completion, node: &Node) -> Option<Completion> {
-        let edit = fix::replace_within(&Str::of(node)?, self.probe.mark(), &choice.label)?;
+        let edit = edit::replace_within(&Str::of(node)?, self.probe.mark(), &choice.label)?;
         Some(Completion { text: edit.text, ..choice })
     }
 

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use super::typography::has_lookalike;
 use super::wrong_paths::doubled_prefix;
 use crate::analysis::{Absence, Analysis, Command, Worktree};
-use crate::fix::rewrite;
+use crate::edit::rewrite;
 use crate::plan::Stage;
 use crate::rules::draft::Draft;
 use crate::rules::{Example, Findings, Rule};

@@ -1,7 +1,7 @@
 //! Regular expressions that are invalid, or that mean something else.
 
 use crate::analysis::{Analysis, Command};
-use crate::fix::rewrite;
+use crate::edit::rewrite;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Arg;
 use crate::tools::{Dialect, Search, Searcher};

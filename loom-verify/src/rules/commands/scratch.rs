@@ -105,7 +105,7 @@ fn template_fix(command: &Command<'_>, options: &Options) -> Option<Fix> {
             it.place.text().contains("TMPDIR") || is_temporary(&it.text)
         });
     let title = format!("Make the folder under `{TEMPLATE_FOLDER}`");
-    Some(if stays_put { Fix::safe(title, [edit]) } else { Fix::changing_a_check(title, [edit]) })
+    Some(if stays_put { Fix::safe(title, [edit]) } else { Fix::unsafe_edits(title, [edit]) })
 }
 
 pub(super) const TMPDIR_OVERRIDE: Rule = Rule {

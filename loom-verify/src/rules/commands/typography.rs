@@ -97,5 +97,5 @@ fn retype(run: &Run<'_>, found: &[Lookalike]) -> Option<Fix> {
     let edits: Vec<Edit> =
         found.iter().map(|it| run.edit(it.span, it.meant)).collect::<Option<_>>()?;
     let are_apart = edits.array_windows().all(|[one, next]| one.span.end <= next.span.start);
-    are_apart.then(|| Fix::changing_a_check("Use plain quotes, dashes and spaces", edits))
+    are_apart.then(|| Fix::unsafe_edits("Use plain quotes, dashes and spaces", edits))
 }

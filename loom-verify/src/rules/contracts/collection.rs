@@ -4,7 +4,7 @@ use crate::plan::Str;
 use crate::rules::draft::Draft;
 use crate::rules::{Findings, Rule};
 use crate::tools::cargo::module_paths;
-use crate::{Severity, fix};
+use crate::{Severity, edit};
 
 const CRATE: &[(&str, &str)] =
     &[("Cargo.toml", "[package]\nname = \"shop\"\n"), ("src/lib.rs", "")];
@@ -53,5 +53,5 @@ fn report_name<'f>(test: &Str, module: &str, findings: &'f mut Findings) -> &'f 
     findings
         .add(test.span, format!("this selects no test: those in the file start with `{module}`"))
         .help(format!("write `{name}`"))
-        .unsafe_edit(format!("Change to `{name}`"), fix::rewrite(test, &name))
+        .unsafe_edit(format!("Change to `{name}`"), edit::rewrite(test, &name))
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{contracts, standard_stages, with_contract};
 use crate::analysis::Analysis;
-use crate::fix;
+use crate::edit;
 use crate::repo::paths;
 use crate::rules::schema::path_fault;
 use crate::rules::{Findings, Rule};
@@ -27,7 +27,7 @@ fn invalid_contract_id(analysis: &Analysis<'_>, findings: &mut Findings) {
         for id in stage.contracts.iter().flat_map(|contract| &contract.id) {
             if !is_well_formed(id) {
                 let slug = slug(id);
-                let edit = fix::rewrite(id, &slug).filter(|_| is_well_formed(&slug));
+                let edit = edit::rewrite(id, &slug).filter(|_| is_well_formed(&slug));
                 findings
                     .refuse(id.span, "this contract id is malformed")
                     .help("use lower-case letters, digits and dashes, and start with no dash")

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use super::{contracts, with_contract};
 use crate::analysis::Analysis;
-use crate::fix;
+use crate::edit;
 use crate::plan::Runner;
 use crate::rules::{Findings, Rule, grouped};
 use crate::tools::Packages;
@@ -30,7 +30,7 @@ fn unknown_runner(analysis: &Analysis<'_>, findings: &mut Findings) {
         match nearest(runner).or_else(|| nearest(&format!("{runner}-test"))) {
             Some(meant) => draft
                 .help(format!("did you mean `{meant}`?"))
-                .unsafe_edit(format!("Change to `{meant}`"), fix::rewrite(runner, meant)),
+                .unsafe_edit(format!("Change to `{meant}`"), edit::rewrite(runner, meant)),
             None => draft.help(format!("use one of {}", Runner::NAMES.join(", "))),
         };
     }

@@ -2,7 +2,7 @@ use super::masks::refused_mask;
 use super::reviews::alone;
 use crate::Fix;
 use crate::analysis::{Analysis, Run};
-use crate::fix::rewrite;
+use crate::edit::rewrite;
 use crate::plan::Str;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::{Loss, LossKind};
@@ -125,5 +125,5 @@ fn fix(command: &Str, loss: &Loss, run: &Run<'_>, analysis: &Analysis<'_>) -> Op
     };
     let can_fail =
         alone(&Text::decoded(&mended, command.place()), run, analysis).cannot_fail.is_none();
-    Some(Fix::changing_a_check(title, [rewrite(command, &mended).filter(|_| can_fail)?]))
+    Some(Fix::unsafe_edits(title, [rewrite(command, &mended).filter(|_| can_fail)?]))
 }

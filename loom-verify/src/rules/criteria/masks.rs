@@ -2,7 +2,7 @@ use super::blind::lost_answer;
 use super::reviews;
 use crate::Fix;
 use crate::analysis::{Analysis, Run};
-use crate::fix::replace_within;
+use crate::edit::replace_within;
 use crate::plan::{CheckKind, Str};
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Mask;
@@ -48,7 +48,7 @@ fn masked_exit_status(analysis: &Analysis<'_>, findings: &mut Findings) {
                 ),
             )
             .help("remove it, so that the check can fail")
-            .fix(removal.map(|edit| Fix::changing_a_check("remove the mask", [edit])));
+            .fix(removal.map(|edit| Fix::unsafe_edits("remove the mask", [edit])));
     }
 }
 

@@ -1,6 +1,6 @@
 use crate::Fix;
 use crate::analysis::{Analysis, Run};
-use crate::fix::{replace_within, rewrite};
+use crate::edit::{replace_within, rewrite};
 use crate::plan::Str;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::{BashForm, Bashism};
@@ -87,7 +87,7 @@ fn under_bash(string: &Str, run: &Run<'_>) -> Option<Fix> {
         return None;
     }
     let command = format!("bash -c {}", shlex::try_quote(string.trim()).ok()?);
-    Some(Fix::changing_a_check("run the command with `bash -c`", [rewrite(string, &command)?]))
+    Some(Fix::unsafe_edits("run the command with `bash -c`", [rewrite(string, &command)?]))
 }
 
 fn advice(form: BashForm) -> &'static str {

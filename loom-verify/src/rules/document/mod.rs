@@ -7,7 +7,7 @@ use super::{Example, Findings, Rule};
 use crate::Span;
 use crate::analysis::Analysis;
 use crate::document::Fault;
-use crate::source::{Flaw, PLAN_SIZE_LIMIT};
+use crate::source::{LoadError, PLAN_SIZE_LIMIT};
 
 pub(super) const RULES: &[Rule] =
     &[FILE_UNREADABLE, FILE_TOO_LARGE, METADATA_MISSING, YAML_INVALID];
@@ -27,14 +27,16 @@ const FILE_UNREADABLE: Rule = Rule {
 };
 
 fn file_unreadable(analysis: &Analysis<'_>, findings: &mut Findings) {
-    let (span, encoding) = match analysis.plan.file.flaw() {
-        Some(Flaw::Utf16) => (Span::default(), "the file is saved as UTF-16"),
-        Some(Flaw::InvalidUtf8(span)) => (*span, "this character is saved in another encoding"),
-        Some(Flaw::Unreadable(reason)) => {
+    let (span, encoding) = match analysis.plan.file.load_error() {
+        Some(LoadError::Utf16) => (Span::default(), "the file is saved as UTF-16"),
+        Some(LoadError::InvalidUtf8(span)) => {
+            (*span, "this character is saved in another encoding")
+        }
+        Some(LoadError::Unreadable(reason)) => {
             findings.add(Span::default(), format!("the plan {reason}"));
             return;
         }
-        Some(Flaw::TooLarge) | None => return,
+        Some(LoadError::TooLarge) | None => return,
     };
     findings
         .add(span, format!("{encoding}, and loom reads only UTF-8"))
@@ -52,7 +54,7 @@ const FILE_TOO_LARGE: Rule = Rule {
 };
 
 fn file_too_large(analysis: &Analysis<'_>, findings: &mut Findings) {
-    if matches!(analysis.plan.file.flaw(), Some(Flaw::TooLarge)) {
+    if matches!(analysis.plan.file.load_error(), Some(LoadError::TooLarge)) {
         let message = format!(
             "loom refuses a plan of more than {PLAN_SIZE_LIMIT} bytes, so it was not checked"
         );

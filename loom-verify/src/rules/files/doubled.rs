@@ -1,6 +1,6 @@
 use super::worker_table;
 use crate::analysis::Analysis;
-use crate::fix::{self, Fix};
+use crate::edit::{self, Fix};
 use crate::plan::{Stage, Str};
 use crate::repo::Entry;
 use crate::rules::{Example, Findings, Rule, grouped};
@@ -29,8 +29,8 @@ fn doubled_dir_in_path(analysis: &Analysis<'_>, findings: &mut Findings) {
         let doubled = paths.filter_map(|(field, path)| Some((field, path, inside(folder, path)?)));
         for paths in grouped(doubled, |(field, ..)| *field) {
             let (field, first, _) = paths[0];
-            let edits = paths.iter().filter_map(|(_, path, rest)| fix::rewrite(path, rest));
-            let fix = Fix::changing_a_check(format!("Remove `{folder}/` in `{field}`"), edits);
+            let edits = paths.iter().filter_map(|(_, path, rest)| edit::rewrite(path, rest));
+            let fix = Fix::unsafe_edits(format!("Remove `{folder}/` in `{field}`"), edits);
             report(findings, first.span, folder, Some(fix));
         }
         let rows = stage.description.iter().flat_map(|text: &Str| worker_table::rows(text));

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use super::{WEB_INSTALL, WEB_MANIFEST, WEB_PACKAGE, provision_steps};
 use crate::Severity;
 use crate::analysis::{Analysis, Run, Step};
-use crate::fix::{self, Fix};
+use crate::edit::{self, Fix};
 use crate::plan::Str;
 use crate::repo::{Entry, Reader, paths};
 use crate::rules::{Example, Findings, Rule};
@@ -72,7 +72,7 @@ fn provision_dir_missing(analysis: &Analysis<'_>, findings: &mut Findings) {
                 let draft = findings.add(written.span, blocked("is no folder of the repository"));
                 match meant {
                     Some(meant) => draft.help(format!("did you mean `{meant}`?")).fix(
-                        fix::rewrite(written, meant)
+                        edit::rewrite(written, meant)
                             .map(|edit| Fix::safe(format!("Run the entry in `{meant}`"), [edit])),
                     ),
                     None => draft.help("name a committed folder, from the repository's top"),
@@ -172,7 +172,7 @@ fn provision_not_idempotent(analysis: &Analysis<'_>, findings: &mut Findings) {
             draft.help(format!("commit a lockfile, and {advice}"));
         } else {
             let command = run.command.filter(|_| invocation.trail.is_empty());
-            let edit = command.and_then(|command| fix::replace_within(command, span, &text));
+            let edit = command.and_then(|command| edit::replace_within(command, span, &text));
             draft
                 .fix(edit.map(|edit| Fix::safe(format!("Freeze the install: {advice}"), [edit])))
                 .help(advice);

@@ -2,7 +2,7 @@
 
 use super::WEB_PACKAGE;
 use crate::analysis::{Analysis, Phase, Run};
-use crate::fix::{self, Fix};
+use crate::edit::{self, Fix};
 use crate::loom::hardening::{NPMRC_GUARD, Unhardened, sees_through, starts_with_guard};
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Invocation;
@@ -133,12 +133,8 @@ impl<'a> Suspect<'a> {
         let options: String = self.wanting.iter().flat_map(|option| [" ", option]).collect();
         let hardened = [&guard, before, &options, after].concat();
         let (title, edit) =
-            (format!("Provision with `{}`", hardened.trim()), fix::rewrite(command, &hardened)?);
-        Some(if is_confined {
-            Fix::safe(title, [edit])
-        } else {
-            Fix::changing_a_check(title, [edit])
-        })
+            (format!("Provision with `{}`", hardened.trim()), edit::rewrite(command, &hardened)?);
+        Some(if is_confined { Fix::safe(title, [edit]) } else { Fix::unsafe_edits(title, [edit]) })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::written;
 use crate::analysis::Analysis;
-use crate::fix::{self, Edit};
+use crate::edit::{self, Edit};
 use crate::plan::Sandbox;
 use crate::rules::{Example, Findings, Rule};
 use crate::{Severity, Span};
@@ -87,7 +87,7 @@ fn excluded_commands(analysis: &Analysis<'_>, findings: &mut Findings) {
             continue;
         };
         if !sandbox.excluded_commands.is_empty() {
-            let removal = fix::remove_entry(plan, &table.value, list.name());
+            let removal = edit::remove_entry(plan, &table.value, list.name());
             findings
                 .refuse(list.key.span, "these commands would run outside the sandbox")
                 .help(WHAT_TO_GRANT)

@@ -1,7 +1,7 @@
 //! The entries of a path list, wherever the list is written.
 
 use super::written;
-use crate::fix::{self, Edit};
+use crate::edit::{self, Edit};
 use crate::plan::{Filesystem, List, Plan, Stage, Str};
 use crate::rules::Findings;
 use crate::rules::draft::Draft;
@@ -33,6 +33,6 @@ impl Listed<'_> {
     }
 
     pub(super) fn removal(&self) -> Option<Edit> {
-        fix::remove_item(self.plan, self.list, self.path)
+        edit::remove_item(self.plan, self.list, self.path)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::written;
 use crate::analysis::Analysis;
-use crate::fix;
+use crate::edit;
 use crate::plan::{host_in, is_domain};
 use crate::rules::{Example, Findings, Rule};
 
@@ -26,7 +26,7 @@ fn invalid_domain(analysis: &Analysis<'_>, findings: &mut Findings) {
             match host_in(domain) {
                 Some(host) => draft
                     .help(format!("write only the host: `{host}`"))
-                    .safe_edit(format!("Allow `{host}`"), fix::rewrite(domain, host))
+                    .safe_edit(format!("Allow `{host}`"), edit::rewrite(domain, host))
                     // The whole host is more than one port or path of it.
                     .safe_only_if(domain.trim().trim_end_matches('/').ends_with(host)),
                 None => {

@@ -1,7 +1,7 @@
 //! The limits on a stage's checks.
 
 use crate::analysis::Analysis;
-use crate::fix::Edit;
+use crate::edit::Edit;
 use crate::plan::{List, Stage, Str};
 use crate::rules::{Example, Findings, Rule};
 

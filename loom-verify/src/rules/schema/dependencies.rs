@@ -1,7 +1,7 @@
 //! Stage ids, and the dependencies that name them.
 
 use crate::analysis::Analysis;
-use crate::fix;
+use crate::edit;
 use crate::plan::{Plan, Stage, Str, id_fault};
 use crate::rules::{Example, Findings, Rule};
 use crate::wording::{closest, is_sure_slip};
@@ -123,7 +123,7 @@ fn unknown_dependency(analysis: &Analysis<'_>, findings: &mut Findings) {
         match meant.filter(|meant| plan.stage(meant).is_some_and(is_possible)) {
             Some(meant) => draft
                 .help(format!("did you mean `{meant}`?"))
-                .safe_edit(format!("Rename `{id}` to `{meant}`"), fix::rewrite(id, meant))
+                .safe_edit(format!("Rename `{id}` to `{meant}`"), edit::rewrite(id, meant))
                 .safe_only_if(is_sure_slip(id, meant, ids)),
             None => draft.help("add that stage, or remove the dependency"),
         };

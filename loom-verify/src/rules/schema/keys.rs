@@ -2,7 +2,7 @@
 
 use crate::analysis::Analysis;
 use crate::document::{Entry, Node, Style, Value};
-use crate::fix::{self, Edit, Fix, Fresh};
+use crate::edit::{self, Edit, Fix, NewValue};
 use crate::plan::schema::{self, Key, Shape, Table, Violation};
 use crate::plan::{Plan, Str};
 use crate::rules::{Example, Findings, Rule};
@@ -46,7 +46,7 @@ fn unknown_key(analysis: &Analysis<'_>, findings: &mut Findings) {
 }
 
 fn rename(entry: &Entry, name: &str) -> Option<Fix> {
-    let edit = fix::rewrite(&Str::of(&entry.key)?, name)?;
+    let edit = edit::rewrite(&Str::of(&entry.key)?, name)?;
     Some(Fix::safe(format!("Rename `{}` to `{name}`", entry.name()), [edit]))
 }
 
@@ -61,14 +61,14 @@ fn move_truths(plan: &Plan, table: &Table, entry: &Entry) -> Option<Fix> {
         return None;
     }
     if entry.value.items().is_empty() {
-        let removal = fix::remove_entry(plan, &stage.node, name)?;
+        let removal = edit::remove_entry(plan, &stage.node, name)?;
         return Some(Fix::safe(format!("Remove the empty `{name}`"), [removal]));
     }
     let edits = match &stage.acceptance.entry {
-        Some(acceptance) => fix::merge_lists(plan, &stage.node, entry, acceptance)?,
+        Some(acceptance) => edit::merge_lists(plan, &stage.node, entry, acceptance)?,
         None => rename(entry, "acceptance")?.edits,
     };
-    Some(Fix::changing_a_check(format!("Move `{name}` to `acceptance`"), edits))
+    Some(Fix::unsafe_edits(format!("Move `{name}` to `acceptance`"), edits))
 }
 
 /// YAML reads `id:api` and `-make` as text, where a table or a list of this shape was meant.
@@ -146,12 +146,12 @@ fn missing_key(analysis: &Analysis<'_>, findings: &mut Findings) {
 
 fn add_natural_value(plan: &Plan, table: &Node, key: &Key) -> Option<Fix> {
     let (value, shown) = match key.name {
-        "working_dir" => (Fresh::text("."), "."),
-        "version" => (Fresh::Token("2".into()), "2"),
+        "working_dir" => (NewValue::text("."), "."),
+        "version" => (NewValue::Token("2".into()), "2"),
         _ => return None,
     };
-    let edit = fix::add_entry(plan, table, key.name, &value)?;
-    Some(Fix::changing_a_check(format!("Add `{}: {shown}`", key.name), [edit]))
+    let edit = edit::add_entry(plan, table, key.name, &value)?;
+    Some(Fix::unsafe_edits(format!("Add `{}: {shown}`", key.name), [edit]))
 }
 
 pub(super) const INVALID_VALUE: Rule = Rule {

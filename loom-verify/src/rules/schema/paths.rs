@@ -1,7 +1,7 @@
 //! Paths that leave the folder that they start from.
 
 use crate::analysis::Analysis;
-use crate::fix;
+use crate::edit;
 use crate::plan::{Stage, Str};
 use crate::rules::{Example, Findings, Rule};
 
@@ -62,7 +62,7 @@ fn invalid_provision_entry(analysis: &Analysis<'_>, findings: &mut Findings) {
             findings
                 .refuse(blank.span, "`working_dir` is blank")
                 .help("write `.` for the top folder")
-                .safe_edit("Change to `.`", fix::rewrite(blank, "."));
+                .safe_edit("Change to `.`", edit::rewrite(blank, "."));
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::analysis::Analysis;
 use crate::document::Value;
-use crate::fix::{self, Edit};
+use crate::edit::{self, Edit};
 use crate::plan::{List, Plan, Str};
 use crate::rules::{Example, Findings, Rule};
 
@@ -46,7 +46,7 @@ pub(super) const EMPTY_STAGE_NAME: Rule = Rule {
 fn empty_stage_name(analysis: &Analysis<'_>, findings: &mut Findings) {
     for stage in &analysis.plan.stages {
         if let Some(name) = stage.name.as_ref().filter(|name| name.is_empty()) {
-            let edit = stage.id.as_ref().and_then(|id| fix::rewrite(name, id));
+            let edit = stage.id.as_ref().and_then(|id| edit::rewrite(name, id));
             findings
                 .refuse(name.span, "the stage's name is empty")
                 .help("give it a title")
@@ -72,7 +72,7 @@ fn invalid_implementers(analysis: &Analysis<'_>, findings: &mut Findings) {
         refuse_blanks_and_repeats(plan, &stage.implementers, findings);
         let emptied = stage.implementers.key().filter(|_| is_written_empty(&stage.implementers));
         if let Some(key) = emptied {
-            let removal = fix::remove_entry(plan, &stage.node, "implementers");
+            let removal = edit::remove_entry(plan, &stage.node, "implementers");
             findings
                 .refuse(key, "`implementers` is empty")
                 .help("leave the key out to get `[claude]`")
@@ -155,7 +155,7 @@ fn refuse_blanks_and_repeats(plan: &Plan, list: &List<Str>, findings: &mut Findi
         findings
             .refuse(name.span, format!("this name is {fault}"))
             .help("remove it")
-            .safe_edit("Remove the name", fix::remove_item(plan, list, name));
+            .safe_edit("Remove the name", edit::remove_item(plan, list, name));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::analysis::Analysis;
 use crate::document::Entry;
-use crate::fix::{self, Edit};
+use crate::edit::{self, Edit};
 use crate::plan::Plan;
 use crate::plan::schema::{self, Table, Violation};
 use crate::rules::{Example, Findings, Rule, grouped};
@@ -80,7 +80,7 @@ fn retired_context_budget(analysis: &Analysis<'_>, findings: &mut Findings) {
         if is_context_budget(table, entry) && !entry.value.is_null() {
             let stage = plan.stage_at(entry.key.span.start);
             let removal =
-                stage.and_then(|stage| fix::remove_entry(plan, &stage.node, entry.name()));
+                stage.and_then(|stage| edit::remove_entry(plan, &stage.node, entry.name()));
             findings
                 .refuse(entry.key.span, "`context_budget` is retired")
                 .help(table.advice_on_retired(entry.name()).unwrap_or_default())

@@ -1,7 +1,7 @@
 //! Knowledge stages that a plan lacks, or has by accident.
 
 use crate::analysis::Analysis;
-use crate::fix::{self, Fresh};
+use crate::edit::{self, NewValue};
 use crate::plan::{KNOWLEDGE_FOLDER, Stage, StageType, Str};
 use crate::rules::{Example, Findings, Rule};
 
@@ -34,7 +34,7 @@ fn stage_type_guessed(analysis: &Analysis<'_>, findings: &mut Findings) {
         let Some(cause) = names.find(|it| it.to_lowercase().contains("knowledge")) else {
             continue;
         };
-        let edit = fix::add_entry(plan, &stage.node, "stage_type", &Fresh::text("standard"));
+        let edit = edit::add_entry(plan, &stage.node, "stage_type", &NewValue::text("standard"));
         findings
             .add(cause.span, "loom reads `knowledge` here, and runs the stage in the main checkout")
             .help("write `stage_type: standard`, or `knowledge` if that is meant")

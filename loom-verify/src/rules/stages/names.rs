@@ -1,7 +1,7 @@
 //! Names that loom changes or takes for itself during a run.
 
 use crate::analysis::Analysis;
-use crate::fix::{self, Fix};
+use crate::edit::{self, Fix};
 use crate::plan::{Plan, Stage, Str};
 use crate::rules::{Example, Findings, Rule};
 use crate::source::Span;
@@ -66,7 +66,7 @@ fn description_names_plan(analysis: &Analysis<'_>, findings: &mut Findings) {
     let Some(&(_, _, first)) = mentions.first() else { return };
     let glob = format!("*{name}");
     let edits =
-        mentions.iter().filter_map(|(_, text, span)| fix::replace_within(text, *span, &glob));
+        mentions.iter().filter_map(|(_, text, span)| edit::replace_within(text, *span, &glob));
     findings
         .add(first, "loom renames this file when the run starts, so the agent will not find it")
         .stages(mentions.iter().map(|(stage, ..)| *stage))

@@ -1,7 +1,7 @@
 //! Where the closing stages stand among the others, and the edits that put them last.
 
 use crate::analysis::Analysis;
-use crate::fix::{self, Edit, Fix, Fresh};
+use crate::edit::{self, Edit, Fix, NewValue};
 use crate::plan::{Plan, Stage, StageType};
 use crate::tools::Packages;
 use crate::wording::all_of;
@@ -35,9 +35,9 @@ pub(super) fn add_closing_stages(analysis: &Analysis<'_>, needs_verify: bool) ->
     let last = last_of(plan, &plan.stages.iter().collect::<Vec<_>>());
     let (kinds, stages) = if needs_verify {
         let verify = verify_stage(analysis, &last)?;
-        (&[VERIFY, DISTILL][..], vec![verify, fix::distill_stage(&[VERIFY.as_str()])])
+        (&[VERIFY, DISTILL][..], vec![verify, edit::distill_stage(&[VERIFY.as_str()])])
     } else {
-        (&[DISTILL][..], vec![fix::distill_stage(&last)])
+        (&[DISTILL][..], vec![edit::distill_stage(&last)])
     };
     add_stages(plan, kinds, stages, Vec::new())
 }
@@ -69,27 +69,27 @@ fn last_of<'a>(plan: &Plan, stages: &[&'a Stage]) -> Vec<&'a str> {
     stages.iter().filter(|stage| !is_awaited[stage.index]).map(|it| it.label.as_str()).collect()
 }
 
-fn verify_stage(analysis: &Analysis<'_>, dependencies: &[&str]) -> Option<Fresh> {
+fn verify_stage(analysis: &Analysis<'_>, dependencies: &[&str]) -> Option<NewValue> {
     let suites = Packages::of(analysis.repo).full_suites();
-    (!suites.is_empty()).then(|| fix::verify_stage(dependencies, &suites))
+    (!suites.is_empty()).then(|| edit::verify_stage(dependencies, &suites))
 }
 
 fn add_stages(
     plan: &Plan,
     kinds: &[StageType],
-    stages: Vec<Fresh>,
+    stages: Vec<NewValue>,
     mut edits: Vec<Edit>,
 ) -> Option<Fix> {
     let ids = || kinds.iter().map(|kind| kind.as_str());
     if !is_settled(plan) || ids().any(|id| plan.stage(id).is_some()) {
         return None;
     }
-    edits.extend(fix::extend_list(plan, &plan.stages.entry.as_ref()?.value, &[], stages)?);
+    edits.extend(edit::extend_list(plan, &plan.stages.entry.as_ref()?.value, &[], stages)?);
     // The criteria of an integration-verify stage are a guess, and run the project's code.
     Some(Fix::safe(format!("Add {}", all_of(ids())), edits).safe_only_if(!kinds.contains(&VERIFY)))
 }
 
 fn add_dependencies(plan: &Plan, stage: &Stage, ids: &[&str]) -> Option<Vec<Edit>> {
-    let ids = ids.iter().copied().map(Fresh::text).collect();
-    fix::extend_list(plan, &stage.node, &["dependencies"], ids)
+    let ids = ids.iter().copied().map(NewValue::text).collect();
+    edit::extend_list(plan, &stage.node, &["dependencies"], ids)
 }

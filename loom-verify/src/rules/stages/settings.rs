@@ -1,7 +1,7 @@
 //! Settings that do not suit a stage's type, or that it lacks.
 
 use crate::analysis::Analysis;
-use crate::fix::Edit;
+use crate::edit::Edit;
 use crate::plan::StageType;
 use crate::rules::{Example, Findings, Rule};
 

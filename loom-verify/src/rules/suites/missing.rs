@@ -2,7 +2,7 @@ use super::extent::takes_in_all;
 use super::hidden::may_hide_a_suite;
 use super::{FoundRun, criteria, suites};
 use crate::analysis::Analysis;
-use crate::fix::{Fresh, extend_list};
+use crate::edit::{NewValue, extend_list};
 use crate::plan::{Stage, StageType};
 use crate::rules::{Example, Findings, Rule};
 use crate::tools::{Coverage, Packages};
@@ -74,6 +74,6 @@ fn add_suite(stage: &Stage, analysis: &Analysis<'_>) -> Option<Fix> {
     let (packages, folder) = (Packages::of(analysis.repo), analysis.folder_of(stage));
     let command = packages.suite_in(&folder)?.command;
     let edits =
-        extend_list(analysis.plan, &stage.node, &["acceptance"], vec![Fresh::text(&command)])?;
-    Some(Fix::changing_a_check(format!("Add `{command}`"), edits))
+        extend_list(analysis.plan, &stage.node, &["acceptance"], vec![NewValue::text(&command)])?;
+    Some(Fix::unsafe_edits(format!("Add `{command}`"), edits))
 }

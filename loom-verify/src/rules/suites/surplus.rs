@@ -6,7 +6,7 @@ use std::path::Path;
 use super::{FoundRun, criteria, suites};
 use crate::Edit;
 use crate::analysis::Analysis;
-use crate::fix::remove_item;
+use crate::edit::remove_item;
 use crate::plan::{Check, Runner, Stage, StageType};
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Environment;

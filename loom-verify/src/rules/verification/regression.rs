@@ -1,7 +1,7 @@
 //! A bug fix, and the test that pins it.
 
 use crate::analysis::Analysis;
-use crate::fix::{self, Edit, Fresh};
+use crate::edit::{self, Edit, NewValue};
 use crate::rules::{Example, Findings, Rule};
 
 const PINNED: Example = Example::stage(
@@ -31,9 +31,12 @@ fn bug_fix_mismatch(analysis: &Analysis<'_>, findings: &mut Findings) {
             (None, Some(test)) => {
                 let edit = match stage.bug_fix {
                     Some(flag) => Some(Edit::replace(flag.span, "true")),
-                    None => {
-                        fix::add_entry(plan, &stage.node, "bug_fix", &Fresh::Token("true".into()))
-                    }
+                    None => edit::add_entry(
+                        plan,
+                        &stage.node,
+                        "bug_fix",
+                        &NewValue::Token("true".into()),
+                    ),
                 };
                 findings
                     .refuse(test.key, "the stage has a regression test but is no bug fix")

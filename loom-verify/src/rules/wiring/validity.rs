@@ -2,7 +2,7 @@
 
 use super::{pattern, patterns};
 use crate::analysis::Analysis;
-use crate::fix;
+use crate::edit;
 use crate::rules::{Example, Findings, Rule};
 
 const LONGEST_PATTERN: usize = 500;
@@ -36,7 +36,7 @@ fn invalid_wiring(analysis: &Analysis<'_>, findings: &mut Findings) {
                 .help("put a backslash in front of each character that stands for itself")
                 .unsafe_edit(
                     "Match it as plain text",
-                    escaped.and_then(|it| fix::rewrite(text, &it)),
+                    escaped.and_then(|it| edit::rewrite(text, &it)),
                 );
         }
     }

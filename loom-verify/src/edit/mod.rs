@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 pub(crate) use closing::{distill_stage, provision_entry, verify_stage};
 pub(crate) use collection::{add_entry, extend_list, merge_lists, remove_entry, remove_item};
-pub(crate) use render::{Fresh, document};
+pub(crate) use render::{NewValue, document};
 pub(crate) use scalar::{replace_within, rewrite};
 
 use crate::plan::Plan;
@@ -59,7 +59,7 @@ impl Fix {
         Self { title: title.into(), safety: Safety::Safe, edits }
     }
 
-    pub(crate) fn changing_a_check(
+    pub(crate) fn unsafe_edits(
         title: impl Into<String>,
         edits: impl IntoIterator<Item = Edit>,
     ) -> Self {
@@ -74,7 +74,7 @@ impl Fix {
     /// The fix as far as `plan` lets it be offered, whichever rule made it.
     pub(crate) fn vetted(self, plan: &Plan) -> Option<Self> {
         // Text that was misread or skipped could be lost, or be written a second time.
-        let was_read = plan.file.flaw().is_none() && plan.document.yaml.faults.is_empty();
+        let was_read = plan.file.load_error().is_none() && plan.document.yaml.faults.is_empty();
         let is_shared =
             |edit: &Edit| plan.shared.contain(edit.target) || plan.shared.overlap(edit.span);
         let is_sure = !self.edits.iter().any(|edit| plan.guessed.contain(edit.target));

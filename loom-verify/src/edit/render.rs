@@ -8,15 +8,15 @@ const USUAL_INDENT: usize = 2;
 
 /// A value to add to a plan.
 #[derive(Clone, Debug)]
-pub(crate) enum Fresh {
+pub(crate) enum NewValue {
     Text(String),
     /// A boolean or a number, written as it is.
     Token(String),
-    List(Vec<Fresh>),
-    Table(Vec<(&'static str, Fresh)>),
+    List(Vec<NewValue>),
+    Table(Vec<(&'static str, NewValue)>),
 }
 
-impl Fresh {
+impl NewValue {
     pub(crate) fn text(text: impl Into<String>) -> Self {
         Self::Text(text.into())
     }
@@ -28,7 +28,7 @@ impl Fresh {
 
 /// The layout that new text copies.
 #[derive(Clone, Copy)]
-pub(super) struct Habits {
+pub(super) struct Formatting {
     pub(super) newline: &'static str,
     /// From a key to the keys of its table.
     table_indent: usize,
@@ -37,7 +37,7 @@ pub(super) struct Habits {
     pub(super) quotes: Style,
 }
 
-impl Habits {
+impl Formatting {
     pub(super) fn of(plan: &Plan) -> Self {
         let file = &*plan.file;
         let is_crlf = file.slice(file.line_at(plan.span().start)).ends_with("\r\n");
@@ -67,39 +67,39 @@ impl Habits {
     }
 
     /// What follows the colon of a key that stands at `column`.
-    pub(super) fn after_colon(self, value: &Fresh, column: usize) -> String {
+    pub(super) fn after_colon(self, value: &NewValue, column: usize) -> String {
         match value {
-            Fresh::Table(entries) if !entries.is_empty() => {
+            NewValue::Table(entries) if !entries.is_empty() => {
                 let column = column + self.table_indent;
                 self.line(column) + &self.entries(entries, column)
             }
-            Fresh::List(items) if !items.is_empty() => {
+            NewValue::List(items) if !items.is_empty() => {
                 let column = column + self.list_indent;
                 items.iter().map(|item| self.line(column) + &self.item(item, column)).collect()
             }
-            Fresh::Text(text) => format!(" {}", scalar(text, self.quotes, false)),
+            NewValue::Text(text) => format!(" {}", scalar(text, self.quotes, false)),
             _ => format!(" {}", self.flow(value)),
         }
     }
 
     /// An item of a block list, from its dash at `column`.
-    pub(super) fn item(self, value: &Fresh, column: usize) -> String {
+    pub(super) fn item(self, value: &NewValue, column: usize) -> String {
         match value {
-            Fresh::Table(entries) => format!("- {}", self.entries(entries, column + "- ".len())),
-            Fresh::Text(text) => format!("- {}", scalar(text, self.quotes, false)),
+            NewValue::Table(entries) => format!("- {}", self.entries(entries, column + "- ".len())),
+            NewValue::Text(text) => format!("- {}", scalar(text, self.quotes, false)),
             _ => format!("- {}", self.flow(value)),
         }
     }
 
-    pub(super) fn flow(self, value: &Fresh) -> String {
+    pub(super) fn flow(self, value: &NewValue) -> String {
         let joined = |parts: Vec<String>| parts.join(", ");
         match value {
-            Fresh::Text(text) => scalar(text, self.quotes, true),
-            Fresh::Token(token) => token.clone(),
-            Fresh::List(items) => {
+            NewValue::Text(text) => scalar(text, self.quotes, true),
+            NewValue::Token(token) => token.clone(),
+            NewValue::List(items) => {
                 format!("[{}]", joined(items.iter().map(|item| self.flow(item)).collect()))
             }
-            Fresh::Table(entries) => {
+            NewValue::Table(entries) => {
                 let entries =
                     entries.iter().map(|(key, value)| format!("{key}: {}", self.flow(value)));
                 format!("{{{}}}", joined(entries.collect()))
@@ -107,7 +107,7 @@ impl Habits {
         }
     }
 
-    fn entries(self, entries: &[(&str, Fresh)], column: usize) -> String {
+    fn entries(self, entries: &[(&str, NewValue)], column: usize) -> String {
         let lines =
             entries.iter().map(|(key, value)| format!("{key}:{}", self.after_colon(value, column)));
         lines.collect::<Vec<String>>().join(&self.line(column))
@@ -115,10 +115,10 @@ impl Habits {
 }
 
 /// A YAML document of one key, in the usual layout.
-pub(crate) fn document(key: &str, value: &Fresh) -> String {
+pub(crate) fn document(key: &str, value: &NewValue) -> String {
     let (table_indent, list_indent) = (USUAL_INDENT, USUAL_INDENT);
-    let habits = Habits { newline: "\n", table_indent, list_indent, quotes: Style::Plain };
-    format!("{key}:{}\n", habits.after_colon(value, 0))
+    let formatting = Formatting { newline: "\n", table_indent, list_indent, quotes: Style::Plain };
+    format!("{key}:{}\n", formatting.after_colon(value, 0))
 }
 
 /// `text` on one line, in the preferred style if that can hold it.

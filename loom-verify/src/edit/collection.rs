@@ -1,7 +1,7 @@
 //! Edits to tables and lists. Comments stay, and a function gives nothing where it sees no sound edit.
 
-use super::render::{Habits, column, dash_column};
-use super::{Edit, Fresh};
+use super::render::{Formatting, column, dash_column};
+use super::{Edit, NewValue};
 use crate::document::{Entry, Layout, Node, Value};
 use crate::plan::{List, Plan, Str};
 use crate::source::{SourceFile, Span};
@@ -14,7 +14,7 @@ pub(crate) fn extend_list(
     plan: &Plan,
     table: &Node,
     path: &[&'static str],
-    items: Vec<Fresh>,
+    items: Vec<NewValue>,
 ) -> Option<Vec<Edit>> {
     let Some((&key, deeper)) = path.split_first() else {
         let edits = append(plan, table, items)?;
@@ -25,35 +25,38 @@ pub(crate) fn extend_list(
         None => {
             let nested = deeper
                 .iter()
-                .rfold(Fresh::List(items), |inner, key| Fresh::Table(vec![(key, inner)]));
+                .rfold(NewValue::List(items), |inner, key| NewValue::Table(vec![(key, inner)]));
             Some(vec![add_entry(plan, table, key, &nested)?])
         }
     }
 }
 
 /// Gives `table` a key that it lacks, or that has no value yet.
-pub(crate) fn add_entry(plan: &Plan, table: &Node, key: &str, value: &Fresh) -> Option<Edit> {
+pub(crate) fn add_entry(plan: &Plan, table: &Node, key: &str, value: &NewValue) -> Option<Edit> {
     let Value::Table(entries, layout) = &*table.value else { return None };
     let written = plan.entry_in(table, key);
     if plan.is_damaged(table.span) && written.is_some() {
         return None;
     }
-    let (file, habits) = (&*plan.file, Habits::of(plan));
+    let (file, formatting) = (&*plan.file, Formatting::of(plan));
     // Entries that came through a merge key are written elsewhere.
     let is_own = |entry: &&Entry| table.span.contains(entry.key.span);
     if let Some(entry) = written.filter(is_own) {
-        return Some(fill(file, habits, entry, *layout, value)?.changing(entry.value.written()));
+        return Some(
+            fill(file, formatting, entry, *layout, value)?.changing(entry.value.written()),
+        );
     }
     let own = || entries.iter().filter(is_own);
     let edit = if *layout == Layout::Flow {
-        let text = format!("{key}: {}", habits.flow(value));
+        let text = format!("{key}: {}", formatting.flow(value));
         match own().next_back() {
             Some(last) => Edit::insert(last.span().end, format!(", {text}")),
             None => entries.is_empty().then(|| Edit::insert(table.span.start + 1, text))?,
         }
     } else {
         let column = column(file, own().next()?.key.written().start);
-        let text = format!("{}{key}:{}", habits.line(column), habits.after_colon(value, column));
+        let text =
+            format!("{}{key}:{}", formatting.line(column), formatting.after_colon(value, column));
         let above_last = own().zip(own().skip(1)).find(|(_, next)| next.name() == LAST_KEY);
         let end = above_last.map_or(table.span.end, |(previous, _)| previous.span().end);
         Edit::insert(after_inner_comments(file, end, column), text)
@@ -75,13 +78,13 @@ pub(crate) fn merge_lists(
         let (key_line, last_line) =
             (file.line_at(from.key.span.start), file.line_at(from.span().end));
         let [old, new] = [from, into].map(|it| dash_column(file, it.value.span.start));
-        let (old, habits) = (" ".repeat(old?), Habits::of(plan));
+        let (old, formatting) = (" ".repeat(old?), Formatting::of(plan));
         let beside_key = file.slice(Span::new(from.key.span.end, key_line.end));
         let beside_key = beside_key.find('#').map(|at| beside_key[at..].trim_end());
         let lines = file.slice(Span::new(key_line.end, last_line.end)).lines();
         let moved = beside_key.into_iter().chain(lines).map(|line| {
             let line = line.strip_prefix(&old).unwrap_or(line.trim_start());
-            Some(habits.line(if line.is_empty() { 0 } else { new? }) + line)
+            Some(formatting.line(if line.is_empty() { 0 } else { new? }) + line)
         });
         let moved = Edit::append(line_end(file, into.span().end), moved.collect::<Option<_>>()?);
         let removal = Edit::replace(key_line.cover(last_line), "");
@@ -93,8 +96,10 @@ pub(crate) fn merge_lists(
         return None;
     }
     let item = |node: &Node| match &*node.value {
-        Value::Table(_, Layout::Flow) => Some(Fresh::Token(file.slice(node.written()).to_owned())),
-        _ => node.as_str().filter(|_| node.tag.is_none()).map(Fresh::text),
+        Value::Table(_, Layout::Flow) => {
+            Some(NewValue::Token(file.slice(node.written()).to_owned()))
+        }
+        _ => node.as_str().filter(|_| node.tag.is_none()).map(NewValue::text),
     };
     let items = from.value.items().iter().map(item).collect::<Option<_>>()?;
     let mut edits = extend_list(plan, &into.value, &[], items)?;
@@ -156,40 +161,41 @@ fn from_block(file: &SourceFile, span: Span, lead: &str) -> Option<Edit> {
 
 fn fill(
     file: &SourceFile,
-    habits: Habits,
+    formatting: Formatting,
     entry: &Entry,
     layout: Layout,
-    value: &Fresh,
+    value: &NewValue,
 ) -> Option<Edit> {
     let null = entry.value.written();
     if !entry.value.is_null() {
         None
     } else if null.len() > 0 {
-        Some(Edit::replace(null, habits.flow(value)))
-    } else if layout == Layout::Flow || matches!(value, Fresh::Text(_) | Fresh::Token(_)) {
-        Some(Edit::insert(null.start, format!(" {}", habits.flow(value))))
+        Some(Edit::replace(null, formatting.flow(value)))
+    } else if layout == Layout::Flow || matches!(value, NewValue::Text(_) | NewValue::Token(_)) {
+        Some(Edit::insert(null.start, format!(" {}", formatting.flow(value))))
     } else {
-        let text = habits.after_colon(value, column(file, entry.key.span.start));
+        let text = formatting.after_colon(value, column(file, entry.key.span.start));
         Some(Edit::insert(line_end(file, null.start), text))
     }
 }
 
-fn append(plan: &Plan, list: &Node, mut items: Vec<Fresh>) -> Option<Vec<Edit>> {
+fn append(plan: &Plan, list: &Node, mut items: Vec<NewValue>) -> Option<Vec<Edit>> {
     let Value::List(existing, layout) = &*list.value else { return None };
     let is_listed = |text: &str| existing.iter().any(|it| it.as_str() == Some(text));
-    items.retain(|item| !matches!(item, Fresh::Text(text) if is_listed(text)));
-    let (file, mut habits) = (&*plan.file, Habits::of(plan));
+    items.retain(|item| !matches!(item, NewValue::Text(text) if is_listed(text)));
+    let (file, mut formatting) = (&*plan.file, Formatting::of(plan));
     let Some(last) = existing.last() else {
-        let items: Vec<String> = items.iter().map(|item| habits.flow(item)).collect();
+        let items: Vec<String> = items.iter().map(|item| formatting.flow(item)).collect();
         return Some(vec![Edit::insert(list.span.start + 1, items.join(", "))]);
     };
     let model = last.entries().last().map_or(last, |entry| &entry.value);
-    habits.quotes = model.scalar().map_or(habits.quotes, |scalar| scalar.style);
+    formatting.quotes = model.scalar().map_or(formatting.quotes, |scalar| scalar.style);
 
     let last = last.written();
     let edits: Vec<Edit> = if *layout == Layout::Flow {
         let before = file.slice(Span::new(file.line_at(last.start).start, last.start));
-        let gap = if before.trim().is_empty() { habits.line(before.len()) } else { " ".to_owned() };
+        let gap =
+            if before.trim().is_empty() { formatting.line(before.len()) } else { " ".to_owned() };
         let end = line_end(file, last.end);
         let after = file.slice(Span::new(last.end, end)).trim_start();
         if before.trim().is_empty() && after.trim_start_matches([',', ' ']).starts_with('#') {
@@ -199,19 +205,20 @@ fn append(plan: &Plan, list: &Node, mut items: Vec<Fresh>) -> Option<Vec<Edit>> 
             let (lead, trail) = if closes_below { (", ", "") } else { ("", ",") };
             let lacks_comma = !closes_below && !after.starts_with(',');
             let comma = lacks_comma.then(|| Edit::append(last.end, ",".to_owned()));
-            let line = |item| Edit::append(end, format!("{gap}{lead}{}{trail}", habits.flow(item)));
+            let line =
+                |item| Edit::append(end, format!("{gap}{lead}{}{trail}", formatting.flow(item)));
             comma.into_iter().chain(items.iter().map(line)).collect()
         } else {
             items
                 .iter()
-                .map(|item| Edit::append(last.end, format!(",{gap}{}", habits.flow(item))))
+                .map(|item| Edit::append(last.end, format!(",{gap}{}", formatting.flow(item))))
                 .collect()
         }
     } else {
         let (column, end) = (dash_column(file, list.span.start)?, line_end(file, last.end));
         items
             .iter()
-            .map(|item| Edit::append(end, habits.line(column) + &habits.item(item, column)))
+            .map(|item| Edit::append(end, formatting.line(column) + &formatting.item(item, column)))
             .collect()
     };
     Some(edits)

@@ -12,7 +12,7 @@ fn edited(yaml: &str, edits: impl Fn(&Plan) -> Option<Vec<Edit>>) -> String {
 }
 
 fn with_hosts(yaml: &str) -> String {
-    let hosts = vec![Fresh::text("a.test"), Fresh::text("b.test")];
+    let hosts = vec![NewValue::text("a.test"), NewValue::text("b.test")];
     edited(yaml, |plan| extend_list(plan, &plan.entry.as_ref()?.value, &DOMAINS, hosts.clone()))
 }
 
