@@ -53,6 +53,21 @@ fn only_a_schema_error_empties_the_levels() {
 }
 
 #[test]
+fn an_error_of_the_whole_plan_is_reported_once_and_under_no_stage() {
+    let repo = two_stages("api");
+    repo.write(CONFIG, "select = ['hooks', 'dependency-cycle']");
+    repo.write(".git/hooks/pre-commit", "#!/bin/sh\ncurl -f https://example.com\n");
+    let errors = verify(&repo, &["--json"]).exits(1).json()["errors"].take();
+    assert_eq!((errors.as_array().unwrap().len(), &errors[0]["stage_id"]), (1, &Value::Null));
+    assert!(errors[0]["message"].as_str().unwrap().contains("it affects `web` and `api`"));
+
+    fs::remove_file(repo.path(".git/hooks/pre-commit")).unwrap();
+    repo.write(PLAN, repo.read(PLAN).replace("name: API", "name: API, dependencies: [web]"));
+    let errors = verify(&repo, &["--json"]).exits(1).json()["errors"].take();
+    assert_eq!((errors.as_array().unwrap().len(), &errors[0]["stage_id"]), (1, &Value::Null));
+}
+
+#[test]
 fn a_load_failure_is_one_error_and_nothing_else() {
     let repo = Sandbox::repo(&[(PLAN, &markdown("loom: {verson: 2, stages: 3}"))]);
     let verdict = verify(&repo, &["--json"]).exits(1).json();

@@ -25,6 +25,10 @@ const KNOWLEDGE: &[&str] = &["no-knowledge-stage"];
 const SANDBOX: &[&str] = &["redundant-state-deny", "ignored-knowledge-deny"];
 const BASELINE: &[&str] = &["already-green", "operand-untracked"];
 
+/// loom files these under no stage, even when their cause is written in one.
+const PLAN_WIDE: &[&str] =
+    &["duplicate-stage-id", "dependency-cycle", "distill-count", "input-invalid", "input-missing"];
+
 /// A pass whose errors cut loom's verification short.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pass {
@@ -75,6 +79,10 @@ impl Bucket {
     }
 }
 
+pub(super) fn is_plan_wide(finding: &Finding) -> bool {
+    finding.enclosing_stage.is_none() || PLAN_WIDE.contains(&finding.rule.id())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -82,7 +90,7 @@ mod tests {
 
     #[test]
     fn every_listed_rule_exists() {
-        let listed = [LOAD, SCHEMA, NOTES, KNOWLEDGE, SANDBOX, BASELINE].concat();
+        let listed = [LOAD, SCHEMA, NOTES, KNOWLEDGE, SANDBOX, BASELINE, PLAN_WIDE].concat();
         let unknown = Vec::from_iter(listed.into_iter().filter(|id| Rule::find(id).is_none()));
         assert_eq!(unknown, [""; 0]);
     }

@@ -3,7 +3,8 @@
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::passes::{Bucket, Pass};
+use super::passes::{Bucket, Pass, is_plan_wide};
+use crate::wording::all_of;
 use crate::{Finding, Report, StageGraph, StageNode, mask_credentials};
 
 #[derive(Default, Serialize)]
@@ -62,11 +63,15 @@ impl Verdict {
         }
     }
 
-    /// loom has one entry for each stage that a cause affects.
+    /// loom has one entry for a fault of the whole plan, or else one for each stage affected.
     fn add(&mut self, report: &Report, finding: &Finding) {
         let message = described(report, finding);
-        let plan_wide = finding.stages.is_empty().then_some(None);
-        let stages = finding.stages.iter().cloned().map(Some).chain(plan_wide);
+        let stages = if is_plan_wide(finding) {
+            vec![None]
+        } else {
+            finding.stages.iter().cloned().map(Some).collect()
+        };
+        let stages = stages.into_iter();
         let list = match Bucket::of(finding) {
             Bucket::Structural => &mut self.warnings.structural,
             Bucket::Knowledge => &mut self.warnings.knowledge,
@@ -113,7 +118,12 @@ fn load_failure(report: &Report) -> Option<String> {
 fn described(report: &Report, finding: &Finding) -> String {
     let help = finding.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
     let line = report.file.position(finding.span.start).line;
-    format!("{}{help} ({}, line {line})", finding.message, finding.rule.id())
+    let affected = if is_plan_wide(finding) && !finding.stages.is_empty() {
+        format!("; it affects {}", all_of(&finding.stages))
+    } else {
+        String::new()
+    };
+    format!("{}{affected}{help} ({}, line {line})", finding.message, finding.rule.id())
 }
 
 fn levels<S: Serializer>(graph: &StageGraph, serializer: S) -> Result<S::Ok, S::Error> {

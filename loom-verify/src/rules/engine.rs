@@ -58,8 +58,9 @@ fn merged(drafts: Vec<Draft>) -> impl Iterator<Item = Draft> {
 
 fn finish(mut draft: Draft, rule: &'static Rule, analysis: &Analysis<'_>) -> Finding {
     let plan = analysis.plan;
+    let enclosing_stage = plan.stage_at(draft.span.start);
     if draft.stages.is_empty() {
-        draft.stages(plan.stage_at(draft.span.start));
+        draft.stages(enclosing_stage);
     }
     draft.stages.sort_unstable();
     draft.stages.dedup();
@@ -76,6 +77,7 @@ fn finish(mut draft: Draft, rule: &'static Rule, analysis: &Analysis<'_>) -> Fin
         message: draft.message,
         help: draft.help,
         span: draft.span,
+        enclosing_stage: enclosing_stage.map(|stage| stage.label.clone()),
         stages: draft.stages.iter().map(|&index| plan.stages[index].label.clone()).collect(),
         hosts: draft.hosts,
         related: draft.related,

@@ -18,6 +18,8 @@ pub struct Finding {
     pub help: Option<String>,
     /// Where it is in the plan's file.
     pub span: Span,
+    /// The id of the stage that `span` lies in. There is none for a finding about the whole plan.
+    pub enclosing_stage: Option<String>,
     /// The ids of the stages that it affects, in the plan's order.
     pub stages: Vec<String>,
     /// The hosts that are needed and not allowed.
