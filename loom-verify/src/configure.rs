@@ -63,7 +63,7 @@ impl Config {
         Ok(config)
     }
 
-    /// Runs only these rules or groups, and the rules that say why a plan cannot be read.
+    /// Runs only these rules or groups, and the rules that say what could not be read.
     pub fn select(&mut self, names: &[impl AsRef<str>]) -> Result<(), ConfigError> {
         self.selected = Some(rule_ids(names)?);
         self.ignored.retain(|id| !names.iter().any(|name| name.as_ref() == *id));

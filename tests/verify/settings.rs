@@ -34,6 +34,13 @@ fn rules_are_chosen_by_id_or_by_group() {
 }
 
 #[test]
+fn what_was_left_unread_is_reported_whatever_is_selected() {
+    let repo = shop("npm run lint", &[("package.json", r#"{"scripts": {"lint": "npx knip"}"#)]);
+    repo.loom_plan(&["verify", "--strict", "--select=network"]).exits(1).prints("[not-checked]");
+    repo.loom_plan(&["verify", "--strict", "--select=network", "--ignore=not-checked"]).exits(0);
+}
+
+#[test]
 fn a_bad_config_stops_the_run_and_names_the_line() {
     let repo = shop("make", &[(CONFIG, "\ntraget = 'confined'")]);
     let run = repo.loom_plan(&["verify", PLAN]).exits(2).tells("loom-plan.toml: line 2");

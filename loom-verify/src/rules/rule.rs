@@ -84,7 +84,9 @@ impl Rule {
 
     pub(super) fn runs_under(&self, config: &Config) -> bool {
         let is_selected = config.selected.as_ref().is_none_or(|ids| ids.contains(self.id));
-        (is_selected || self.reads_the_file()) && !config.ignored.contains(self.id)
+        // A selected rule's silence means nothing unless what was left unread is reported too.
+        let reports_gaps = self.reads_the_file() || self.id == super::meta::NOT_CHECKED.id;
+        (is_selected || reports_gaps) && !config.ignored.contains(self.id)
     }
 
     /// Without these rules, a plan that cannot be read would pass.

@@ -2,7 +2,7 @@ use crate::analysis::Analysis;
 use crate::repo::GitError;
 use crate::rules::{Example, Findings, Rule};
 
-pub(super) const NOT_CHECKED: Rule = Rule {
+pub(in crate::rules) const NOT_CHECKED: Rule = Rule {
     id: "not-checked",
     summary: "Something that a stage uses could not be read or followed",
     explanation: "A gap may hide behind a file that is unreadable, malformed, too large or not \
