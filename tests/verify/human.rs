@@ -34,6 +34,15 @@ fn a_long_line_is_cut_around_the_finding() {
 }
 
 #[test]
+fn findings_are_ordered_by_place_within_a_severity() {
+    let repo = shop("make test | tail\n        - go mod download\n      colour: red", &[]);
+    let select = "--select=check-cannot-fail,registry-unreachable,unknown-key";
+    let report = repo.loom_plan(&["verify", select, "--format=short"]).exits(1).stdout;
+    let lines = Vec::from_iter(report.lines().filter_map(|line| line.split(':').nth(1)));
+    assert_eq!(lines, ["13", "14", "12"], "{report}");
+}
+
+#[test]
 fn hints_are_folded_until_asked_for() {
     let config = ("loom-plan.toml", "select = ['network']\nseverity.network = 'hint'");
     let repo = shop("go mod download", &[config]);

@@ -1,23 +1,17 @@
 //! Runs the rules, and turns their drafts into the findings of a report.
 
 use super::draft::{Draft, Findings};
-use super::{GROUPS, Rule, meta};
+use super::{Rule, meta};
 use crate::analysis::{Analysis, grouped};
 use crate::plan::Ignores;
 use crate::{Finding, Severity, mask_credentials};
 
 pub(crate) fn check(analysis: &Analysis<'_>) -> Vec<Finding> {
     let mut ignores = Ignores::of(analysis.plan);
-    let mut ranked = Vec::new();
-    for group in GROUPS {
-        for rule in group.rules {
-            ranked.extend(
-                run(rule, analysis, &mut ignores).into_iter().map(|finding| (group.rank, finding)),
-            );
-        }
-    }
-    ranked.sort_by_key(|(rank, finding)| (finding.severity, *rank, finding.span.start));
-    ranked.into_iter().map(|(_, finding)| finding).collect()
+    let mut findings: Vec<Finding> =
+        Rule::all().flat_map(|rule| run(rule, analysis, &mut ignores)).collect();
+    findings.sort_by_key(|finding| (finding.severity, finding.span.start));
+    findings
 }
 
 pub(super) fn run(

@@ -48,7 +48,7 @@ pub struct Report {
     pub file: Arc<SourceFile>,
     /// The target that it was judged for.
     pub target: Target,
-    /// The gravest first.
+    /// The gravest first, and by place within a severity.
     pub findings: Vec<Finding>,
     /// What was skipped, and why.
     pub notes: Vec<String>,

@@ -41,39 +41,28 @@ use example::Example;
 
 struct Group {
     name: &'static str,
-    rank: Rank,
     rules: &'static [Rule],
-}
-
-/// Among findings of one severity, what a report shows first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Rank {
-    /// The plan may not say what its author thinks.
-    Reading,
-    /// A stage will lack something.
-    Environment,
-    Other,
 }
 
 /// `meta` comes last: it reports on what the others could not read.
 static GROUPS: &[Group] = &[
-    Group { name: "document", rank: Rank::Reading, rules: document::RULES },
-    Group { name: "schema", rank: Rank::Reading, rules: schema::RULES },
-    Group { name: "network", rank: Rank::Environment, rules: network::RULES },
-    Group { name: "hooks", rank: Rank::Environment, rules: hooks::RULES },
-    Group { name: "provision", rank: Rank::Environment, rules: provision::RULES },
-    Group { name: "criteria", rank: Rank::Other, rules: criteria::RULES },
-    Group { name: "stages", rank: Rank::Other, rules: stages::RULES },
-    Group { name: "verification", rank: Rank::Other, rules: verification::RULES },
-    Group { name: "wiring", rank: Rank::Other, rules: wiring::RULES },
-    Group { name: "contracts", rank: Rank::Other, rules: contracts::RULES },
-    Group { name: "files", rank: Rank::Other, rules: files::RULES },
-    Group { name: "sandbox", rank: Rank::Other, rules: sandbox::RULES },
-    Group { name: "inputs", rank: Rank::Other, rules: inputs::RULES },
-    Group { name: "commands", rank: Rank::Other, rules: commands::RULES },
-    Group { name: "suites", rank: Rank::Other, rules: suites::RULES },
-    Group { name: "baseline", rank: Rank::Other, rules: baseline::RULES },
-    Group { name: "meta", rank: Rank::Other, rules: meta::RULES },
+    Group { name: "document", rules: document::RULES },
+    Group { name: "schema", rules: schema::RULES },
+    Group { name: "network", rules: network::RULES },
+    Group { name: "hooks", rules: hooks::RULES },
+    Group { name: "provision", rules: provision::RULES },
+    Group { name: "criteria", rules: criteria::RULES },
+    Group { name: "stages", rules: stages::RULES },
+    Group { name: "verification", rules: verification::RULES },
+    Group { name: "wiring", rules: wiring::RULES },
+    Group { name: "contracts", rules: contracts::RULES },
+    Group { name: "files", rules: files::RULES },
+    Group { name: "sandbox", rules: sandbox::RULES },
+    Group { name: "inputs", rules: inputs::RULES },
+    Group { name: "commands", rules: commands::RULES },
+    Group { name: "suites", rules: suites::RULES },
+    Group { name: "baseline", rules: baseline::RULES },
+    Group { name: "meta", rules: meta::RULES },
 ];
 
 /// The rule with this id, or the rules of the group with this name.

@@ -128,8 +128,8 @@ fn the_slip_is_marked_on_its_own_line() {
         ("name: Docs", "name: @docs", 24, "a value without quotes cannot start with @"),
     ] {
         let found = errors(&PLAN.replacen(old, new, 1));
-        let [first, _, _] = &found[..] else { panic!("{new}: {found:?}") };
-        assert!(first.1 == line && first.2.starts_with(message), "{new}: {first:?}");
+        let is_marked = found.iter().any(|it| it.1 == line && it.2.starts_with(message));
+        assert!(is_marked && found.len() == 3, "{new}: {found:?}");
     }
 }
 

@@ -1,12 +1,15 @@
 use crate::analysis::Analysis;
 use crate::plan::Ignores;
-use crate::rules::{Example, Findings, GROUPS, Rank, Rule, engine};
+use crate::rules::{Example, Findings, GROUPS, Rule, engine};
 use crate::wording::counted;
 use crate::{Severity, Target};
 
 const LATE_PLAN: Example =
     Example::stage("acceptance:\n  - command: go mod download\n    timeout_secs: 600")
         .in_plan("sandbox:\n  network:\n    allowed_domains: [proxy.golang.org]");
+
+/// The groups whose findings depend on the target.
+const ENVIRONMENT_GROUPS: [&str; 3] = ["network", "hooks", "provision"];
 
 pub(super) const TARGET_UNSET: Rule = Rule {
     id: "target-unset",
@@ -39,8 +42,10 @@ fn target_unset(analysis: &Analysis<'_>, findings: &mut Findings) {
 /// Only the rules about a stage's environment depend on the target.
 fn errors(analysis: &Analysis<'_>) -> usize {
     let mut ignores = Ignores::of(analysis.plan);
-    let rules =
-        GROUPS.iter().filter(|group| group.rank == Rank::Environment).flat_map(|group| group.rules);
+    let rules = GROUPS
+        .iter()
+        .filter(|group| ENVIRONMENT_GROUPS.contains(&group.name))
+        .flat_map(|group| group.rules);
     let findings = rules
         .filter(|rule| rule.id != TARGET_UNSET.id)
         .flat_map(|rule| engine::run(rule, analysis, &mut ignores));
