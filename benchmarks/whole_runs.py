@@ -73,6 +73,13 @@ def peers(verify: str, scratch: Path, large_plan: Path | None) -> None:
     ])
 
 
+def scaling(name: str, runs: list[str], repo: Path) -> list[str]:
+    """The row of a small run and a large one: their time and memory, and the ratios."""
+    times, sizes = milliseconds([(run, repo) for run in runs]), [megabytes(run, repo) for run in runs]
+    cells = [f"{time:.1f} ms, {size:.0f} MB" for time, size in zip(times, sizes)]
+    return [name, *cells, f"{times[1] / times[0]:.1f}", f"{sizes[1] / sizes[0]:.1f}"]
+
+
 def growth(verify: str, scratch: Path) -> None:
     repo = scratch / "growth"
     shapes = {
@@ -83,13 +90,16 @@ def growth(verify: str, scratch: Path) -> None:
     counts = (300, 3000)
     plans = {f"{name}{count}.md": samples.plan(shape(count)) for name, shape in shapes.items() for count in counts}
     samples.repository(repo, 5000, plans)
-    rows = []
-    for name in shapes:
-        runs = [f"{verify} {name}{count}.md" for count in counts]
-        times, sizes = milliseconds([(run, repo) for run in runs]), [megabytes(run, repo) for run in runs]
-        cells = [f"{time:.1f} ms, {size:.0f} MB" for time, size in zip(times, sizes)]
-        rows.append([name, *cells, f"{times[1] / times[0]:.1f}", f"{sizes[1] / sizes[0]:.1f}"])
+    rows = [scaling(name, [f"{verify} {name}{count}.md" for count in counts], repo) for name in shapes]
     table(["Of", "300", "3,000", "Time ratio", "Memory ratio"], *rows)
+
+
+def many_findings(verify: str, scratch: Path) -> None:
+    repo, counts = scratch / "findings", (2000, 20_000)
+    plans = {f"{count}.md": samples.plan([[f"npx t{n} | tail" for n in range(count)]]) for count in counts}
+    samples.repository(repo, 5000, plans)
+    rows = [scaling(form, [f"{verify} --format {form} {name}" for name in plans], repo) for form in ("json", "sarif")]
+    table(["Faulty commands, as", "2,000", "20,000", "Time ratio", "Memory ratio"], *rows)
 
 
 def large_repository(verify: str, scratch: Path) -> None:
@@ -122,7 +132,7 @@ def main() -> None:
         # The linker's own output starts more slowly than a copy, which is what the peers are.
         verify = f"{shlex.quote(str(shutil.copy(options.binary, scratch)))} verify"
         peers(verify, Path(scratch), options.plan)
-        for measure in (growth, large_repository, large_lockfile):
+        for measure in (growth, many_findings, large_repository, large_lockfile):
             measure(verify, Path(scratch))
 
 

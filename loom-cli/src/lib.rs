@@ -5,6 +5,7 @@
 mod commands;
 mod drop_in;
 mod exit;
+mod json;
 mod memory;
 mod parallel;
 mod project;

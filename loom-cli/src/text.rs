@@ -1,8 +1,5 @@
 //! Makes users' text safe to show: it steers no terminal and gives away no credential.
 
-use std::fmt::Write as _;
-use std::io::{self, Write};
-
 use loom_verify::mask_credentials;
 
 /// `text` on one line, with credentials masked and control characters spelt out.
@@ -18,20 +15,6 @@ pub(crate) fn push_visible(shown: &mut String, character: char) {
     } else {
         shown.push(character);
     }
-}
-
-/// Writes indented JSON in which no control character stands raw.
-pub(crate) fn write_json(out: &mut dyn Write, value: &impl serde::Serialize) -> io::Result<()> {
-    let json = serde_json::to_string_pretty(value)?;
-    let mut escaped = String::with_capacity(json.len());
-    for character in json.chars() {
-        if is_control(character) && character != '\n' {
-            write!(escaped, "\\u{:04x}", u32::from(character)).map_err(io::Error::other)?;
-        } else {
-            escaped.push(character);
-        }
-    }
-    writeln!(out, "{escaped}")
 }
 
 pub(crate) fn without_line_break(line: &str) -> &str {
@@ -53,7 +36,7 @@ pub(crate) fn listed(items: &[impl AsRef<str>], most: usize) -> String {
 }
 
 /// Whether a character can move the cursor, break the line or reorder what follows.
-fn is_control(character: char) -> bool {
+pub(crate) fn is_control(character: char) -> bool {
     let is_bidi_or_break = matches!(
         character,
         '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'

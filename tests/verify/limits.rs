@@ -3,8 +3,24 @@
 use crate::support::{LOOM_PLAN, PLAN, Run, Sandbox, plan_running, shop};
 
 fn under_a_cap(repo: &Sandbox) -> Run {
-    let script = r#"ulimit -v 524288 && exec "$0" verify "$1" --strict --format short"#;
-    Run::of(repo.command("sh").args(["-c", script, LOOM_PLAN, PLAN])).exits(1)
+    within_megabytes(repo, 512, "short")
+}
+
+fn within_megabytes(repo: &Sandbox, cap: usize, format: &str) -> Run {
+    let script = format!(r#"ulimit -v {} && exec "$0" verify --strict "$@""#, cap << 10);
+    Run::of(repo.command("sh").args(["-c", &script, LOOM_PLAN, PLAN, "--format", format])).exits(1)
+}
+
+/// A fifth of the 20,000 that must fit in 512 MB, which the benchmarks run.
+#[test]
+fn thousands_of_faulty_commands_are_reported_as_json_and_as_sarif() {
+    let commands = Vec::from_iter((0..4000).map(|n| format!("npx t{n} | tail")));
+    let repo = Sandbox::repo(&[(PLAN, &plan_running(&commands.join("\n        - ")))]);
+    for (format, key) in [("json", "rule"), ("sarif", "ruleId")] {
+        let report = within_megabytes(&repo, 128, format).stdout;
+        assert_eq!(report.matches(&format!(r#""{key}": "check-cannot-fail""#)).count(), 4000);
+        assert!(report.ends_with("]\n}\n"), "{format}");
+    }
 }
 
 #[test]

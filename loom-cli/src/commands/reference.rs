@@ -10,9 +10,9 @@ use serde_json::{Value, json};
 
 use super::Cli;
 use crate::exit::{self, Outcome};
+use crate::json::write_json;
 use crate::project::ProjectArgs;
 use crate::terminal::{STRONG, Terminal, style_of};
-use crate::text::write_json;
 
 /// The forms of a list.
 #[derive(Clone, Copy, clap::ValueEnum)]

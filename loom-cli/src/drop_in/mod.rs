@@ -10,10 +10,11 @@ use loom_verify::loom::{Failure, Verdict};
 use loom_verify::{Severity, SourceFile, verify};
 
 use crate::exit::{self, Error, Outcome};
+use crate::json::write_json;
 use crate::project::ProjectArgs;
 use crate::report::graph;
 use crate::terminal::{GOOD, STRONG, Terminal, style_of};
-use crate::text::{counted, visible, write_json};
+use crate::text::{counted, visible};
 
 /// loom-plan's drop-in for `loom plan verify`. Anything else goes to the next `loom` on PATH
 #[derive(Parser)]

@@ -3,30 +3,48 @@
 use std::io::{self, Write};
 
 use loom_verify::{Edit, Finding, Fix, Related, SourceFile, Span};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{PlanReport, printable_fix, safety_name};
-use crate::text::write_json;
+use crate::json::{Stream, write_json};
 
 const VERSION: u32 = 1;
 
-pub(super) fn write(out: &mut dyn Write, plans: &[PlanReport]) -> io::Result<()> {
-    write_json(out, &json!({"version": VERSION, "plans": Value::from_iter(plans.iter().map(plan))}))
+#[derive(Serialize)]
+struct Document<P> {
+    version: u32,
+    plans: P,
 }
 
-fn plan(plan: &PlanReport) -> Value {
-    let report = &plan.report;
-    json!({
-        "path": plan.path(),
-        "target": report.target.as_str(),
-        "passes": plan.passes,
-        "findings": Value::from_iter(report.findings.iter().map(|it| finding(plan, it))),
-        "notes": report.notes,
-    })
+#[derive(Serialize)]
+struct Plan<'a, F> {
+    path: String,
+    target: &'a str,
+    passes: bool,
+    findings: F,
+    notes: &'a [String],
+}
+
+pub(super) fn write(out: &mut dyn Write, plans: &[PlanReport]) -> io::Result<()> {
+    write_json(out, &Document { version: VERSION, plans: Stream(plans.iter().map(plan)) })
+}
+
+fn plan(plan: &PlanReport) -> impl Serialize {
+    Plan {
+        path: plan.path(),
+        target: plan.report.target.as_str(),
+        passes: plan.passes,
+        findings: Stream(plan.report.findings.iter().map(|it| finding(plan, it))),
+        notes: &plan.report.notes,
+    }
 }
 
 fn finding(plan: &PlanReport, finding: &Finding) -> Value {
-    let related = |Related { message, place, .. }: &Related| json!({"message": message, "location": location(plan, &place.file, place.span)});
+    let related = |Related { message, place, .. }: &Related| {
+        let location = location(plan, &place.file, place.span);
+        json!({"message": message, "location": location})
+    };
     json!({
         "rule": finding.rule.id(),
         "severity": finding.severity.as_str(),
@@ -41,7 +59,8 @@ fn finding(plan: &PlanReport, finding: &Finding) -> Value {
 }
 
 fn fix(plan: &PlanReport, fix: &Fix) -> Value {
-    let edit = |edit: &Edit| json!({"location": location(plan, &plan.report.file, edit.span), "text": edit.text});
+    let file = &plan.report.file;
+    let edit = |it: &Edit| json!({"location": location(plan, file, it.span), "text": it.text});
     json!({
         "title": fix.title,
         "safety": safety_name(fix),

@@ -1,35 +1,58 @@
 //! `--format sarif`: SARIF 2.1.0, for code scanning.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::Path;
 
 use loom_verify::{Edit, Finding, Fix, Related, Rule, Severity, SourceFile, Span};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{PlanReport, full_message, notes, printable_fix, safety_name};
-use crate::text::write_json;
+use crate::json::{Stream, write_json};
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 
+#[derive(Serialize)]
+struct Log<R> {
+    #[serde(rename = "$schema")]
+    schema: &'static str,
+    version: &'static str,
+    runs: [Run<R>; 1],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Run<R> {
+    tool: Value,
+    invocations: Value,
+    column_kind: &'static str,
+    results: R,
+}
+
 pub(super) fn write(out: &mut dyn Write, plans: &[PlanReport]) -> io::Result<()> {
-    let findings =
-        || plans.iter().flat_map(|plan| plan.report.findings.iter().map(move |it| (plan, it)));
-    let has_fired = |rule: &&Rule| findings().any(|(_, finding)| finding.rule.id() == rule.id());
+    let findings = plans.iter().flat_map(|plan| &plan.report.findings);
+    let fired: HashSet<&str> = findings.map(|finding| finding.rule.id()).collect();
+    let rules = Rule::all().filter(|rule| fired.contains(rule.id())).map(rule);
     let notifications = notes(plans).map(|note| json!({"level": "note", "message": message(note)}));
-    let run = json!({
-        "tool": {"driver": {
+    let run = Run {
+        tool: json!({"driver": {
             "name": "loom-plan",
             "version": env!("CARGO_PKG_VERSION"),
-            "rules": Value::from_iter(Rule::all().filter(has_fired).map(rule)),
-        }},
-        "invocations": [{
+            "rules": Value::from_iter(rules),
+        }}),
+        invocations: json!([{
             "executionSuccessful": true,
             "toolExecutionNotifications": Value::from_iter(notifications),
-        }],
-        "columnKind": "unicodeCodePoints",
-        "results": Value::from_iter(findings().map(|(plan, finding)| result(plan, finding))),
-    });
-    write_json(out, &json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}))
+        }]),
+        column_kind: "unicodeCodePoints",
+        results: Stream(plans.iter().flat_map(results)),
+    };
+    write_json(out, &Log { schema: SCHEMA, version: "2.1.0", runs: [run] })
+}
+
+fn results(plan: &PlanReport) -> impl Iterator<Item = Value> + Clone {
+    plan.report.findings.iter().map(move |finding| result(plan, finding))
 }
 
 fn rule(rule: &Rule) -> Value {
@@ -65,7 +88,10 @@ fn result(plan: &PlanReport, finding: &Finding) -> Value {
 
 fn fix(plan: &PlanReport, fix: &Fix) -> Value {
     let file = &plan.report.file;
-    let replacement = |edit: &Edit| json!({"deletedRegion": region(file, edit.span), "insertedContent": {"text": edit.text}});
+    let replacement = |edit: &Edit| {
+        let deleted = region(file, edit.span);
+        json!({"deletedRegion": deleted, "insertedContent": {"text": edit.text}})
+    };
     json!({
         "description": message(&fix.title),
         "artifactChanges": [{

@@ -6,12 +6,14 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use loom_verify::inventory::{Inventory, Need, StageNeeds, Status};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::PlanReport;
 use super::json::location;
+use crate::json::{Stream, write_json};
 use crate::terminal::{STRONG, Terminal};
-use crate::text::{counted, visible, write_json};
+use crate::text::{counted, visible};
 
 const JSON_VERSION: u32 = 1;
 const UNUSED_HEADING: &str = "Allowed, though nothing visible needs them";
@@ -40,19 +42,29 @@ pub(crate) fn write(
     }
 }
 
+#[derive(Serialize)]
+struct Document<'a, S> {
+    version: u32,
+    target: &'a str,
+    stages: S,
+    unused_domains: &'a [String],
+    blocks: &'a str,
+    questions: &'a [String],
+}
+
 fn write_document(out: &mut dyn Write, inventory: &Inventory, plan: &PlanReport) -> io::Result<()> {
     let stage = |stage: &StageNeeds| {
         let needs = Value::from_iter(stage.needs.iter().map(|it| need(it, plan)));
         json!({"id": stage.id, "needs": needs})
     };
-    let document = json!({
-        "version": JSON_VERSION,
-        "target": plan.report.target.as_str(),
-        "stages": Value::from_iter(inventory.stages.iter().map(stage)),
-        "unused_domains": inventory.unused_domains,
-        "blocks": inventory.blocks,
-        "questions": inventory.questions,
-    });
+    let document = Document {
+        version: JSON_VERSION,
+        target: plan.report.target.as_str(),
+        stages: Stream(inventory.stages.iter().map(stage)),
+        unused_domains: &inventory.unused_domains,
+        blocks: &inventory.blocks,
+        questions: &inventory.questions,
+    };
     write_json(out, &document)
 }
 
