@@ -64,6 +64,28 @@ fn sarif_has_the_rule_the_trail_and_the_fix() {
 }
 
 #[test]
+fn a_sarif_fingerprint_outlasts_moves_renames_and_other_findings() {
+    let repo = shop("make deps\n        - go mod download\n        - go mod download", &[MAKEFILE]);
+    let fingerprints = || {
+        let log = repo.loom_plan(&["verify", "--format=sarif"]).exits(1).json();
+        let results = log["runs"][0]["results"].as_array().unwrap().iter();
+        Vec::from_iter(results.map(|it| it["partialFingerprints"]["loomPlan/v1"].to_string()))
+    };
+    let before = fingerprints();
+    assert_eq!(std::collections::HashSet::<&String>::from_iter(&before).len(), 3);
+
+    let text =
+        repo.read(PLAN).replace("acceptance:", "acceptance:\n        - go get example.com/a");
+    std::fs::remove_file(repo.path(PLAN)).unwrap();
+    repo.write(
+        "doc/plans/IN_PROGRESS-PLAN-shop.md",
+        format!("Prose.\n\n{text}").replace('\n', "\r\n"),
+    );
+    repo.write("Makefile", format!("all:\n\n{}", MAKEFILE.1));
+    assert_eq!(fingerprints()[1..], before);
+}
+
+#[test]
 fn forges_get_escaped_paths_from_the_root() {
     let repo = shop("make", &[("doc/a, é: 5%.md", &plan_running("make deps")), MAKEFILE]);
     let verify = |format: &str| {

@@ -1,10 +1,15 @@
 //! `--format sarif`: SARIF 2.1.0, for code scanning.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::hash::Hasher;
 use std::io::{self, Write};
 use std::path::Path;
 
-use loom_verify::{Edit, Finding, Fix, Related, Rule, Severity, SourceFile, Span};
+use fnv::FnvHasher;
+use loom_verify::loom::without_state_prefix;
+use loom_verify::{
+    Edit, Finding, Fix, Related, Rule, Severity, SourceFile, Span, mask_credentials,
+};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -52,7 +57,40 @@ pub(super) fn write(out: &mut dyn Write, plans: &[PlanReport]) -> io::Result<()>
 }
 
 fn results(plan: &PlanReport) -> impl Iterator<Item = Value> + Clone {
-    plan.report.findings.iter().map(move |finding| result(plan, finding))
+    let findings = plan.report.findings.iter().zip(fingerprints(plan));
+    findings.map(move |(finding, fingerprint)| result(plan, finding, fingerprint))
+}
+
+/// Each finding's identity from run to run. It rests on no line number and no wording, and
+/// survives loom's renaming of the plan. Equal findings are numbered.
+fn fingerprints(plan: &PlanReport) -> Vec<String> {
+    let path = uri(&without_state_prefix(plan.path_from_root(&plan.report.file)));
+    let mut occurrences: HashMap<u64, usize> = HashMap::new();
+    let fingerprint = |finding: &Finding| {
+        let stage = finding.enclosing_stage.as_deref().unwrap_or_default();
+        let text = plan.report.file.text().get(finding.span.range()).unwrap_or_default();
+        // Findings about the whole plan share a place, so the cause in the repository tells them apart.
+        let outside =
+            finding.related.iter().map(|it| &it.place).rfind(|it| !plan.is_plan(&it.file));
+        let cause =
+            outside.map(|it| format!("{} {}", uri(plan.path_from_root(&it.file)), it.text()));
+        let hash =
+            stable_hash(&[finding.rule.id(), &path, stage, text, &cause.unwrap_or_default()]);
+        let occurrence = occurrences.entry(hash).or_default();
+        *occurrence += 1;
+        format!("{hash:016x}:{occurrence}")
+    };
+    plan.report.findings.iter().map(fingerprint).collect()
+}
+
+/// Leaves out spacing, and credentials, which could be guessed from a hash.
+fn stable_hash(parts: &[&str]) -> u64 {
+    let mut hasher = FnvHasher::default();
+    for part in parts {
+        mask_credentials(part).split_whitespace().for_each(|word| hasher.write(word.as_bytes()));
+        hasher.write(&[0]);
+    }
+    hasher.finish()
 }
 
 fn rule(rule: &Rule) -> Value {
@@ -67,7 +105,7 @@ fn rule(rule: &Rule) -> Value {
     })
 }
 
-fn result(plan: &PlanReport, finding: &Finding) -> Value {
+fn result(plan: &PlanReport, finding: &Finding, fingerprint: String) -> Value {
     let related = |(id, related): (usize, &Related)| {
         json!({
             "id": id,
@@ -80,6 +118,7 @@ fn result(plan: &PlanReport, finding: &Finding) -> Value {
         "level": level(finding.severity),
         "message": message(&full_message(finding).join("\n")),
         "locations": [{"physicalLocation": place(plan, &plan.report.file, finding.span)}],
+        "partialFingerprints": {"loomPlan/v1": fingerprint},
         "relatedLocations": Value::from_iter(finding.related.iter().enumerate().map(related)),
         "fixes": Value::from_iter(printable_fix(finding).map(|it| fix(plan, it))),
         "properties": {"stages": finding.stages, "hosts": finding.hosts},

@@ -2,6 +2,7 @@
 //!
 //! The public items serve only `loom-cli`.
 
+mod file_names;
 pub(crate) mod hardening;
 mod passes;
 pub(crate) mod script;
@@ -11,6 +12,7 @@ mod verdict;
 
 use std::path::Path;
 
+pub use file_names::without_state_prefix;
 pub use passes::Pass;
 pub(crate) use subcommands::Loom;
 pub use target::Target;
