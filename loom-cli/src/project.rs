@@ -6,19 +6,25 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use loom_verify::{Config, Repo, SourceFile, Target, find_plans, find_unfinished_plans};
+use loom_verify::{
+    Config, PLANS_FOLDER, Repo, Report, Severity, SourceFile, Target, find_plans,
+    find_unfinished_plans, is_plan, verify,
+};
 
 use crate::exit::Error;
+use crate::report::PlanReport;
+use crate::text::listed;
 
 /// The path that stands for standard input.
 pub(crate) const STDIN: &str = "-";
 /// In bytes: enough for the library to find a plan too large, and an end to an endless stream.
 const MOST_INPUT: u64 = 16 << 20;
+const MOST_PLANS_LISTED: usize = 5;
 
 /// The flags of every subcommand that judges a plan.
 #[derive(clap::Args, Default)]
 pub(crate) struct ProjectArgs {
-    /// How loom runs a stage's checks: `sandbox` (the default) or `confined`
+    /// How loom runs a stage's checks: `sandbox` or `confined` [default: from the config]
     #[arg(long, value_name = "TARGET")]
     target: Option<Target>,
     /// The repository's top folder [default: the nearest one above the plan]
@@ -29,6 +35,18 @@ pub(crate) struct ProjectArgs {
 pub(crate) struct Project {
     pub(crate) repo: Repo,
     pub(crate) config: Config,
+}
+
+pub(crate) struct PlanFile {
+    pub(crate) source: Arc<SourceFile>,
+    /// Whether nobody named it, and only its file name suggests a plan.
+    is_doubtful: bool,
+}
+
+/// A plan with the project that it is judged in.
+pub(crate) struct Input {
+    pub(crate) plan: PlanFile,
+    pub(crate) project: Arc<Project>,
 }
 
 impl ProjectArgs {
@@ -42,7 +60,84 @@ impl ProjectArgs {
         Ok(Project { repo, config })
     }
 
-    pub(crate) fn root_of(&self, path: &Path) -> Result<Option<PathBuf>, Error> {
+    /// Plans under one root share one project, so that the repository is read once.
+    pub(crate) fn open_all(
+        &self,
+        plans: Vec<PlanFile>,
+        adjust: impl Fn(&mut Project) -> Result<(), Error>,
+    ) -> Result<Vec<Input>, Error> {
+        let mut projects: HashMap<Option<PathBuf>, Arc<Project>> = HashMap::new();
+        let input = |plan: PlanFile| {
+            let project = match projects.entry(self.root_of(plan.source.path())?) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
+                    let mut project = self.open(plan.source.path())?;
+                    adjust(&mut project)?;
+                    new.insert(Arc::new(project))
+                }
+            };
+            Ok(Input { plan, project: Arc::clone(project) })
+        };
+        plans.into_iter().map(input).collect()
+    }
+
+    /// The plans that `paths` mean, in order and each once. There are none only if no path is
+    /// given and every plan is finished.
+    pub(crate) fn plans(&self, paths: &[PathBuf]) -> Result<Vec<PlanFile>, Error> {
+        let found = if paths.is_empty() { self.unfinished_plans()? } else { Vec::new() };
+        let mut plans = Vec::from_iter(found.into_iter().map(PlanFile::found));
+        for path in paths {
+            if path != STDIN && path.is_dir() {
+                let found = find_plans(path).map_err(Error::Input)?;
+                if found.is_empty() {
+                    return Err(Error::Usage(format!("no plan in `{}`", path.display())));
+                }
+                plans.extend(found.into_iter().map(PlanFile::found));
+            } else {
+                plans.push(PlanFile { source: read_plan(path)?, is_doubtful: false });
+            }
+        }
+        let mut seen = HashSet::new();
+        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
+        plans.retain(|plan| seen.insert(real(plan.source.path())));
+        Ok(plans)
+    }
+
+    /// The plan at `path`, or else the one that is unfinished.
+    pub(crate) fn single_plan(&self, path: Option<&Path>) -> Result<Arc<SourceFile>, Error> {
+        if let Some(path) = path {
+            return read_plan(path);
+        }
+        let mut plans = self.unfinished_plans()?;
+        if plans.iter().any(|plan| is_plan(plan)) {
+            plans.retain(|plan| is_plan(plan));
+        }
+        let problem = match &plans[..] {
+            [only] => return Ok(Arc::clone(only)),
+            [] => format!("every plan under {PLANS_FOLDER} is finished; name one"),
+            several => {
+                let paths = Vec::from_iter(several.iter().map(|it| it.path().to_string_lossy()));
+                let paths = listed(&paths, MOST_PLANS_LISTED);
+                format!("{} plans are unfinished; name one of {paths}", several.len())
+            }
+        };
+        Err(Error::Usage(problem))
+    }
+
+    /// It is an error if there is no plan at all, not even a finished one.
+    fn unfinished_plans(&self) -> Result<Vec<Arc<SourceFile>>, Error> {
+        let root = self.root_of(Path::new("."))?.unwrap_or_default();
+        let root = from_here(&root);
+        let plans = find_unfinished_plans(root).map_err(Error::Input)?;
+        let has_finished = || find_plans(root.join(PLANS_FOLDER)).is_ok_and(|all| !all.is_empty());
+        if plans.is_empty() && !has_finished() {
+            let advice = "name one, or start one with `loom-plan new TITLE`";
+            return Err(Error::Usage(format!("no plan under {PLANS_FOLDER}; {advice}")));
+        }
+        Ok(plans)
+    }
+
+    fn root_of(&self, path: &Path) -> Result<Option<PathBuf>, Error> {
         match &self.root {
             Some(root) if root.is_dir() => Ok(Some(root.clone())),
             Some(root) => Err(Error::Usage(format!("--root: `{}` is no folder", root.display()))),
@@ -51,8 +146,31 @@ impl ProjectArgs {
     }
 }
 
+impl PlanFile {
+    /// A file that a search turned up.
+    pub(crate) fn found(source: Arc<SourceFile>) -> Self {
+        Self { is_doubtful: !is_plan(&source), source }
+    }
+}
+
+impl Input {
+    pub(crate) fn verify(&self, strict: bool) -> PlanReport {
+        self.judge(verify(&self.plan.source, &self.project.repo, &self.project.config), strict)
+    }
+
+    /// A doubtful file may be a plan that lost its block, or prose: it gets warnings, not errors.
+    pub(crate) fn judge(&self, mut report: Report, strict: bool) -> PlanReport {
+        for finding in report.findings.iter_mut().filter(|_| self.plan.is_doubtful) {
+            finding.severity = finding.severity.max(Severity::Warning);
+            let help = finding.help.take().map(|help| help + "; ").unwrap_or_default();
+            finding.help = Some(help + "if this is no plan, take `PLAN-` out of its name");
+        }
+        PlanReport::new(report, self.project.repo.root(), strict)
+    }
+}
+
 /// The file at `path`, or standard input.
-pub(crate) fn read_plan(path: &Path) -> Result<Arc<SourceFile>, Error> {
+fn read_plan(path: &Path) -> Result<Arc<SourceFile>, Error> {
     if path != STDIN {
         return Ok(SourceFile::read(path));
     }
@@ -66,57 +184,4 @@ pub(crate) fn read_plan(path: &Path) -> Result<Arc<SourceFile>, Error> {
 pub(crate) fn from_here(path: &Path) -> &Path {
     let here = std::env::current_dir().ok();
     here.and_then(|here| path.strip_prefix(here).ok()).unwrap_or(path)
-}
-
-/// A plan with the project that it is judged in.
-pub(crate) struct Input {
-    pub(crate) plan: Arc<SourceFile>,
-    pub(crate) project: Arc<Project>,
-}
-
-/// In the order of `paths`. A plan that is reached twice counts once.
-pub(crate) fn find(paths: &[PathBuf], args: &ProjectArgs) -> Result<Vec<Arc<SourceFile>>, Error> {
-    let mut plans = if paths.is_empty() { unfinished(args)? } else { Vec::new() };
-    for path in paths {
-        if path != STDIN && path.is_dir() {
-            let found = find_plans(path).map_err(Error::Input)?;
-            plans.extend(at_least_one(found, || format!("no plan in `{}`", path.display()))?);
-        } else {
-            plans.push(read_plan(path)?);
-        }
-    }
-    let mut seen = HashSet::new();
-    plans.retain(|plan| seen.insert(plan.path().canonicalize().unwrap_or(plan.path().into())));
-    Ok(plans)
-}
-
-/// Plans under one root share one project, so that the repository is read once.
-pub(crate) fn with_projects(
-    plans: Vec<Arc<SourceFile>>,
-    args: &ProjectArgs,
-    adjust: impl Fn(&mut Project) -> Result<(), Error>,
-) -> Result<Vec<Input>, Error> {
-    let mut projects: HashMap<Option<PathBuf>, Arc<Project>> = HashMap::new();
-    let input = |plan: Arc<SourceFile>| {
-        let project = match projects.entry(args.root_of(plan.path())?) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
-                let mut project = args.open(plan.path())?;
-                adjust(&mut project)?;
-                new.insert(Arc::new(project))
-            }
-        };
-        Ok(Input { plan, project: Arc::clone(project) })
-    };
-    plans.into_iter().map(input).collect()
-}
-
-fn unfinished(args: &ProjectArgs) -> Result<Vec<Arc<SourceFile>>, Error> {
-    let root = args.root_of(Path::new("."))?.unwrap_or_default();
-    let found = find_unfinished_plans(from_here(&root)).map_err(Error::Input)?;
-    at_least_one(found, || "no unfinished plan under doc/plans; name a plan or a folder".into())
-}
-
-fn at_least_one<T>(found: Vec<T>, problem: impl FnOnce() -> String) -> Result<Vec<T>, Error> {
-    if found.is_empty() { Err(Error::Usage(problem())) } else { Ok(found) }
 }

@@ -5,17 +5,21 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::loom::without_state_prefix;
 use crate::plan::is_finished;
 use crate::{SourceFile, is_plan};
 
-const PLANS_FOLDER: &str = "doc/plans";
+/// Where a repository keeps its plans.
+pub const PLANS_FOLDER: &str = "doc/plans";
 const EXTENSIONS: [&str; 4] = ["md", "markdown", "yaml", "yml"];
 /// Build tools mark their output with a file of this name.
 const CACHE_TAG: &str = "CACHEDIR.TAG";
 
 /// The plans at any depth below `folder`, sorted by path.
 ///
-/// It enters no hidden folder, link to a folder, `node_modules` or tagged cache folder.
+/// A file with the name of an unfinished plan counts whatever it holds, since it may have lost its
+/// block: [`is_plan`] tells. The search enters no hidden folder, link to a folder, `node_modules`
+/// or tagged cache folder.
 pub fn find_plans(folder: impl AsRef<Path>) -> io::Result<Vec<Arc<SourceFile>>> {
     search(folder.as_ref(), |_| true)
 }
@@ -48,7 +52,15 @@ fn search(top: &Path, is_wanted: fn(&Path) -> bool) -> io::Result<Vec<Arc<Source
         }
     }
     files.sort();
-    Ok(files.into_iter().map(SourceFile::read).filter(|file| is_plan(file)).collect())
+    let files = files.into_iter().map(SourceFile::read);
+    Ok(files.filter(|file| is_named_as_unfinished(file.path()) || is_plan(file)).collect())
+}
+
+/// loom's `REVIEW-PLAN-` files are prose.
+fn is_named_as_unfinished(path: &Path) -> bool {
+    let original = without_state_prefix(path);
+    let name = original.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with("PLAN-") && !is_finished(path)
 }
 
 fn is_passed_over(name: &str) -> bool {

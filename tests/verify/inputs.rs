@@ -52,10 +52,60 @@ fn a_folder_means_all_its_plans_and_each_counts_once() {
 #[test]
 fn finding_no_plan_is_not_a_pass() {
     let repo = Sandbox::repo(&[("doc/notes.md", "# Notes\n")]);
-    repo.loom_plan(&["verify"]).exits(2).tells("no unfinished plan under doc/plans");
+    repo.loom_plan(&["verify"]).exits(2).tells("no plan under doc/plans");
     repo.loom_plan(&["verify", "doc"]).exits(2).tells("no plan in `doc`");
     repo.loom_plan(&["verify", "doc/notes.md"]).exits(1).prints("metadata-missing");
     repo.loom_plan(&["verify", "absent.md"]).exits(1).prints("does not exist");
+}
+
+#[test]
+fn when_every_plan_is_finished_the_run_passes_with_an_empty_report() {
+    let repo = Sandbox::repo(&[("doc/plans/DONE-PLAN-old.md", &plan_running("go mod download"))]);
+    let verify = |flag| repo.loom_plan(&["verify", "--strict", flag]).exits(0).tells("is finished");
+    assert_eq!(verify("--format=json").json(), json!({"version": 1, "plans": []}));
+    assert_eq!(verify("--format=sarif").json()["runs"][0]["results"], json!([]));
+    for flag in ["--format=human", "--format=short", "--format=github", "--fix", "--diff"] {
+        assert_eq!(verify(flag).stdout, "");
+    }
+    repo.loom_plan(&["verify", "--select=netwrok"]).exits(2);
+    repo.loom_plan(&["graph"]).exits(2).tells("is finished; name one");
+}
+
+#[test]
+fn a_file_that_is_only_named_as_a_plan_gets_a_warning() {
+    for name in ["doc/plans/PLAN-b.md", "doc/plans/IN_PROGRESS-PLAN-b.yaml"] {
+        for text in ["", "# Only prose\n"] {
+            let repo = shop("make", &[(name, text)]);
+            repo.write("loom-plan.toml", "select = ['missing-key']");
+            repo.loom_plan(&["verify", name]).exits(1);
+            repo.loom_plan(&["verify"]).exits(0).prints(name).prints("out of its name");
+            repo.loom_plan(&["verify", "--strict", "doc"]).exits(1);
+        }
+    }
+    let prose = [("doc/plans/REVIEW-PLAN-shop.md", "# Review\n"), ("doc/plans/DONE-PLAN-a.md", "")];
+    assert_eq!(paths(&shop("make", &prose).loom_plan(&["verify", "doc", "--format=json"])), [PLAN]);
+}
+
+#[test]
+fn a_plan_is_found_wherever_its_marker_is_not_quoted() {
+    for before in ["<details>\n", "<details><summary>Stages</summary>\n  ", "The stages: "] {
+        let plan = plan_running("go mod download").replacen("<!--", &format!("{before}<!--"), 1);
+        let run = shop("make", &[("doc/plans/rollout.md", &plan)]).loom_plan(&["verify"]);
+        run.exits(1).prints("rollout.md").prints("registry-unreachable");
+    }
+}
+
+#[test]
+fn graph_and_inventory_need_no_path_while_one_plan_is_unfinished() {
+    let done = plan_running("make");
+    let repo = shop("curl https://example.com", &[("doc/plans/DONE-PLAN-old.md", &done)]);
+    for command in ["graph", "inventory"] {
+        assert_eq!(repo.loom_plan(&[command]).stdout, repo.loom_plan(&[command, PLAN]).stdout);
+    }
+    repo.write("doc/plans/PLAN-cart.md", done);
+    for command in ["graph", "inventory"] {
+        repo.loom_plan(&[command]).exits(2).tells("doc/plans/PLAN-cart.md").tells(PLAN);
+    }
 }
 
 #[test]

@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use loom_verify::StageGraph;
 
 use crate::exit::{self, Outcome};
-use crate::project::read_plan;
+use crate::project::ProjectArgs;
 use crate::report::{PlanReport, graph, short};
 
 /// Show which stages wait for which
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The plan, or `-` for standard input
-    plan: PathBuf,
+    /// The plan, or `-` for standard input [default: the one unfinished plan under doc/plans]
+    plan: Option<PathBuf>,
     /// The form of the graph
     #[arg(long, default_value = "text")]
     format: Format,
@@ -26,7 +26,7 @@ enum Format {
 
 impl Args {
     pub(crate) fn run(self) -> Outcome {
-        let plan = read_plan(&self.plan)?;
+        let plan = ProjectArgs::default().single_plan(self.plan.as_deref())?;
         let graph = StageGraph::of(&plan);
         exit::print(|out| match self.format {
             Format::Text => graph::write_levels(out, &graph),

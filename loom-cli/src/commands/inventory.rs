@@ -7,15 +7,15 @@ use loom_verify::loom::Pass;
 use loom_verify::verify;
 
 use crate::exit::{self, Outcome};
-use crate::project::{ProjectArgs, read_plan};
+use crate::project::ProjectArgs;
 use crate::report::inventory::{self, Format};
 use crate::report::{PlanReport, short};
 
 /// List what each stage needs over its whole life, and whether it will have it
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The plan, or `-` for standard input
-    plan: PathBuf,
+    /// The plan, or `-` for standard input [default: the one unfinished plan under doc/plans]
+    plan: Option<PathBuf>,
     /// The form of the list
     #[arg(long, default_value = "table")]
     format: Format,
@@ -25,8 +25,8 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Outcome {
-        let plan = read_plan(&self.plan)?;
-        let project = self.project.open(&self.plan)?;
+        let plan = self.project.single_plan(self.plan.as_deref())?;
+        let project = self.project.open(plan.path())?;
         let (repo, mut reading) = (&project.repo, project.config.clone());
         // What loom cannot load is missing from the inventory.
         reading.select(Pass::Load.rules())?;

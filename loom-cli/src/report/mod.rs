@@ -47,6 +47,7 @@ impl Options {
 
     pub(crate) fn print(&self, plans: &[PlanReport]) -> Result<(), Error> {
         exit::print(|out| match self.format {
+            Format::Human if plans.is_empty() => Ok(()),
             Format::Human => human::write(out, plans, self.terminal(), self.hints),
             Format::Short => short::write(out, plans),
             Format::Json => json::write(out, plans),

@@ -79,6 +79,7 @@ pub fn is_plan(file: &SourceFile) -> bool {
     }
     let outline = Outline::of(file);
     outline.start_marker.is_some()
+        || (outline.has_inline_marker && block::as_loom_finds_it(file).is_ok())
         || (is_named_as_plan(file.path())
             && (outline.plan_fence(file).is_some() || block::as_loom_finds_it(file).is_ok()))
 }

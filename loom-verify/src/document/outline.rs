@@ -13,6 +13,8 @@ pub(super) struct Outline {
     /// The first comment, outside code, that is or nearly is the start marker.
     pub(super) start_marker: Option<Span>,
     pub(super) end_marker: Option<Span>,
+    /// Whether a start marker stands in a line of prose, outside code.
+    pub(super) has_inline_marker: bool,
     fences: Vec<Fence>,
 }
 
@@ -30,7 +32,11 @@ impl Outline {
         for (event, range) in Parser::new(file.slice(content)).into_offset_iter() {
             let span = Span::new(content.start + range.start, content.start + range.end);
             match event {
-                Event::Start(Tag::HtmlBlock) => outline.add_comment(file, first_line(file, span)),
+                // One line of a block, which may have begun with another tag, such as `<details>`.
+                Event::Html(_) => outline.add_comment(file, first_line(file, span)),
+                Event::InlineHtml(html) => {
+                    outline.has_inline_marker |= html.starts_with(START_MARKER)
+                }
                 Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => {
                     outline.fences.push(Fence::at(file, span));
                 }

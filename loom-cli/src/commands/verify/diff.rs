@@ -12,7 +12,8 @@ use crate::text::{visible, without_line_break};
 const CONTEXT_LINES: usize = 3;
 
 pub(super) fn print(input: &Input, fixed: &str, terminal: Terminal) -> Result<(), Error> {
-    if input.plan.text() == fixed {
+    let plan = &input.plan.source;
+    if plan.text() == fixed {
         return Ok(());
     }
     let mut diff = Diff { terminal, text: String::new(), is_exact: true };
@@ -20,7 +21,7 @@ pub(super) fn print(input: &Input, fixed: &str, terminal: Terminal) -> Result<()
     // The tab ends a name that has spaces.
     diff.push(STRONG, &format!("--- a/{path}\t\n"));
     diff.push(STRONG, &format!("+++ b/{path}\t\n"));
-    diff.push_hunks(&input.plan, &SourceFile::new(input.plan.path(), fixed));
+    diff.push_hunks(plan, &SourceFile::new(plan.path(), fixed));
     exit::print(|out| out.write_all(diff.text.as_bytes()))?;
     if !diff.is_exact {
         exit::eprint("note: this diff hides credentials or control characters, so use --fix");
@@ -30,7 +31,8 @@ pub(super) fn print(input: &Input, fixed: &str, terminal: Terminal) -> Result<()
 
 /// From the current folder if the file is below it, or else from the repository's top folder.
 fn patched_path(input: &Input) -> String {
-    let real = input.plan.path().canonicalize().unwrap_or_else(|_| input.plan.path().into());
+    let real =
+        input.plan.source.path().canonicalize().unwrap_or_else(|_| input.plan.source.path().into());
     let path = from_here(&real);
     let in_repo = input.project.repo.root().and_then(|root| path.strip_prefix(root).ok());
     in_repo.unwrap_or(path).display().to_string()

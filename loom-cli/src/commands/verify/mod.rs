@@ -3,13 +3,13 @@
 mod diff;
 mod replace;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use loom_verify::{Fix, Fixed, Report, Safety, SourceFile, fix_where, verify};
+use loom_verify::{Fix, Fixed, PLANS_FOLDER, Safety, SourceFile, fix_where};
 
 use crate::exit::{self, Error, Outcome};
 use crate::parallel;
-use crate::project::{self, Input, Project, ProjectArgs, STDIN};
+use crate::project::{Input, Project, ProjectArgs, STDIN};
 use crate::report::{self, PlanReport};
 
 /// Check plans against their repository
@@ -56,15 +56,25 @@ impl Args {
         if fix && !diff && self.paths.iter().any(|path| path == STDIN) {
             return Err(Error::Usage("--fix cannot write to standard input; use --diff".into()));
         }
-        let plans = project::find(&self.paths, &self.project)?;
-        let inputs =
-            project::with_projects(plans, &self.project, |project| self.select_rules(project))?;
+        let plans = self.project.plans(&self.paths)?;
+        if plans.is_empty() {
+            return self.report_all_finished();
+        }
+        let inputs = self.project.open_all(plans, |project| self.select_rules(project))?;
         if diff {
             return self.preview(&inputs);
         }
         let checked = if fix { self.fix(&inputs)? } else { self.check(&inputs) };
         self.output.print(&checked)?;
         Ok(all_pass(&checked))
+    }
+
+    fn report_all_finished(&self) -> Outcome {
+        // A mistake in the settings should not lie in wait for the next plan.
+        self.select_rules(&mut self.project.open(Path::new("."))?)?;
+        let note = format!("every plan under {PLANS_FOLDER} is finished, so none was checked");
+        exit::eprint(&format!("note: {note}"));
+        self.output.print(&[]).map(|()| true)
     }
 
     fn select_rules(&self, project: &mut Project) -> Result<(), Error> {
@@ -75,19 +85,17 @@ impl Args {
     }
 
     fn check(&self, inputs: &[Input]) -> Vec<PlanReport> {
-        parallel::map(inputs, |input| {
-            self.report_of(verify(&input.plan, &input.project.repo, &input.project.config), input)
-        })
+        parallel::map(inputs, |input| input.verify(self.strict))
     }
 
     /// Each plan's fixes are told as soon as they are written, since a later write may fail.
     fn fix(&self, inputs: &[Input]) -> Result<Vec<PlanReport>, Error> {
         let write = |(input, fixed): (&Input, Fixed)| {
             if !fixed.applied.is_empty() {
-                replace::replace(&input.plan, fixed.report.file.text())?;
+                replace::replace(&input.plan.source, fixed.report.file.text())?;
                 self.output.announce(&titles("fixed", &fixed))?;
             }
-            Ok(self.report_of(fixed.report, input))
+            Ok(input.judge(fixed.report, self.strict))
         };
         inputs.iter().zip(self.fixed(inputs)).map(write).collect()
     }
@@ -118,12 +126,8 @@ impl Args {
             self.is_asked_for(fix) && (!self.fixes.diff || diff::can_show(fix, plan))
         };
         parallel::map(inputs, |input| {
-            fix_where(&input.plan, &input.project.repo, &input.project.config, is_wanted)
+            fix_where(&input.plan.source, &input.project.repo, &input.project.config, is_wanted)
         })
-    }
-
-    fn report_of(&self, report: Report, input: &Input) -> PlanReport {
-        PlanReport::new(report, input.project.repo.root(), self.strict)
     }
 }
 
