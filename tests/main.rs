@@ -5,6 +5,7 @@
 mod demo;
 mod drop_in;
 mod graph;
+mod hook;
 mod inventory;
 mod lsp;
 mod new;

@@ -15,13 +15,11 @@ mod text;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 /// Runs `loom-plan` with the process's arguments.
 #[doc(hidden)]
 pub fn loom_plan() -> ExitCode {
     memory::limit_malloc_arenas();
-    exit::code(commands::Cli::parse().run())
+    exit::code(commands::run())
 }
 
 /// Runs `loom` with the process's arguments.

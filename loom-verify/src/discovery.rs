@@ -32,6 +32,20 @@ pub fn find_unfinished_plans(root: impl AsRef<Path>) -> io::Result<Vec<Arc<Sourc
     }
 }
 
+/// The file at `path`, if it is a plan that is not finished. It starts no git.
+///
+/// Only under `doc/plans` is the name of a plan enough.
+pub fn read_unfinished_plan(path: impl AsRef<Path>) -> Option<Arc<SourceFile>> {
+    let path = path.as_ref();
+    if !has_plan_extension(path) || is_finished(path) || !path.is_file() {
+        return None;
+    }
+    let file = SourceFile::read(path);
+    let absolute = std::path::absolute(path).ok()?;
+    let is_among_plans = absolute.ancestors().any(|folder| folder.ends_with(PLANS_FOLDER));
+    ((is_among_plans && is_named_as_unfinished(path)) || is_plan(&file)).then_some(file)
+}
+
 fn search(top: &Path, is_wanted: fn(&Path) -> bool) -> io::Result<Vec<Arc<SourceFile>>> {
     let (mut folders, mut files) = (vec![top.to_path_buf()], Vec::new());
     while let Some(folder) = folders.pop() {

@@ -1,19 +1,23 @@
 //! The subcommands of `loom-plan`.
 
 mod graph;
+mod hook;
 mod inventory;
 mod new;
 mod reference;
 mod verify;
 
+use std::env;
 use std::process::ExitCode;
+
+use clap::Parser;
 
 use crate::exit::{Error, Outcome};
 
 /// Finds what will stop a loom plan's stages, before the plan runs
-#[derive(clap::Parser)]
+#[derive(Parser)]
 #[command(name = "loom-plan", version)]
-pub(crate) enum Cli {
+enum Cli {
     Verify(verify::Args),
     Inventory(inventory::Args),
     New(new::Args),
@@ -24,6 +28,7 @@ pub(crate) enum Cli {
         #[arg(long)]
         stdio: bool,
     },
+    Hook(hook::Args),
     Graph(graph::Args),
     Explain(reference::ExplainArgs),
     Rules(reference::RulesArgs),
@@ -31,14 +36,28 @@ pub(crate) enum Cli {
     Completions(reference::CompletionsArgs),
 }
 
+/// Runs the process's command line.
+pub(crate) fn run() -> Outcome {
+    match Cli::try_parse() {
+        Ok(command) => command.run(),
+        // An agent shows its model whatever a hook says with exit code 2.
+        Err(error) if env::args_os().nth(1).is_some_and(|command| command == "hook") => {
+            error.print().ok();
+            Ok(true)
+        }
+        Err(error) => error.exit(),
+    }
+}
+
 impl Cli {
-    pub(crate) fn run(self) -> Outcome {
+    fn run(self) -> Outcome {
         match self {
             Self::Verify(args) => args.run(),
             Self::Inventory(args) => args.run(),
             Self::New(args) => args.run(),
             Self::Schema(args) => args.run(),
             Self::Lsp { .. } => serve(),
+            Self::Hook(args) => args.run(),
             Self::Graph(args) => args.run(),
             Self::Explain(args) => args.run(),
             Self::Rules(args) => args.run(),

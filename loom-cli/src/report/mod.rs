@@ -16,7 +16,9 @@ use loom_verify::{Finding, Fix, Report, Safety, SourceFile, mask_credentials};
 use crate::exit::{self, Error};
 use crate::project::from_here;
 use crate::terminal::Terminal;
-use crate::text::visible;
+use crate::text::{listed, visible};
+
+const MOST_STAGES: usize = 6;
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -87,7 +89,7 @@ impl PlanReport {
     }
 
     /// The plan's path as it was typed.
-    fn path(&self) -> String {
+    pub(crate) fn path(&self) -> String {
         self.report.file.path().to_string_lossy().into_owned()
     }
 
@@ -96,7 +98,7 @@ impl PlanReport {
     }
 
     /// A path that opens the file from the current folder.
-    fn path_from_here(&self, file: &SourceFile) -> String {
+    pub(crate) fn path_from_here(&self, file: &SourceFile) -> String {
         if self.is_plan(file) { self.path() } else { from_here(file.path()).display().to_string() }
     }
 
@@ -109,6 +111,12 @@ impl PlanReport {
         };
         inside.unwrap_or(file.path())
     }
+}
+
+/// "stage a", or "stages a, b and 4 more".
+pub(crate) fn scope(stages: &[impl AsRef<str>]) -> Option<String> {
+    let noun = if stages.len() == 1 { "stage" } else { "stages" };
+    (!stages.is_empty()).then(|| format!("{noun} {}", listed(stages, MOST_STAGES)))
 }
 
 /// The notes of all plans, each once.

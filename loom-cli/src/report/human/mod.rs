@@ -8,7 +8,7 @@ use std::io::{self, Write};
 
 use loom_verify::{Finding, Safety, Severity};
 
-use super::{PlanReport, notes};
+use super::{PlanReport, notes, scope};
 use crate::terminal::{FAINT, GOOD, STRONG, Terminal, style_of};
 use crate::text::{counted, listed, visible};
 use draw::Drawing;
@@ -18,7 +18,6 @@ use snippet::{MaskedLines, Snippet};
 const PIPED_WIDTH: usize = 160;
 /// The columns that a line's number, its bars and two ellipses take.
 const GUTTER_WIDTH: usize = 14;
-const MOST_STAGES: usize = 6;
 const MOST_HINT_RULES: usize = 3;
 const MOST_RELATED: usize = 12;
 
@@ -67,11 +66,7 @@ impl Printer {
 
     fn heading(&self, plan: &PlanReport, finding: &Finding) -> String {
         let code = format!("{}[{}]", finding.severity, finding.rule.id());
-        let scope = match &finding.stages[..] {
-            [] => plan.path(),
-            [stage] => format!("stage {stage}"),
-            stages => format!("stages {}", listed(stages, MOST_STAGES)),
-        };
+        let scope = scope(&finding.stages).unwrap_or_else(|| plan.path());
         format!("{} in {}", self.terminal.paint(style_of(finding.severity), &code), visible(&scope))
     }
 
