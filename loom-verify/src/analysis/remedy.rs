@@ -4,7 +4,7 @@ use super::Analysis;
 use super::access::Access;
 use super::run::{Phase, Step};
 use crate::plan::{CheckKind, Stage};
-use crate::tools::{Fetch, Project, Recipe, Resource, When, awaited_install};
+use crate::tools::{Fetch, Project, Recipe, Resource, Wanted, When, awaited_install};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Remedy {
@@ -32,7 +32,7 @@ impl<'a> Analysis<'a> {
     ) -> Remedy {
         let project =
             self.can_provision(stage, phase).then(|| self.install_that_spares(step, fetch));
-        if let Some(Ok(recipe)) = project.flatten().map(|it| it.recipe(self.repo, self.target)) {
+        if let Some(Ok(recipe)) = project.flatten().map(|it| self.recipe_for(&it)) {
             return Remedy::Provision(recipe);
         }
         let advice = match self.access(stage, self.phase_of_fetch(stage, phase, fetch)) {
@@ -69,7 +69,7 @@ impl<'a> Analysis<'a> {
     }
 
     pub(super) fn remedy_for_project(&self, project: &Project) -> Remedy {
-        match project.recipe(self.repo, self.target) {
+        match self.recipe_for(project) {
             Ok(recipe) if self.plan.is_version_1() => {
                 Remedy::Manual(format!("move to `version: 2` and {}", self.advice_on(&recipe)))
             }
@@ -78,6 +78,15 @@ impl<'a> Analysis<'a> {
                 "add a `provision` entry that installs it. Note that {obstacle}"
             )),
         }
+    }
+
+    /// The one entry that installs all that the plan's commands lack of `project`, or a clause that
+    /// says why there is none.
+    pub(crate) fn recipe_for(&self, project: &Project) -> Result<Recipe, String> {
+        let uses = self.steps().flat_map(|(_, step)| step.uses());
+        let parts = uses.filter(|it| it.project == *project).flat_map(|it| &it.lacking);
+        let (parts, is_addition) = (parts.cloned().collect(), self.installs(project));
+        project.recipe(self.repo, &Wanted { target: self.target, parts, is_addition })
     }
 
     /// The help line for adding `recipe`.

@@ -43,10 +43,12 @@ use crate::shell::{self, Behaviour, Call, Callee, Invocation, Programs, Trace};
 
 pub(crate) use fetch::{Fetch, Source, Unnamed, When};
 pub(crate) use needs::{
-    Context, HooksSetup, Install, Installed, Lock, Need, Provider, Resource, Resources, Unfrozen,
-    awaited_install,
+    Context, HooksSetup, Install, Installed, Lock, Need, Part, Provider, Resource, Resources,
+    Unfrozen, awaited_install,
 };
-pub(crate) use packages::{Ecosystem, Layer, ManifestLookup, Packages, Project, Recipe, Suite};
+pub(crate) use packages::{
+    Ecosystem, Layer, ManifestLookup, Packages, Project, Recipe, Suite, Wanted,
+};
 pub use registry::Registries;
 pub(crate) use registry::{Purpose, Registry};
 pub(crate) use rejection::Rejection;

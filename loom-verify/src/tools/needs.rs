@@ -56,12 +56,20 @@ pub(crate) enum Resource {
     Built(Project),
     /// A project's dependencies, in the user's cache.
     Cache(Project),
+    /// A part of a project that an install may leave out.
+    Part(Project, Part),
     /// One package, added to a project.
     Package(Project, String),
     /// A program, a toolchain or a browser, installed for the user.
     Tool(String),
     /// A file in the worktree.
     File(PathBuf),
+}
+
+/// A part of a project that an install may leave out.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Part {
+    Group(String),
 }
 
 /// An invocation in its surroundings.
@@ -107,17 +115,13 @@ impl Context<'_> {
         let mut folders = [folder.clone()].into_iter().chain(members.unwrap_or_default());
         let provider = folders
             .find_map(|it| self.available.provider_of(&Resource::Packages(ecosystem.at(it))));
-        Some(Need::Installed(Installed {
-            project: ecosystem.at(folder),
-            provider,
-            may_borrow: false,
-        }))
+        Some(Installed::new(ecosystem.at(folder), provider, false).into())
     }
 
     /// The need for a project's installed dependencies.
     pub(super) fn uses(&self, project: Project, may_borrow: bool) -> Need {
         let provider = self.available.provider_of(&Resource::Packages(project.clone()));
-        Need::Installed(Installed { project, provider, may_borrow })
+        Installed::new(project, provider, may_borrow).into()
     }
 
     /// The cache of the nearest project that has one of `manifests`, or else of the current folder.
@@ -246,6 +250,20 @@ pub(crate) struct Installed {
     pub(crate) provider: Option<Provider>,
     /// Whether a worktree inside the main checkout may get by on that checkout's install.
     pub(crate) may_borrow: bool,
+    /// The parts that it needs and that are not installed. With any, there is no `provider`.
+    pub(crate) lacking: Vec<Part>,
+}
+
+impl Installed {
+    pub(super) fn new(project: Project, provider: Option<Provider>, may_borrow: bool) -> Self {
+        Self { project, provider, may_borrow, lacking: Vec::new() }
+    }
+}
+
+impl From<Installed> for Need {
+    fn from(installed: Installed) -> Self {
+        Self::Installed(installed)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,11 +1,11 @@
 //! Ecosystems, and the repository's packages in each.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-use super::{ECOSYSTEMS, Parser, Registry, js, make};
+use super::{ECOSYSTEMS, Parser, Part, Registry, js, make};
 use crate::Target;
 use crate::plan::Runner;
 use crate::repo::{Reader, paths};
@@ -24,7 +24,7 @@ pub(crate) struct Ecosystem {
     /// The tests of the package in a folder, as loom detects them.
     pub(super) suite: fn(&Reader<'_>, &Path) -> Option<Suite>,
     /// What provisions the project in a folder, or a clause that says why nothing can.
-    pub(super) recipe: fn(&Reader<'_>, &Path, Target) -> Result<Recipe, String>,
+    pub(super) recipe: fn(&Reader<'_>, &Path, &Wanted) -> Result<Recipe, String>,
     /// What adds a dependency to the file of this name in a folder, if that is one of its own.
     pub(crate) adding: fn(&Reader<'_>, &Path, &str) -> Option<String>,
     /// Regular expressions for the commands with which a description adds a dependency.
@@ -55,9 +55,22 @@ pub(crate) struct Suite {
     /// Runs them all, from the package's folder, and offline if the tool can be told to.
     pub(crate) command: String,
     /// Where the runner looks for a new test file. `*` stands for its name.
-    pub(crate) test_file: &'static str,
+    pub(crate) test_file: String,
+    /// Whether any is written yet. loom detects the runner either way.
+    pub(crate) has_tests: bool,
+    /// The `setup` entry without which the command that loom builds for a contract fails.
+    pub(crate) setup: Option<String>,
     /// The file that lists what the tests depend on, and how loom itself runs them.
     pub(crate) as_selected: Option<(&'static str, &'static str)>,
+}
+
+/// What a recipe is asked to do.
+pub(crate) struct Wanted {
+    pub(crate) target: Target,
+    /// Those that the plan's commands use, and that no entry installs.
+    pub(crate) parts: BTreeSet<Part>,
+    /// Whether an entry has installed the rest of the project, which must stay as it is.
+    pub(crate) is_addition: bool,
 }
 
 /// A provision entry. Recipes sort in the order that their entries must run.
@@ -132,8 +145,8 @@ impl fmt::Debug for Ecosystem {
 
 impl Project {
     /// What provisions it, or a clause that says why nothing can.
-    pub(crate) fn recipe(&self, repo: &Reader<'_>, target: Target) -> Result<Recipe, String> {
-        (self.ecosystem.recipe)(repo, &self.folder, target)
+    pub(crate) fn recipe(&self, repo: &Reader<'_>, wanted: &Wanted) -> Result<Recipe, String> {
+        (self.ecosystem.recipe)(repo, &self.folder, wanted)
     }
 
     /// Where its install lands.
@@ -143,8 +156,9 @@ impl Project {
 }
 
 impl Suite {
-    pub(super) fn new(runner: Runner, command: impl Into<String>, test_file: &'static str) -> Self {
-        Self { runner, command: command.into(), test_file, as_selected: None }
+    pub(super) fn new(runner: Runner, command: impl Into<String>, test_file: &str) -> Self {
+        let (command, test_file) = (command.into(), test_file.to_owned());
+        Self { runner, command, test_file, has_tests: true, setup: None, as_selected: None }
     }
 }
 
@@ -169,7 +183,7 @@ impl Recipe {
     }
 
     /// For an ecosystem that has none.
-    pub(super) fn unknown(_: &Reader<'_>, _: &Path, _: Target) -> Result<Self, String> {
+    pub(super) fn unknown(_: &Reader<'_>, _: &Path, _: &Wanted) -> Result<Self, String> {
         Err("no frozen install is known for it".to_owned())
     }
 }
@@ -221,9 +235,10 @@ impl<'a> Packages<'a> {
         self.tested_in(folder).map(|(_, suite)| suite)
     }
 
-    /// The packages that have a runner. A folder comes before those inside it.
+    /// The packages that have tests. A folder comes before those inside it.
     pub(crate) fn suites(&self) -> impl Iterator<Item = (Project, Suite)> {
-        self.ecosystems.keys().filter_map(|folder| self.tested_in(folder))
+        let detected = self.ecosystems.keys().filter_map(|folder| self.tested_in(folder));
+        detected.filter(|(_, suite)| suite.has_tests)
     }
 
     /// The commands that run all the repository's tests from its top folder. None if none is known.
@@ -231,7 +246,7 @@ impl<'a> Packages<'a> {
         let runs_with_outer = |(project, suite): &(Project, Suite)| {
             let mut outer = project.folder.ancestors().skip(1).filter_map(|it| self.suite_in(it));
             project.ecosystem.nesting == Nesting::Member
-                && outer.any(|it| it.runner == suite.runner)
+                && outer.any(|it| it.has_tests && it.runner == suite.runner)
         };
         let from_top = |(project, suite): (Project, Suite)| match self
             .repo

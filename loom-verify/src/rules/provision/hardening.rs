@@ -72,7 +72,7 @@ fn unhardened_install(analysis: &Analysis<'_>, findings: &mut Findings) {
                 (false, false) => Severity::Hint,
             });
             let package = step.line.of::<JsCommand>().and(invocation.folder.as_deref());
-            let recipe = package.map(|it| JS.at(it).recipe(analysis.repo, analysis.target));
+            let recipe = package.map(|it| analysis.recipe_for(&JS.at(it)));
             match recipe.and_then(|it| it.map_or_else(Some, |recipe| recipe.caveat)) {
                 Some(caveat) => draft.help(caveat),
                 None => draft.help(suspect.advice()).fix(suspect.fix(run, is_confined)),

@@ -64,11 +64,7 @@ pub(super) fn installed(cx: &Context<'_>, folder: &Path, spec: PackageSpec<'_>) 
             let provider = cx.available.provider_of(&everything)?;
             has_program(cx, project, spec).then_some(provider)
         })?;
-        Some(Need::Installed(Installed {
-            project: JS.at(project),
-            provider: Some(provider),
-            may_borrow: false,
-        }))
+        Some(Installed::new(JS.at(project), Some(provider), false).into())
     })
 }
 
@@ -87,7 +83,7 @@ pub(super) fn declared(
                 .is_some_and(|manifest| supplier(&manifest, program).is_some())
         };
         let project = cx.repo.upwards(folder).find(declares)?.to_path_buf();
-        Some(Need::Installed(Installed { project: JS.at(project), provider: None, may_borrow }))
+        Some(Installed::new(JS.at(project), None, may_borrow).into())
     })
 }
 

@@ -7,7 +7,7 @@ use super::manager::Manager;
 use crate::Target;
 use crate::loom::hardening::{self, NPMRC_GUARD};
 use crate::repo::Reader;
-use crate::tools::Recipe;
+use crate::tools::{Recipe, Wanted};
 use crate::wording::all_of;
 
 const YARN_FOCUS: &str = "yarn workspaces focus --all";
@@ -20,7 +20,7 @@ const NEED_SCRIPTS: [&str; 10] = [
 pub(super) fn for_package(
     repo: &Reader<'_>,
     package: &Path,
-    target: Target,
+    wanted: &Wanted,
 ) -> Result<Recipe, String> {
     let folder = repo
         .workspace_of(package)
@@ -42,7 +42,8 @@ pub(super) fn for_package(
     let Some(obstacle) = Obstacle::of(repo, &folder, package, is_modern_yarn) else {
         return Ok(Recipe::new(folder, hardened));
     };
-    let command = obstacle.workaround(&hardened).or((target == Target::Sandbox).then_some(install));
+    let command =
+        obstacle.workaround(&hardened).or((wanted.target == Target::Sandbox).then_some(install));
     let recipe = Recipe::new(folder, command.ok_or_else(|| obstacle.caveat())?);
     Ok(Recipe { runs_code: true, caveat: Some(obstacle.caveat()), ..recipe })
 }
