@@ -94,7 +94,11 @@ impl<'a> Index<'a> {
 
     fn git(&self, args: &[&str]) -> Process {
         let root = self.root.as_str();
-        let git = Process::git(root, args).env("GIT_DIR", self.git_dir).env("GIT_WORK_TREE", root);
+        // In a checkout copied from a disk that ignores case, `File` would hide behind `file`.
+        let ignores_case = [".GIT", ".JJ"].iter().any(|name| Path::new(root).join(name).exists());
+        let case: &[&str] = if ignores_case { &[] } else { &["-c", "core.ignoreCase=false"] };
+        let git = Process::git(root, &[case, args].concat());
+        let git = git.env("GIT_DIR", self.git_dir).env("GIT_WORK_TREE", root);
         match &self.scratch {
             Some(folder) => git.env("GIT_INDEX_FILE", folder.path().join("index")),
             None => git,

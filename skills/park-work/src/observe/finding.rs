@@ -79,7 +79,7 @@ impl fmt::Display for Finding {
                 f.write_str("files without a repository: git records only a pointer here")
             }
             Self::UnpushedPointer { branch, commit } => {
-                write!(f, "unpushed: {commit:.SHORT_ID$}, which the branch {branch} points at")
+                write!(f, "unpushed: {commit:.SHORT_ID$}, which a commit on {branch} points at")
             }
             Self::Unknown { error } => write!(f, "unknown: {error}"),
         }

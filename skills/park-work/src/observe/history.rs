@@ -1,6 +1,6 @@
 //! What a git directory holds that no remote does. It needs no checkout, and serves jj too.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
@@ -108,14 +108,20 @@ impl History {
         Ok(listing.split("\n\n").filter_map(worktree).collect())
     }
 
-    /// For each branch, local or remote, the commit of the submodule at `path` that it points at.
-    pub(super) fn pointers(&self, path: &str) -> Read<Vec<(String, String)>> {
-        let format = "--format=%(objectname) %(refname:lstrip=2)";
-        let refs = self.git(&["for-each-ref", format, "refs/heads", "refs/remotes"]).stdout()?;
-        let mut pointers = Vec::new();
-        for (tip, branch) in refs.lines().filter_map(|line| line.split_once(' ')) {
-            let commit = self.verify(&format!("{tip}:{path}"))?;
-            pointers.extend(commit.map(|commit| (branch.to_owned(), commit)));
+    /// Each commit that the submodule at `path` was ever set to, with a branch that holds the change.
+    pub(super) fn pointers(&self, path: &str) -> Read<BTreeMap<String, String>> {
+        let log = self
+            .git(&["log", "--branches", "--remotes", "--full-history", "--root", "--format=%S"])
+            .args(&["--raw", "--no-abbrev", "--diff-merges=separate", "--ignore-submodules=none"])
+            .args(&["--no-follow", "--no-show-signature", "--", &format!(":(top,literal){path}")])
+            .stdout()?;
+        let (mut pointers, mut branch) = (BTreeMap::new(), "");
+        for line in log.lines().filter(|line| !line.is_empty()) {
+            // A change is `:MODE MODE OLD NEW STATUS`, and no branch's name has a space.
+            match line.split(' ').nth(3) {
+                Some(commit) => _ = pointers.insert(commit.to_owned(), branch.to_owned()),
+                None => branch = line,
+            }
         }
         Ok(pointers)
     }

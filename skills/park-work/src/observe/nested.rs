@@ -117,8 +117,8 @@ impl Walk<'_> {
         Ok(findings)
     }
 
-    /// `git submodule update` leaves a detached commit to the reflog, though another of the
-    /// parent's branches may point at it.
+    /// `git submodule update` leaves a detached commit to the reflog, though the parent's
+    /// history may point at it.
     fn left_behind(&self, parent: &dyn Vcs, path: &str, git_dir: &str) -> Read<Vec<Finding>> {
         let history = History::open(git_dir, &parent.folder().join(path), self.top)?;
         let commits = history.unpushed(&["--reflog"], history.head()?.as_deref())?;
@@ -126,8 +126,8 @@ impl Walk<'_> {
             return Ok(Vec::new());
         }
         let mut pointers = parent.history(self.top)?.pointers(path)?;
-        pointers.retain(|(_, commit)| commits.contains(commit));
-        let finding = |(branch, commit)| Finding::UnpushedPointer { branch, commit };
+        pointers.retain(|commit, _| commits.contains(commit));
+        let finding = |(commit, branch)| Finding::UnpushedPointer { branch, commit };
         Ok(pointers.into_iter().map(finding).collect())
     }
 

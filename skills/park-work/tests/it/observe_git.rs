@@ -107,6 +107,15 @@ fn a_fetched_commit_that_was_pruned_is_passed_over() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_new_file_that_differs_only_in_case_is_found() {
+    assert_found_after(
+        "git config core.ignoreCase true; touch FILE",
+        json!([{"kind": "untracked", "path": "FILE"}]),
+    );
+}
+
+#[test]
 fn an_edit_that_keeps_the_size_and_time_is_found() {
     assert_found_after(
         "git config core.trustctime false; git config core.checkStat minimal

@@ -144,6 +144,17 @@ fn a_commit_that_another_branch_points_at_is_found_in_the_reflog() {
 }
 
 #[test]
+fn a_commit_that_only_earlier_history_points_at_is_found() {
+    let sandbox = after(&format!(
+        "git -C lib switch --detach; {BUMP}; git -C lib switch main; git commit -am back; git push
+         git config diff.ignoreSubmodules all"
+    ));
+    let commit = sandbox.sh("git rev-parse HEAD~:lib");
+    let pointer = json!({"kind": "unpushed_pointer", "branch": "main", "commit": commit});
+    assert_finds(&sandbox.observe(&[]), json!([inside("lib", pointer)]));
+}
+
+#[test]
 fn a_submodule_that_is_no_longer_checked_out_keeps_its_commits() {
     for retire in ["git submodule deinit -f lib", "git rm lib; git commit -m gone; git push"] {
         assert_finds(&after(retire).observe(&[]), json!([]));
