@@ -103,6 +103,13 @@ impl ProjectArgs {
         Ok(plans)
     }
 
+    /// The unfinished plans, which may be none, and apart the files that are only named as plans.
+    pub(crate) fn plans_and_prose(&self) -> Result<(Vec<PlanFile>, Vec<PlanFile>), Error> {
+        let root = self.root_of(Path::new("."))?.unwrap_or_default();
+        let found = find_unfinished_plans(from_here(&root)).map_err(Error::Input)?;
+        Ok(found.into_iter().map(PlanFile::found).partition(|file| !file.is_doubtful))
+    }
+
     /// The plan at `path`, or else the one that is unfinished.
     pub(crate) fn single_plan(&self, path: Option<&Path>) -> Result<Arc<SourceFile>, Error> {
         if let Some(path) = path {

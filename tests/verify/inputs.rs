@@ -72,6 +72,17 @@ fn when_every_plan_is_finished_the_run_passes_with_an_empty_report() {
 }
 
 #[test]
+fn if_present_passes_over_prose_but_not_over_a_plan() {
+    let repo = Sandbox::repo(&[("README.md", "")]);
+    let verify = || repo.loom_plan(&["verify", "--strict", "--if-present"]);
+    verify().exits(0).tells("no unfinished plan");
+    repo.write("doc/plans/PLAN-ideas.md", "# Only prose\n");
+    verify().exits(0).tells("`doc/plans/PLAN-ideas.md` holds no plan");
+    repo.write(PLAN, plan_running("curl https://example.com"));
+    verify().exits(1);
+}
+
+#[test]
 fn a_file_that_is_only_named_as_a_plan_gets_a_warning() {
     for name in ["doc/plans/PLAN-b.md", "doc/plans/IN_PROGRESS-PLAN-b.yaml"] {
         for text in ["", "# Only prose\n"] {

@@ -9,7 +9,7 @@ use loom_verify::{Fix, Fixed, PLANS_FOLDER, Safety, SourceFile, fix_where};
 
 use crate::exit::{self, Error, Outcome};
 use crate::parallel;
-use crate::project::{Input, Project, ProjectArgs, STDIN};
+use crate::project::{Input, PlanFile, Project, ProjectArgs, STDIN};
 use crate::report::{self, PlanReport};
 
 /// Check plans against their repository
@@ -22,6 +22,9 @@ pub(crate) struct Args {
     /// Fail on warnings too
     #[arg(long)]
     strict: bool,
+    /// Skip files that hold no plan, and pass if there is none, as a commit hook should
+    #[arg(long, conflicts_with = "paths")]
+    if_present: bool,
     #[command(flatten)]
     project: ProjectArgs,
     /// Run only these rules or groups
@@ -56,9 +59,9 @@ impl Args {
         if fix && !diff && self.paths.iter().any(|path| path == STDIN) {
             return Err(Error::Usage("--fix cannot write to standard input; use --diff".into()));
         }
-        let plans = self.project.plans(&self.paths)?;
+        let plans = self.plans()?;
         if plans.is_empty() {
-            return self.report_all_finished();
+            return self.report_no_plan();
         }
         let inputs = self.project.open_all(plans, |project| self.select_rules(project))?;
         if diff {
@@ -69,11 +72,27 @@ impl Args {
         Ok(all_pass(&checked))
     }
 
-    fn report_all_finished(&self) -> Outcome {
+    fn plans(&self) -> Result<Vec<PlanFile>, Error> {
+        if !self.if_present {
+            return self.project.plans(&self.paths);
+        }
+        let (plans, prose) = self.project.plans_and_prose()?;
+        for file in prose {
+            let path = file.source.path().display();
+            exit::eprint(&format!("note: `{path}` holds no plan, so it was not checked"));
+        }
+        Ok(plans)
+    }
+
+    fn report_no_plan(&self) -> Outcome {
         // A mistake in the settings should not lie in wait for the next plan.
         self.select_rules(&mut self.project.open(Path::new("."))?)?;
-        let note = format!("every plan under {PLANS_FOLDER} is finished, so none was checked");
-        exit::eprint(&format!("note: {note}"));
+        let note = if self.if_present {
+            format!("there is no unfinished plan under {PLANS_FOLDER}")
+        } else {
+            format!("every plan under {PLANS_FOLDER} is finished")
+        };
+        exit::eprint(&format!("note: {note}, so none was checked"));
         self.output.print(&[]).map(|()| true)
     }
 
