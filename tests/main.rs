@@ -14,3 +14,4 @@ mod schema;
 mod skill;
 mod support;
 mod verify;
+mod width;

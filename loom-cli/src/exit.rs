@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use loom_verify::ConfigError;
 
+use crate::terminal::Terminal;
 use crate::text::visible;
 
 /// Whether the run passed, or why it could not judge.
@@ -34,10 +35,10 @@ pub(crate) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Res
     }
 }
 
-/// Writes one line to standard error.
+/// Writes a message to standard error.
 pub(crate) fn eprint(line: &str) {
     // There is nowhere left to report a failure of this write.
-    writeln!(io::stderr(), "{}", visible(line)).ok();
+    writeln!(io::stderr(), "{}", Terminal::stderr().wrap(&visible(line))).ok();
 }
 
 pub(crate) fn code(outcome: Outcome) -> ExitCode {

@@ -6,6 +6,7 @@ mod commands;
 mod drop_in;
 mod exit;
 mod json;
+mod layout;
 mod memory;
 mod parallel;
 mod project;

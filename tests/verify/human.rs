@@ -76,5 +76,5 @@ fn a_terminal_gets_colour_and_lines_that_fit() {
     };
     assert!(in_terminal("").contains("\x1b[31m"));
     let plain = in_terminal("--no-color");
-    assert!(plain.lines().all(|line| line.chars().count() <= 60 || line.contains(" fails for ")));
+    assert!(plain.lines().all(|line| line.chars().count() <= 60));
 }

@@ -7,6 +7,7 @@ use loom_verify::StageGraph;
 use crate::exit::{self, Outcome};
 use crate::project::ProjectArgs;
 use crate::report::{PlanReport, graph, short};
+use crate::terminal::Terminal;
 
 /// Show which stages wait for which
 #[derive(clap::Args)]
@@ -29,12 +30,12 @@ impl Args {
         let plan = ProjectArgs::default().single_plan(self.plan.as_deref())?;
         let graph = StageGraph::of(&plan);
         exit::print(|out| match self.format {
-            Format::Text => graph::write_levels(out, &graph),
+            Format::Text => graph::write_levels(out, &graph, Terminal::detect(false)),
             Format::Mermaid => graph::write_mermaid(out, &graph),
         })?;
 
         let checked = PlanReport::new(StageGraph::faults(&plan), None, false);
-        short::write_findings(&mut std::io::stderr(), &checked)?;
+        short::eprint_findings(&checked)?;
         Ok(checked.passes)
     }
 }

@@ -34,7 +34,7 @@ impl Args {
 
         let found = Inventory::of(&plan, repo, &project.config);
         exit::print(|out| inventory::write(out, self.format, &found, &checked))?;
-        short::write_findings(&mut std::io::stderr(), &checked)?;
+        short::eprint_findings(&checked)?;
         checked.report.notes.iter().for_each(|note| exit::eprint(&format!("note: {note}")));
         Ok(checked.passes && found.count(Status::Missing) == 0)
     }

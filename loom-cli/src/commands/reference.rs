@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use super::Cli;
 use crate::exit::{self, Outcome};
 use crate::json::write_json;
+use crate::layout::{Table, fold, wrap};
 use crate::project::ProjectArgs;
 use crate::terminal::{STRONG, Terminal, style_of};
 
@@ -41,15 +42,15 @@ impl RulesArgs {
 }
 
 fn write_rules(out: &mut dyn Write, rules: &[&Rule], terminal: Terminal) -> io::Result<()> {
-    let width = rules.iter().map(|rule| rule.id().len()).max().unwrap_or_default();
+    let row = |rule: &&Rule| {
+        let severity = terminal.paint(style_of(rule.severity()), rule.severity().as_str());
+        let fix = if rule.is_fixable() { "fix" } else { "" };
+        [rule.id(), &severity, fix, rule.summary()].map(str::to_owned)
+    };
+    let table = Table::new(&Vec::from_iter(rules.iter().map(row)), terminal.width);
     for group in rules.chunk_by(|a, b| a.group() == b.group()) {
         writeln!(out, "{}", terminal.paint(STRONG, group[0].group()))?;
-        for rule in group {
-            let severity = rule.severity();
-            let severity = terminal.paint(style_of(severity), &format!("{severity:7}"));
-            let fix = if rule.is_fixable() { "fix" } else { "" };
-            writeln!(out, "  {:width$}  {severity}  {fix:3}  {}", rule.id(), rule.summary())?;
-        }
+        group.iter().try_for_each(|rule| writeln!(out, "{}", table.row(&row(rule))))?;
     }
     Ok(())
 }
@@ -88,15 +89,20 @@ impl ExplainArgs {
 fn write_rule(out: &mut dyn Write, rule: &Rule, terminal: Terminal) -> io::Result<()> {
     let fixable = if rule.is_fixable() { ", fixable" } else { "" };
     let id = terminal.paint(STRONG, rule.id());
-    writeln!(out, "{id} ({}, group {}{fixable})", rule.severity(), rule.group())?;
-    writeln!(out, "\n{}.\n", rule.summary())?;
+    let title = format!("{id} ({}, group {}{fixable})", rule.severity(), rule.group());
+    writeln!(out, "{}\n", terminal.wrap(&title))?;
     let mut is_code = false;
-    for line in rule.documentation().trim_end().lines() {
+    for line in format!("{}.\n\n{}", rule.summary(), rule.documentation()).trim_end().lines() {
         is_code ^= line.starts_with("```");
-        match terminal.width.filter(|_| !is_code) {
-            Some(width) => writeln!(out, "{}", textwrap::fill(line, width))?,
-            None => writeln!(out, "{line}")?,
-        }
+        let line = match terminal.width {
+            Some(width) if is_code => {
+                let line = line.replace('\t', "    ");
+                let (indent, code) = line.split_at(line.len() - line.trim_start().len());
+                fold(code, width, indent, &format!("{indent}    "))
+            }
+            width => wrap(line, width, "", ""),
+        };
+        writeln!(out, "{line}")?;
     }
     Ok(())
 }
@@ -114,19 +120,24 @@ impl RegistriesArgs {
         let project = ProjectArgs::default().open(Path::new("."))?;
         let registries = project.config.registries();
         exit::print(|out| match self.format {
-            ListFormat::Text => write_registries(out, registries),
+            ListFormat::Text => write_registries(out, registries, Terminal::detect(false)),
             ListFormat::Json => write_json(out, &registries.iter().collect::<Value>()),
         })?;
         Ok(true)
     }
 }
 
-fn write_registries(out: &mut dyn Write, registries: &Registries) -> io::Result<()> {
+fn write_registries(
+    out: &mut dyn Write,
+    registries: &Registries,
+    terminal: Terminal,
+) -> io::Result<()> {
     let width = registries.iter().map(|(name, _)| name.len()).max().unwrap_or_default();
     let unknown = format!("unknown; set it under [registries] in {}", Config::FILE_NAME);
     for (name, hosts) in registries.iter() {
         let hosts = if hosts.is_empty() { &unknown } else { &hosts.join(", ") };
-        writeln!(out, "{name:width$}  {hosts}")?;
+        let name = format!("{name:width$}  ");
+        writeln!(out, "{}", wrap(hosts, terminal.width, &name, &" ".repeat(name.len())))?;
     }
     Ok(())
 }

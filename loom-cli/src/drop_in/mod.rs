@@ -11,6 +11,7 @@ use loom_verify::{Severity, SourceFile, verify};
 
 use crate::exit::{self, Error, Outcome};
 use crate::json::write_json;
+use crate::layout::wrap;
 use crate::project::ProjectArgs;
 use crate::report::graph;
 use crate::terminal::{GOOD, STRONG, Terminal, style_of};
@@ -91,10 +92,11 @@ fn print_text(verdict: &Verdict, passes: bool, terminal: Terminal) -> Result<(),
     };
     exit::print(|out| {
         let name = visible(verdict.plan.name.as_ref().unwrap_or(id));
-        writeln!(out, "Plan: {} ({})\n", terminal.paint(STRONG, &name), visible(source))?;
+        let title = format!("Plan: {} ({})", terminal.paint(STRONG, &name), visible(source));
+        writeln!(out, "{}\n", terminal.wrap(&title))?;
         write_lists(out, verdict, terminal)?;
-        graph::write_levels(out, &verdict.graph)?;
-        writeln!(out, "\n{}", closing_line(verdict, passes, terminal))
+        graph::write_levels(out, &verdict.graph, terminal)?;
+        writeln!(out, "\n{}", terminal.wrap(&closing_line(verdict, passes, terminal)))
     })?;
     if !passes {
         exit::eprint(&format!("Error: {source} failed verification"));
@@ -112,7 +114,9 @@ fn write_lists(out: &mut dyn Write, verdict: &Verdict, terminal: Terminal) -> io
     sections.push((Severity::Hint, ("Notes", &verdict.notes)));
     for (severity, (title, list)) in sections.into_iter().filter(|(_, (_, it))| !it.is_empty()) {
         writeln!(out, "{}", terminal.paint(style_of(severity), title))?;
-        list.iter().try_for_each(|entry| writeln!(out, "  - {}", visible(entry)))?;
+        for entry in list {
+            writeln!(out, "{}", wrap(&visible(entry), terminal.width, "  - ", "    "))?;
+        }
         writeln!(out)?;
     }
     Ok(())

@@ -5,21 +5,25 @@ use std::io::{self, Write};
 
 use loom_verify::{StageGraph, StageNode};
 
+use crate::layout::Table;
+use crate::terminal::Terminal;
 use crate::text::visible;
 
 const STANDARD: &str = "standard";
 
-pub(crate) fn write_levels(out: &mut dyn Write, graph: &StageGraph) -> io::Result<()> {
-    let width = all(graph).map(|stage| visible(&stage.id).chars().count()).max().unwrap_or(0);
+pub(crate) fn write_levels(
+    out: &mut dyn Write,
+    graph: &StageGraph,
+    terminal: Terminal,
+) -> io::Result<()> {
+    let row = |stage: &StageNode| [visible(&stage.id), visible(&described(stage))];
+    let table = Table::new(&Vec::from_iter(all(graph).map(row)), terminal.width);
     let levels =
         graph.levels.iter().enumerate().map(|(depth, row)| (format!("Level {depth}"), row));
     let blocked = ("Blocked by a cycle".to_owned(), &graph.blocked);
     for (heading, stages) in levels.chain([blocked]).filter(|(_, row)| !row.is_empty()) {
         writeln!(out, "{heading}")?;
-        for stage in stages {
-            let id = visible(&stage.id);
-            writeln!(out, "  {id:width$}  {}", visible(&described(stage)), width = width.min(40))?;
-        }
+        stages.iter().try_for_each(|stage| writeln!(out, "{}", table.row(&row(stage))))?;
     }
     Ok(())
 }

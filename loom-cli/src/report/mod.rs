@@ -64,8 +64,9 @@ impl Options {
             lines.iter().for_each(|line| exit::eprint(line));
             return Ok(());
         }
+        let terminal = self.terminal();
         exit::print(|out| {
-            lines.iter().try_for_each(|line| writeln!(out, "{}", visible(line)))?;
+            lines.iter().try_for_each(|line| writeln!(out, "{}", terminal.wrap(&visible(line))))?;
             writeln!(out)
         })
     }

@@ -19,7 +19,15 @@ pub(super) fn write(out: &mut dyn Write, plans: &[PlanReport]) -> io::Result<()>
     Ok(())
 }
 
-pub(crate) fn write_findings(out: &mut dyn Write, plan: &PlanReport) -> io::Result<()> {
+/// For a subcommand whose own output is something else.
+pub(crate) fn eprint_findings(plan: &PlanReport) -> io::Result<()> {
+    let mut findings = Vec::new();
+    write_findings(&mut findings, plan)?;
+    String::from_utf8_lossy(&findings).lines().for_each(exit::eprint);
+    Ok(())
+}
+
+fn write_findings(out: &mut dyn Write, plan: &PlanReport) -> io::Result<()> {
     let config = Config { display_style: DisplayStyle::Short, ..Config::default() };
     let source = Source { name: visible(&plan.path()), file: &plan.report.file };
     let emit = |finding| emit_to_io_write(out, &config, &source, &diagnostic(finding));

@@ -1,55 +1,41 @@
-//! One finding as miette draws it.
+//! Has miette draw a finding's snippets.
 
-use std::fmt::{self, Display};
+use std::fmt;
 
-use loom_verify::{Finding, Severity};
+use loom_verify::Severity;
 use miette::{
     Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError,
     MietteSpanContents, SourceCode, SourceSpan, SpanContents,
 };
-use textwrap::{WordSeparator, WordSplitter};
 
 use super::snippet::Snippet;
 use crate::terminal::Terminal;
-use crate::text::visible;
 
 /// miette knows one source for each diagnostic, so the snippets are laid end to end. It never sees
 /// a whole file, which it would scan anew for every label.
 #[derive(Debug, thiserror::Error)]
-#[error("{message}")]
+#[error("")]
 pub(super) struct Drawing {
-    message: String,
-    help: Option<String>,
     severity: Severity,
     /// Each with the offset at which it starts.
     snippets: Vec<(usize, Snippet)>,
 }
 
 impl Drawing {
-    pub(super) fn new(finding: &Finding, snippets: Vec<Snippet>) -> Self {
+    pub(super) fn new(severity: Severity, snippets: Vec<Snippet>) -> Self {
         let laid_out = snippets.into_iter().scan(0, |next, snippet| {
             Some((std::mem::replace(next, *next + snippet.text.len()), snippet))
         });
-        let lines = |help: &String| help.lines().map(visible).collect::<Vec<_>>().join("\n");
-        Self {
-            message: visible(&finding.message),
-            help: finding.help.as_ref().map(lines),
-            severity: finding.severity,
-            snippets: laid_out.collect(),
-        }
+        Self { severity, snippets: laid_out.collect() }
     }
 
-    /// Lines break only at spaces, so that a host or a flag can be copied whole.
     pub(super) fn render(&self, terminal: Terminal) -> Result<String, fmt::Error> {
-        let handler = GraphicalReportHandler::new_themed(self.theme(terminal))
-            .with_wrap_lines(terminal.width.is_some())
-            .with_width(terminal.width.unwrap_or_default())
-            .with_break_words(false)
-            .with_word_separator(WordSeparator::AsciiSpace)
-            .with_word_splitter(WordSplitter::NoHyphenation)
-            .without_primary_span_start();
+        let handler =
+            GraphicalReportHandler::new_themed(self.theme(terminal)).without_primary_span_start();
         let mut text = String::new();
-        handler.render_report(&mut text, self).map(|()| join_boxes(&text))
+        handler.render_report(&mut text, self)?;
+        // The first line is for a message, which miette would wrap inside a command.
+        Ok(join_boxes(text.split_once('\n').map_or("", |(_, snippets)| snippets)))
     }
 
     /// The finding's own place has the colour of its severity, and related places are blue.
@@ -82,18 +68,6 @@ impl Drawing {
 }
 
 impl Diagnostic for Drawing {
-    fn severity(&self) -> Option<miette::Severity> {
-        Some(match self.severity {
-            Severity::Error => miette::Severity::Error,
-            Severity::Warning => miette::Severity::Warning,
-            Severity::Hint => miette::Severity::Advice,
-        })
-    }
-
-    fn help(&self) -> Option<Box<dyn Display + '_>> {
-        Some(Box::new(self.help.as_ref()?))
-    }
-
     fn source_code(&self) -> Option<&dyn SourceCode> {
         Some(self)
     }

@@ -9,15 +9,15 @@ use std::io::{self, Write};
 use loom_verify::{Finding, Safety, Severity};
 
 use super::{PlanReport, notes, scope};
-use crate::terminal::{FAINT, GOOD, STRONG, Terminal, style_of};
+use crate::layout::wrap;
+use crate::terminal::{GOOD, STRONG, Terminal, style_of};
 use crate::text::{counted, listed, visible};
 use draw::Drawing;
 use snippet::{MaskedLines, Snippet};
 
-/// How much of a line is shown in a pipe or a file.
-const PIPED_WIDTH: usize = 160;
-/// The columns that a line's number, its bars and two ellipses take.
-const GUTTER_WIDTH: usize = 14;
+/// The columns that a snippet's margin takes besides its line numbers.
+const MARGIN: usize = 4;
+const LABEL_INDENT: &str = "        ";
 const MOST_HINT_RULES: usize = 3;
 const MOST_RELATED: usize = 12;
 
@@ -49,17 +49,38 @@ impl Printer {
         plan: &PlanReport,
         finding: &Finding,
     ) -> io::Result<()> {
-        let drawing = Drawing::new(finding, self.snippets(plan, finding));
-        writeln!(out, "{}", self.heading(plan, finding))?;
-        write!(out, "{}", drawing.render(self.terminal).map_err(io::Error::other)?)?;
+        let terminal = self.terminal;
+        let marked =
+            |sign: &str| format!("  {} ", terminal.paint(style_of(finding.severity), sign));
+        let (first, rest) = (marked(icon(finding.severity)), marked("│"));
+        writeln!(out, "{}", terminal.wrap(&self.heading(plan, finding)))?;
+        writeln!(out, "{}", wrap(&visible(&finding.message), terminal.width, &first, &rest))?;
+        let drawing = Drawing::new(finding.severity, self.snippets(plan, finding));
+        write!(out, "{}", drawing.render(terminal).map_err(io::Error::other)?)?;
+
+        let mut footer = |style, label: &str, text: &str| {
+            let label = format!("{} ", terminal.paint(style, &format!("{label:>7}")));
+            writeln!(out, "{}", wrap(text, terminal.width, &label, LABEL_INDENT))
+        };
+        for (index, line) in finding.help.iter().flat_map(|help| help.lines()).enumerate() {
+            footer(
+                style_of(Severity::Hint),
+                if index == 0 { "help:" } else { "" },
+                &visible(line),
+            )?;
+        }
         if let Some(left_out @ 1..) = finding.related.len().checked_sub(MOST_RELATED) {
-            writeln!(out, "  note: --format json lists {}", counted(left_out, "more place"))?;
+            footer(
+                STRONG,
+                "note:",
+                &format!("--format json lists {}", counted(left_out, "more place")),
+            )?;
         }
         if let Some(fix) = &finding.fix {
             let flags = if fix.safety == Safety::Safe { "--fix" } else { "--fix --unsafe-fixes" };
-            let label = self.terminal.paint(GOOD, "fix:");
-            let flags = self.terminal.paint(FAINT, &format!("({flags})"));
-            writeln!(out, "   {label} {} {flags}", visible(&fix.title))?;
+            let title =
+                without_repeated_command(&fix.title, finding.help.as_deref().unwrap_or_default());
+            footer(GOOD, "fix:", &format!("{} ({flags})", visible(&title)))?;
         }
         writeln!(out)
     }
@@ -71,13 +92,32 @@ impl Printer {
     }
 
     fn snippets(&mut self, plan: &PlanReport, finding: &Finding) -> Vec<Snippet> {
-        let width = self.terminal.width.map_or(PIPED_WIDTH, |width| width - GUTTER_WIDTH);
-        let related = finding.related.iter().take(MOST_RELATED);
-        let frames = snippet::arrange(&plan.report.file, finding.span, related, width);
+        let (file, related) = (&plan.report.file, finding.related.iter().take(MOST_RELATED));
+        let last_lines = related.clone().map(|it| it.place.file.position(it.place.span.end).line);
+        let last_line = last_lines.fold(file.position(finding.span.end).line, usize::max);
+        let width = self.terminal.width.map(|width| width - MARGIN - last_line.to_string().len());
+        let frames = snippet::arrange(file, finding.span, related, width);
         let snippet = |frame: &snippet::Frame<'_>| {
             Snippet::new(frame, &plan.path_from_here(frame.file), &mut self.masked, width)
         };
         frames.iter().map(snippet).collect()
+    }
+}
+
+fn icon(severity: Severity) -> &'static str {
+    match severity {
+        Severity::Error => "×",
+        Severity::Warning => "⚠",
+        Severity::Hint => "☞",
+    }
+}
+
+/// A fix's title stands alone elsewhere, but here it follows the help, which has its command too.
+fn without_repeated_command(title: &str, help: &str) -> String {
+    let code_spans = help.split('`').skip(1).step_by(2);
+    match code_spans.filter(|code| code.contains(' ')).max_by_key(|code| code.len()) {
+        Some(command) => title.replacen(&format!("`{command}`"), "the above", 1),
+        None => title.to_owned(),
     }
 }
 
@@ -88,17 +128,18 @@ fn write_summary(
     terminal: Terminal,
     shows_hints: bool,
 ) -> io::Result<()> {
+    let mut write = |line: String| writeln!(out, "{}", terminal.wrap(&line));
     for note in notes(plans) {
-        writeln!(out, "{} {}", terminal.paint(STRONG, "note:"), visible(note))?;
+        write(format!("{} {}", terminal.paint(STRONG, "note:"), visible(note)))?;
     }
     if let Some((count, rules)) = hints(plans).filter(|_| !shows_hints) {
         let count = terminal.paint(style_of(Severity::Hint), &count);
-        writeln!(out, "{count} ({rules}); --hints shows more")?;
+        write(format!("{count} ({rules}); --hints shows more"))?;
     }
     let passes = plans.iter().all(|plan| plan.passes);
     let style = if passes { GOOD } else { style_of(Severity::Error) };
     let verdict = terminal.paint(style, &verdict(plans));
-    writeln!(out, "{verdict} for the {} target: {}", targets(plans), totals(plans))
+    write(format!("{verdict} for the {} target: {}", targets(plans), totals(plans)))
 }
 
 fn findings(plans: &[PlanReport]) -> impl Iterator<Item = &Finding> {

@@ -7,13 +7,22 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use loom_verify::{Related, SourceFile, Span, mask_credentials};
+use textwrap::core::display_width;
+use textwrap::{Options, WordSeparator};
 
-use crate::text::{push_visible, visible, without_line_break};
+use crate::text::{is_control, push_visible, visible, without_line_break};
 
 /// How many lines of one place are shown.
 const TALLEST_MARK: usize = 4;
 /// Places in one file share a frame if it stays within this many lines.
 const TALLEST_FRAME: usize = 7;
+/// How much of a line is shown where there is no width to fit.
+const PIPED_WIDTH: usize = 160;
+/// The columns that miette takes for a label's arrow, and for the bracket of a tall mark.
+const ARROW_WIDTH: usize = 4;
+/// A line is scrolled to give its label this many columns.
+const NARROWEST_LABEL: usize = 12;
+const TAB_WIDTH: usize = 4;
 
 /// Consecutive lines of one file.
 pub(super) struct Frame<'a> {
@@ -35,7 +44,7 @@ pub(super) fn arrange<'a>(
     plan: &'a SourceFile,
     span: Span,
     related: impl Iterator<Item = &'a Related>,
-    width: usize,
+    width: Option<usize>,
 ) -> Vec<Frame<'a>> {
     let mut frames = vec![Frame::around(plan, span, None).with_line_before()];
     for Related { message, place, .. } in related {
@@ -78,8 +87,16 @@ impl<'a> Frame<'a> {
         self
     }
 
+    fn is_tall(&self) -> bool {
+        self.marks.iter().any(|mark| self.is_tall_mark(mark))
+    }
+
+    fn is_tall_mark(&self, mark: &Mark<'_>) -> bool {
+        self.file.text()[mark.span.range()].contains('\n')
+    }
+
     /// Takes in another frame's mark, if both can be shown whole.
-    fn absorb(&mut self, other: &Self, width: usize) -> bool {
+    fn absorb(&mut self, other: &Self, width: Option<usize>) -> bool {
         let (own, new) = (self.marks[0], other.marks[0]);
         if self.file.path() != other.file.path() {
             return false;
@@ -92,16 +109,38 @@ impl<'a> Frame<'a> {
         let bytes = Span::new(a.start.min(b.start), a.end.max(b.end));
         let is_apart =
             |mark: &Mark| mark.span.end < new.span.start || new.span.end < mark.span.start;
-        let fits =
-            |(index, line): (usize, Span)| index < TALLEST_FRAME && line.range().len() <= width;
-        let joins =
-            self.marks.iter().all(is_apart) && lines(self.file, bytes).enumerate().all(fits);
+        let room = line_width(width, self.is_tall() || other.is_tall());
+        let fits = |(index, line): (usize, Span)| {
+            let text = &self.file.text()[line.range()];
+            index < TALLEST_FRAME && text.len() <= room && columns(text.trim_end()) <= room
+        };
+        let label_fits = |mark: &Mark| {
+            let start = self.file.line_at(mark.span.start).start;
+            let text = &self.file.text()[start..];
+            let arrow = middle(text, &(mark.span.start - start..mark.span.end - start));
+            width.is_none() || self.is_tall_mark(mark) || arrow + mark.label_width() <= room
+        };
+        let joins = self.marks.iter().all(is_apart)
+            && lines(self.file, bytes).enumerate().all(fits)
+            && [own, new].iter().all(label_fits);
         if joins {
             self.bytes = bytes;
             self.marks.push(new);
         }
         joins
     }
+}
+
+impl Mark<'_> {
+    /// The least that its label needs.
+    fn label_width(&self) -> usize {
+        self.label.map_or(0, |label| ARROW_WIDTH + columns(label).min(NARROWEST_LABEL))
+    }
+}
+
+/// How many columns of a line are shown, between an ellipsis on either side.
+fn line_width(width: Option<usize>, is_tall: bool) -> usize {
+    width.map_or(PIPED_WIDTH, |width| width - 2 - if is_tall { ARROW_WIDTH } else { 0 })
 }
 
 /// The lines that `span` reaches, with their breaks; at least one.
@@ -130,9 +169,12 @@ impl Snippet {
         frame: &Frame<'_>,
         path: &str,
         masked: &mut MaskedLines,
-        width: usize,
+        width: Option<usize>,
     ) -> Self {
-        let focus = frame.marks[0].span;
+        let Mark { span: focus, .. } = frame.marks[0];
+        let room = line_width(width, frame.is_tall());
+        let label_width =
+            width.filter(|_| !frame.is_tall()).map_or(0, |_| frame.marks[0].label_width());
         let mut shown = Shown::default();
         for line in frame.lines() {
             let text = masked.get(frame.file, line);
@@ -140,33 +182,95 @@ impl Snippet {
                 .range()
                 .contains(&focus.start)
                 .then(|| focus.start - line.start..focus.end.min(line.end) - line.start);
-            shown.push(text, line.start, window(text, inside, width));
+            shown.push(text, line.start, window(text, inside, room, label_width));
         }
+        let label = |mark: &Mark<'_>| {
+            let range = shown.range(mark.span);
+            let bracket = if frame.is_tall() { ARROW_WIDTH } else { 0 };
+            let taken = bracket + shown.arrow_column(&range) + ARROW_WIDTH;
+            let fit = |label: String| match width {
+                Some(width) => fit_label(&label, width.saturating_sub(taken)),
+                None => label,
+            };
+            (range, mark.label.map(visible).map(fit))
+        };
         let position = frame.file.position(focus.start);
+        let title = format!("{}:{}:{}", visible(path), position.line, position.column);
         let start = frame.lines().next().unwrap_or(focus).start;
-        let labels =
-            frame.marks.iter().map(|mark| (shown.range(mark.span), mark.label.map(visible)));
         Self {
-            title: format!("{}:{}:{}", visible(path), position.line, position.column),
+            title: fit_title(title, width),
             first_line: frame.file.position(start).line - 1,
-            labels: labels.collect(),
+            labels: frame.marks.iter().map(label).collect(),
             text: shown.text,
         }
     }
 }
 
-/// At most `width` characters of a line: from its start, unless that would hide `focus`.
-fn window(line: &str, focus: Option<Range<usize>>, width: usize) -> Range<usize> {
-    let forward = |from: usize, count: usize| {
-        line[from..].char_indices().nth(count).map_or(line.len(), |(at, _)| from + at)
+fn fit_label(label: &str, width: usize) -> String {
+    textwrap::fill(label, Options::new(width).word_separator(WordSeparator::AsciiSpace))
+}
+
+/// A long path loses its start.
+fn fit_title(title: String, width: Option<usize>) -> String {
+    match width.map(|width| width - "[]".len()) {
+        Some(room) if columns(&title) > room => {
+            format!("{ELLIPSIS}{}", &title[backward(&title, title.len(), room - 1)..])
+        }
+        _ => title,
+    }
+}
+
+/// At most `width` columns of a line: from its start, unless that would hide `focus` or leave its
+/// label no room.
+fn window(
+    line: &str,
+    focus: Option<Range<usize>>,
+    width: usize,
+    label_width: usize,
+) -> Range<usize> {
+    let from_start = 0..forward(line, 0, width);
+    let is_cramped = |focus: &Range<usize>| {
+        focus.end > from_start.end || middle(line, focus) + label_width > width
     };
-    let backward = |from: usize, count: usize| {
-        line[..from].char_indices().rev().take(count).last().map_or(from, |(at, _)| at)
-    };
-    let from_start = 0..forward(0, width);
-    let Some(focus) = focus.filter(|focus| focus.end > from_start.end) else { return from_start };
-    let end = forward(backward(focus.start, width / 4), width);
-    backward(end, width)..end
+    let Some(focus) = focus.filter(is_cramped) else { return from_start };
+    let start = backward(line, focus.start, width / 4);
+    let end = forward(line, start, width);
+    if label_width == 0 { backward(line, end, width)..end } else { start..end }
+}
+
+/// The offset that is at most `width` columns after `from`.
+fn forward(line: &str, from: usize, width: usize) -> usize {
+    from + length_within(line[from..].chars(), width)
+}
+
+fn backward(line: &str, from: usize, width: usize) -> usize {
+    from - length_within(line[..from].chars().rev(), width)
+}
+
+/// In bytes. Characters without width count one column, so that any line is cut.
+fn length_within(characters: impl Iterator<Item = char>, width: usize) -> usize {
+    let within = characters.scan(width, |room, character| {
+        *room = room.checked_sub(columns_of(character).max(1))?;
+        Some(character.len_utf8())
+    });
+    within.sum()
+}
+
+/// The column from which a mark's label hangs.
+fn middle(line: &str, mark: &Range<usize>) -> usize {
+    columns(&line[..mark.start]) + columns(&line[mark.clone()]) / 2
+}
+
+fn columns(text: &str) -> usize {
+    text.chars().map(columns_of).sum()
+}
+
+fn columns_of(character: char) -> usize {
+    match character {
+        '\t' => TAB_WIDTH,
+        _ if is_control(character) => character.escape_default().len(),
+        _ => display_width(character.encode_utf8(&mut [0; 4])),
+    }
 }
 
 /// Text that remembers where each character stood in the file.
@@ -190,6 +294,15 @@ impl Shown {
         self.text.extend((window.end < line.len()).then_some(ELLIPSIS));
         self.pieces.push((offset + window.end, end..self.text.len()));
         self.text.push('\n');
+    }
+
+    /// A tall mark's label hangs from the margin.
+    fn arrow_column(&self, mark: &Range<usize>) -> usize {
+        if self.text[mark.clone()].contains('\n') {
+            return 0;
+        }
+        let start = self.text[..mark.start].rfind('\n').map_or(0, |at| at + 1);
+        middle(&self.text[start..], &(mark.start - start..mark.end - start))
     }
 
     fn range(&self, span: Span) -> Range<usize> {

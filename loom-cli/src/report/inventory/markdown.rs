@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use loom_verify::inventory::{Inventory, Need};
 
 use super::{BLOCKS_HEADING, QUESTIONS_HEADING, UNUSED_HEADING};
-use super::{Row, aligned, line_of, sections, summary};
+use super::{COLUMNS, Row, line_of, sections, summary};
+use crate::layout::Table;
 use crate::report::PlanReport;
 use crate::text::visible;
 
@@ -31,7 +32,10 @@ pub(super) fn write(
 }
 
 fn table(out: &mut dyn Write, rows: Vec<Row>) -> io::Result<()> {
-    let mut rows = aligned(rows.into_iter().map(|row| row.map(|cell| with_code(&cell))));
+    let escaped = rows.into_iter().map(|row| row.map(|cell| with_code(&cell)));
+    let rows = Vec::from_iter([COLUMNS.map(str::to_owned)].into_iter().chain(escaped));
+    let table = Table::new(&rows, None);
+    let mut rows = Vec::from_iter(rows.iter().map(|row| table.cells(row)));
     rows.insert(1, rows[0].clone().map(|title| "-".repeat(title.len())));
     rows.iter().try_for_each(|row| writeln!(out, "| {} |", row.join(" | ")))
 }

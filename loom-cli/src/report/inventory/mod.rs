@@ -1,6 +1,7 @@
 //! The forms of an inventory. Those for people show a need of several stages once.
 
 mod markdown;
+mod table;
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -12,7 +13,7 @@ use serde_json::{Value, json};
 use super::PlanReport;
 use super::json::location;
 use crate::json::{Stream, write_json};
-use crate::terminal::{STRONG, Terminal};
+use crate::terminal::Terminal;
 use crate::text::{counted, visible};
 
 const JSON_VERSION: u32 = 1;
@@ -37,7 +38,7 @@ pub(crate) fn write(
         Format::Json => write_document(out, inventory, plan),
         // The findings say why there is nothing to show.
         _ if inventory.stages.is_empty() && !plan.passes => Ok(()),
-        Format::Table => write_table(out, inventory, plan),
+        Format::Table => table::write(out, inventory, plan, Terminal::detect(false)),
         Format::Markdown => markdown::write(out, inventory, plan),
     }
 }
@@ -79,33 +80,9 @@ fn need(need: &Need, plan: &PlanReport) -> Value {
     })
 }
 
-fn write_table(out: &mut dyn Write, inventory: &Inventory, plan: &PlanReport) -> io::Result<()> {
-    let place =
-        |need: &Need| format!("{}:{}", plan.path_from_here(&need.place.file), line_of(need));
-    writeln!(out, "{}", summary(inventory, plan))?;
-    for section in sections(inventory, place) {
-        let rows = aligned(section.rows.into_iter());
-        part(out, &section.heading, rows.iter().map(|row| row.join("  ")))?;
-    }
-    part(out, UNUSED_HEADING, inventory.unused_domains.iter().map(|it| visible(it)))?;
-    part(out, BLOCKS_HEADING, inventory.blocks.lines().map(visible))?;
-    part(out, QUESTIONS_HEADING, inventory.questions.iter().map(|it| format!("- {}", visible(it))))
-}
-
-/// Writes nothing without lines.
-fn part(out: &mut dyn Write, heading: &str, lines: impl Iterator<Item = String>) -> io::Result<()> {
-    let mut lines = lines.peekable();
-    if lines.peek().is_some() {
-        writeln!(out, "\n{}", Terminal::detect(false).paint(STRONG, heading))?;
-    }
-    lines.try_for_each(|line| writeln!(out, "  {}", line.trim_end()))
-}
-
 type Row = [String; 6];
 
 const COLUMNS: [&str; 6] = ["Status", "Phase", "Kind", "Need", "Place", "Why"];
-/// A longer cell makes only its own row longer.
-const WIDEST_COLUMN: usize = 96;
 
 struct Section {
     heading: String,
@@ -148,19 +125,6 @@ fn summary(inventory: &Inventory, plan: &PlanReport) -> String {
 
 fn line_of(need: &Need) -> usize {
     need.place.file.position(need.place.span.start).line
-}
-
-/// The heading and the rows, with each column's cells equally wide.
-fn aligned(rows: impl Iterator<Item = Row>) -> Vec<Row> {
-    let mut rows: Vec<Row> = [COLUMNS.map(str::to_owned)].into_iter().chain(rows).collect();
-    for column in 0..COLUMNS.len() {
-        let widths = rows.iter().map(|row| textwrap::core::display_width(&row[column]));
-        let width = widths.max().unwrap_or_default().min(WIDEST_COLUMN);
-        for cell in rows.iter_mut().map(|row| &mut row[column]) {
-            cell.push_str(&" ".repeat(width.saturating_sub(textwrap::core::display_width(cell))));
-        }
-    }
-    rows
 }
 
 fn row(need: &Need, place: &str) -> Row {
