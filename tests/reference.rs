@@ -64,6 +64,17 @@ fn rules_are_listed_and_explained() {
 }
 
 #[test]
+fn a_half_remembered_rule_gets_the_names_near_it() {
+    let explain = |name| Sandbox::folder(&[]).loom_plan(&["explain", name]).exits(2);
+    explain("unreachable").tells("`registry-unreachable`").tells("`network-unreachable`");
+    explain("Unreachable_Registry").tells("did you mean `registry-unreachable`?");
+    explain("unprov").tells("`js-package-unprovisioned`");
+    for name in ["zebra", "", "-"] {
+        explain(name).tells("`loom-plan rules` lists them");
+    }
+}
+
+#[test]
 fn registries_follow_the_config() {
     let repo = Sandbox::repo(&[("loom-plan.toml", "registries.go = 'https://go.example.com/a'")]);
     let listed = repo.loom_plan(&["registries", "--format=json"]).exits(0).json();

@@ -160,13 +160,31 @@ fn rule_ids(names: &[impl AsRef<str>]) -> Result<BTreeSet<&'static str>, ConfigE
     for name in names.iter().map(AsRef::as_ref) {
         let mut named = rules::named(name).map(Rule::id).peekable();
         if named.peek().is_none() {
-            let advice = match closest(name, rules::names()) {
-                Some(meant) => format!("did you mean `{meant}`?"),
-                None => "`loom-plan rules` lists them".to_owned(),
+            let advice = match &near_names(name)[..] {
+                [] => "`loom-plan rules` lists them".to_owned(),
+                near => format!("did you mean {}?", either(near)),
             };
             return Err(ConfigError(format!("`{name}` is no rule or group; {advice}")));
         }
         ids.extend(named);
     }
     Ok(ids)
+}
+
+/// The name that `unknown` is a slip for, or else those that share the most words with it.
+fn near_names(unknown: &str) -> Vec<&'static str> {
+    if let Some(meant) = closest(unknown, rules::names()) {
+        return vec![meant];
+    }
+    let unknown = unknown.to_lowercase();
+    let words = Vec::from_iter(unknown.split(['-', '_', ' ']).filter(|word| word.len() > 1));
+    let shared = |name: &str| {
+        let has = |word: &str| {
+            name.split('-').any(|own| own.starts_with(word))
+                || closest(word, name.split('-')).is_some()
+        };
+        words.iter().filter(|word| has(word)).count()
+    };
+    let most = rules::names().map(shared).max().unwrap_or_default();
+    rules::names().filter(|name| 2 * most >= words.len().max(1) && shared(name) == most).collect()
 }

@@ -34,6 +34,12 @@ fn the_default_is_the_unfinished_plans() {
 }
 
 #[test]
+fn check_is_another_name_for_verify() {
+    let repo = shop("go mod download", &[]);
+    assert_eq!(repo.loom_plan(&["check"]).exits(1).stdout, repo.loom_plan(&["verify"]).stdout);
+}
+
+#[test]
 fn the_default_is_found_from_a_subfolder() {
     let repo = shop("go mod download", &[("src/main.go", "")]);
     let run = Run::of(repo.command(LOOM_PLAN).current_dir(repo.path("src")).arg("verify"));

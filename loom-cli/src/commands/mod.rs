@@ -18,6 +18,7 @@ use crate::exit::{Error, Outcome};
 #[derive(Parser)]
 #[command(name = "loom-plan", version)]
 enum Cli {
+    #[command(visible_alias = "check")]
     Verify(verify::Args),
     Inventory(inventory::Args),
     New(new::Args),
