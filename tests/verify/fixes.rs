@@ -3,7 +3,7 @@
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 
-use crate::support::{PLAN, Run, plan_running, shop};
+use crate::support::{LOOM_PLAN, PLAN, Run, plan_running, shop};
 
 const FETCH: &str = "go mod download";
 
@@ -90,5 +90,22 @@ fn fixing_a_started_plan_says_that_loom_has_its_own_copy() {
         let repo = shop("make", &[(&path, &plan_running(FETCH))]);
         let run = repo.loom_plan(&["verify", "--fix", &path]).exits(0);
         assert_eq!(run.stdout.contains("uses its own copy"), is_started);
+    }
+}
+
+#[test]
+fn one_diff_applies_wherever_it_was_made() {
+    let repo = shop(FETCH, &[("src/main.go", "")]);
+    let in_folder = |folder: &str, program: &str| {
+        let mut command = repo.command(program);
+        command.current_dir(repo.path(folder));
+        command
+    };
+    for (made_in, applied_in) in [("doc", "doc"), ("doc/plans", ""), ("", "doc"), ("src", "")] {
+        let run = Run::of(in_folder(made_in, LOOM_PLAN).args(["verify", "--diff"]));
+        assert_eq!(run.stderr.contains("run it in the repository's top folder"), made_in == "src");
+        Run::with_input(in_folder(applied_in, "git").arg("apply"), run.stdout.as_bytes()).exits(0);
+        repo.loom_plan(&["verify"]).exits(0);
+        repo.git(&["checkout", "."]);
     }
 }

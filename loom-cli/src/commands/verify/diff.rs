@@ -17,25 +17,26 @@ pub(super) fn print(input: &Input, fixed: &str, terminal: Terminal) -> Result<()
         return Ok(());
     }
     let mut diff = Diff { terminal, text: String::new(), is_exact: true };
-    let path = visible(&patched_path(input));
+    let real = plan.path().canonicalize().unwrap_or_else(|_| plan.path().into());
+    let in_repo = input.project.repo.root().and_then(|root| real.strip_prefix(root).ok());
+    let path = visible(&in_repo.unwrap_or(from_here(&real)).to_string_lossy());
+    // With this header, git reads the paths from the top folder wherever it runs.
+    diff.push(STRONG, &format!("diff --git a/{path} b/{path}\n"));
     // The tab ends a name that has spaces.
     diff.push(STRONG, &format!("--- a/{path}\t\n"));
     diff.push(STRONG, &format!("+++ b/{path}\t\n"));
     diff.push_hunks(plan, &SourceFile::new(plan.path(), fixed));
     exit::print(|out| out.write_all(diff.text.as_bytes()))?;
+    if in_repo.is_some() && from_here(&real).is_absolute() {
+        exit::eprint(&format!(
+            "note: `git apply` skips {path} here, since it is outside this folder; \
+             run it in the repository's top folder"
+        ));
+    }
     if !diff.is_exact {
         exit::eprint("note: this diff hides credentials or control characters, so use --fix");
     }
     Ok(())
-}
-
-/// From the current folder if the file is below it, or else from the repository's top folder.
-fn patched_path(input: &Input) -> String {
-    let real =
-        input.plan.source.path().canonicalize().unwrap_or_else(|_| input.plan.source.path().into());
-    let path = from_here(&real);
-    let in_repo = input.project.repo.root().and_then(|root| path.strip_prefix(root).ok());
-    in_repo.unwrap_or(path).display().to_string()
 }
 
 struct Diff {
