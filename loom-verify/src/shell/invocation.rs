@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Probe, Review};
+use super::syntax::UNKNOWN_CHAR;
+use super::{Probe, RedirectOperator, Review};
 use crate::repo::paths;
 use crate::source::{Place, Text};
 
@@ -171,8 +172,7 @@ pub(crate) struct Arg {
 }
 
 impl Arg {
-    /// No real argument can hold this character.
-    pub(crate) const UNKNOWN: char = '\0';
+    pub(crate) const UNKNOWN: char = UNKNOWN_CHAR;
 
     /// Exactly one argument.
     pub(crate) fn new(text: Text, place: Place) -> Self {
@@ -217,34 +217,6 @@ pub(crate) struct Redirect {
     pub(crate) operator: RedirectOperator,
     /// The file or descriptor; for a here-document or here-string, its text.
     pub(crate) target: Arg,
-}
-
-/// What a redirect does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum RedirectOperator {
-    /// `<`
-    Read,
-    /// `>` and `>|`
-    Write,
-    /// `>>`
-    Append,
-    /// `<>`
-    ReadWrite,
-    /// `&>` and `&>>`
-    WriteBoth,
-    /// `<&`
-    CopyInput,
-    /// `>&`
-    CopyOutput,
-    /// `<<`, `<<-` and `<<<`
-    Here,
-}
-
-impl RedirectOperator {
-    /// Whether the target is a file that gets written.
-    pub(crate) fn writes(self) -> bool {
-        matches!(self, Self::Write | Self::Append | Self::ReadWrite | Self::WriteBoth)
-    }
 }
 
 /// A variable whose value can only come from outside, as `$GITHUB_TOKEN` does.

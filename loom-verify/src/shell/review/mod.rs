@@ -1,21 +1,17 @@
 //! What is wrong with a command as shell, whatever programs it runs.
 
-mod bashism;
 mod ending;
-mod loss;
 mod plain;
 #[cfg(test)]
 mod tests;
 mod verdict;
 
-pub(crate) use bashism::{BashForm, Bashism};
 use ending::Ending;
 pub(crate) use ending::Mask;
-pub(crate) use loss::{Loss, LossKind};
 pub(crate) use verdict::SyntaxError;
 
-use super::syntax::{CommandKind, Connector, Parsed, Pipeline, Statement};
-use crate::source::Text;
+use super::syntax::{Bashism, CommandKind, Connector, Parsed, Pipeline, Statement};
+use crate::source::{Place, Text};
 
 /// Covers the first script of a trace and the text that it gives to `sh -c` or `eval`, but no
 /// script of the repository.
@@ -65,4 +61,34 @@ impl Review {
             self.bashisms.extend(parsed.bashisms.iter().cloned());
         }
     }
+}
+
+/// Where an answer gets lost on its way to the exit status.
+#[derive(Clone, Debug)]
+pub(crate) struct Loss {
+    pub(crate) kind: LossKind,
+    pub(crate) place: Place,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum LossKind {
+    /// At the last command of a pipeline: `make | tail`.
+    Pipe,
+    /// At what follows `||`: `make || echo skipped`.
+    Fallback,
+    /// At the next statement: `make; echo done`.
+    Sequence,
+    /// At the `&` of `make &`.
+    Background,
+    /// At an `if` or a loop, none of whose branches fails.
+    Condition,
+    /// At the substitution in `echo "$(make)"`.
+    Substitution,
+    /// At a program that only prints its answer: `gofmt -l .`.
+    Printed {
+        /// How to make it fail, as a finding's help.
+        advice: &'static str,
+    },
+    /// At the whole command: `echo done`.
+    NothingChecked,
 }

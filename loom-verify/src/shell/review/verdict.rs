@@ -2,10 +2,8 @@
 
 use brush_parser::{ParseError, ParserOptions, Token, TokenizerError};
 
-use super::BashForm;
 use super::plain::is_plain;
-use crate::shell::Arg;
-use crate::shell::syntax::{Parsed, blank_heredocs};
+use crate::shell::syntax::{BashForm, Parsed, UNKNOWN_CHAR, blank_heredocs};
 use crate::source::{Place, Span, Text};
 
 /// brush-parser backtracks, and may take twice as long for each level of nesting. A text is
@@ -24,7 +22,7 @@ pub(super) fn syntax_error(text: &Text, parsed: &Parsed, bash: bool) -> Option<S
     // brush-parser knows no `select`, and ends a substitution at the first pattern of a `case`.
     let is_beyond_it =
         uses(BashForm::Keyword) || parsed.substitutions.iter().any(|it| it.contains("esac"));
-    if parsed.limit.is_some() || is_beyond_it || text.contains(Arg::UNKNOWN) || is_plain(text) {
+    if parsed.limit.is_some() || is_beyond_it || text.contains(UNKNOWN_CHAR) || is_plain(text) {
         return None;
     }
     let enable_extended_globbing = bash || uses(BashForm::DoubleBracket);

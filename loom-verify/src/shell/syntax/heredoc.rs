@@ -1,19 +1,17 @@
 //! Here-documents, which tree-sitter only reads when they are alone at the end of a command.
 
-use super::mask::{Context, mask};
-use super::{Part, PartKind, Source, Word};
 use crate::source::{Span, Text};
 
 pub(super) struct Heredoc {
     /// Where its `<<` stands.
-    operator: usize,
+    pub(super) operator: usize,
     delimiter: String,
     /// Whether a quote in the delimiter turns expansions off.
-    literal: bool,
+    pub(super) literal: bool,
     strips_tabs: bool,
-    body: Span,
+    pub(super) body: Span,
     /// The end of the closing line.
-    end: usize,
+    pub(super) end: usize,
 }
 
 impl Heredoc {
@@ -52,7 +50,7 @@ impl Heredoc {
         if self.strips_tabs { line.trim_start_matches('\t') } else { line }
     }
 
-    fn text(&self, whole: &Text) -> Text {
+    pub(super) fn text(&self, whole: &Text) -> Text {
         let mut body = Text::empty(whole.place_of(self.body));
         let mut end = self.body.start;
         for line in whole[self.body.range()].split_inclusive('\n') {
@@ -61,17 +59,6 @@ impl Heredoc {
         }
         body
     }
-}
-
-/// `text` with a space for each character of a here-document's body and closing line.
-pub(in crate::shell) fn blank_heredocs(text: &str) -> String {
-    let (mut blanked, mut kept) = (String::with_capacity(text.len()), 0);
-    for heredoc in mask(text, Context::Code).heredocs {
-        blanked.push_str(&text[kept..heredoc.body.start]);
-        blanked.extend(text[heredoc.body.start..heredoc.end].chars().map(|_| ' '));
-        kept = heredoc.end;
-    }
-    blanked + &text[kept..]
 }
 
 fn delimiter_word(text: &str) -> &str {
@@ -85,19 +72,4 @@ fn delimiter_word(text: &str) -> &str {
         letter == '\n' || (quote.is_none() && " \t\r;&|()<>".contains(letter))
     });
     &text[..end.unwrap_or(text.len())]
-}
-
-impl Source<'_> {
-    /// The body of the here-document whose `<<` stands at `operator`.
-    pub(super) fn heredoc_body(&self, operator: usize) -> Option<Word> {
-        let index = self.heredocs.binary_search_by_key(&operator, |heredoc| heredoc.operator);
-        let heredoc = &self.heredocs[index.ok()?];
-        let (text, place) = (heredoc.text(self.text), self.place(heredoc.body));
-        let parts = if heredoc.literal {
-            vec![Part { kind: PartKind::Literal(text), quoted: true, place: place.clone() }]
-        } else {
-            self.notes.nested(|| self.notes.template(&text))
-        };
-        Some(Word { parts, place })
-    }
 }

@@ -2,33 +2,36 @@
 //!
 //! tree-sitter-bash misreads or rejects many valid commands, so its tree is not taken as it is:
 //!
-//! 1. `mask` overwrites the forms that trip it, byte for byte, so that offsets still hold.
+//! 1. `normalize` overwrites the forms that trip it, byte for byte, so that offsets still hold.
 //! 2. `tree` asks it where the quotes, expansions, substitutions and comments are.
 //! 3. `tokens` cuts the text between those into words and operators, and `word` decodes the words.
-//! 4. `grammar` groups the tokens by the shell's own precedence, and steps over what does not fit.
+//! 4. `parser` groups the tokens by the shell's own precedence, and steps over what does not fit.
 
-mod escapes;
-mod grammar;
+mod ast;
+mod bashism;
 mod heredoc;
-mod mask;
-mod model;
+mod normalize;
 mod parameter;
+mod parser;
 mod tokens;
 mod tree;
 mod word;
 
 use std::cell::{Cell, RefCell, RefMut};
 
-pub(super) use escapes::unescape_c;
-pub(super) use heredoc::blank_heredocs;
-pub(super) use model::*;
+pub(crate) use ast::RedirectOperator;
+pub(super) use ast::*;
+pub(crate) use bashism::{BashForm, Bashism};
+pub(super) use normalize::blank_heredocs;
 pub(super) use parameter::is_name;
+pub(super) use word::unescape_c;
 
-use super::{BashForm, Bashism};
 use crate::source::{Place, Span, Text};
-use mask::{Context, Masked};
-use tree::Piece;
+use normalize::{Enclosure, Normalized};
+use tree::Region;
 
+/// Stands for text that only a real run could tell. No real argument can hold this character.
+pub(super) const UNKNOWN_CHAR: char = '\0';
 /// How deep quotes, substitutions and compound commands may nest in one text.
 const NESTING_LIMIT: usize = 32;
 /// A text's model takes hundreds of bytes for each word. Linux passes no longer text to `sh -c`.
@@ -80,30 +83,33 @@ struct Notes {
 
 impl Notes {
     fn script(&self, text: &Text) -> Script {
-        self.lower(text, Context::Code, |source, span, pieces| source.script(span, pieces))
+        self.lower(text, Enclosure::Code, |source, span, regions| source.script(span, regions))
     }
 
     /// A text in which only `$` and backticks are special: a here-document, or arithmetic.
     fn template(&self, text: &Text) -> Vec<Part> {
-        self.lower(text, Context::Template, |source, span, pieces| source.template(span, pieces))
+        self.lower(text, Enclosure::Template, |source, span, regions| {
+            source.template(span, regions)
+        })
     }
 
     fn lower<T: Default>(
         &self,
         text: &Text,
-        context: Context,
-        build: impl FnOnce(&Source<'_>, Span, &[Piece]) -> T,
+        context: Enclosure,
+        build: impl FnOnce(&Lowering<'_>, Span, &[Region]) -> T,
     ) -> T {
-        let Masked { bytes, heredocs, too_deep, unclosed } = mask::mask(text, context);
+        let Normalized { bytes, heredocs, too_deep, unclosed } =
+            normalize::normalize(text, context);
         self.found.borrow_mut().unclosed |= unclosed;
         if too_deep {
             self.found.borrow_mut().limit = Some(Limit::Nesting);
         }
-        let Some(pieces) = tree::pieces(&bytes) else {
+        let Some(regions) = tree::regions(&bytes) else {
             self.found.borrow_mut().limit = Some(Limit::Effort);
             return T::default();
         };
-        build(&Source { text, heredocs, notes: self }, Span::new(0, bytes.len()), &pieces)
+        build(&Lowering { text, heredocs, notes: self }, Span::new(0, bytes.len()), &regions)
     }
 
     /// Runs `build` one level further in, unless that is past the limit.
@@ -123,13 +129,13 @@ impl Notes {
 }
 
 /// One text while it is lowered. Spans count its decoded bytes, and places the file's.
-struct Source<'a> {
+struct Lowering<'a> {
     text: &'a Text,
     heredocs: Vec<heredoc::Heredoc>,
     notes: &'a Notes,
 }
 
-impl<'a> Source<'a> {
+impl<'a> Lowering<'a> {
     fn str(&self, span: Span) -> &'a str {
         self.text.get(span.range()).unwrap_or_default()
     }

@@ -1,7 +1,6 @@
-//! Cuts the text around tree-sitter's pieces into words and operators.
+//! Cuts the text around tree-sitter's regions into words and operators.
 
-use super::escapes::continuation_len;
-use super::tree::{Piece, PieceKind};
+use super::tree::{Region, RegionKind};
 use crate::source::Span;
 
 /// Longer ones come before their prefixes.
@@ -16,17 +15,26 @@ pub(super) struct Token<'a> {
     pub(super) text: &'a str,
     pub(super) span: Span,
     pub(super) is_word: bool,
-    pub(super) pieces: &'a [Piece],
+    pub(super) regions: &'a [Region],
 }
 
 pub(super) fn ends_word(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | b';' | b'&' | b'|' | b'(' | b')' | b'<' | b'>')
 }
 
-/// The tokens in `span` of `text`, whose outermost `pieces` are given.
-pub(super) fn tokens<'a>(text: &'a str, span: Span, pieces: &'a [Piece]) -> Vec<Token<'a>> {
+/// The length of the backslash and line break that `text` starts with.
+pub(super) fn continuation_len(text: &[u8]) -> Option<usize> {
+    match text {
+        [b'\\', b'\n', ..] => Some(2),
+        [b'\\', b'\r', b'\n', ..] => Some(3),
+        _ => None,
+    }
+}
+
+/// The tokens in `span` of `text`, whose outermost `regions` are given.
+pub(super) fn tokens<'a>(text: &'a str, span: Span, regions: &'a [Region]) -> Vec<Token<'a>> {
     let text = text.get(..span.end).unwrap_or_default();
-    let mut scanner = Scanner { text, at: span.start, pieces };
+    let mut scanner = Scanner { text, at: span.start, regions };
     std::iter::from_fn(|| scanner.token()).collect()
 }
 
@@ -34,14 +42,14 @@ struct Scanner<'a> {
     text: &'a str,
     at: usize,
     /// Those not yet passed.
-    pieces: &'a [Piece],
+    regions: &'a [Region],
 }
 
 impl<'a> Scanner<'a> {
     fn token(&mut self) -> Option<Token<'a>> {
         self.skip_blanks();
-        let (start, pieces) = (self.at, self.pieces);
-        let is_word = !ends_word(*self.rest().first()?) || self.piece().is_some();
+        let (start, regions) = (self.at, self.regions);
+        let is_word = !ends_word(*self.rest().first()?) || self.region().is_some();
         if is_word {
             self.skip_word();
         } else {
@@ -49,14 +57,14 @@ impl<'a> Scanner<'a> {
             self.at += operator?.len();
         }
         let span = Span::new(start, self.at.min(self.text.len()));
-        let pieces = &pieces[..pieces.len() - self.pieces.len()];
-        Some(Token { text: self.text.get(span.range())?, span, is_word, pieces })
+        let regions = &regions[..regions.len() - self.regions.len()];
+        Some(Token { text: self.text.get(span.range())?, span, is_word, regions })
     }
 
     fn skip_blanks(&mut self) {
         loop {
-            match (self.piece(), self.rest()) {
-                (Some(piece), _) if piece.kind == PieceKind::Comment => self.pass(piece),
+            match (self.region(), self.rest()) {
+                (Some(region), _) if region.kind == RegionKind::Comment => self.pass(region),
                 (None, [b' ' | b'\t' | b'\r', ..]) => self.at += 1,
                 (_, rest) => match continuation_len(rest) {
                     Some(len) => self.at += len,
@@ -68,8 +76,8 @@ impl<'a> Scanner<'a> {
 
     fn skip_word(&mut self) {
         loop {
-            match (self.piece(), self.rest()) {
-                (Some(piece), _) => self.pass(piece),
+            match (self.region(), self.rest()) {
+                (Some(region), _) => self.pass(region),
                 (None, rest @ [b'\\', ..]) => self.at += continuation_len(rest).unwrap_or(2),
                 (None, [byte, ..]) if !ends_word(*byte) => self.at += 1,
                 _ => return,
@@ -81,12 +89,12 @@ impl<'a> Scanner<'a> {
         self.text.as_bytes().get(self.at..).unwrap_or_default()
     }
 
-    fn piece(&self) -> Option<&'a Piece> {
-        self.pieces.first().filter(|piece| piece.span.start <= self.at)
+    fn region(&self) -> Option<&'a Region> {
+        self.regions.first().filter(|region| region.span.start <= self.at)
     }
 
-    fn pass(&mut self, piece: &Piece) {
-        self.at = self.at.max(piece.span.end);
-        self.pieces = &self.pieces[1..];
+    fn pass(&mut self, region: &Region) {
+        self.at = self.at.max(region.span.end);
+        self.regions = &self.regions[1..];
     }
 }

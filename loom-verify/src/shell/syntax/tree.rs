@@ -17,14 +17,14 @@ thread_local! {
 }
 
 /// A stretch of text that blanks and operators do not end.
-pub(super) struct Piece {
-    pub(super) kind: PieceKind,
+pub(super) struct Region {
+    pub(super) kind: RegionKind,
     pub(super) span: Span,
-    pub(super) inner: Vec<Piece>,
+    pub(super) inner: Vec<Region>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum PieceKind {
+pub(super) enum RegionKind {
     Comment,
     SingleQuotes,
     DoubleQuotes,
@@ -35,13 +35,13 @@ pub(super) enum PieceKind {
     Process,
 }
 
-/// The outermost pieces of `masked`, in order, be they under error nodes or not.
-pub(super) fn pieces(masked: &[u8]) -> Option<Vec<Piece>> {
-    if !masked.iter().any(|byte| b"#'\"$(".contains(byte)) {
+/// The outermost regions of `normalized`, in order, be they under error nodes or not.
+pub(super) fn regions(normalized: &[u8]) -> Option<Vec<Region>> {
+    if !normalized.iter().any(|byte| b"#'\"$(".contains(byte)) {
         return Some(Vec::new());
     }
-    let tree = PARSER.with_borrow_mut(|parser| parse(parser.as_mut()?, masked))?;
-    Some(pieces_under(tree.root_node(), masked, super::NESTING_LIMIT + 1))
+    let tree = PARSER.with_borrow_mut(|parser| parse(parser.as_mut()?, normalized))?;
+    Some(regions_under(tree.root_node(), normalized, super::NESTING_LIMIT + 1))
 }
 
 fn new_parser() -> Option<Parser> {
@@ -50,28 +50,28 @@ fn new_parser() -> Option<Parser> {
     Some(parser)
 }
 
-fn parse(parser: &mut Parser, masked: &[u8]) -> Option<Tree> {
-    let mut reports = 0..SPARE_REPORTS + masked.len() / BYTES_PER_REPORT;
+fn parse(parser: &mut Parser, normalized: &[u8]) -> Option<Tree> {
+    let mut reports = 0..SPARE_REPORTS + normalized.len() / BYTES_PER_REPORT;
     let mut progress =
         |_: &_| reports.next().map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(()));
     let options = ParseOptions::new().progress_callback(&mut progress);
     parser.reset();
     parser.parse_with_options(
-        &mut |at, _| masked.get(at..).unwrap_or_default(),
+        &mut |at, _| normalized.get(at..).unwrap_or_default(),
         None,
         Some(options),
     )
 }
 
-/// Walks with a cursor, so that the stack grows only with the pieces, not with the tree.
-fn pieces_under(parent: Node<'_>, masked: &[u8], levels: usize) -> Vec<Piece> {
+/// Walks with a cursor, so that the stack grows only with the regions, not with the tree.
+fn regions_under(parent: Node<'_>, normalized: &[u8], levels: usize) -> Vec<Region> {
     let mut found = Vec::new();
     let mut cursor = parent.walk();
     let mut more = levels > 0 && cursor.goto_first_child();
     while more {
         let node = cursor.node();
-        if let Some((kind, span)) = classify(node, masked) {
-            found.push(Piece { kind, span, inner: pieces_under(node, masked, levels - 1) });
+        if let Some((kind, span)) = classify(node, normalized) {
+            found.push(Region { kind, span, inner: regions_under(node, normalized, levels - 1) });
         } else if cursor.goto_first_child() {
             continue;
         }
@@ -83,17 +83,17 @@ fn pieces_under(parent: Node<'_>, masked: &[u8], levels: usize) -> Vec<Piece> {
 }
 
 /// A node counts only if its delimiters are really there: error recovery makes some up.
-fn classify(node: Node<'_>, masked: &[u8]) -> Option<(PieceKind, Span)> {
-    let text = masked.get(node.byte_range())?.trim_ascii_start();
+fn classify(node: Node<'_>, normalized: &[u8]) -> Option<(RegionKind, Span)> {
+    let text = normalized.get(node.byte_range())?.trim_ascii_start();
     let kind = match (node.kind(), text) {
-        ("comment", [b'#', ..]) => PieceKind::Comment,
-        ("raw_string", [b'\'', .., b'\'']) => PieceKind::SingleQuotes,
-        ("string", [b'"', .., b'"']) => PieceKind::DoubleQuotes,
-        ("ansi_c_string", [b'$', b'\'', .., b'\'']) => PieceKind::AnsiQuotes,
-        ("simple_expansion", [b'$', _, ..]) => PieceKind::Variable,
-        ("expansion", [b'$', b'{', .., b'}']) => PieceKind::Braces,
-        ("command_substitution", [b'$', b'(', .., b')']) => PieceKind::Substitution,
-        ("process_substitution", [b'<' | b'>', b'(', .., b')']) => PieceKind::Process,
+        ("comment", [b'#', ..]) => RegionKind::Comment,
+        ("raw_string", [b'\'', .., b'\'']) => RegionKind::SingleQuotes,
+        ("string", [b'"', .., b'"']) => RegionKind::DoubleQuotes,
+        ("ansi_c_string", [b'$', b'\'', .., b'\'']) => RegionKind::AnsiQuotes,
+        ("simple_expansion", [b'$', _, ..]) => RegionKind::Variable,
+        ("expansion", [b'$', b'{', .., b'}']) => RegionKind::Braces,
+        ("command_substitution", [b'$', b'(', .., b')']) => RegionKind::Substitution,
+        ("process_substitution", [b'<' | b'>', b'(', .., b')']) => RegionKind::Process,
         _ => return None,
     };
     Some((kind, Span::new(node.end_byte() - text.len(), node.end_byte())))

@@ -1,11 +1,10 @@
 //! Decodes a word into its literal and expanding parts.
 
-use super::escapes::{continuation_len, unescape, unescape_c};
 use super::parameter::{Head, parameter_len};
-use super::tree::{Piece, PieceKind};
-use super::{BashForm, Operator, Parameter, Part, PartKind, Source, Word};
-use crate::shell::Arg;
-use crate::source::Span;
+use super::tokens::continuation_len;
+use super::tree::{Region, RegionKind};
+use super::{BashForm, Lowering, Operator, Parameter, Part, PartKind, UNKNOWN_CHAR, Word};
+use crate::source::{Span, Text};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Quoting {
@@ -21,21 +20,21 @@ impl Quoting {
     }
 }
 
-impl Source<'_> {
-    pub(super) fn word(&self, span: Span, pieces: &[Piece]) -> Word {
-        Word { parts: self.parts(span, pieces, Quoting::None), place: self.place(span) }
+impl Lowering<'_> {
+    pub(super) fn word(&self, span: Span, regions: &[Region]) -> Word {
+        Word { parts: self.parts(span, regions, Quoting::None), place: self.place(span) }
     }
 
-    pub(super) fn template(&self, span: Span, pieces: &[Piece]) -> Vec<Part> {
-        self.parts(span, pieces, Quoting::Template)
+    pub(super) fn template(&self, span: Span, regions: &[Region]) -> Vec<Part> {
+        self.parts(span, regions, Quoting::Template)
     }
 
-    fn parts(&self, span: Span, pieces: &[Piece], quoting: Quoting) -> Vec<Part> {
+    fn parts(&self, span: Span, regions: &[Region], quoting: Quoting) -> Vec<Part> {
         let mut parts = Vec::new();
         let mut at = span.start;
-        for piece in pieces.iter().filter(|piece| span.contains(piece.span)) {
-            self.literal(Span::new(at, piece.span.start), quoting, &mut parts);
-            at = self.piece(piece, quoting, &mut parts);
+        for region in regions.iter().filter(|region| span.contains(region.span)) {
+            self.literal(Span::new(at, region.span.start), quoting, &mut parts);
+            at = self.region(region, quoting, &mut parts);
         }
         self.literal(Span::new(at, span.end), quoting, &mut parts);
         parts
@@ -70,41 +69,41 @@ impl Source<'_> {
         }
     }
 
-    /// Adds the parts of `piece`, and returns where they end.
-    fn piece(&self, piece: &Piece, quoting: Quoting, parts: &mut Vec<Part>) -> usize {
-        let mut span = piece.span;
+    /// Adds the parts of `region`, and returns where they end.
+    fn region(&self, region: &Region, quoting: Quoting, parts: &mut Vec<Part>) -> usize {
+        let mut span = region.span;
         let mut quoted = quoting != Quoting::None;
-        let kind = match piece.kind {
-            PieceKind::Comment => return span.end,
-            PieceKind::DoubleQuotes if span.len() > 2 => {
-                parts.extend(self.parts(inside(span, 1, 1), &piece.inner, Quoting::Double));
+        let kind = match region.kind {
+            RegionKind::Comment => return span.end,
+            RegionKind::DoubleQuotes if span.len() > 2 => {
+                parts.extend(self.parts(inside(span, 1, 1), &region.inner, Quoting::Double));
                 return span.end;
             }
-            PieceKind::SingleQuotes | PieceKind::DoubleQuotes => {
+            RegionKind::SingleQuotes | RegionKind::DoubleQuotes => {
                 quoted = true;
                 PartKind::Literal(self.text.slice(inside(span, 1, 1)))
             }
-            PieceKind::AnsiQuotes => {
+            RegionKind::AnsiQuotes => {
                 quoted = true;
                 self.note(BashForm::AnsiQuote, span);
-                PartKind::Literal(unescape_c(&self.text.slice(inside(span, 2, 1)), Arg::UNKNOWN))
+                PartKind::Literal(unescape_c(&self.text.slice(inside(span, 2, 1)), UNKNOWN_CHAR))
             }
-            PieceKind::Variable => self.variable(&mut span),
-            PieceKind::Braces => self.braces(piece, quoting),
-            PieceKind::Substitution => PartKind::Substitution(self.substituted(piece)),
-            PieceKind::Process => {
+            RegionKind::Variable => self.variable(&mut span),
+            RegionKind::Braces => self.braces(region, quoting),
+            RegionKind::Substitution => PartKind::Substitution(self.substituted(region)),
+            RegionKind::Process => {
                 self.note(BashForm::ProcessSubstitution, span);
-                PartKind::Process(self.substituted(piece))
+                PartKind::Process(self.substituted(region))
             }
         };
         parts.push(self.part(kind, quoted, span));
         span.end
     }
 
-    fn substituted(&self, piece: &Piece) -> super::Script {
-        let code = inside(piece.span, 2, 1);
+    fn substituted(&self, region: &Region) -> super::Script {
+        let code = inside(region.span, 2, 1);
         self.found().substitutions.push(self.text.slice(code));
-        self.notes.nested(|| self.script(code, &piece.inner))
+        self.notes.nested(|| self.script(code, &region.inner))
     }
 
     /// Shortens `span` to the variable, since tree-sitter reads `$1st` as one.
@@ -120,9 +119,9 @@ impl Source<'_> {
         self.parameter(&head, Vec::new(), *span)
     }
 
-    /// `${...}`, or one of the forms that were masked as that.
-    fn braces(&self, piece: &Piece, quoting: Quoting) -> PartKind {
-        let (span, notes) = (piece.span, self.notes);
+    /// `${...}`, or one of the forms that were normalized to that.
+    fn braces(&self, region: &Region, quoting: Quoting) -> PartKind {
+        let (span, notes) = (region.span, self.notes);
         let arithmetic = |open| {
             let text = self.text.slice(inside(span, open, 2));
             PartKind::Arithmetic(notes.nested(|| notes.template(&text)))
@@ -143,7 +142,7 @@ impl Source<'_> {
                 let is_value = matches!(head.operator, Operator::IfUnset { .. });
                 let quoting = if is_value { quoting } else { Quoting::None };
                 let operand = inside(span, 2 + head.len, 1);
-                let operand = notes.nested(|| self.parts(operand, &piece.inner, quoting));
+                let operand = notes.nested(|| self.parts(operand, &region.inner, quoting));
                 self.parameter(&head, operand, span)
             }
         }
@@ -172,10 +171,63 @@ impl Source<'_> {
     fn part(&self, kind: PartKind, quoted: bool, span: Span) -> Part {
         Part { kind, quoted, place: self.place(span) }
     }
+
+    /// The body of the here-document whose `<<` stands at `operator`.
+    pub(super) fn heredoc_body(&self, operator: usize) -> Option<Word> {
+        let index = self.heredocs.binary_search_by_key(&operator, |heredoc| heredoc.operator);
+        let heredoc = &self.heredocs[index.ok()?];
+        let (text, place) = (heredoc.text(self.text), self.place(heredoc.body));
+        let parts = if heredoc.literal {
+            vec![Part { kind: PartKind::Literal(text), quoted: true, place: place.clone() }]
+        } else {
+            self.notes.nested(|| self.notes.template(&text))
+        };
+        Some(Word { parts, place })
+    }
 }
 
 /// `span` without its delimiters.
 fn inside(span: Span, open: usize, close: usize) -> Span {
     let end = span.end - close;
     Span::new((span.start + open).min(end), end)
+}
+
+/// `span` of `text` without line continuations, and without the backslash before any of `special`.
+fn unescape(text: &Text, span: Span, special: &[u8]) -> Text {
+    let bytes = &text.as_bytes()[..span.end];
+    let mut decoded = Text::empty(text.place_of(span));
+    let (mut kept, mut at) = (span.start, span.start);
+    while at < span.end {
+        let escapes = matches!(&bytes[at..], [b'\\', next, ..] if special.contains(next));
+        let Some(dropped) = continuation_len(&bytes[at..]).or(escapes.then_some(1)) else {
+            at += 1;
+            continue;
+        };
+        decoded.push_slice(text, Span::new(kept, at));
+        kept = at + dropped;
+        at = kept + usize::from(escapes);
+    }
+    decoded.push_slice(text, Span::new(kept, span.end));
+    decoded
+}
+
+/// Decodes `\n` and its like, as `$'...'` and `printf` do. Numeric escapes become `unknown`.
+pub(in crate::shell) fn unescape_c(text: &Text, unknown: char) -> Text {
+    let mut decoded = Text::empty(text.place());
+    let mut kept = 0;
+    while let Some(at) = text[kept..].find('\\').map(|offset| kept + offset) {
+        let Some(letter) = text[at + 1..].chars().next() else { break };
+        let value = match letter {
+            'n' => '\n',
+            't' => '\t',
+            'r' => '\r',
+            '\\' | '\'' | '"' => letter,
+            _ => unknown,
+        };
+        decoded.push_slice(text, Span::new(kept, at));
+        kept = at + 1 + letter.len_utf8();
+        decoded.push_decoded(value.encode_utf8(&mut [0; 4]), text.span_of(Span::new(at, kept)));
+    }
+    decoded.push_slice(text, Span::new(kept, text.len()));
+    decoded
 }

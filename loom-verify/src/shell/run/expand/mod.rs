@@ -6,7 +6,7 @@ mod paths;
 
 use super::state::{Field, Switch, UNKNOWN, Value};
 use super::{Flow, State, Stream, Walker};
-use crate::shell::syntax::{self, Part, PartKind, Statement, Word, is_name};
+use crate::shell::syntax::{AssignmentWord, IoRedirect, Part, PartKind, Statement, Word, is_name};
 use crate::shell::{Arg, Assignment, InheritedVariable, LossKind, Redirect};
 use crate::source::Place;
 use fields::{Fields, Mode};
@@ -54,8 +54,8 @@ impl<'w, 'a> Expander<'w, 'a> {
         self.expand(parts, place, Mode::Pattern).into_single().text.to_string()
     }
 
-    pub(super) fn redirects(&mut self, redirects: &[syntax::Redirect]) -> Vec<Redirect> {
-        let expand = |redirect: &syntax::Redirect| Redirect {
+    pub(super) fn redirects(&mut self, redirects: &[IoRedirect]) -> Vec<Redirect> {
+        let expand = |redirect: &IoRedirect| Redirect {
             descriptor: redirect.descriptor,
             operator: redirect.operator,
             target: self.single(&redirect.target),
@@ -64,8 +64,8 @@ impl<'w, 'a> Expander<'w, 'a> {
     }
 
     /// Expands an assignment and carries it out.
-    pub(super) fn assign(&mut self, assignment: &syntax::Assignment) -> Assignment {
-        let syntax::Assignment { name, appends, value: word, place } = assignment;
+    pub(super) fn assign(&mut self, assignment: &AssignmentWord) -> Assignment {
+        let AssignmentWord { name, appends, value: word, place } = assignment;
         let mut value = Arg::decoded(UNKNOWN, &word.place);
         if !self.assign_array(name, word, *appends) {
             value = self.single(word);

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use crate::shell::RedirectOperator;
 use crate::source::{Place, Text};
 
 /// Statements that run one after another.
@@ -44,7 +43,7 @@ pub(in crate::shell) struct Pipeline {
 #[derive(Debug)]
 pub(in crate::shell) struct Command {
     pub kind: CommandKind,
-    pub redirects: Vec<Redirect>,
+    pub redirects: Vec<IoRedirect>,
     pub place: Place,
 }
 
@@ -86,7 +85,7 @@ pub(in crate::shell) enum CommandKind {
 
 #[derive(Debug, Default)]
 pub(in crate::shell) struct Simple {
-    pub assignments: Vec<Assignment>,
+    pub assignments: Vec<AssignmentWord>,
     pub words: Vec<Word>,
 }
 
@@ -105,7 +104,7 @@ pub(in crate::shell) struct Arm {
 }
 
 #[derive(Debug)]
-pub(in crate::shell) struct Assignment {
+pub(in crate::shell) struct AssignmentWord {
     pub name: String,
     /// `+=`, or a subscript: the old value is not simply replaced.
     pub appends: bool,
@@ -114,11 +113,39 @@ pub(in crate::shell) struct Assignment {
 }
 
 #[derive(Debug)]
-pub(in crate::shell) struct Redirect {
+pub(in crate::shell) struct IoRedirect {
     pub descriptor: Option<u32>,
     pub operator: RedirectOperator,
     /// For a here-document, its body.
     pub target: Word,
+}
+
+/// What a redirect does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum RedirectOperator {
+    /// `<`
+    Read,
+    /// `>` and `>|`
+    Write,
+    /// `>>`
+    Append,
+    /// `<>`
+    ReadWrite,
+    /// `&>` and `&>>`
+    WriteBoth,
+    /// `<&`
+    CopyInput,
+    /// `>&`
+    CopyOutput,
+    /// `<<`, `<<-` and `<<<`
+    Here,
+}
+
+impl RedirectOperator {
+    /// Whether the target is a file that gets written.
+    pub(crate) fn writes(self) -> bool {
+        matches!(self, Self::Write | Self::Append | Self::ReadWrite | Self::WriteBoth)
+    }
 }
 
 #[derive(Debug)]
