@@ -1,5 +1,8 @@
 //! The limits that keep one trace short, whatever the scripts do.
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use super::{Flow, State, Walker};
 use crate::source::Place;
 
@@ -14,16 +17,17 @@ const COMMAND_COST: usize = 200;
 #[derive(Default)]
 pub(super) struct Budget {
     depth: usize,
-    spent: usize,
+    /// Shared with every state.
+    pub(super) spent: Rc<Cell<usize>>,
 }
 
 impl Budget {
     pub(super) fn spend(&mut self, cost: usize) {
-        self.spent = self.spent.saturating_add(cost);
+        self.spent.update(|spent| spent.saturating_add(cost));
     }
 
     pub(super) fn steps(&self) -> usize {
-        self.spent / COMMAND_COST
+        self.spent.get() / COMMAND_COST
     }
 
     /// Whether the walk is inside no command.
@@ -32,7 +36,7 @@ impl Budget {
     }
 
     fn is_over(&self, commands: usize) -> bool {
-        self.spent > commands * COMMAND_COST
+        self.spent.get() > commands * COMMAND_COST
     }
 }
 

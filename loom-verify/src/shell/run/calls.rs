@@ -14,6 +14,8 @@ use crate::source::{Place, Text};
 
 /// What parsing one byte costs.
 const PARSE_COST: usize = 2;
+/// Linux passes no longer text to `sh -c`.
+const COMMAND_KIB_LIMIT: usize = 128;
 
 /// A call that would only repeat itself if it came up again inside itself.
 #[derive(PartialEq)]
@@ -27,6 +29,7 @@ impl Walker<'_> {
     /// Walks `call` in a shell of its own, unless it is a script in another language.
     pub(super) fn call(&mut self, call: &Call, parent: Option<&State>) -> Flow {
         let mut state = State::start(call.folder.as_deref(), &call.environment, &call.args);
+        state.edit().work = Rc::clone(&self.budget.spent);
         if let Some(parent) = parent {
             state = state.continuing(parent);
         }
@@ -60,7 +63,11 @@ impl Walker<'_> {
     /// Walks `text` in the current shell, as `eval` does.
     pub(super) fn inline(&mut self, text: &Text, state: State) -> Flow {
         let place = text.place();
-        if !self.can_afford(&place) {
+        let is_too_long = self.scope.is_reviewed() && text.len() > COMMAND_KIB_LIMIT << 10;
+        if is_too_long {
+            self.give_up(&place, format!("it is longer than {COMMAND_KIB_LIMIT} KiB"));
+        }
+        if is_too_long || !self.can_afford(&place) {
             return Flow::either(state);
         }
         self.budget.spend(PARSE_COST * text.len());

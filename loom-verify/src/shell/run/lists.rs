@@ -5,6 +5,9 @@ use super::{Flow, State, Stream, Walker};
 use crate::shell::syntax::{Command, CommandKind, Connector, Pipeline, Statement};
 use crate::shell::{Failure, LossKind};
 
+/// What defining a function costs.
+const DEFINITION_COST: usize = 20;
+
 impl Walker<'_> {
     pub(super) fn script(&mut self, script: &[Statement], state: State) -> Flow {
         let Some((first, rest)) = script.split_first() else { return Flow::success(state) };
@@ -35,8 +38,8 @@ impl Walker<'_> {
             Flow::on(flow.clone().merged(), run);
         }
         flow.add(self.take_exits());
-        self.jumps = outer;
-        flow.map(|child| parent.continuing(&child))
+        let early_exits = std::mem::replace(&mut self.jumps, outer).early_exits;
+        flow.map(|state| state.ended()).or(early_exits).map(|child| parent.continuing(&child))
     }
 
     /// Walks a subshell whose output is read. The flow's states hold just that output.
@@ -130,6 +133,11 @@ impl Walker<'_> {
     }
 
     pub(super) fn command(&mut self, command: &Command, state: State) -> Flow {
+        // A library may define thousands of functions, of which a command calls few.
+        if matches!(command.kind, CommandKind::Function { .. }) {
+            self.budget.spend(DEFINITION_COST);
+            return self.compound(command, state);
+        }
         self.step(&command.place, state, |this, state| match &command.kind {
             CommandKind::Simple(simple) => {
                 let flow = this.simple(simple, command, state);
@@ -172,7 +180,7 @@ impl Walker<'_> {
             Some(Switch::Maybe) => flow.failed.clone(),
             Some(Switch::Off) | None => None,
         };
-        self.jumps.exits.add(Flow::on(exiting, Flow::failure));
+        self.jumps.exit(Flow::on(exiting, Flow::failure));
         flow
     }
 }

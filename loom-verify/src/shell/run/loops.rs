@@ -33,7 +33,7 @@ impl Walker<'_> {
     ) -> Flow {
         if !reads_lines(branch) {
             // `until curl ...; do sleep 1; done` fails by running into loom's time limit.
-            self.jumps.exits.add(Flow::failure(state.clone()));
+            self.jumps.exit(Flow::failure(state.clone()));
         }
         self.breakable(|this| {
             this.repeat(place, Flow::success(state), |this, state| {

@@ -96,11 +96,23 @@ impl Scope {
 /// What waits for the end of the current process, function or loop.
 #[derive(Default)]
 struct Jumps {
+    /// Those from before the first `trap`, whose variables nothing can read any more.
+    early_exits: Flow,
     exits: Flow,
     traps: Vec<Arg>,
     returns: Flow,
     locals: Vec<String>,
     loops: Vec<loops::LoopJumps>,
+}
+
+impl Jumps {
+    fn exit(&mut self, flow: Flow) {
+        if self.traps.is_empty() {
+            self.early_exits.add(flow.map(|state| state.ended()));
+        } else {
+            self.exits.add(flow);
+        }
+    }
 }
 
 impl Walker<'_> {

@@ -6,12 +6,12 @@ use super::state::Value;
 use super::{Flow, State, Walker};
 use crate::repo::paths;
 use crate::shell::syntax::{Command, PartKind, Simple, Word, is_name};
-use crate::shell::{Arg, Invocation};
+use crate::shell::{Arg, Environment, Invocation};
 use crate::source::{Place, Span};
 
 /// The builtins whose `NAME=value` arguments are not split.
 const DECLARATIONS: [&str; 5] = ["export", "local", "readonly", "declare", "typeset"];
-/// Walking these once for each value of a variable would find nothing more.
+/// These run nothing, so neither their environment nor each value of a variable matters.
 const INERT: [&str; 5] = ["echo", "printf", "test", "[", "[["];
 
 /// A command that is about to run.
@@ -117,9 +117,15 @@ impl Walker<'_> {
             return Expanded::Done(flow);
         };
         assignments.iter().for_each(|it| state.edit().variables.export(&it.name, true));
+        let word = argv[0].text.as_str();
+        let is_inert = INERT.contains(&word) || DECLARATIONS.contains(&word);
         let invocation = Invocation {
             folder: state.folder.as_deref().map(Into::into),
-            environment: state.variables.environment(),
+            environment: if is_inert {
+                Environment::default()
+            } else {
+                state.variables.environment()
+            },
             probes: state.probes.clone(),
             trail,
             failure,

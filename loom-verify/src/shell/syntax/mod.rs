@@ -34,15 +34,15 @@ use tree::Region;
 pub(super) const UNKNOWN_CHAR: char = '\0';
 /// How deep quotes, substitutions and compound commands may nest in one text.
 const NESTING_LIMIT: usize = 32;
-/// A text's model takes hundreds of bytes for each word. Linux passes no longer text to `sh -c`.
-const KIB_LIMIT: usize = 128;
+/// A text's model takes hundreds of bytes for each token. 1 MiB of everyday shell has fewer.
+const TOKEN_LIMIT: usize = 250_000;
 
 /// Why some of a text was not read. Each message is a clause about that text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub(super) enum Limit {
     #[error("it nests more than {NESTING_LIMIT} levels deep")]
     Nesting,
-    #[error("it is longer than {KIB_LIMIT} KiB")]
+    #[error("it has more than {TOKEN_LIMIT} words and operators")]
     Length,
     #[error("it is too far from valid shell to be read")]
     Effort,
@@ -61,14 +61,13 @@ pub(super) struct Parsed {
     pub(super) unclosed: bool,
     /// How many levels deep it nests.
     pub(super) depth: usize,
+    /// How many words and operators it has.
+    pub(super) tokens: usize,
     pub(super) limit: Option<Limit>,
 }
 
 /// Never fails: a token that fits nowhere is skipped, and the commands around it are kept.
 pub(super) fn parse(text: &Text) -> Parsed {
-    if text.len() > KIB_LIMIT << 10 {
-        return Parsed { limit: Some(Limit::Length), ..Parsed::default() };
-    }
     let notes = Notes::default();
     let script = notes.script(text);
     Parsed { script, ..notes.found.into_inner() }
@@ -146,6 +145,16 @@ impl<'a> Lowering<'a> {
 
     fn note(&self, form: BashForm, span: Span) {
         self.found().bashisms.push(Bashism::new(form, self.place(span)));
+    }
+
+    /// Whether the text may have so many more tokens.
+    fn admits(&self, tokens: usize) -> bool {
+        let mut found = self.found();
+        found.tokens += tokens;
+        if found.tokens > TOKEN_LIMIT {
+            found.limit = Some(Limit::Length);
+        }
+        found.tokens <= TOKEN_LIMIT
     }
 
     fn found(&self) -> RefMut<'a, Parsed> {

@@ -19,6 +19,9 @@ const OPENERS: [&str; 9] = ["{", "(", "if", "while", "until", "for", "select", "
 impl Lowering<'_> {
     pub(super) fn script(&self, span: Span, regions: &[Region]) -> Script {
         let tokens = tokens(self.text, span, regions);
+        if !self.admits(tokens.len()) {
+            return Script::new();
+        }
         let mut parser = Parser { source: self, rest: &tokens, end: span.start };
         let mut script = parser.statements();
         while parser.next().is_some() {

@@ -30,7 +30,7 @@ impl Lowering<'_> {
     }
 
     fn parts(&self, span: Span, regions: &[Region], quoting: Quoting) -> Vec<Part> {
-        let mut parts = Vec::new();
+        let mut parts = Vec::with_capacity(1);
         let mut at = span.start;
         for region in regions.iter().filter(|region| span.contains(region.span)) {
             self.literal(Span::new(at, region.span.start), quoting, &mut parts);

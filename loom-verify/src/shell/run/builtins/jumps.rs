@@ -9,7 +9,10 @@ impl Walker<'_> {
         let number = operand.filter(|_| !run.guessed).and_then(|arg| arg.text.parse::<u8>().ok());
         let status = if operand.is_some() { number.map(|code| code == 0) } else { state.status };
         let (target, status) = match name {
-            "exit" => (&mut self.jumps.exits, status),
+            "exit" => {
+                self.jumps.exit(Flow::of(state, status));
+                return Flow::default();
+            }
             "return" => (&mut self.jumps.returns, status),
             _ => {
                 let level = self.jumps.loops.len().saturating_sub(number.unwrap_or(1).into());

@@ -55,7 +55,7 @@ impl Walker<'_> {
             }
             // It may be this very shell that gets the signal.
             "kill" => {
-                self.jumps.exits.add(Flow::accident(state.clone()));
+                self.jumps.exit(Flow::accident(state.clone()));
                 Flow::either(state)
             }
             _ => return None,
@@ -77,7 +77,7 @@ impl Walker<'_> {
             "time" => this.function_or_command(inner, state),
             "exec" => {
                 let flow = this.spawn(&inner, state);
-                this.jumps.exits.add(flow);
+                this.jumps.exit(flow);
                 Flow::default()
             }
             _ => this.builtin_or_program(inner, state),
@@ -87,13 +87,13 @@ impl Walker<'_> {
     fn eval(&mut self, invocation: &Invocation, state: State) -> Flow {
         let code = joined(invocation.args(), invocation);
         if code.contains(UNKNOWN) {
-            self.jumps.exits.add(Flow::failure(state.clone()));
+            self.jumps.exit(Flow::failure(state.clone()));
         }
         self.inline(&code, state)
     }
 
     fn source(&mut self, invocation: &Invocation, mut state: State) -> Flow {
-        self.jumps.exits.add(Flow::accident(state.clone()));
+        self.jumps.exit(Flow::accident(state.clone()));
         let Some((path, args)) = invocation.args().split_first() else {
             return Flow::either(state);
         };

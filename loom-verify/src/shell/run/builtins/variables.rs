@@ -41,7 +41,7 @@ pub(super) fn unset(args: &[Arg], mut state: State) -> Flow {
     let shell = state.edit();
     for name in options.operands.iter().filter_map(Arg::known) {
         if options.has(&["-f"]) {
-            Rc::make_mut(&mut shell.functions).remove(name);
+            shell.functions.set(name, None);
         } else {
             shell.variables.set(name, Value::unset(), false);
             shell.variables.export(name, false);

@@ -156,7 +156,7 @@ impl Expander<'_, '_> {
     }
 
     fn may_exit(&mut self) {
-        self.walker.jumps.exits.add(Flow::failure(self.state.clone()));
+        self.walker.jumps.exit(Flow::failure(self.state.clone()));
     }
 }
 

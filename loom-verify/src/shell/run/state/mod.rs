@@ -3,14 +3,14 @@
 mod stream;
 mod variables;
 
-use std::collections::BTreeMap;
+use std::cell::Cell;
 use std::ops::Deref;
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
 pub(super) use stream::Stream;
-pub(super) use variables::{Value, Variables};
+pub(super) use variables::{ShardedMap, Value, Variables};
 
 use crate::shell::syntax::Command;
 use crate::shell::{Arg, Environment, Probe};
@@ -25,7 +25,7 @@ pub(super) struct State(Rc<Shell>);
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Shell {
     pub(super) variables: Variables,
-    pub(super) functions: Rc<BTreeMap<String, Function>>,
+    pub(super) functions: ShardedMap<Function>,
     pub(super) positional: Rc<[Field]>,
     pub(super) folder: Option<Rc<Path>>,
     /// `$OLDPWD`.
@@ -40,6 +40,10 @@ pub(super) struct Shell {
     pub(super) status: Option<bool>,
     /// Whether only an accident leads here, such as a `cd` that fails.
     pub(super) accidental: bool,
+    /// Whether a test has shown that `sh` is more than a POSIX shell here.
+    pub(super) passed_bash_test: bool,
+    /// The work of the whole trace, to which each merge adds.
+    pub(super) work: Rc<Cell<usize>>,
 }
 
 #[derive(Clone)]
@@ -127,7 +131,7 @@ impl State {
     pub(super) fn continuing(&self, other: &Self) -> Self {
         let mut state = self.clone();
         let shell = state.edit();
-        shell.output = other.output.clone();
+        (shell.output, shell.work) = (other.output.clone(), Rc::clone(&other.work));
         shell.probes.clone_from(&other.probes);
         (shell.status, shell.accidental) = (other.status, other.accidental);
         state
@@ -140,16 +144,21 @@ impl State {
 
     pub(super) fn define(&mut self, name: &str, body: &Arc<Command>) {
         let function = Function { body: Arc::clone(body), certain: true };
-        Rc::make_mut(&mut self.edit().functions).insert(name.to_owned(), function);
+        self.edit().functions.set(name, Some(function));
     }
 
     pub(super) fn print(&mut self, printed: Stream) {
         self.edit().output.append(printed);
     }
 
-    /// What it costs to copy or to merge.
+    /// What it costs to copy.
     pub(super) fn size(&self) -> usize {
-        self.variables.len() + self.functions.len() + self.probes.len() + self.pushed_folders.len()
+        self.probes.len() + self.pushed_folders.len()
+    }
+
+    /// Only what outlasts the process, which is far cheaper to merge.
+    pub(super) fn ended(&self) -> Self {
+        Self(Rc::default()).continuing(self)
     }
 
     /// What holds on both paths.
@@ -174,18 +183,12 @@ impl State {
 
 impl Shell {
     fn merge_definitions(&mut self, other: &Self) {
-        self.variables.merge(&other.variables);
-        if !Rc::ptr_eq(&self.functions, &other.functions) {
-            let functions = Rc::make_mut(&mut self.functions);
-            for (name, function) in functions.iter_mut() {
-                function.certain &= other.functions.get(name) == Some(function);
-            }
-            for (name, function) in other.functions.iter() {
-                functions
-                    .entry(name.clone())
-                    .or_insert(Function { certain: false, ..function.clone() });
-            }
-        }
+        let work = self.variables.merge(&other.variables)
+            + self.functions.merge(&other.functions, |one, other| {
+                one.or(other).map(|function| Function { certain: false, ..function.clone() })
+            });
+        self.work.update(|spent| spent + work);
+        self.passed_bash_test &= other.passed_bash_test;
         if !Rc::ptr_eq(&self.positional, &other.positional) && self.positional != other.positional {
             self.positional = Rc::new([Field::any()]);
         }

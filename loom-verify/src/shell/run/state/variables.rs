@@ -1,7 +1,10 @@
 //! Shell variables, each with the few values that it may have.
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::rc::Rc;
+
+use foldhash::fast::FixedState;
 
 use super::{Field, UNKNOWN};
 use crate::shell::Environment;
@@ -10,6 +13,7 @@ use crate::shell::Environment;
 const CHOICE_LIMIT: usize = 4;
 /// Every process has these, so assigning to one changes the environment.
 const ALWAYS_EXPORTED: [&str; 2] = ["PATH", "HOME"];
+const SHARD_COUNT: usize = 32;
 
 #[derive(Clone, PartialEq)]
 pub(in crate::shell::run) enum Value {
@@ -38,14 +42,11 @@ impl Value {
     }
 }
 
-#[derive(Clone, PartialEq)]
-struct Variable {
-    choices: Rc<[Value]>,
-    exported: bool,
-}
-
 #[derive(Clone, Default, PartialEq)]
-pub(in crate::shell::run) struct Variables(Rc<BTreeMap<Rc<str>, Variable>>);
+pub(in crate::shell::run) struct Variables {
+    choices: ShardedMap<Rc<[Value]>>,
+    exported: ShardedMap<bool>,
+}
 
 impl Variables {
     pub(super) fn from_environment(environment: &Environment) -> Self {
@@ -56,12 +57,8 @@ impl Variables {
         variables
     }
 
-    pub(super) fn len(&self) -> usize {
-        self.0.len()
-    }
-
     pub(in crate::shell::run) fn choices(&self, name: &str) -> &[Value] {
-        self.0.get(name).map_or(&[Value::Inherited], |variable| &variable.choices)
+        self.choices.get(name).map_or(&[Value::Inherited], |choices| choices)
     }
 
     pub(in crate::shell::run) fn get(&self, name: &str) -> Value {
@@ -81,53 +78,38 @@ impl Variables {
     }
 
     pub(in crate::shell::run) fn set(&mut self, name: &str, value: Value, export: bool) {
-        let exported = export || self.is_exported(name);
-        self.insert(name, Variable { choices: Rc::new([value]), exported });
+        self.choices.set(name, Some(Rc::new([value])));
+        if export || ALWAYS_EXPORTED.contains(&name) {
+            self.export(name, true);
+        }
     }
 
     pub(in crate::shell::run) fn export(&mut self, name: &str, exported: bool) {
-        self.insert(name, Variable { choices: self.choices(name).into(), exported });
+        self.exported.set(name, exported.then_some(true));
     }
 
     /// Gives `name` back what it has in `earlier`.
     pub(in crate::shell::run) fn restore(&mut self, name: &str, earlier: &Self) {
-        match earlier.0.get(name) {
-            Some(variable) => self.insert(name, variable.clone()),
-            None => drop(Rc::make_mut(&mut self.0).remove(name)),
-        }
+        self.choices.set(name, earlier.choices.get(name).cloned());
+        self.exported.set(name, earlier.exported.get(name).copied());
     }
 
     pub(in crate::shell::run) fn environment(&self) -> Environment {
         let mut environment = Environment::default();
-        for (name, _) in self.0.iter().filter(|(_, variable)| variable.exported) {
-            if let Some(value) = self.string(name) {
-                environment.set(name, value);
-            }
+        for name in self.exported.names() {
+            self.string(name).into_iter().for_each(|value| environment.set(name, value));
         }
         environment
     }
 
-    pub(super) fn merge(&mut self, other: &Self) {
-        if Rc::ptr_eq(&self.0, &other.0) {
-            return;
-        }
-        let own = self.clone();
-        let only_other = other.0.keys().filter(|name| !own.0.contains_key(*name));
-        for name in own.0.keys().chain(only_other) {
-            if own.0.get(name) != other.0.get(name) {
-                let exported = own.is_exported(name) || other.is_exported(name);
-                let choices = union(own.choices(name), other.choices(name));
-                self.insert(name, Variable { choices, exported });
-            }
-        }
-    }
-
-    fn is_exported(&self, name: &str) -> bool {
-        self.0.get(name).map_or(ALWAYS_EXPORTED.contains(&name), |variable| variable.exported)
-    }
-
-    fn insert(&mut self, name: &str, variable: Variable) {
-        Rc::make_mut(&mut self.0).insert(name.into(), variable);
+    /// Returns the work that it took.
+    pub(super) fn merge(&mut self, other: &Self) -> usize {
+        self.exported.merge(&other.exported, |_, _| Some(true))
+            + self.choices.merge(&other.choices, |one, other| {
+                let [one, other] =
+                    [one, other].map(|it| it.map_or(&[Value::Inherited][..], |it| it));
+                Some(union(one, other))
+            })
     }
 }
 
@@ -140,4 +122,65 @@ fn union(one: &[Value], other: &[Value]) -> Rc<[Value]> {
         choices.push(Value::unknown());
     }
     choices.into()
+}
+
+/// A map whose copies share the shards that neither has changed, so that the cost of a branch
+/// hardly grows with the names that it leaves alone.
+#[derive(Clone, PartialEq)]
+pub(in crate::shell::run) struct ShardedMap<V>(Rc<[Option<Shard<V>>; SHARD_COUNT]>);
+
+type Shard<V> = Rc<BTreeMap<Rc<str>, V>>;
+
+impl<V> Default for ShardedMap<V> {
+    fn default() -> Self {
+        Self(Rc::default())
+    }
+}
+
+impl<V: Clone + PartialEq> ShardedMap<V> {
+    pub(in crate::shell::run) fn get(&self, name: &str) -> Option<&V> {
+        self.0[shard_of(name)].as_ref()?.get(name)
+    }
+
+    /// Without a `value`, removes the entry.
+    pub(in crate::shell::run) fn set(&mut self, name: &str, value: Option<V>) {
+        if self.get(name) != value.as_ref() {
+            let shard = Rc::make_mut(&mut self.0)[shard_of(name)].get_or_insert_default();
+            match value {
+                Some(value) => Rc::make_mut(shard).insert(name.into(), value),
+                None => Rc::make_mut(shard).remove(name),
+            };
+        }
+    }
+
+    fn names(&self) -> impl Iterator<Item = &Rc<str>> {
+        self.0.iter().flatten().flat_map(|shard| shard.keys())
+    }
+
+    /// Sets each entry that differs in `other` to what `join` makes of the two. Returns the work
+    /// that it took.
+    pub(super) fn merge(
+        &mut self,
+        other: &Self,
+        join: impl Fn(Option<&V>, Option<&V>) -> Option<V>,
+    ) -> usize {
+        let (own, mut work) = (self.clone(), 0);
+        for shards in own.0.iter().zip(other.0.iter()).map(<[_; 2]>::from) {
+            if shards[0].as_ref().map(Rc::as_ptr) == shards[1].as_ref().map(Rc::as_ptr) {
+                continue;
+            }
+            for name in shards.into_iter().flatten().flat_map(|shard| shard.keys()) {
+                let [one, other] = shards.map(|shard| shard.as_ref()?.get(name));
+                work += 1;
+                if one != other {
+                    self.set(name, join(one, other));
+                }
+            }
+        }
+        work
+    }
+}
+
+fn shard_of(name: &str) -> usize {
+    FixedState::default().hash_one(name) as usize % SHARD_COUNT
 }
