@@ -1,17 +1,18 @@
-use crate::Fix;
 use crate::analysis::{Analysis, Run};
 use crate::edit::{replace_within, rewrite};
 use crate::plan::Str;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::{BashForm, Bashism};
 use crate::wording::excerpt;
+use crate::{Fix, Span};
 
 pub(super) const NOT_POSIX_SH: Rule = Rule {
     id: "not-posix-sh",
     summary: "A command uses a form that only bash has",
     explanation: "loom runs each command with `sh -c`. On Debian and Ubuntu that is dash, which \
         rejects these forms or reads them as something else. It is a warning because `sh` is bash \
-        on some machines. Text given to `bash -c`, and the repository's scripts, are left alone.",
+        on some machines. Text given to `bash -c` is left alone. A script of the repository is \
+        reported only if its `#!` asks for bash, and `sh` or `.` runs it all the same.",
     bad: Example::stage("acceptance:\n  - source env.sh && make check"),
     good: Example::stage("acceptance:\n  - . ./env.sh && make check"),
     fixable: true,
@@ -61,6 +62,28 @@ fn not_posix_sh(analysis: &Analysis<'_>, findings: &mut Findings) {
             draft.related(other.place.clone(), "needs bash too");
         }
     }
+    for run in analysis.runs() {
+        bash_script(run, analysis, findings);
+    }
+}
+
+fn bash_script(run: &Run<'_>, analysis: &Analysis<'_>, findings: &mut Findings) -> Option<()> {
+    let (trail, bashism) = run.review.bash_script.as_ref()?;
+    let (origin, call) = (&trail.first()?.place, &trail.last()?.place);
+    let span = if run.hook.is_some() { analysis.plan.span() } else { origin.span };
+    let script = analysis.repo.display(bashism.place.file.path());
+    let shell = Span::new(origin.span.start, origin.span.start + "sh".len());
+    let is_own = run.hook.is_none() && trail.len() == 1 && call.text().starts_with("sh ");
+    let draft = findings
+        .add(span, format!("`{script}` is a bash script, but `sh` runs it and ignores its `#!`"))
+        .help("run it with `bash`")
+        .stages(run.stage)
+        .unsafe_edit("run it with `bash`", is_own.then(|| run.edit(shell, "bash")).flatten());
+    for caller in trail.iter().filter(|caller| caller.place.span != span) {
+        draft.related(caller.place.clone(), format!("runs {}", caller.callee));
+    }
+    draft.related(bashism.place.clone(), "needs bash");
+    Some(())
 }
 
 fn uses_in<'a>(string: &Str, run: &'a Run<'_>) -> Vec<&'a Bashism> {

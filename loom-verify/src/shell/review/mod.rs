@@ -10,6 +10,7 @@ use ending::Ending;
 pub(crate) use ending::Mask;
 pub(crate) use verdict::SyntaxError;
 
+use super::Caller;
 use super::syntax::{Bashism, CommandKind, Connector, Parsed, Pipeline, Statement};
 use crate::source::{Place, Text};
 
@@ -20,6 +21,8 @@ pub(crate) struct Review {
     pub(crate) syntax_error: Option<SyntaxError>,
     /// The forms that only bash has, where a plain `sh` gets them.
     pub(crate) bashisms: Vec<Bashism>,
+    /// The calls that lead to a bash script which `sh` is given, and its first such form.
+    pub(crate) bash_script: Option<(Vec<Caller>, Bashism)>,
     /// The unquoted stretches of its words that are more than ASCII.
     pub(crate) unquoted_unicode: Vec<Text>,
     pub(crate) ending: Ending,

@@ -53,7 +53,7 @@ impl Walker<'_> {
         state.edit().options = interpreter.options;
         let start = |scope: &mut super::Scope| {
             (scope.file, scope.name) = (name.clone(), name);
-            (scope.bash, scope.tested) = (interpreter.bash, false);
+            (scope.bash, scope.wants_bash, scope.tested) = (interpreter.bash, false, false);
         };
         self.within(start, |this| {
             this.subshell(&state, |this| walk(this, state.clone().with_status(true)))
@@ -86,11 +86,15 @@ impl Walker<'_> {
     pub(super) fn file(&mut self, script: &ScriptFile, caller: &Invocation, state: State) -> Flow {
         let path = script.place.file.path();
         let callee = format!("`{}`", self.repo.display(path));
+        // A task runner may have been told to use another shell, unless the command names one.
+        let is_shell_known = self.scope.trail.is_empty() || self.scope.name.is_some();
         let enter = |scope: &mut super::Scope| {
+            scope.wants_bash = !scope.bash && is_shell_known && script.needs_bash();
             scope.trail.push(Caller { place: caller.place.clone(), callee });
             scope.file = Some(path.to_path_buf());
         };
         self.within(enter, |this| {
+            this.note_bashism(script.parsed.bashisms.first().cloned());
             this.once(script.place.clone(), state, |this, state| {
                 this.returning(|this| this.parsed(&script.parsed, &script.place, state))
             })
@@ -165,5 +169,14 @@ impl Walker<'_> {
         let flow = walk(self, state);
         self.active.pop();
         flow
+    }
+}
+
+impl ScriptFile {
+    /// Whether its `#!` asks for more than `sh`, and it never looks at which shell it got.
+    fn needs_bash(&self) -> bool {
+        let text = self.place.text();
+        Interpreter::of_script(text).is_some_and(|it| it.bash)
+            && !["BASH_VERSION", "\"$BASH\"", "exec bash"].iter().any(|sign| text.contains(sign))
     }
 }

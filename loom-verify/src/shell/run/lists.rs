@@ -2,7 +2,7 @@
 
 use super::state::Switch;
 use super::{Flow, State, Stream, Walker};
-use crate::shell::syntax::{Command, CommandKind, Connector, Pipeline, Statement};
+use crate::shell::syntax::{Command, CommandKind, Connector, Pipeline, Statement, Word};
 use crate::shell::{Failure, LossKind};
 
 /// What defining a function costs.
@@ -98,6 +98,14 @@ impl Walker<'_> {
     }
 
     fn operand(&mut self, pipeline: &Pipeline, tested: bool, state: State) -> Flow {
+        if (tested || self.scope.tested) && tests_for_pipefail(pipeline) {
+            let mut passed = state.clone();
+            passed.edit().passed_bash_test = true;
+            // `command set` turns it on, where the others only ask.
+            passed.edit().options.pipefail = state.options.pipefail.merge(Switch::On);
+            let flow = Flow::success(passed).or(Flow::failure(state));
+            return if pipeline.negated { flow.negated() } else { flow };
+        }
         let outer = self.scope.tested;
         self.scope.tested |= tested || pipeline.negated;
         self.scope.negated ^= pipeline.negated;
@@ -183,6 +191,22 @@ impl Walker<'_> {
         self.jumps.exit(Flow::on(exiting, Flow::failure));
         flow
     }
+}
+
+/// `(set -o pipefail)`, `command set -o pipefail` or `set -o | grep pipefail`. Unlike a plain
+/// `set`, none of these ends a shell that lacks the option.
+fn tests_for_pipefail(pipeline: &Pipeline) -> bool {
+    let starts_with = |command: &Command, start: &[&str]| {
+        let words = command.simple().into_iter().flat_map(|simple| &simple.words);
+        words.map_while(Word::bare).take(start.len()).eq(start.iter().copied())
+    };
+    let is_test = match &*pipeline.commands {
+        [Command { kind: CommandKind::Subshell(script), .. }] => matches!(&**script, [only]
+            if only.rest.is_empty() && starts_with(&only.first.commands[0], &["set"])),
+        [only] => starts_with(only, &["command", "set"]),
+        commands => commands.first().is_some_and(|first| starts_with(first, &["set"])),
+    };
+    is_test && pipeline.place.text().contains("pipefail")
 }
 
 pub(super) fn shrugs_alone(statement: &Statement) -> bool {

@@ -1,13 +1,16 @@
 //! `for`, `while` and `until`.
 
+use super::builtins::ShellArgs;
 use super::expand::Expander;
 use super::state::{Field, Value};
 use super::{Flow, State, Walker};
-use crate::shell::syntax::{Branch, Statement, Word};
+use crate::shell::syntax::{Branch, PartKind, Statement, Word};
+use crate::shell::{Arg, Invocation};
 use crate::source::Place;
 
 /// How many rounds of a `while` loop are walked one by one, as long as its condition is known.
 const EXACT_ROUNDS: usize = 16;
+pub(super) const LISTED_SCRIPTS: &str = "it runs scripts whose names only a real run could list";
 
 #[derive(Default)]
 pub(super) struct LoopJumps {
@@ -31,18 +34,21 @@ impl Walker<'_> {
         place: &Place,
         state: State,
     ) -> Flow {
-        if !reads_lines(branch) {
+        let (names, first) = (names_read(branch), self.trace.invocations.len());
+        if names.is_none() {
             // `until curl ...; do sleep 1; done` fails by running into loom's time limit.
             self.jumps.exit(Flow::failure(state.clone()));
         }
-        self.breakable(|this| {
+        let flow = self.breakable(|this| {
             this.repeat(place, Flow::success(state), |this, state| {
                 let answer = this.condition(branch, place, state);
                 let answer = if until { answer.negated() } else { answer };
                 let ended = Flow::on(answer.succeeded, |state| this.body(&branch.body, state));
                 Round { ended, stopped: answer.failed }
             })
-        })
+        });
+        self.note_listed_scripts(first, &names.unwrap_or_default());
+        flow
     }
 
     pub(super) fn for_loop(
@@ -65,7 +71,8 @@ impl Walker<'_> {
             state.edit().status = None;
             this.body(body, state)
         };
-        self.breakable(|this| {
+        let first = self.trace.invocations.len();
+        let flow = self.breakable(|this| {
             let mut flow = Flow::success(state);
             for (index, item) in items.iter().chain(guessed.then(Field::any).as_ref()).enumerate() {
                 if index > 0 && !this.can_afford(place) {
@@ -80,7 +87,26 @@ impl Walker<'_> {
                 }
             }
             flow
-        })
+        });
+        let mut parts = words.into_iter().flatten().flat_map(|word| &word.parts);
+        if parts.any(|part| matches!(part.kind, PartKind::Substitution(_))) {
+            self.note_listed_scripts(first, &[name]);
+        }
+        flow
+    }
+
+    /// Gives up on each invocation from index `first` on that runs the script in one of these
+    /// variables, which hold what some program prints.
+    fn note_listed_scripts(&mut self, first: usize, names: &[&str]) {
+        let is_listed = |script: &&Arg| {
+            let last = script.place.text().rsplit('$').next().unwrap_or_default();
+            script.text.ends_with(Arg::UNKNOWN)
+                && names.contains(&last.trim_matches(['{', '}', '"']))
+        };
+        let scripts = self.trace.invocations.iter().skip(first).map(script_word);
+        if let Some(place) = scripts.flatten().find(is_listed).map(|it| it.place.clone()) {
+            self.give_up(&place, LISTED_SCRIPTS.to_owned());
+        }
     }
 
     fn breakable(&mut self, walk: impl FnOnce(&mut Self) -> Flow) -> Flow {
@@ -129,10 +155,21 @@ impl Walker<'_> {
     }
 }
 
-fn reads_lines(branch: &Branch) -> bool {
-    let command =
-        || branch.condition.first()?.first.commands.first()?.simple()?.words.first()?.bare();
-    command() == Some("read")
+/// The words after the `read` of `while read`.
+fn names_read(branch: &Branch) -> Option<Vec<&str>> {
+    let words = &branch.condition.first()?.first.commands.first()?.simple()?.words;
+    (words.first()?.bare()? == "read").then(|| words[1..].iter().filter_map(Word::bare).collect())
+}
+
+/// The word that names what `invocation` runs: the script of a shell, or else the program.
+fn script_word(invocation: &Invocation) -> Option<&Arg> {
+    match invocation.program() {
+        Some("." | "source" | "sh" | "dash" | "bash" | "zsh") => {
+            let read = ShellArgs::read(invocation.args(), Default::default());
+            read.operands.first().filter(|_| !read.letters.contains('n'))
+        }
+        _ => invocation.argv.first(),
+    }
 }
 
 /// A loop's status is that of the last round's body.

@@ -23,7 +23,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use super::program::Programs;
-use super::{Arg, Call, Caller, Failure, Loss, LossKind, Trace, Untraced};
+use super::{Arg, BashForm, Bashism, Call, Caller, Failure, Loss, LossKind, Trace, Untraced};
 use crate::repo::Reader;
 use crate::source::Place;
 use budget::Budget;
@@ -77,6 +77,8 @@ struct Scope {
     file: Option<PathBuf>,
     /// Whether the shell is more than a POSIX `sh`.
     bash: bool,
+    /// Whether the code is a file whose `#!` asks for bash, and a plain `sh` has been given it.
+    wants_bash: bool,
     failure: Failure,
     negated: bool,
     /// Whether the status is tested, which turns `set -e` off.
@@ -133,6 +135,19 @@ impl Walker<'_> {
         let origin = self.scope.trail.first().map_or(place, |caller| &caller.place).clone();
         if self.trace.untraced.iter().all(|known| known.reason != reason) {
             self.trace.untraced.push(Untraced { origin, reason });
+        }
+    }
+
+    /// Notes a form that a plain `sh` gets. A script that is written for `sh` is left alone.
+    fn note_bashism(&mut self, bashism: Option<Bashism>) {
+        let review = &mut self.trace.review;
+        if self.scope.is_reviewed() {
+            review.bashisms.extend(bashism);
+        } else if self.scope.wants_bash
+            && let Some(bashism) = bashism.filter(|it| it.form != BashForm::EchoEscapes)
+            && review.bash_script.is_none()
+        {
+            review.bash_script = Some((self.scope.trail.clone(), bashism));
         }
     }
 

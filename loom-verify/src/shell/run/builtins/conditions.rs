@@ -10,6 +10,8 @@ const GIVEN_VARIABLES: &[&str] = &[
     "PATH", "PPID", "RANDOM", "RUSTUP_HOME", "SHELL", "TERM", "TMPDIR", "UID", "USER",
 ];
 const GIVEN_PREFIXES: [&str; 5] = ["BASH", "GIT_", "LC_", "LOOM_", "npm_"];
+/// Scripts test these to learn which shell runs them.
+const SHELL_VERSIONS: &[&str] = &["BASH", "BASH_VERSION", "KSH_VERSION", "ZSH_VERSION"];
 
 impl Walker<'_> {
     /// `command -v X` and its like. What they print is taken to be `X`, which runs the same.
@@ -70,7 +72,12 @@ fn undecided(invocation: &Invocation, args: &[Arg], state: State) -> Flow {
     else {
         return Flow::either(state);
     };
-    let unusual = knowing(Probe::new(ProbeKind::Variable, &variable.name, true, None), &state);
+    let mut unusual = state.clone();
+    if SHELL_VERSIONS.contains(&variable.name.as_str()) {
+        unusual.edit().passed_bash_test = true;
+    } else {
+        unusual = knowing(Probe::new(ProbeKind::Variable, &variable.name, true, None), &state);
+    }
     Flow::of(state, Some(usual)).or(Flow::of(unusual, Some(!usual)))
 }
 
@@ -82,7 +89,7 @@ fn answer_while_unset(invocation: &Invocation, args: &[Arg]) -> Option<bool> {
     let variables = &invocation.inherited;
     let unknowns: usize = args.iter().map(|arg| arg.text.matches(Arg::UNKNOWN).count()).sum();
     if unknowns != variables.iter().filter(|it| !it.optional).count()
-        || variables.iter().any(|it| is_given(&it.name))
+        || variables.iter().any(|it| is_given(&it.name) && !SHELL_VERSIONS.contains(&&*it.name))
     {
         return None;
     }

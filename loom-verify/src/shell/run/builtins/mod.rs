@@ -20,8 +20,8 @@ impl Walker<'_> {
     pub(super) fn builtin(&mut self, run: &Run, index: usize, state: State) -> Option<Flow> {
         let invocation = &run.invocation;
         let (name, args) = (invocation.argv[0].text.as_str(), invocation.args());
-        if self.scope.is_reviewed() && !self.scope.bash {
-            self.trace.review.bashisms.extend(bash_only::bashism(invocation));
+        if !self.scope.bash && !state.passed_bash_test {
+            self.note_bashism(bash_only::bashism(invocation));
         }
         Some(match name {
             "exit" | "return" | "break" | "continue" => self.jump(name, run, state),
@@ -30,10 +30,8 @@ impl Walker<'_> {
                 self.declare(name, run, state)
             }
             "unset" => variables::unset(args, state),
-            "getopts" if args.len() == 2 && state.positional.is_empty() => Flow::failure(state),
-            "read" | "getopts" | "mapfile" | "readarray" | "let" => {
-                variables::overwrite(args, state)
-            }
+            "getopts" => options::getopts(args, state),
+            "read" | "mapfile" | "readarray" | "let" => variables::overwrite(args, state),
             "printf" if args.first()?.text.as_str() == "-v" => {
                 variables::overwrite(args.get(1..2)?, state)
             }

@@ -1,8 +1,11 @@
-//! The options of `set` and of a shell's own command line.
+//! Options: those of `set`, of a shell's own command line, and of a script that calls `getopts`.
 
 use crate::shell::Arg;
-use crate::shell::run::state::{Field, Options, Switch};
+use crate::shell::run::state::{Field, Options, Switch, Value};
 use crate::shell::run::{Flow, State};
+
+/// Where `getopts` stopped inside a word such as `-abc`. No script can name this variable.
+const LETTER_INDEX: &str = "OPTIND letter";
 
 pub(in crate::shell::run) struct ShellArgs<'a> {
     pub(in crate::shell::run) options: Options,
@@ -59,4 +62,60 @@ pub(super) fn set(args: &[Arg], mut state: State) -> Flow {
         state.edit().positional = Field::all(read.operands);
     }
     Flow::success(state)
+}
+
+pub(super) fn getopts(args: &[Arg], mut state: State) -> Flow {
+    let [letters, name, given @ ..] = args else { return Flow::either(state) };
+    let words = if given.is_empty() { state.positional.clone() } else { Field::all(given) };
+    let next = letters.known().and_then(|letters| next_option(letters, &words, &state));
+    let Some(NextOption { letter, argument, word, offset }) = next else {
+        for name in [&name.text, "OPTARG", "OPTIND", LETTER_INDEX] {
+            state.assign(name, Value::unknown());
+        }
+        return Flow::either(state);
+    };
+    state.assign(&name.text, Value::string(&letter.unwrap_or('?').to_string(), false));
+    state.assign("OPTARG", argument.map_or_else(Value::unset, |it| Value::string(it, false)));
+    state.assign("OPTIND", Value::string(&(word + 1).to_string(), false));
+    state.edit().variables.set(LETTER_INDEX, Value::string(&offset.to_string(), false), false);
+    Flow::of(state, Some(letter.is_some()))
+}
+
+struct NextOption<'a> {
+    /// `?` for one that the script does not take, and none after the last.
+    letter: Option<char>,
+    argument: Option<&'a str>,
+    /// Where the next call goes on.
+    word: usize,
+    offset: usize,
+}
+
+/// Nothing if only a real run could tell.
+fn next_option<'a>(letters: &str, words: &'a [Field], state: &State) -> Option<NextOption<'a>> {
+    let index = state.variables.string("OPTIND").and_then(|it| it.parse::<usize>().ok());
+    let (word, offset) = match state.variables.string(LETTER_INDEX) {
+        // A first call starts at the first word, also after `local OPTIND`.
+        None => (index.unwrap_or(1).checked_sub(1)?, 1),
+        Some(offset) => (index?.checked_sub(1)?, offset.parse().ok()?),
+    };
+    let found = |letter, argument, word| Some(NextOption { letter, argument, word, offset: 1 });
+    let text = words.get(word).map_or("", |field| &field.value);
+    match text {
+        _ if text.starts_with(Arg::UNKNOWN) => return None,
+        "--" => return found(None, None, word + 1),
+        _ if text.len() < 2 || !text.starts_with('-') => return found(None, None, word),
+        _ => {}
+    }
+    let letter = text.get(offset..)?.chars().next().filter(char::is_ascii_alphanumeric)?;
+    let rest = &text[offset + 1..];
+    let after_letter = letters.split_once(letter).map(|(_, after)| after);
+    let letter = Some(if after_letter.is_some() { letter } else { '?' });
+    match (after_letter.is_some_and(|after| after.starts_with(':')), rest) {
+        (true, "") => {
+            found(letter, Some(&words.get(word + 1).filter(|it| !it.many)?.value), word + 2)
+        }
+        (true, _) => found(letter, Some(rest), word + 1),
+        (false, "") => found(letter, None, word + 1),
+        (false, _) => Some(NextOption { letter, argument: None, word, offset: offset + 1 }),
+    }
 }

@@ -118,10 +118,10 @@ impl<'w, 'a> Expander<'w, 'a> {
                     self.substitute(script, &part.place);
                     fields.push_unknown(part);
                 }
-                PartKind::Arithmetic(parts) => {
-                    self.arithmetic(parts, &part.place);
-                    fields.push_unknown(part);
-                }
+                PartKind::Arithmetic(parts) => match self.arithmetic(parts, &part.place) {
+                    Some(number) => fields.push_value(&number.to_string(), part),
+                    None => fields.push_unknown(part),
+                },
                 PartKind::Array(_) => fields.push_unknown(part),
             }
         }
@@ -145,8 +145,9 @@ impl<'w, 'a> Expander<'w, 'a> {
         output
     }
 
-    /// The result is never computed, and whatever it may assign to becomes unknown.
-    fn arithmetic(&mut self, parts: &[Part], place: &Place) {
+    /// Only a difference is computed, for `shift $((OPTIND - 1))`: sums would unroll every counting
+    /// loop. Whatever the expression may assign to becomes unknown.
+    fn arithmetic(&mut self, parts: &[Part], place: &Place) -> Option<i64> {
         let expression = self.expand(parts, place, Mode::Single).into_single().text;
         if ["=", "++", "--"].iter().any(|operator| expression.contains(operator)) {
             let words = expression.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
@@ -154,5 +155,11 @@ impl<'w, 'a> Expander<'w, 'a> {
                 .filter(|word| is_name(word))
                 .for_each(|name| self.state.assign(name, Value::unknown()));
         }
+        let number = |term: &str| match self.state.variables.get(term.trim()) {
+            Value::Set { items, guessed: false } => items.first()?.value.parse::<i64>().ok(),
+            _ => term.trim().parse().ok(),
+        };
+        let (left, right) = expression.split_once('-')?;
+        number(left)?.checked_sub(number(right)?)
     }
 }

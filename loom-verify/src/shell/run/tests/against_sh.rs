@@ -117,6 +117,20 @@ fn all_that_is_traced_can_be_run_by_sh() {
 }
 
 #[test]
+fn getopts_reads_a_command_line_as_sh_does() {
+    let folder = TestRepo::new(&[("bin/get", "#!/bin/sh\necho \"$1\" >> \"$LOG\"\n")]);
+    let words = select(&["-a", "-b", "-ab", "-c", "-cx", "-acb", "-z", "--", "-", "x"][..]);
+    proptest!(seeded(60), |(words in prop::collection::vec(words, 0..5))| {
+        let command = format!(
+            "set -- {} y; while getopts abc: o; do case $o in c) get \"c=$OPTARG\";; \
+             *) get \"o=$o\";; esac; done; shift $((OPTIND - 1)); get \"rest=$*\"",
+            words.join(" ")
+        );
+        prop_assert_eq!(numbers(&traced(&command)), really(&command, 0, &folder).1);
+    });
+}
+
+#[test]
 fn a_command_that_is_said_not_to_fail_never_does() {
     let folder = TestRepo::new(&[("bin/get", STUB)]);
     let blind = commands(LEAVES.to_vec())

@@ -9,7 +9,10 @@ use crate::shell::testing::{check, traced, traced_in, written};
 use crate::shell::{Arg, Invocation, Trace};
 
 fn gets(trace: &Trace) -> impl Iterator<Item = &Invocation> {
-    trace.invocations.iter().filter(|it| it.program().is_some_and(|name| name.starts_with("get")))
+    trace
+        .invocations
+        .iter()
+        .filter(|it| it.program().is_some_and(|name| name.starts_with("get") && name != "getopts"))
 }
 
 fn lines(trace: &Trace) -> String {

@@ -74,14 +74,6 @@ fn the_trail_leads_from_the_first_script() {
 }
 
 #[test]
-fn an_option_loop_runs_only_with_arguments() {
-    let files = TestRepo::new(&[("a.sh", "while getopts i o; do case $o in i) get;; esac; done")]);
-    let runs =
-        |command| gets(&traced_in(&files.open(), command)).any(|it| it.program() == Some("get"));
-    assert_eq!((runs("./a.sh"), runs("./a.sh -i")), (false, true));
-}
-
-#[test]
 fn a_cycle_ends_quietly() {
     let files = TestRepo::new(&[("a.sh", "./b.sh; . ./a.sh; get"), ("b.sh", "./a.sh")]);
     let trace = traced_in(&files.open(), "./a.sh");
