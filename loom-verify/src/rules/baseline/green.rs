@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use regex::bytes::RegexBuilder;
+use regex::bytes::Regex;
 
 use super::chain::Chain;
 use super::guards::{Guards, MARK_A_GUARD, is_called_a_guard};
@@ -10,10 +10,9 @@ use crate::Severity;
 use crate::analysis::Analysis;
 use crate::plan::{Stage, Str, Wiring};
 use crate::repo::Reader;
+use crate::rules::wiring::pattern::is_too_big_to_run;
 use crate::rules::{Example, Findings, Rule};
 
-/// loom's own limit. A larger pattern would also take long to compile.
-const REGEX_SIZE_LIMIT: usize = 1 << 20;
 
 pub(super) const ALREADY_GREEN: Rule = Rule {
     id: "already-green",
@@ -84,7 +83,10 @@ fn committed(entry: &Str, stage: &Stage, analysis: &Analysis<'_>) -> Vec<PathBuf
 fn found_pattern<'a>(entry: &'a Wiring, files: &[PathBuf], repo: &Reader<'_>) -> Option<&'a Str> {
     let pattern = entry.pattern.as_ref()?;
     let source = if entry.is_literal { regex::escape(pattern) } else { pattern.to_string() };
-    let regex = RegexBuilder::new(&source).size_limit(REGEX_SIZE_LIMIT).build().ok()?;
+    if is_too_big_to_run(&source) {
+        return None;
+    }
+    let regex = Regex::new(&source).ok()?;
     files
         .iter()
         .filter_map(|file| repo.at_head(file))

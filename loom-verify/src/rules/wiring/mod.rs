@@ -1,7 +1,7 @@
 //! The patterns of a stage's `wiring` checks.
 
 mod definition;
-mod pattern;
+pub(super) mod pattern;
 mod validity;
 mod weakness;
 

@@ -1,53 +1,80 @@
-//! Judges a regular expression. Compiling one can take milliseconds, so most are only parsed.
+//! Judges a regular expression. Compiling one can take milliseconds, so its size is estimated,
+//! and it is compiled only where the estimate is close to a limit.
 
 use regex::RegexBuilder;
-use regex_syntax::hir::{Class, Hir, HirKind};
+use regex_syntax::hir::{Class, ClassUnicode, Hir, HirKind};
+use regex_syntax::utf8::{Utf8Sequence, Utf8Sequences};
 
 /// What loom compiles a pattern under when the stage completes.
 const RUN_TIME_SIZE_LIMIT: usize = 1 << 20;
-/// No part that [`weight`] counts compiles to more than 256 bytes.
-const SURELY_SMALL: usize = RUN_TIME_SIZE_LIMIT / 256;
-/// Even a single range of non-ASCII characters takes many states to spell in UTF-8.
-const NON_ASCII_SURCHARGE: usize = 32;
+/// The `regex` crate's own, under which loom compiles it when it loads the plan.
+const DEFAULT_SIZE_LIMIT: usize = 10 << 20;
+/// A state of the automaton takes about this many bytes.
+const STATE_SIZE: f64 = 32.0;
 
 /// Why the `regex` crate rejects `pattern` under its default limits.
 pub(super) fn rejection(pattern: &str) -> Option<String> {
     match regex_syntax::parse(pattern) {
-        Ok(hir) if weight(&hir) <= SURELY_SMALL => None,
-        Ok(_) => regex::Regex::new(pattern).is_err().then(|| "it is too big to compile".to_owned()),
+        Ok(_) => {
+            exceeds(pattern, DEFAULT_SIZE_LIMIT).then(|| "it is too big to compile".to_owned())
+        }
         Err(regex_syntax::Error::Parse(error)) => Some(error.kind().to_string()),
         Err(regex_syntax::Error::Translate(error)) => Some(error.kind().to_string()),
         Err(error) => Some(error.to_string()),
     }
 }
 
-pub(super) fn is_too_big_to_run(pattern: &str) -> bool {
-    regex_syntax::parse(pattern).is_ok_and(|hir| weight(&hir) > SURELY_SMALL)
-        && fails_to_compile(pattern)
+pub(in crate::rules) fn is_too_big_to_run(pattern: &str) -> bool {
+    exceeds(pattern, RUN_TIME_SIZE_LIMIT)
 }
 
-fn fails_to_compile(pattern: &str) -> bool {
-    RegexBuilder::new(pattern).size_limit(RUN_TIME_SIZE_LIMIT).build().is_err()
+fn exceeds(pattern: &str, limit: usize) -> bool {
+    let Ok(hir) = regex_syntax::parse(pattern) else { return false };
+    let [least, most] = states(&hir).map(|count| count * STATE_SIZE);
+    least > limit as f64 || (most > limit as f64 && fails_to_compile(pattern, limit))
 }
 
-/// How many bytes and ranges the pattern has once its repetitions are written out.
-fn weight(hir: &Hir) -> usize {
+fn fails_to_compile(pattern: &str, limit: usize) -> bool {
+    RegexBuilder::new(pattern).size_limit(limit).build().is_err()
+}
+
+/// The fewest and the most states that the pattern takes once its repetitions are written out.
+fn states(hir: &Hir) -> [f64; 2] {
     match hir.kind() {
-        HirKind::Empty | HirKind::Look(_) => 1,
-        HirKind::Literal(literal) => literal.0.len(),
-        HirKind::Class(Class::Bytes(class)) => class.ranges().len(),
-        HirKind::Class(Class::Unicode(class)) => {
-            class.ranges().len() + if class.is_ascii() { 0 } else { NON_ASCII_SURCHARGE }
+        HirKind::Empty | HirKind::Look(_) => [0.0, 4.0],
+        HirKind::Literal(literal) => [0.0, 4.0 * literal.0.len() as f64],
+        HirKind::Class(Class::Unicode(class)) if !class.is_ascii() => {
+            let nodes = trie_nodes(class) as f64;
+            [nodes, 1.25 * nodes + 8.0]
         }
-        HirKind::Capture(capture) => weight(&capture.sub).saturating_add(1),
+        HirKind::Class(Class::Unicode(class)) => [0.0, 4.0 + class.ranges().len() as f64],
+        HirKind::Class(Class::Bytes(class)) => [0.0, 4.0 + class.ranges().len() as f64],
+        HirKind::Capture(capture) => {
+            let [least, most] = states(&capture.sub);
+            [least, most + 4.0]
+        }
         HirKind::Repetition(repetition) => {
-            let copies = repetition.max.unwrap_or(repetition.min).max(1);
-            weight(&repetition.sub).saturating_add(1).saturating_mul(copies as usize)
+            let copies = f64::from(repetition.max.unwrap_or(repetition.min.max(1)));
+            let [least, most] = states(&repetition.sub);
+            [least * copies, (most + 4.0) * copies]
         }
         HirKind::Concat(parts) | HirKind::Alternation(parts) => {
-            parts.iter().map(weight).fold(1, usize::saturating_add)
+            parts.iter().map(states).fold([0.0, 4.0], |[a, b], [c, d]| [a + c, b + d])
         }
     }
+}
+
+/// The automaton that searches backwards has a state for each node in the trie of the class's
+/// UTF-8 spellings.
+fn trie_nodes(class: &ClassUnicode) -> usize {
+    let spellings = class.iter().flat_map(|range| Utf8Sequences::new(range.start(), range.end()));
+    let mut previous: Option<Utf8Sequence> = None;
+    let added = spellings.map(|spelling| {
+        let earlier = previous.replace(spelling);
+        let shared = earlier.iter().flatten().zip(&spelling).take_while(|(a, b)| a == b).count();
+        spelling.len() - shared
+    });
+    added.sum()
 }
 
 #[cfg(test)]
@@ -55,10 +82,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_heaviest_patterns_that_are_not_compiled_would_compile() {
+    fn the_estimate_decides_only_where_the_compiler_agrees() {
+        let limit = 1 << 18;
         for part in ["a", ".", r"\w", r"\W", r"\d", r"\S", r"\pL", "(a|bc)?", "[^é]", "(?i:k)*"] {
-            let one = weight(&regex_syntax::parse(part).unwrap()) + 1;
-            assert!(!fails_to_compile(&format!("(?:{part}){{{}}}", SURELY_SMALL / one)), "{part}");
+            let [least, most] = states(&regex_syntax::parse(&format!("(?:{part}){{2}}")).unwrap());
+            let copies = |states: f64| (2.0 * limit as f64 / STATE_SIZE / states) as usize;
+            let fails = |copies: usize| fails_to_compile(&format!("(?:{part}){{{copies}}}"), limit);
+            assert!(!fails(copies(most)), "{part}");
+            assert!(least == 0.0 || fails(copies(least) + 1), "{part}");
         }
     }
 }
