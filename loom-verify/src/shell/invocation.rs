@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::syntax::UNKNOWN_CHAR;
-use super::{Probe, RedirectOperator, Review};
+use super::{Probe, RedirectOperator};
 use crate::repo::paths;
 use crate::source::{Place, Text};
 
@@ -29,23 +29,9 @@ impl Call {
     }
 }
 
-/// All that a [`Call`] may run, in the order it would.
-#[derive(Debug, Default)]
-pub(crate) struct Trace {
-    pub(crate) invocations: Vec<Invocation>,
-    pub(crate) untraced: Vec<Untraced>,
-    /// The first script's assignments that stand before no command.
-    pub(crate) assignments: Vec<Assignment>,
-    /// The first script's redirects that belong to no simple command.
-    pub(crate) redirects: Vec<Redirect>,
-    pub(crate) review: Review,
-    /// The work that it took, counted in commands.
-    pub(crate) steps: usize,
-}
-
 /// One run of a program or a builtin.
 ///
-/// A wrapper and what it wraps are both invocations: `timeout 9 uv run pytest` gives three.
+/// A wrapper and what it wraps are both invocations: `timeout 9 nice make` gives three.
 #[derive(Clone, Debug)]
 pub(crate) struct Invocation {
     /// The command word and its arguments, after expansion. Never empty.
@@ -236,15 +222,6 @@ pub(crate) struct Caller {
     pub(crate) place: Place,
     /// What it called, to follow the word "runs": "the script `lint`", "`tools/check.sh`".
     pub(crate) callee: String,
-}
-
-/// Something that a command runs, and that was not looked into.
-#[derive(Clone, Debug)]
-pub(crate) struct Untraced {
-    /// The place in the first script that leads to it.
-    pub(crate) origin: Place,
-    /// A clause that says why: "it nests more than 64 levels deep".
-    pub(crate) reason: String,
 }
 
 /// The exported variables that the traced scripts set. Cheap to clone.

@@ -10,17 +10,16 @@ mod probe;
 mod program;
 mod review;
 mod run;
-mod syntax;
+pub(crate) mod syntax;
 #[cfg(test)]
 pub(crate) mod testing;
 
 pub(crate) use invocation::{
     Arg, Assignment, Call, Caller, Environment, Failure, InheritedVariable, Invocation, Redirect,
-    Trace, Untraced,
 };
 pub(crate) use options::{Flag, Grammar, Options};
 pub(crate) use probe::{Probe, ProbeKind};
 pub(crate) use program::{Behaviour, Callee, Programs, Status, Wrapped};
-pub(crate) use review::{Loss, LossKind, Mask, Review};
-pub(crate) use run::{is_shell, is_shell_script, trace};
+pub(crate) use review::{Discarded, DiscardedBy, Review};
+pub(crate) use run::{Trace, Untraced, is_shell, is_shell_script, trace};
 pub(crate) use syntax::{BashForm, Bashism, RedirectOperator};

@@ -7,24 +7,34 @@ use super::{Arg, Call, Invocation, Probe};
 use crate::source::{Span, Text};
 
 pub(crate) trait Programs {
-    /// What `invocation`, which is at `index` in the trace, does.
-    fn behaviour(&mut self, index: usize, invocation: &Invocation) -> Behaviour;
+    /// What `invocation`, which is at `index` in the trace, does with its `input`.
+    fn behaviour(
+        &mut self,
+        index: usize,
+        invocation: &Invocation,
+        input: Option<&str>,
+    ) -> Behaviour;
 
     /// Whether a file or folder of this name is a tool's own, whose scripts are not to be read.
     fn is_tool(&self, name: &str) -> bool;
+
+    /// Whether a command may find this variable set, though no script sets it.
+    fn is_given(&self, variable: &str) -> bool;
 }
 
 /// By default a program runs nothing that can be seen, and may succeed or fail.
 #[derive(Default)]
 pub(crate) struct Behaviour {
     pub(crate) callees: Vec<Callee>,
-    pub(crate) wrapped: Option<Wrapped>,
+    pub(crate) wrapped: Vec<Wrapped>,
+    /// With it, the status of what it wraps does not count.
     pub(crate) status: Option<Status>,
     /// The path that it prints.
     pub(crate) output: Option<PathBuf>,
 }
 
 /// The command that a program takes as its operands.
+#[derive(Default)]
 pub(crate) struct Wrapped {
     pub(crate) argv: Vec<Arg>,
     pub(crate) folder: Option<PathBuf>,
@@ -33,6 +43,8 @@ pub(crate) struct Wrapped {
     pub(crate) is_code: bool,
     /// Whether the wrapper fails only if the command does.
     pub(crate) is_transparent: bool,
+    /// Whether it runs once for each input, so maybe never.
+    pub(crate) is_repeated: bool,
     /// Whether the wrapper is part of the command's name, as an interpreter is of a module's.
     pub(crate) is_module: bool,
 }
@@ -43,6 +55,8 @@ pub(crate) enum Status {
     Failure,
     /// It checks nothing, and fails only by accident.
     Likely,
+    /// It only checks that these files are there, which says nothing of one that was just written.
+    Reads(Vec<String>),
     /// It prints its answer and exits 0 either way. The text says how to make it fail.
     Printed(&'static str),
 }
@@ -57,7 +71,7 @@ impl Wrapped {
     /// `argv`, started in the folder and with the variables of `wrapper`.
     pub(crate) fn new(argv: Vec<Arg>, wrapper: &Invocation) -> Self {
         let (folder, environment) = (wrapper.folder.clone(), wrapper.environment.clone());
-        Self { argv, folder, environment, is_code: false, is_transparent: false, is_module: false }
+        Self { argv, folder, environment, ..Self::default() }
     }
 
     /// Moved to the folder that an option of `wrapper` names, if it is given.
@@ -69,7 +83,7 @@ impl Wrapped {
 
 impl From<Option<Wrapped>> for Behaviour {
     fn from(wrapped: Option<Wrapped>) -> Self {
-        Self { wrapped, ..Self::default() }
+        Self { wrapped: wrapped.into_iter().collect(), ..Self::default() }
     }
 }
 

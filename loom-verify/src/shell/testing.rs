@@ -28,10 +28,14 @@ pub(crate) fn invocation(line: &str, folder: &Path) -> Invocation {
     Invocation { folder: Some(folder.to_path_buf()), ..Invocation::new(argv, place) }
 }
 
-pub(crate) fn traced_in(repo: &Repo, command: &str) -> Trace {
+pub(crate) fn text(command: &str) -> Text {
     let file = SourceFile::new("plan", command);
+    Text::verbatim(file.place(file.content()))
+}
+
+pub(crate) fn traced_in(repo: &Repo, command: &str) -> Trace {
     let folder = repo.root().unwrap_or("/".as_ref()).to_path_buf();
-    let call = Call::new(Text::verbatim(file.place(file.content())), Some(folder));
+    let call = Call::new(text(command), Some(folder));
     crate::tools::trace(&call, &Reader::new(repo)).0
 }
 
@@ -47,4 +51,21 @@ pub(crate) fn check(rows: &[(&str, &str)], observe: impl Fn(&str) -> String) {
     };
     let wrong: Vec<_> = rows.iter().filter_map(differs).collect();
     assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
+}
+
+/// In tests the programs that matter are named `get...`, and `?` stands for what is unknown.
+pub(crate) fn gets(trace: &Trace) -> impl Iterator<Item = &Invocation> {
+    trace
+        .invocations
+        .iter()
+        .filter(|it| it.program().is_some_and(|name| name.starts_with("get") && name != "getopts"))
+}
+
+pub(crate) fn lines(trace: &Trace) -> String {
+    let lines: Vec<_> = gets(trace).map(|invocation| written(&invocation.argv)).collect();
+    lines.join("; ").replace(Arg::UNKNOWN, "?")
+}
+
+pub(crate) fn check_runs(rows: &[(&str, &str)]) {
+    check(rows, |command| lines(&traced(command)));
 }

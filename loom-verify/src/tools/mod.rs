@@ -3,8 +3,10 @@
 //! A module reads a command line once, into a [`CommandLine`] that answers every later question.
 //! An [`Ecosystem`] also says how its packages are found, tested and provisioned.
 
+mod batch;
 pub(crate) mod cargo;
 mod condition;
+mod coreutils;
 mod dotnet;
 mod fetch;
 pub(crate) mod git;
@@ -92,6 +94,13 @@ const TOOLS: &[Parser] = &[
     wrappers::read,
     utilities::read,
 ];
+
+/// What loom passes on, or what the shell, git and task runners set.
+const GIVEN_VARIABLES: &[&str] = &[
+    "CARGO_HOME", "DISPLAY", "EUID", "HOME", "HOSTNAME", "LANG", "LOGNAME", "MAKELEVEL", "OSTYPE",
+    "PATH", "PPID", "RANDOM", "RUSTUP_HOME", "SHELL", "TERM", "TMPDIR", "UID", "USER",
+];
+const GIVEN_PREFIXES: &[&str] = &["BASH", "GIT_", "LC_", "LOOM_", "npm_"];
 
 /// Gives nothing for an invocation of another module's tool.
 type Parser = fn(&Invocation, &Reader<'_>) -> Option<Box<dyn CommandLine>>;
@@ -192,12 +201,26 @@ struct KnownPrograms<'a> {
 }
 
 impl Programs for KnownPrograms<'_> {
-    fn behaviour(&mut self, index: usize, invocation: &Invocation) -> Behaviour {
+    fn behaviour(
+        &mut self,
+        index: usize,
+        invocation: &Invocation,
+        input: Option<&str>,
+    ) -> Behaviour {
         let line = self.lines.entry(index).or_insert_with(|| read(invocation, self.repo));
-        line.behaviour(invocation, self.repo)
+        let mut behaviour = batch::behaviour(invocation, input)
+            .unwrap_or_else(|| line.behaviour(invocation, self.repo));
+        behaviour.status = behaviour.status.or_else(|| coreutils::status(invocation));
+        behaviour.output =
+            behaviour.output.or_else(|| coreutils::printed_path(invocation, self.repo));
+        behaviour
     }
 
     fn is_tool(&self, name: &str) -> bool {
         jvm::WRAPPER_SCRIPTS.contains(&name) || Ecosystem::installing_in(name).is_some()
+    }
+
+    fn is_given(&self, name: &str) -> bool {
+        GIVEN_VARIABLES.contains(&name) || GIVEN_PREFIXES.iter().any(|it| name.starts_with(it))
     }
 }

@@ -13,7 +13,6 @@ use crate::repo::Reader;
 use crate::rules::wiring::pattern::is_too_big_to_run;
 use crate::rules::{Example, Findings, Rule};
 
-
 pub(super) const ALREADY_GREEN: Rule = Rule {
     id: "already-green",
     summary: "A check passes at HEAD, before the stage has done anything",

@@ -1,11 +1,11 @@
+use super::alone;
 use super::masks::refused_mask;
-use super::reviews::alone;
 use crate::Fix;
 use crate::analysis::{Analysis, Run};
 use crate::edit::rewrite;
 use crate::plan::Str;
 use crate::rules::{Example, Findings, Rule};
-use crate::shell::{Loss, LossKind};
+use crate::shell::{Discarded, DiscardedBy};
 use crate::source::Text;
 use crate::wording::excerpt;
 
@@ -37,23 +37,25 @@ fn check_cannot_fail(analysis: &Analysis<'_>, findings: &mut Findings) {
         else {
             continue;
         };
-        let Some(loss) = lost_answer(run, analysis) else { continue };
+        let Some(discarded) = discarded_status(run, analysis) else { continue };
         let subject = if run.check.is_some() { "check" } else { "entry" };
-        let (reason, help) = explained(&loss);
-        let span = Some(loss.place.span).filter(|span| command.span.contains(*span));
+        let (reason, help) = explained(&discarded);
+        let span = Some(discarded.place.span).filter(|span| command.span.contains(*span));
         findings
             .add(span.unwrap_or(command.span), format!("this {subject} cannot fail: {reason}"))
             .help(help)
-            .fix(fix(command, &loss, run, analysis));
+            .fix(fix(command, &discarded, run, analysis));
     }
 }
 
 /// Why loom will take `run` for a success, whatever its command finds.
-pub(super) fn lost_answer(run: &Run<'_>, analysis: &Analysis<'_>) -> Option<Loss> {
-    let loss = run.review.cannot_fail.clone();
+pub(super) fn discarded_status(run: &Run<'_>, analysis: &Analysis<'_>) -> Option<Discarded> {
+    let discarded = run.review.cannot_fail.clone();
     let Some(check) = run.check else {
         // A provision entry need not check anything, but it should not hide a failed install.
-        return loss.filter(|loss| matches!(loss.kind, LossKind::Fallback | LossKind::Pipe));
+        return discarded.filter(|discarded| {
+            matches!(discarded.kind, DiscardedBy::Fallback | DiscardedBy::Pipe)
+        });
     };
     if check.judges_output() || check.expected_status() != 0 {
         return None;
@@ -61,7 +63,7 @@ pub(super) fn lost_answer(run: &Run<'_>, analysis: &Analysis<'_>) -> Option<Loss
     // That `setup` can fail says nothing about the criterion.
     let is_own_matter =
         run.review.drops_an_answer && !run.setup().is_empty() && !setup_changes_the_shell(run);
-    loss.or_else(|| is_own_matter.then(|| alone(&check.command, run, analysis).cannot_fail)?)
+    discarded.or_else(|| is_own_matter.then(|| alone(&check.command, run, analysis).cannot_fail)?)
 }
 
 fn setup_changes_the_shell(run: &Run<'_>) -> bool {
@@ -73,37 +75,37 @@ fn setup_changes_the_shell(run: &Run<'_>) -> bool {
 }
 
 /// The reason, and what to do.
-fn explained(loss: &Loss) -> (String, &'static str) {
-    let text = excerpt(loss.place.text());
-    match loss.kind {
-        LossKind::Pipe => (
+fn explained(discarded: &Discarded) -> (String, &'static str) {
+    let text = excerpt(discarded.place.text());
+    match discarded.kind {
+        DiscardedBy::Pipe => (
             format!("a pipe has the status of its last command, `{text}`"),
             "drop the pipe, or run it with `bash -o pipefail -c '...'`",
         ),
-        LossKind::Fallback => (
+        DiscardedBy::Fallback => (
             format!("after a failure, `{text}` succeeds in its place"),
             "drop the fallback, or end it with `exit 1`",
         ),
-        LossKind::Sequence => (
+        DiscardedBy::Sequence => (
             format!("`{text}` runs after a failure too, and its status replaces it"),
             "join the commands with `&&`, or start with `set -e`",
         ),
-        LossKind::Background => (
+        DiscardedBy::Background => (
             "`&` does not wait for the command's status".to_owned(),
             "drop the `&`, or add `wait $!`",
         ),
-        LossKind::Condition => (
+        DiscardedBy::Condition => (
             "it succeeds whether its condition holds or not".to_owned(),
             "add `exit 1` to the branch that means failure",
         ),
-        LossKind::Substitution => (
+        DiscardedBy::Substitution => (
             format!("the status of `{text}` is dropped"),
             "assign it on its own, as in `out=$(...) && ...`",
         ),
-        LossKind::Printed { advice } => {
+        DiscardedBy::Printed { advice } => {
             (format!("`{text}` prints its answer and exits 0 either way"), advice)
         }
-        LossKind::NothingChecked => (
+        DiscardedBy::NothingChecked => (
             "it checks nothing".to_owned(),
             "run a command that fails until the stage's work is done",
         ),
@@ -111,14 +113,19 @@ fn explained(loss: &Loss) -> (String, &'static str) {
 }
 
 /// Offered only if the new command can fail.
-fn fix(command: &Str, loss: &Loss, run: &Run<'_>, analysis: &Analysis<'_>) -> Option<Fix> {
-    let (title, mended) = match loss.kind {
-        LossKind::Pipe => {
+fn fix(
+    command: &Str,
+    discarded: &Discarded,
+    run: &Run<'_>,
+    analysis: &Analysis<'_>,
+) -> Option<Fix> {
+    let (title, mended) = match discarded.kind {
+        DiscardedBy::Pipe => {
             let quoted = shlex::try_quote(command.trim()).ok()?;
             ("run the pipe with `pipefail`", format!("bash -o pipefail -c {quoted}"))
         }
         // After `setup &&`, the `;` would let the criterion run even if `setup` fails.
-        LossKind::Sequence if run.setup().is_empty() => {
+        DiscardedBy::Sequence if run.setup().is_empty() => {
             ("start with `set -e`", format!("set -e; {}", command.trim()))
         }
         _ => return None,

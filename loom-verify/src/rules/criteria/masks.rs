@@ -1,11 +1,10 @@
-use super::blind::lost_answer;
-use super::reviews;
+use super::blind::discarded_status;
 use crate::Fix;
 use crate::analysis::{Analysis, Run};
 use crate::edit::replace_within;
+use crate::loom::masks::{Mask, mask_in};
 use crate::plan::{CheckKind, Str};
 use crate::rules::{Example, Findings, Rule};
-use crate::shell::Mask;
 
 pub(super) const MASKED_EXIT_STATUS: Rule = Rule {
     id: "masked-exit-status",
@@ -22,20 +21,20 @@ pub(super) const MASKED_EXIT_STATUS: Rule = Rule {
 };
 
 /// The mask of `run`'s command, if it is in a field where loom looks for one.
-pub(super) fn refused_mask<'a>(run: &'a Run<'_>) -> Option<&'a Mask> {
+pub(super) fn refused_mask(run: &Run<'_>) -> Option<Mask> {
     let check =
         run.check.filter(|it| matches!(it.kind, CheckKind::Acceptance | CheckKind::WiringTest))?;
-    run.review.ending.mask.as_ref().filter(|mask| check.command.span.contains(mask.with_operator))
+    mask_in(&run.call.script).filter(|mask| check.command.span.contains(mask.with_operator))
 }
 
 fn masked_exit_status(analysis: &Analysis<'_>, findings: &mut Findings) {
-    for (entry, review) in reviews::of_setup(analysis) {
-        review.ending.mask.iter().for_each(|mask| report_sound(entry, mask, findings));
+    for entry in analysis.plan.stages.iter().flat_map(|stage| &stage.setup) {
+        mask_in(entry).iter().for_each(|mask| report_sound(entry, mask, findings));
     }
     for run in analysis.runs() {
         let Some((command, mask)) = run.command.zip(refused_mask(run)) else { continue };
-        if lost_answer(run, analysis).is_none() {
-            report_sound(command, mask, findings);
+        if discarded_status(run, analysis).is_none() {
+            report_sound(command, &mask, findings);
             continue;
         }
         let removal = replace_within(command, mask.with_operator, "");

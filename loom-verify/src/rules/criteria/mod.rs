@@ -3,13 +3,15 @@
 mod blind;
 mod masks;
 mod portability;
-mod reviews;
 mod searches;
 mod syntax;
 #[cfg(test)]
 mod tests;
 
 use super::Rule;
+use crate::analysis::{Analysis, Run};
+use crate::shell::{Call, Review};
+use crate::source::Text;
 
 pub(super) const RULES: &[Rule] = &[
     syntax::SHELL_SYNTAX,
@@ -19,3 +21,9 @@ pub(super) const RULES: &[Rule] = &[
     blind::CHECK_CANNOT_FAIL,
     searches::NEGATED_PIPE_SEARCH,
 ];
+
+/// `string` as it would run in the place of `run`, without the `setup` that was traced with it.
+fn alone(string: &Text, run: &Run<'_>, analysis: &Analysis<'_>) -> Review {
+    let call = Call::new(string.clone(), run.call.folder.clone());
+    analysis.review(&Call { environment: run.call.environment.clone(), ..call })
+}

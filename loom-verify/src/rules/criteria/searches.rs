@@ -1,5 +1,5 @@
-use super::reviews;
 use crate::analysis::Analysis;
+use crate::loom::masks::negated_search_in;
 use crate::rules::{Example, Findings, Rule};
 
 pub(super) const NEGATED_PIPE_SEARCH: Rule = Rule {
@@ -16,9 +16,9 @@ pub(super) const NEGATED_PIPE_SEARCH: Rule = Rule {
 };
 
 fn negated_pipe_search(analysis: &Analysis<'_>, findings: &mut Findings) {
-    let in_setup = reviews::of_setup(analysis).map(|(_, review)| review.ending.negated_search);
-    let in_commands = analysis.runs().iter().map(|run| run.review.ending.negated_search.clone());
-    for pipe in in_setup.chain(in_commands).flatten() {
+    let setup = analysis.plan.stages.iter().flat_map(|stage| &stage.setup).map(|entry| &**entry);
+    let scripts = analysis.runs().iter().map(|run| &run.call.script);
+    for pipe in setup.chain(scripts).filter_map(negated_search_in) {
         findings
             .add(pipe.span, "this also passes when the command before the pipe fails")
             .help("keep its status: `out=$(command) && ! echo \"$out\" | grep ...`");

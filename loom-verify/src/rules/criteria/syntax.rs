@@ -1,4 +1,4 @@
-use super::reviews::alone;
+use super::alone;
 use crate::Span;
 use crate::analysis::Analysis;
 use crate::plan::Str;

@@ -1,41 +1,36 @@
 //! What is wrong with a command as shell, whatever programs it runs.
 
-mod ending;
-mod plain;
 #[cfg(test)]
 mod tests;
 mod verdict;
 
-use ending::Ending;
-pub(crate) use ending::Mask;
-pub(crate) use verdict::SyntaxError;
+pub(crate) use verdict::ShellSyntaxError;
 
 use super::Caller;
-use super::syntax::{Bashism, CommandKind, Connector, Parsed, Pipeline, Statement};
+use super::syntax::{Bashism, CommandKind, Connector, ParsedScript, Pipeline, Statement};
 use crate::source::{Place, Text};
 
 /// Covers the first script of a trace and the text that it gives to `sh -c` or `eval`, but no
 /// script of the repository.
 #[derive(Debug, Default)]
 pub(crate) struct Review {
-    pub(crate) syntax_error: Option<SyntaxError>,
+    pub(crate) syntax_error: Option<ShellSyntaxError>,
     /// The forms that only bash has, where a plain `sh` gets them.
     pub(crate) bashisms: Vec<Bashism>,
     /// The calls that lead to a bash script which `sh` is given, and its first such form.
     pub(crate) bash_script: Option<(Vec<Caller>, Bashism)>,
     /// The unquoted stretches of its words that are more than ASCII.
     pub(crate) unquoted_unicode: Vec<Text>,
-    pub(crate) ending: Ending,
     /// Whether it is only simple commands joined by `&&`, in parentheses or not, so that it
     /// passes if each of them does.
     pub(crate) is_chain: bool,
     /// Whether some command's failure is dropped on the way, even if another can fail it.
     pub(crate) drops_an_answer: bool,
     /// Why it succeeds whatever its commands find, if it does.
-    pub(crate) cannot_fail: Option<Loss>,
+    pub(crate) cannot_fail: Option<Discarded>,
 }
 
-fn is_chain(script: &[Statement]) -> bool {
+pub(super) fn is_chain(script: &[Statement]) -> bool {
     let is_link = |pipeline: &Pipeline| match &*pipeline.commands {
         [only] => match &only.kind {
             CommandKind::Subshell(inner) => is_chain(inner),
@@ -49,14 +44,8 @@ fn is_chain(script: &[Statement]) -> bool {
 }
 
 impl Review {
-    /// Takes in the shape of the first script itself.
-    pub(super) fn read_outermost(&mut self, script: &[Statement]) {
-        self.ending = Ending::of(script);
-        self.is_chain = is_chain(script);
-    }
-
     /// Takes in one `text`, which goes to bash or else to `sh`.
-    pub(super) fn read(&mut self, text: &Text, parsed: &Parsed, bash: bool) {
+    pub(super) fn read(&mut self, text: &Text, parsed: &ParsedScript, bash: bool) {
         if self.syntax_error.is_none() {
             self.syntax_error = verdict::syntax_error(text, parsed, bash);
         }
@@ -66,15 +55,15 @@ impl Review {
     }
 }
 
-/// Where an answer gets lost on its way to the exit status.
+/// Where a failure is discarded on its way to the exit status.
 #[derive(Clone, Debug)]
-pub(crate) struct Loss {
-    pub(crate) kind: LossKind,
+pub(crate) struct Discarded {
+    pub(crate) kind: DiscardedBy,
     pub(crate) place: Place,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum LossKind {
+pub(crate) enum DiscardedBy {
     /// At the last command of a pipeline: `make | tail`.
     Pipe,
     /// At what follows `||`: `make || echo skipped`.

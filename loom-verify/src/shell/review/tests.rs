@@ -80,53 +80,9 @@ fn a_command_that_can_fail_has_no_lost_answer() {
 }
 
 fn lost(command: &str) -> String {
-    let Some(loss) = traced(command).review.cannot_fail else { return String::new() };
-    let kind = format!("{:?}", loss.kind);
-    format!("{} at {}", kind.split(' ').next().unwrap(), loss.place.text())
-}
-
-#[test]
-fn masks_are_those_that_loom_refuses() {
-    let rows = [
-        ("make || true", " || true"),
-        ("make; :\n", "; :"),
-        ("a && (make || exit 0)", " || exit 0"),
-        ("test -z \"$(grep x f || true)\"", " || true"),
-        ("env A=1 bash -ec \"make $A || true\"", " || true"),
-        ("true", ""),
-        ("rm x || true; make", ""),
-        ("make || true 2>&1", ""),
-        ("make || 'true'", ""),
-        ("make || { :; }", ""),
-        ("(make; true)", ""),
-        ("make && true", ""),
-        ("echo sh -c 'a || true'", ""),
-    ];
-    check(&rows, |command| {
-        let mask = traced(command).review.ending.mask;
-        mask.map_or("", |mask| &command[mask.with_operator.range()]).to_owned()
-    });
-}
-
-#[test]
-fn negated_searches_need_a_producer() {
-    let rows = [
-        ("! make | grep -q warn", "! make | grep -q warn"),
-        ("! make | rg warn && a", "! make | rg warn"),
-        ("make | grep warn; [ $? -eq 1 ]", "make | grep warn"),
-        ("sh -c '! make | grep warn'", "! make | grep warn"),
-        ("! make | grep warn || a", ""),
-        ("! make | grep warn; a", ""),
-        ("! grep warn log", ""),
-        ("out=$(make) && ! echo \"$out\" | grep warn", ""),
-    ];
-    check(&rows, |command| {
-        traced(command)
-            .review
-            .ending
-            .negated_search
-            .map_or(String::new(), |it| it.text().to_owned())
-    });
+    let Some(discarded) = traced(command).review.cannot_fail else { return String::new() };
+    let kind = format!("{:?}", discarded.kind);
+    format!("{} at {}", kind.split(' ').next().unwrap(), discarded.place.text())
 }
 
 #[test]

@@ -2,22 +2,29 @@
 
 use brush_parser::{ParseError, ParserOptions, Token, TokenizerError};
 
-use super::plain::is_plain;
-use crate::shell::syntax::{BashForm, Parsed, UNKNOWN_CHAR, blank_heredocs};
+use crate::shell::syntax::{BashForm, ParsedScript, UNKNOWN_CHAR, blank_heredocs};
 use crate::source::{Place, Span, Text};
 
 /// brush-parser backtracks, and may take twice as long for each level of nesting. A text is
 /// judged only if its length, doubled that often, stays under this.
 const EFFORT_LIMIT: usize = 1 << 18;
+const KEYWORDS: &[&str] = &[
+    "case", "coproc", "do", "done", "elif", "else", "esac", "fi", "for", "function", "if", "in",
+    "select", "then", "time", "until", "while",
+];
 
 #[derive(Clone, Debug)]
-pub(crate) struct SyntaxError {
+pub(crate) struct ShellSyntaxError {
     pub(crate) place: Place,
     /// A clause: "this `\"` is never closed".
     pub(crate) problem: String,
 }
 
-pub(super) fn syntax_error(text: &Text, parsed: &Parsed, bash: bool) -> Option<SyntaxError> {
+pub(super) fn syntax_error(
+    text: &Text,
+    parsed: &ParsedScript,
+    bash: bool,
+) -> Option<ShellSyntaxError> {
     let uses = |form| parsed.bashisms.iter().any(|bashism| bashism.form == form);
     // brush-parser knows no `select`, and ends a substitution at the first pattern of a `case`.
     let is_beyond_it =
@@ -30,11 +37,11 @@ pub(super) fn syntax_error(text: &Text, parsed: &Parsed, bash: bool) -> Option<S
     let mut texts = [text].into_iter().chain(&parsed.substitutions);
     texts.find_map(|text| judge(text, parsed, &options)).or_else(|| {
         let place = parsed.bad_expansion.clone()?;
-        Some(SyntaxError { place, problem: "no shell has this form of `${...}`".to_owned() })
+        Some(ShellSyntaxError { place, problem: "no shell has this form of `${...}`".to_owned() })
     })
 }
 
-fn judge(text: &Text, parsed: &Parsed, options: &ParserOptions) -> Option<SyntaxError> {
+fn judge(text: &Text, parsed: &ParsedScript, options: &ParserOptions) -> Option<ShellSyntaxError> {
     let tokens =
         match brush_parser::uncached_tokenize_str(&defused(text), &options.tokenizer_options()) {
             Ok(tokens) => tokens,
@@ -56,7 +63,7 @@ fn judge(text: &Text, parsed: &Parsed, options: &ParserOptions) -> Option<Syntax
     };
     let location = token.location();
     let place = place_of(text, location.start.index, location.end.index);
-    Some(SyntaxError { place, problem: problem.to_owned() })
+    Some(ShellSyntaxError { place, problem: problem.to_owned() })
 }
 
 /// The same grammar, character for character, without what brush-parser cannot survive: it loops
@@ -67,7 +74,7 @@ fn defused(text: &str) -> String {
 }
 
 /// Shells accept a backslash that the text ends in.
-fn unclosed(text: &Text, error: &TokenizerError) -> Option<SyntaxError> {
+fn unclosed(text: &Text, error: &TokenizerError) -> Option<ShellSyntaxError> {
     let (what, position) = match error {
         TokenizerError::UnterminatedSingleQuote(at)
         | TokenizerError::UnterminatedAnsiCQuote(at) => ("this `'`", Some(at)),
@@ -80,7 +87,7 @@ fn unclosed(text: &Text, error: &TokenizerError) -> Option<SyntaxError> {
         _ => return None,
     };
     let place = place_of(text, position.map_or(0, |at| at.index), usize::MAX);
-    Some(SyntaxError { place, problem: format!("{what} is never closed") })
+    Some(ShellSyntaxError { place, problem: format!("{what} is never closed") })
 }
 
 fn parenthesis_depth(tokens: &[Token]) -> usize {
@@ -100,4 +107,70 @@ fn place_of(text: &Text, start: usize, end: usize) -> Place {
     let offset =
         |index| text.char_indices().nth(index).map_or(text.trim_end().len(), |(offset, _)| offset);
     text.place_of(Span::new(offset(start), offset(end)))
+}
+
+/// Simple commands of literal words, joined by `&&`, `||` and `|`, with spaces around those.
+fn is_plain(text: &str) -> bool {
+    let (mut rest, mut awaits_command) = (text.trim_start_matches(' '), true);
+    while !rest.is_empty() {
+        let operator = ["&& ", "|| ", "| "].into_iter().find(|it| rest.starts_with(it));
+        let length = match operator {
+            Some(operator) => Some(operator.len()).filter(|_| !awaits_command),
+            None => {
+                word_length(rest).filter(|it| !(awaits_command && KEYWORDS.contains(&&rest[..*it])))
+            }
+        };
+        let Some(length) = length else { return false };
+        (rest, awaits_command) = (rest[length..].trim_start_matches(' '), operator.is_some());
+    }
+    !awaits_command
+}
+
+/// Nothing if the word that starts `text` holds more than bare letters and inert quotes.
+fn word_length(text: &str) -> Option<usize> {
+    let mut length = 0;
+    while let Some(byte) = text.as_bytes().get(length).filter(|byte| **byte != b' ') {
+        length += match byte {
+            b'\'' => text[length + 1..].find('\'')? + 2,
+            b'"' => {
+                let inside = &text[length + 1..];
+                inside.find(['"', '$', '`', '\\']).filter(|at| inside[*at..].starts_with('"'))? + 2
+            }
+            _ => (byte.is_ascii_alphanumeric() || b"_./:=@,+%-".contains(byte)).then_some(1)?,
+        };
+    }
+    Some(length)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use proptest::prelude::*;
+    use proptest::sample::select;
+
+    use super::is_plain;
+    use crate::testing::seeded;
+
+    const PIECES: &[&str] = &[
+        "a", "a ", "b=1 ", " ", "&& ", "|| ", "| ", "'", "\"", "'a (' ", "\"a'\" ", "$(", "\\",
+        "fi ", "if ", "é",
+    ];
+
+    #[test]
+    fn everyday_commands_are_plain() {
+        assert!(is_plain("cd ui && grep -q 'fn a()' \"b c\" | wc -l || echo done"));
+        assert!(!["a && ", "| a", "a | fi", "a 'b", "a \"$(b\""].into_iter().any(is_plain));
+    }
+
+    proptest! {
+        #![proptest_config(seeded(2000))]
+
+        #[test]
+        fn sh_parses_whatever_is_plain(pieces in prop::collection::vec(select(PIECES), 1..6)) {
+            let text = pieces.concat();
+            let parses = || Command::new("sh").args(["-n", "-c", &text]).output().unwrap().status.success();
+            prop_assert!(!is_plain(&text) || parses());
+        }
+    }
 }

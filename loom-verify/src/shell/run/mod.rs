@@ -3,35 +3,68 @@
 //! Each step takes a [`State`] and gives a [`Flow`]: the state if it succeeds, and the state if it
 //! fails. A side that cannot happen is absent, and code that only it would reach is not walked.
 
-mod branches;
-mod budget;
 mod builtins;
-mod calls;
+mod commands;
+mod conditions;
+mod control;
 mod expand;
-mod flow;
-mod lists;
-mod loops;
+mod fields;
+mod options;
 mod pattern;
 mod programs;
-mod redirects;
-mod simple;
+mod scripts;
 mod state;
 #[cfg(test)]
 mod tests;
+mod variables;
 
+use std::cell::Cell;
 use std::collections::HashSet;
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use super::program::Programs;
-use super::{Arg, BashForm, Bashism, Call, Caller, Failure, Loss, LossKind, Trace, Untraced};
+use super::{
+    Arg, Assignment, BashForm, Bashism, Call, Caller, Discarded, DiscardedBy, Failure, Invocation,
+    Redirect, Review,
+};
 use crate::repo::Reader;
 use crate::source::Place;
-use budget::Budget;
-use calls::Activation;
-use flow::Flow;
-use state::{State, Stream};
+use scripts::Activation;
+use state::{Flow, State, Stream};
 
-pub(crate) use programs::{is_shell, is_shell_script};
+pub(crate) use scripts::{is_shell, is_shell_script};
+
+/// How deep commands may nest, counted through functions, wrappers and scripts.
+const DEPTH_LIMIT: usize = 100;
+/// About how many commands one trace walks before it stops following calls. It reads as many
+/// again of the scripts that it is already in.
+const COMMAND_LIMIT: usize = 20_000;
+/// The cost of one command. Handling one byte of a value costs 1.
+const COMMAND_COST: usize = 200;
+
+/// All that a [`Call`] may run, in the order it would.
+#[derive(Debug, Default)]
+pub(crate) struct Trace {
+    pub(crate) invocations: Vec<Invocation>,
+    pub(crate) untraced: Vec<Untraced>,
+    /// The first script's assignments that stand before no command.
+    pub(crate) assignments: Vec<Assignment>,
+    /// The first script's redirects that belong to no simple command.
+    pub(crate) redirects: Vec<Redirect>,
+    pub(crate) review: Review,
+    /// The work that it took, counted in commands.
+    pub(crate) steps: usize,
+}
+
+/// Something that a command runs, and that was not looked into.
+#[derive(Clone, Debug)]
+pub(crate) struct Untraced {
+    /// The place in the first script that leads to it.
+    pub(crate) origin: Place,
+    /// A clause that says why: "it nests more than 64 levels deep".
+    pub(crate) reason: String,
+}
 
 /// All that `call` may run, through its wrappers and into the repository.
 pub(crate) fn trace(call: &Call, repo: &Reader<'_>, programs: &mut dyn Programs) -> Trace {
@@ -39,15 +72,15 @@ pub(crate) fn trace(call: &Call, repo: &Reader<'_>, programs: &mut dyn Programs)
         repo,
         programs,
         trace: Trace::default(),
-        budget: Budget::default(),
-        scope: Scope::default(),
+        budget: TraceBudget::default(),
+        frame: Frame::default(),
         jumps: Jumps::default(),
         active: Vec::new(),
         written: HashSet::new(),
-        loss: None,
+        discarded: None,
     };
     let flow = walker.call(call, None);
-    walker.trace.review.drops_an_answer = walker.loss.is_some();
+    walker.trace.review.drops_an_answer = walker.discarded.is_some();
     walker.trace.review.cannot_fail = walker.why_it_cannot_fail(&flow, call);
     Trace { steps: walker.budget.steps(), ..walker.trace }
 }
@@ -56,20 +89,20 @@ struct Walker<'a> {
     repo: &'a Reader<'a>,
     programs: &'a mut dyn Programs,
     trace: Trace,
-    budget: Budget,
-    scope: Scope,
+    budget: TraceBudget,
+    frame: Frame,
     jumps: Jumps,
     /// The scripts and functions that are being walked, outermost first.
     active: Vec<Activation>,
     /// The files that earlier commands wrote, as they were named.
     written: HashSet<String>,
     /// The last place where the first script dropped a command's answer.
-    loss: Option<Loss>,
+    discarded: Option<Discarded>,
 }
 
 /// What a command takes over from the commands around it.
 #[derive(Clone, Default)]
-struct Scope {
+struct Frame {
     trail: Vec<Caller>,
     /// `$0`.
     name: Option<PathBuf>,
@@ -88,7 +121,7 @@ struct Scope {
     captured: bool,
 }
 
-impl Scope {
+impl Frame {
     /// Whether the code is a command's own, and no file's.
     fn is_reviewed(&self) -> bool {
         self.trail.is_empty() && self.file.is_none()
@@ -104,7 +137,7 @@ struct Jumps {
     traps: Vec<Arg>,
     returns: Flow,
     locals: Vec<String>,
-    loops: Vec<loops::LoopJumps>,
+    loops: Vec<control::LoopJumps>,
 }
 
 impl Jumps {
@@ -118,21 +151,21 @@ impl Jumps {
 }
 
 impl Walker<'_> {
-    /// Runs `walk` in a scope that `change` has adjusted.
+    /// Runs `walk` in a frame that `change` has adjusted.
     fn within<T>(
         &mut self,
-        change: impl FnOnce(&mut Scope),
+        change: impl FnOnce(&mut Frame),
         walk: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        let outer = Box::new(self.scope.clone());
-        change(&mut self.scope);
+        let outer = Box::new(self.frame.clone());
+        change(&mut self.frame);
         let result = walk(self);
-        self.scope = *outer;
+        self.frame = *outer;
         result
     }
 
     fn give_up(&mut self, place: &Place, reason: String) {
-        let origin = self.scope.trail.first().map_or(place, |caller| &caller.place).clone();
+        let origin = self.frame.trail.first().map_or(place, |caller| &caller.place).clone();
         if self.trace.untraced.iter().all(|known| known.reason != reason) {
             self.trace.untraced.push(Untraced { origin, reason });
         }
@@ -141,36 +174,93 @@ impl Walker<'_> {
     /// Notes a form that a plain `sh` gets. A script that is written for `sh` is left alone.
     fn note_bashism(&mut self, bashism: Option<Bashism>) {
         let review = &mut self.trace.review;
-        if self.scope.is_reviewed() {
+        if self.frame.is_reviewed() {
             review.bashisms.extend(bashism);
-        } else if self.scope.wants_bash
+        } else if self.frame.wants_bash
             && let Some(bashism) = bashism.filter(|it| it.form != BashForm::EchoEscapes)
             && review.bash_script.is_none()
         {
-            review.bash_script = Some((self.scope.trail.clone(), bashism));
+            review.bash_script = Some((self.frame.trail.clone(), bashism));
         }
     }
 
-    fn lose(&mut self, kind: LossKind, place: &Place) {
-        if self.scope.is_reviewed() {
-            self.loss = Some(Loss { kind, place: place.clone() });
+    fn note_discarded(&mut self, kind: DiscardedBy, place: &Place) {
+        if self.frame.is_reviewed() {
+            self.discarded = Some(Discarded { kind, place: place.clone() });
         }
     }
 
     /// Notes that `place` drops the failure of `flow`, if it has one.
-    fn drop_failure(&mut self, flow: &Flow, kind: LossKind, place: &Place) {
+    fn discard_failure(&mut self, flow: &Flow, kind: DiscardedBy, place: &Place) {
         if flow.can_fail() {
-            self.lose(kind, place);
+            self.note_discarded(kind, place);
         }
     }
 
     /// A lone `cd src` checks something. Beside a dropped answer, its failure is beside the point.
-    fn why_it_cannot_fail(&mut self, flow: &Flow, call: &Call) -> Option<Loss> {
+    fn why_it_cannot_fail(&mut self, flow: &Flow, call: &Call) -> Option<Discarded> {
         if flow.can_fail() || flow.succeeded.is_none() || !self.trace.untraced.is_empty() {
             return None;
         }
         let nothing_checked =
-            || Loss { kind: LossKind::NothingChecked, place: call.script.place() };
-        self.loss.take().or_else(|| flow.failed.is_none().then(nothing_checked))
+            || Discarded { kind: DiscardedBy::NothingChecked, place: call.script.place() };
+        self.discarded.take().or_else(|| flow.failed.is_none().then(nothing_checked))
+    }
+
+    /// Whether the walk may still take on work that the text's length does not bound.
+    fn can_afford(&mut self, place: &Place) -> bool {
+        let is_over = self.budget.is_over(COMMAND_LIMIT);
+        if is_over {
+            self.give_up(place, format!("it takes more than {COMMAND_LIMIT} steps to follow"));
+        }
+        !is_over
+    }
+
+    /// Walks one command with `walk`. Past a limit it may do anything.
+    fn step(
+        &mut self,
+        place: &Place,
+        state: State,
+        walk: impl FnOnce(&mut Self, State) -> Flow,
+    ) -> Flow {
+        self.budget.spend(COMMAND_COST + state.size());
+        if self.budget.depth >= DEPTH_LIMIT {
+            self.give_up(place, format!("its calls nest more than {DEPTH_LIMIT} levels deep"));
+            return Flow::either(state);
+        }
+        if self.budget.is_over(2 * COMMAND_LIMIT) && !self.can_afford(place) {
+            return Flow::either(state);
+        }
+        self.budget.depth += 1;
+        let flow = walk(self, state);
+        self.budget.depth -= 1;
+        flow
+    }
+}
+
+/// Keeps one trace short, whatever the scripts do.
+#[derive(Default)]
+struct TraceBudget {
+    depth: usize,
+    /// Shared with every state.
+    spent: Rc<Cell<usize>>,
+}
+
+impl TraceBudget {
+    fn spend(&mut self, cost: usize) {
+        self.spent.update(|spent| spent.saturating_add(cost));
+    }
+
+    fn steps(&self) -> usize {
+        self.spent.get() / COMMAND_COST
+    }
+
+    /// Whether the walk is inside no command.
+    fn is_at_top(&self) -> bool {
+        self.depth == 0
+    }
+
+    fn is_over(&self, commands: usize) -> bool {
+        self.spent.get() > commands * COMMAND_COST
     }
 }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use crate::source::{Place, Text};
 
 /// Statements that run one after another.
-pub(in crate::shell) type Script = Vec<Statement>;
+pub(crate) type Script = Vec<Statement>;
 
 /// Pipelines joined by `&&` and `||`.
 #[derive(Debug)]
-pub(in crate::shell) struct Statement {
+pub(crate) struct Statement {
     pub first: Pipeline,
     pub rest: Vec<(Connector, Pipeline)>,
     /// The `&` that ends it.
@@ -17,23 +17,23 @@ pub(in crate::shell) struct Statement {
 }
 
 impl Statement {
-    pub(in crate::shell) fn pipelines(&self) -> impl DoubleEndedIterator<Item = &Pipeline> {
+    pub(crate) fn pipelines(&self) -> impl DoubleEndedIterator<Item = &Pipeline> {
         [&self.first].into_iter().chain(self.rest.iter().map(|(_, pipeline)| pipeline))
     }
 
-    pub(in crate::shell) fn last(&self) -> &Pipeline {
+    pub(crate) fn last(&self) -> &Pipeline {
         self.rest.last().map_or(&self.first, |(_, pipeline)| pipeline)
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::shell) enum Connector {
+pub(crate) enum Connector {
     And,
     Or,
 }
 
 #[derive(Debug)]
-pub(in crate::shell) struct Pipeline {
+pub(crate) struct Pipeline {
     pub negated: bool,
     /// Never empty.
     pub commands: Vec<Command>,
@@ -41,20 +41,20 @@ pub(in crate::shell) struct Pipeline {
 }
 
 #[derive(Debug)]
-pub(in crate::shell) struct Command {
+pub(crate) struct Command {
     pub kind: CommandKind,
     pub redirects: Vec<IoRedirect>,
     pub place: Place,
 }
 
 impl Command {
-    pub(in crate::shell) fn simple(&self) -> Option<&Simple> {
+    pub(crate) fn simple(&self) -> Option<&Simple> {
         if let CommandKind::Simple(simple) = &self.kind { Some(simple) } else { None }
     }
 }
 
 #[derive(Debug)]
-pub(in crate::shell) enum CommandKind {
+pub(crate) enum CommandKind {
     /// `[ ]`, `[[ ]]` and `(( ))` are simple commands too.
     Simple(Simple),
     Group(Script),
@@ -84,19 +84,19 @@ pub(in crate::shell) enum CommandKind {
 }
 
 #[derive(Debug, Default)]
-pub(in crate::shell) struct Simple {
+pub(crate) struct Simple {
     pub assignments: Vec<AssignmentWord>,
     pub words: Vec<Word>,
 }
 
 #[derive(Debug)]
-pub(in crate::shell) struct Branch {
+pub(crate) struct Branch {
     pub condition: Script,
     pub body: Script,
 }
 
 #[derive(Debug)]
-pub(in crate::shell) struct Arm {
+pub(crate) struct Arm {
     pub patterns: Vec<Word>,
     pub body: Script,
     /// Whether it ends in `;&` or `;;&`.
@@ -104,7 +104,7 @@ pub(in crate::shell) struct Arm {
 }
 
 #[derive(Debug)]
-pub(in crate::shell) struct AssignmentWord {
+pub(crate) struct AssignmentWord {
     pub name: String,
     /// `+=`, or a subscript: the old value is not simply replaced.
     pub appends: bool,
@@ -113,7 +113,7 @@ pub(in crate::shell) struct AssignmentWord {
 }
 
 #[derive(Debug)]
-pub(in crate::shell) struct IoRedirect {
+pub(crate) struct IoRedirect {
     pub descriptor: Option<u32>,
     pub operator: RedirectOperator,
     /// For a here-document, its body.
@@ -149,14 +149,14 @@ impl RedirectOperator {
 }
 
 #[derive(Debug)]
-pub(in crate::shell) struct Word {
+pub(crate) struct Word {
     pub parts: Vec<Part>,
     pub place: Place,
 }
 
 impl Word {
     /// The text of a word that has no quotes and no expansions.
-    pub(in crate::shell) fn bare(&self) -> Option<&str> {
+    pub(crate) fn bare(&self) -> Option<&str> {
         match self.parts.as_slice() {
             [Part { kind: PartKind::Literal(text), quoted: false, .. }] => Some(text),
             _ => None,
@@ -164,7 +164,7 @@ impl Word {
     }
 
     /// Whether bash would make several words of it, as of `{a,b}` and `{1..3}`.
-    pub(in crate::shell) fn has_braces(&self) -> bool {
+    pub(crate) fn has_braces(&self) -> bool {
         let is_list = |rest: &str| {
             rest.split_once('}').is_some_and(|(list, _)| list.contains(',') || list.contains(".."))
         };
@@ -176,7 +176,7 @@ impl Word {
 }
 
 #[derive(Debug)]
-pub(in crate::shell) struct Part {
+pub(crate) struct Part {
     pub kind: PartKind,
     /// Whether quotes or a backslash keep it from being split or read as a pattern.
     pub quoted: bool,
@@ -184,7 +184,7 @@ pub(in crate::shell) struct Part {
 }
 
 #[derive(Debug)]
-pub(in crate::shell) enum PartKind {
+pub(crate) enum PartKind {
     Literal(Text),
     Parameter(Parameter),
     /// `$(...)` or backticks.
@@ -197,7 +197,7 @@ pub(in crate::shell) enum PartKind {
 }
 
 #[derive(Debug)]
-pub(in crate::shell) struct Parameter {
+pub(crate) struct Parameter {
     pub name: String,
     /// What stands between the brackets of `${name[...]}`.
     pub subscript: Option<String>,
@@ -207,7 +207,7 @@ pub(in crate::shell) struct Parameter {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::shell) enum Operator {
+pub(crate) enum Operator {
     Value,
     /// `${#a}`
     Length,
@@ -233,7 +233,7 @@ pub(in crate::shell) enum Operator {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::shell) enum Fallback {
+pub(crate) enum Fallback {
     /// `-`
     Use,
     /// `=`

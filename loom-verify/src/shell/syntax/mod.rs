@@ -19,8 +19,7 @@ mod word;
 
 use std::cell::{Cell, RefCell, RefMut};
 
-pub(crate) use ast::RedirectOperator;
-pub(super) use ast::*;
+pub(crate) use ast::*;
 pub(crate) use bashism::{BashForm, Bashism};
 pub(super) use normalize::blank_heredocs;
 pub(super) use parameter::is_name;
@@ -50,15 +49,15 @@ pub(super) enum Limit {
 
 /// A text's commands, as far as they could be read.
 #[derive(Debug, Default)]
-pub(super) struct Parsed {
-    pub(super) script: Script,
+pub(crate) struct ParsedScript {
+    pub(crate) script: Script,
     pub(super) bashisms: Vec<Bashism>,
     /// The code in each substitution, at any depth.
     pub(super) substitutions: Vec<Text>,
     /// The first `${...}` that no shell knows.
     pub(super) bad_expansion: Option<Place>,
     /// Whether a quote, a parenthesis or an expansion is never closed.
-    pub(super) unclosed: bool,
+    pub(crate) unclosed: bool,
     /// How many levels deep it nests.
     pub(super) depth: usize,
     /// How many words and operators it has.
@@ -67,17 +66,17 @@ pub(super) struct Parsed {
 }
 
 /// Never fails: a token that fits nowhere is skipped, and the commands around it are kept.
-pub(super) fn parse(text: &Text) -> Parsed {
+pub(crate) fn parse(text: &Text) -> ParsedScript {
     let notes = Notes::default();
     let script = notes.script(text);
-    Parsed { script, ..notes.found.into_inner() }
+    ParsedScript { script, ..notes.found.into_inner() }
 }
 
 /// What one parse gathers on the side, also from the texts nested in it.
 #[derive(Default)]
 struct Notes {
     depth: Cell<usize>,
-    found: RefCell<Parsed>,
+    found: RefCell<ParsedScript>,
 }
 
 impl Notes {
@@ -157,7 +156,7 @@ impl<'a> Lowering<'a> {
         found.tokens <= TOKEN_LIMIT
     }
 
-    fn found(&self) -> RefMut<'a, Parsed> {
+    fn found(&self) -> RefMut<'a, ParsedScript> {
         self.notes.found.borrow_mut()
     }
 }

@@ -173,7 +173,7 @@ fn adding(repo: &Reader<'_>, folder: &Path, file: &str) -> Option<String> {
 impl CommandLine for JsCommand {
     fn behaviour(&self, invocation: &Invocation, repo: &Reader<'_>) -> Behaviour {
         Behaviour {
-            wrapped: self.wrapped(invocation, repo),
+            wrapped: self.wrapped(invocation, repo).into_iter().collect(),
             ..scripts::callees(self, invocation, repo).into()
         }
     }

@@ -2,6 +2,7 @@ mod js;
 mod others;
 mod python;
 mod readers;
+mod wrappers;
 
 use super::cargo::CRATES;
 use super::js::NPM;

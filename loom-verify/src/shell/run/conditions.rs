@@ -1,33 +1,19 @@
-//! `test`, and the commands that ask whether a program is there.
+//! `test`, and what its answers say about a script's surroundings.
 
-use crate::shell::run::simple::Run;
-use crate::shell::run::{Flow, State, Stream, Walker, pattern};
-use crate::shell::{Arg, Invocation, Probe, ProbeKind};
+use super::commands::ExpandedCommand;
+use super::pattern;
+use super::state::{Flow, State};
+use crate::shell::{Arg, Invocation, Probe, ProbeKind, Programs};
 
-/// What loom passes on, or what the shell, git and task runners set.
-const GIVEN_VARIABLES: &[&str] = &[
-    "CARGO_HOME", "DISPLAY", "EUID", "HOME", "HOSTNAME", "LANG", "LOGNAME", "MAKELEVEL", "OSTYPE",
-    "PATH", "PPID", "RANDOM", "RUSTUP_HOME", "SHELL", "TERM", "TMPDIR", "UID", "USER",
-];
-const GIVEN_PREFIXES: [&str; 5] = ["BASH", "GIT_", "LC_", "LOOM_", "npm_"];
 /// Scripts test these to learn which shell runs them.
 const SHELL_VERSIONS: &[&str] = &["BASH", "BASH_VERSION", "KSH_VERSION", "ZSH_VERSION"];
 
-impl Walker<'_> {
-    /// `command -v X` and its like. What they print is taken to be `X`, which runs the same.
-    pub(super) fn probe(&mut self, invocation: &Invocation, state: State) -> Flow {
-        let Some(program) = invocation.args().iter().find(|arg| !arg.text.starts_with('-')) else {
-            return Flow::either(state);
-        };
-        let mut flow = probed(ProbeKind::Program, program, state);
-        if let Some(found) = flow.succeeded.as_mut().filter(|_| self.scope.captured) {
-            found.print(Stream::text(program.text.clone()));
-        }
-        flow
-    }
-}
-
-pub(super) fn test(name: &str, run: &Run, state: State) -> Flow {
+pub(super) fn test(
+    name: &str,
+    run: &ExpandedCommand,
+    state: State,
+    programs: &dyn Programs,
+) -> Flow {
     let args = run.invocation.args();
     let args = match (name, args.split_last()) {
         ("test", _) => args,
@@ -50,14 +36,14 @@ pub(super) fn test(name: &str, run: &Run, state: State) -> Flow {
             let is_exact = !run.guessed && !args.iter().any(|arg| arg.glob || arg.splits);
             let words: Vec<_> = args.iter().map(|arg| arg.text.as_str()).collect();
             match is_exact.then(|| evaluate(&words, name == "[[")).flatten() {
-                None => undecided(&run.invocation, args, state),
+                None => undecided(&run.invocation, args, state, programs),
                 answer => Flow::of(state, answer),
             }
         }
     }
 }
 
-fn probed(kind: ProbeKind, subject: &Arg, state: State) -> Flow {
+pub(super) fn probed(kind: ProbeKind, subject: &Arg, state: State) -> Flow {
     let answer = |found| match subject.known() {
         Some(name) => knowing(Probe::new(kind, name, found, state.folder.as_deref()), &state),
         None => state.clone(),
@@ -66,9 +52,9 @@ fn probed(kind: ProbeKind, subject: &Arg, state: State) -> Flow {
 }
 
 /// Either way. If only a variable that loom drops can lead one way, that way is marked.
-fn undecided(invocation: &Invocation, args: &[Arg], state: State) -> Flow {
+fn undecided(invocation: &Invocation, args: &[Arg], state: State, programs: &dyn Programs) -> Flow {
     let (Some(usual), [variable, ..]) =
-        (answer_while_unset(invocation, args), &invocation.inherited[..])
+        (answer_while_unset(invocation, args, programs), &invocation.inherited[..])
     else {
         return Flow::either(state);
     };
@@ -82,14 +68,17 @@ fn undecided(invocation: &Invocation, args: &[Arg], state: State) -> Flow {
 }
 
 /// Nothing unless all that is unknown in `args` comes from variables that no stage has.
-fn answer_while_unset(invocation: &Invocation, args: &[Arg]) -> Option<bool> {
-    let is_given = |name: &str| {
-        GIVEN_VARIABLES.contains(&name) || GIVEN_PREFIXES.iter().any(|it| name.starts_with(it))
-    };
+fn answer_while_unset(
+    invocation: &Invocation,
+    args: &[Arg],
+    programs: &dyn Programs,
+) -> Option<bool> {
     let variables = &invocation.inherited;
     let unknowns: usize = args.iter().map(|arg| arg.text.matches(Arg::UNKNOWN).count()).sum();
     if unknowns != variables.iter().filter(|it| !it.optional).count()
-        || variables.iter().any(|it| is_given(&it.name) && !SHELL_VERSIONS.contains(&&*it.name))
+        || variables
+            .iter()
+            .any(|it| programs.is_given(&it.name) && !SHELL_VERSIONS.contains(&&*it.name))
     {
         return None;
     }

@@ -1,23 +1,23 @@
-//! Options: those of `set`, of a shell's own command line, and of a script that calls `getopts`.
+//! ShellOptions: those of `set`, of a shell's own command line, and of a script that calls `getopts`.
 
+use super::state::{Flow, ShellOptions, State, Toggle};
+use super::variables::{Field, ShellValue};
 use crate::shell::Arg;
-use crate::shell::run::state::{Field, Options, Switch, Value};
-use crate::shell::run::{Flow, State};
 
 /// Where `getopts` stopped inside a word such as `-abc`. No script can name this variable.
 const LETTER_INDEX: &str = "OPTIND letter";
 
-pub(in crate::shell::run) struct ShellArgs<'a> {
-    pub(in crate::shell::run) options: Options,
+pub(super) struct ShellArgs<'a> {
+    pub(super) options: ShellOptions,
     /// The letters that were turned on.
-    pub(in crate::shell::run) letters: String,
-    pub(in crate::shell::run) operands: &'a [Arg],
+    pub(super) letters: String,
+    pub(super) operands: &'a [Arg],
     ended_by_dashes: bool,
 }
 
 impl<'a> ShellArgs<'a> {
     /// Reads `args` as changes to `options`.
-    pub(in crate::shell::run) fn read(args: &'a [Arg], options: Options) -> Self {
+    pub(super) fn read(args: &'a [Arg], options: ShellOptions) -> Self {
         let mut read =
             Self { options, letters: String::new(), operands: args, ended_by_dashes: false };
         while !read.ended_by_dashes
@@ -51,7 +51,7 @@ impl<'a> ShellArgs<'a> {
             (_, "pipefail") => &mut self.options.pipefail,
             _ => return,
         };
-        *option = if on { Switch::On } else { Switch::Off };
+        *option = if on { Toggle::On } else { Toggle::Off };
     }
 }
 
@@ -70,14 +70,17 @@ pub(super) fn getopts(args: &[Arg], mut state: State) -> Flow {
     let next = letters.known().and_then(|letters| next_option(letters, &words, &state));
     let Some(NextOption { letter, argument, word, offset }) = next else {
         for name in [&name.text, "OPTARG", "OPTIND", LETTER_INDEX] {
-            state.assign(name, Value::unknown());
+            state.assign(name, ShellValue::unknown());
         }
         return Flow::either(state);
     };
-    state.assign(&name.text, Value::string(&letter.unwrap_or('?').to_string(), false));
-    state.assign("OPTARG", argument.map_or_else(Value::unset, |it| Value::string(it, false)));
-    state.assign("OPTIND", Value::string(&(word + 1).to_string(), false));
-    state.edit().variables.set(LETTER_INDEX, Value::string(&offset.to_string(), false), false);
+    state.assign(&name.text, ShellValue::string(&letter.unwrap_or('?').to_string(), false));
+    state.assign(
+        "OPTARG",
+        argument.map_or_else(ShellValue::unset, |it| ShellValue::string(it, false)),
+    );
+    state.assign("OPTIND", ShellValue::string(&(word + 1).to_string(), false));
+    state.edit().variables.set(LETTER_INDEX, ShellValue::string(&offset.to_string(), false), false);
     Flow::of(state, Some(letter.is_some()))
 }
 

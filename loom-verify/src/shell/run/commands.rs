@@ -1,27 +1,32 @@
-//! Simple commands: expands one, and hands it to a function, a builtin or a program.
+//! Simple commands: expands one, opens its redirects, and hands it to a function, a builtin or a
+//! program.
 
+use std::sync::Arc;
+
+use super::Walker;
 use super::expand::{Expander, Facts};
-use super::redirects::refusal;
-use super::state::Value;
-use super::{Flow, State, Walker};
+use super::state::{Flow, State, Stream};
+use super::variables::{Field, ShellValue};
 use crate::repo::paths;
 use crate::shell::syntax::{Command, PartKind, Simple, Word, is_name};
-use crate::shell::{Arg, Environment, Invocation};
+use crate::shell::{Arg, Caller, Environment, Invocation, Redirect, RedirectOperator};
 use crate::source::{Place, Span};
 
 /// The builtins whose `NAME=value` arguments are not split.
 const DECLARATIONS: [&str; 5] = ["export", "local", "readonly", "declare", "typeset"];
 /// These run nothing, so neither their environment nor each value of a variable matters.
 const INERT: [&str; 5] = ["echo", "printf", "test", "[", "[["];
+/// What keeping one word costs.
+const WORD_COST: usize = 25;
 
 /// A command that is about to run.
-pub(super) struct Run {
+pub(super) struct ExpandedCommand {
     pub(super) invocation: Invocation,
     /// Whether an argument rests on a guess.
     pub(super) guessed: bool,
 }
 
-impl Run {
+impl ExpandedCommand {
     /// The command that this one runs as its operand. `index` is where this one is in the trace.
     pub(super) fn wrapping(&self, index: usize, argv: Vec<Arg>) -> Option<Box<Self>> {
         let outer = &self.invocation;
@@ -40,23 +45,20 @@ impl Run {
     }
 }
 
-/// What keeping one word costs.
-const WORD_COST: usize = 25;
-
 /// A simple command after expansion.
 enum Expanded {
-    Run(Box<Run>, State),
+    ExpandedCommand(Box<ExpandedCommand>, State),
     /// It has no command word.
     Done(Flow),
 }
 
 impl Walker<'_> {
-    /// After `RUN=npx; [ -f bun.lock ] && RUN=bunx`, `$RUN knip` is walked once for each value.
+    /// After `CC=cc; [ -f use-clang ] && CC=clang`, `$CC a.c` is walked once for each value.
     pub(super) fn simple(&mut self, simple: &Simple, command: &Command, state: State) -> Flow {
         let Some(name) = undecided_variable(simple, &state) else {
             return self.decided(simple, command, state);
         };
-        let walk = |flow: Flow, value: &Value| {
+        let walk = |flow: Flow, value: &ShellValue| {
             let mut state = state.clone();
             state.edit().variables.set(name, value.clone(), false);
             flow.or(self.decided(simple, command, state))
@@ -66,7 +68,7 @@ impl Walker<'_> {
 
     fn decided(&mut self, simple: &Simple, command: &Command, state: State) -> Flow {
         let (run, state) = match self.expand(simple, command, state) {
-            Expanded::Run(run, state) => (run, state),
+            Expanded::ExpandedCommand(run, state) => (run, state),
             Expanded::Done(flow) => return flow,
         };
         let redirects = run.invocation.redirects.clone();
@@ -75,7 +77,7 @@ impl Walker<'_> {
             .or(refused)
     }
 
-    pub(super) fn function_or_command(&mut self, run: Box<Run>, state: State) -> Flow {
+    pub(super) fn function_or_command(&mut self, run: Box<ExpandedCommand>, state: State) -> Flow {
         let Some(function) = state.functions.get(run.invocation.argv[0].text.as_str()) else {
             return self.builtin_or_program(run, state);
         };
@@ -83,7 +85,38 @@ impl Walker<'_> {
         if function.certain { called } else { called.or(self.builtin_or_program(run, state)) }
     }
 
-    pub(super) fn builtin_or_program(&mut self, run: Box<Run>, state: State) -> Flow {
+    fn function(&mut self, body: &Command, run: &ExpandedCommand, outer: State) -> Flow {
+        let Invocation { argv, place, assignments, .. } = &run.invocation;
+        let mut state = outer.clone();
+        state.edit().positional = Field::all(run.invocation.args());
+        for assignment in assignments {
+            let value = ShellValue::string(&assignment.value.text, run.guessed);
+            state.edit().variables.set(&assignment.name, value, true);
+        }
+        let prefixed = assignments.iter().map(|assignment| assignment.name.clone()).collect();
+        let outer_locals = std::mem::replace(&mut self.jumps.locals, prefixed);
+        let enter = |frame: &mut super::Frame| {
+            if !Arc::ptr_eq(&body.place.file, &place.file) {
+                let callee = format!("the function `{}`", argv[0].text);
+                frame.trail.push(Caller { place: place.clone(), callee });
+                frame.file = Some(body.place.file.path().to_path_buf());
+            }
+        };
+        let flow = self.within(enter, |this| {
+            this.once(body.place.clone(), state, |this, state| {
+                this.returning(|this| this.command(body, state))
+            })
+        });
+        let locals = std::mem::replace(&mut self.jumps.locals, outer_locals);
+        flow.map(|mut state| {
+            let shell = state.edit();
+            shell.positional = outer.positional.clone();
+            locals.iter().for_each(|name| shell.variables.restore(name, &outer.variables));
+            state
+        })
+    }
+
+    pub(super) fn builtin_or_program(&mut self, run: Box<ExpandedCommand>, state: State) -> Flow {
         let index = self.record(&run);
         match self.builtin(&run, index, state.clone()) {
             Some(flow) => flow,
@@ -92,7 +125,7 @@ impl Walker<'_> {
     }
 
     /// Adds `run` to the trace, and returns its index.
-    pub(super) fn record(&mut self, run: &Run) -> usize {
+    pub(super) fn record(&mut self, run: &ExpandedCommand) -> usize {
         let Invocation { argv, environment, folder, trail, .. } = &run.invocation;
         let variables = environment.iter().map(|(name, value)| name.len() + value.len());
         self.budget.spend(WORD_COST * (argv.len() + trail.len()) + variables.sum::<usize>());
@@ -102,7 +135,7 @@ impl Walker<'_> {
     }
 
     fn expand(&mut self, simple: &Simple, command: &Command, state: State) -> Expanded {
-        let (trail, failure) = (self.scope.trail.clone(), self.scope.failure);
+        let (trail, failure) = (self.frame.trail.clone(), self.frame.failure);
         let mut expander = Expander::new(self, state);
         let argv = arguments(&simple.words, &mut expander);
         let redirects = expander.redirects(&command.redirects);
@@ -129,13 +162,48 @@ impl Walker<'_> {
             probes: state.probes.clone(),
             trail,
             failure,
-            negated: self.scope.negated,
+            negated: self.frame.negated,
             assignments,
             redirects,
             inherited,
             ..Invocation::new(argv, place)
         };
-        Expanded::Run(Box::new(Run { invocation, guessed }), before)
+        Expanded::ExpandedCommand(Box::new(ExpandedCommand { invocation, guessed }), before)
+    }
+
+    pub(super) fn redirected_compound(&mut self, command: &Command, state: State) -> Flow {
+        let mut expander = Expander::new(self, state);
+        let redirects = expander.redirects(&command.redirects);
+        let state = expander.state;
+        self.note_loose(&redirects);
+        let refused = self.exit_on_error(refusal(&redirects, &state));
+        self.redirected(&redirects, state, |this, state| this.compound(command, state)).or(refused)
+    }
+
+    /// Keeps redirects that no invocation carries.
+    pub(super) fn note_loose(&mut self, redirects: &[Redirect]) {
+        if self.frame.trail.is_empty() {
+            self.trace.redirects.extend_from_slice(redirects);
+        }
+    }
+
+    pub(super) fn redirected(
+        &mut self,
+        redirects: &[Redirect],
+        state: State,
+        walk: impl FnOnce(&mut Self, State) -> Flow,
+    ) -> Flow {
+        if redirects.is_empty() {
+            return walk(self, state);
+        }
+        let written = redirects.iter().filter(|redirect| redirect.operator.writes());
+        self.written.extend(written.map(|redirect| redirect.target.text.to_string()));
+        let input = redirects.iter().rev().find_map(|redirect| input(redirect, &state));
+        let change = |frame: &mut super::Frame| {
+            frame.captured &= !redirects.iter().any(diverts_output);
+            frame.input = input.unwrap_or_else(|| frame.input.clone());
+        };
+        self.within(change, |this| walk(this, state))
     }
 }
 
@@ -182,4 +250,30 @@ fn status_of(substitution: Option<Flow>, state: State) -> Flow {
 /// From `word` to the end of `command`.
 fn from_word(word: &Arg, command: &Place) -> Place {
     command.file.place(word.place.span.cover(Span::empty(command.span.end)))
+}
+
+/// How a command ends when one of its files cannot be opened.
+pub(super) fn refusal(redirects: &[Redirect], state: &State) -> Flow {
+    let files = redirects.iter().filter(|redirect| !redirect.target.text.starts_with("/dev/"));
+    files.fold(Flow::default(), |flow, redirect| match redirect.operator {
+        RedirectOperator::Read => flow.or(Flow::failure(state.clone())),
+        operator if operator.writes() => flow.or(Flow::accident(state.clone())),
+        _ => flow,
+    })
+}
+
+fn input(redirect: &Redirect, state: &State) -> Option<Stream> {
+    let path = || Some(paths::join(state.folder.as_deref()?, redirect.target.known()?));
+    match redirect.operator {
+        _ if redirect.descriptor.unwrap_or(0) != 0 => None,
+        RedirectOperator::Here => Some(Stream::text(redirect.target.text.clone())),
+        RedirectOperator::Read => Some(path().map_or(Stream::Unknown, Stream::File)),
+        RedirectOperator::CopyInput | RedirectOperator::ReadWrite => Some(Stream::Unknown),
+        _ => None,
+    }
+}
+
+fn diverts_output(redirect: &Redirect) -> bool {
+    let is_output = redirect.operator.writes() || redirect.operator == RedirectOperator::CopyOutput;
+    is_output && redirect.descriptor.unwrap_or(1) == 1
 }

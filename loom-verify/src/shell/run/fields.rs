@@ -1,7 +1,7 @@
 //! Collects the parts of a word, and splits them into arguments.
 
+use super::variables::{Field, UNKNOWN};
 use crate::shell::Arg;
-use crate::shell::run::state::{Field, UNKNOWN};
 use crate::shell::syntax::Part;
 use crate::source::{Place, Text};
 
@@ -10,7 +10,7 @@ const FIELD_COST: usize = 10;
 /// A word that expands to more is cut short, since `a=$a$a` doubles with each line.
 const COST_LIMIT: usize = 1 << 16;
 
-pub(super) enum Mode {
+pub(super) enum Splitting {
     /// At the characters of `$IFS`.
     Split {
         separators: Option<String>,
@@ -19,22 +19,22 @@ pub(super) enum Mode {
     Pattern,
 }
 
-pub(super) struct Fields<'a> {
+pub(super) struct FieldSplitter<'a> {
     place: &'a Place,
-    mode: Mode,
+    mode: Splitting,
     done: Vec<Arg>,
     current: Option<Arg>,
     cost: usize,
 }
 
-impl<'a> Fields<'a> {
-    pub(super) fn new(place: &'a Place, mode: Mode) -> Self {
+impl<'a> FieldSplitter<'a> {
+    pub(super) fn new(place: &'a Place, mode: Splitting) -> Self {
         Self { place, mode, done: Vec::new(), current: None, cost: 0 }
     }
 
     pub(super) fn push_literal(&mut self, text: &Text, quoted: bool) {
         self.cost += text.len();
-        if quoted && matches!(self.mode, Mode::Pattern) {
+        if quoted && matches!(self.mode, Splitting::Pattern) {
             return self
                 .current()
                 .text
@@ -49,11 +49,13 @@ impl<'a> Fields<'a> {
         let value = if self.cost + value.len() > COST_LIMIT { UNKNOWN } else { value };
         self.cost += value.len();
         match &self.mode {
-            Mode::Split { separators } if !part.quoted => {
+            Splitting::Split { separators } if !part.quoted => {
                 let separators = separators.clone();
                 self.push_split(value, separators.as_deref().unwrap_or(" \t\n"), part);
             }
-            Mode::Pattern if part.quoted => self.push_whole(&glob::Pattern::escape(value), part),
+            Splitting::Pattern if part.quoted => {
+                self.push_whole(&glob::Pattern::escape(value), part)
+            }
             _ => self.push_whole(value, part),
         }
     }
@@ -70,12 +72,12 @@ impl<'a> Fields<'a> {
         for (index, item) in items.iter().enumerate() {
             match self.mode {
                 _ if index == 0 => {}
-                Mode::Split { .. } => self.end_field(),
+                Splitting::Split { .. } => self.end_field(),
                 _ => self.push_whole(" ", part),
             }
             self.push_value(&item.value, part);
             if item.many {
-                self.current().splits = matches!(self.mode, Mode::Split { .. });
+                self.current().splits = matches!(self.mode, Splitting::Split { .. });
             }
         }
     }
@@ -113,7 +115,7 @@ impl<'a> Fields<'a> {
     }
 
     fn note_glob(&mut self, added: &str, quoted: bool) {
-        if !quoted && matches!(self.mode, Mode::Split { .. }) {
+        if !quoted && matches!(self.mode, Splitting::Split { .. }) {
             let has_class = added.split_once('[').is_some_and(|(_, rest)| rest.contains(']'));
             self.current().glob |= has_class || added.contains(['*', '?']);
         }

@@ -10,13 +10,6 @@ const LOOM_DEPTH: usize = 4;
 const SHELLS: [&str; 4] = ["sh", "bash", "zsh", "dash"];
 const SEARCHES: [&str; 5] = ["rg", "grep", "egrep", "fgrep", "ag"];
 
-#[derive(Debug, Default)]
-pub(crate) struct Ending {
-    pub(crate) mask: Option<Mask>,
-    /// A pipeline that passes when its search finds nothing, even if its producer failed.
-    pub(crate) negated_search: Option<Place>,
-}
-
 /// A closing `true`, `:` or `exit 0`.
 #[derive(Debug)]
 pub(crate) struct Mask {
@@ -25,28 +18,46 @@ pub(crate) struct Mask {
     pub(crate) with_operator: Span,
 }
 
-impl Ending {
-    pub(in crate::shell) fn of(script: &[Statement]) -> Self {
-        let mut ending = Self::default();
-        ending.read(script, LOOM_DEPTH);
-        ending
-    }
+/// The mask that `command` ends in.
+pub(crate) fn mask_in(command: &Text) -> Option<Mask> {
+    // Most commands need not be parsed to tell.
+    let mut later = command
+        .split(['|', ';', '&', '\n'])
+        .skip(1)
+        .map(|it| it.trim_start_matches([' ', '\t', '(']));
+    later.find(|rest| ["true", ":", "exit"].iter().any(|word| rest.starts_with(word)))?;
+    search(command, |last, earlier| trailing(last, earlier).or_else(|| fallback(last)))
+}
 
-    fn read(&mut self, script: &[Statement], levels: usize) {
-        let Some((last, earlier)) = script.split_last() else { return };
-        self.mask = self.mask.take().or_else(|| trailing(last, earlier).or_else(|| fallback(last)));
-        self.negated_search = self.negated_search.take().or_else(|| negated_search(last, earlier));
-        let Some(simple) = last_simple(last).filter(|_| levels > 0) else { return };
+/// The last pipeline of `command`, if it passes when its search finds nothing, even though the
+/// command before the pipe failed.
+pub(crate) fn negated_search_in(command: &Text) -> Option<Place> {
+    let may_be = command.contains('|') && command.contains(['!', '?']);
+    may_be.then(|| search(command, negated_search))?
+}
+
+/// Finds a pattern in a last statement, given those before it.
+type Matcher<T> = fn(&Statement, &[Statement]) -> Option<T>;
+
+fn search<T>(command: &Text, matcher: Matcher<T>) -> Option<T> {
+    // What is never closed has no ending to judge.
+    let parsed = Some(parse(command)).filter(|it| !it.unclosed)?;
+    descend(&parsed.script, matcher, LOOM_DEPTH)
+}
+
+fn descend<T>(script: &[Statement], matcher: Matcher<T>, levels: usize) -> Option<T> {
+    let (last, earlier) = script.split_last()?;
+    matcher(last, earlier).or_else(|| {
+        let simple = last_simple(last).filter(|_| levels > 0)?;
         let values = simple.assignments.iter().map(|assignment| &assignment.value);
-        for part in values.chain(&simple.words).flat_map(|word| &word.parts) {
-            if let PartKind::Substitution(script) = &part.kind {
-                self.read(script, levels - 1);
-            }
-        }
-        if let Some(code) = shell_code(&simple.words) {
-            self.read(&parse(&code).script, levels - 1);
-        }
-    }
+        let mut parts = values.chain(&simple.words).flat_map(|word| &word.parts);
+        let substituted = parts.find_map(|part| match &part.kind {
+            PartKind::Substitution(script) => descend(script, matcher, levels - 1),
+            _ => None,
+        });
+        substituted
+            .or_else(|| descend(&parse(&shell_code(&simple.words)?).script, matcher, levels - 1))
+    })
 }
 
 /// `...; true`
@@ -162,4 +173,50 @@ fn shell_code(words: &[Word]) -> Option<Text> {
 
 fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::shell::testing::{check, text};
+
+    #[test]
+    fn masks_are_those_that_loom_refuses() {
+        let rows = [
+            ("make || true", " || true"),
+            ("make; :\n", "; :"),
+            ("a && (make || exit 0)", " || exit 0"),
+            ("test -z \"$(grep x f || true)\"", " || true"),
+            ("env A=1 bash -ec \"make $A || true\"", " || true"),
+            ("true", ""),
+            ("rm x || true; make", ""),
+            ("make || true 2>&1", ""),
+            ("make || 'true'", ""),
+            ("make || { :; }", ""),
+            ("(make; true)", ""),
+            ("make && true", ""),
+            ("echo sh -c 'a || true'", ""),
+        ];
+        check(&rows, |command| {
+            let mask = mask_in(&text(command));
+            mask.map_or("", |mask| &command[mask.with_operator.range()]).to_owned()
+        });
+    }
+
+    #[test]
+    fn negated_searches_need_a_producer() {
+        let rows = [
+            ("! make | grep -q warn", "! make | grep -q warn"),
+            ("! make | rg warn && a", "! make | rg warn"),
+            ("make | grep warn; [ $? -eq 1 ]", "make | grep warn"),
+            ("sh -c '! make | grep warn'", "! make | grep warn"),
+            ("! make | grep warn || a", ""),
+            ("! make | grep warn; a", ""),
+            ("! grep warn log", ""),
+            ("out=$(make) && ! echo \"$out\" | grep warn", ""),
+        ];
+        check(&rows, |command| {
+            negated_search_in(&text(command)).map_or(String::new(), |it| it.text().to_owned())
+        });
+    }
 }

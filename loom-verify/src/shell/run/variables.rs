@@ -6,17 +6,41 @@ use std::rc::Rc;
 
 use foldhash::fast::FixedState;
 
-use super::{Field, UNKNOWN};
-use crate::shell::Environment;
+use crate::shell::{Arg, Environment};
 
 /// A variable that may have more values than this is unknown.
 const CHOICE_LIMIT: usize = 4;
 /// Every process has these, so assigning to one changes the environment.
 const ALWAYS_EXPORTED: [&str; 2] = ["PATH", "HOME"];
 const SHARD_COUNT: usize = 32;
+/// Stands for text that only a real run could tell.
+pub(super) const UNKNOWN: &str = "\0";
+
+/// An argument without its place.
+#[derive(Clone, PartialEq)]
+pub(super) struct Field {
+    pub(super) value: String,
+    /// Whether it may stand for any number of arguments.
+    pub(super) many: bool,
+}
+
+impl Field {
+    pub(super) fn all(args: &[Arg]) -> Rc<[Self]> {
+        args.iter().map(Self::of).collect()
+    }
+
+    pub(super) fn of(arg: &Arg) -> Self {
+        let value = if arg.glob { UNKNOWN } else { arg.text.as_str() };
+        Self { value: value.to_owned(), many: arg.glob || arg.splits }
+    }
+
+    pub(super) fn any() -> Self {
+        Self { value: UNKNOWN.to_owned(), many: true }
+    }
+}
 
 #[derive(Clone, PartialEq)]
-pub(in crate::shell::run) enum Value {
+pub(super) enum ShellValue {
     /// No traced script has set it.
     Inherited,
     Set {
@@ -27,24 +51,24 @@ pub(in crate::shell::run) enum Value {
     },
 }
 
-impl Value {
-    pub(in crate::shell::run) fn string(value: &str, guessed: bool) -> Self {
+impl ShellValue {
+    pub(super) fn string(value: &str, guessed: bool) -> Self {
         Self::Set { items: Rc::new([Field { value: value.to_owned(), many: false }]), guessed }
     }
 
-    pub(in crate::shell::run) fn unset() -> Self {
+    pub(super) fn unset() -> Self {
         Self::Set { items: Rc::new([]), guessed: false }
     }
 
     /// It may even be unset, or an array.
-    pub(in crate::shell::run) fn unknown() -> Self {
+    pub(super) fn unknown() -> Self {
         Self::Set { items: Rc::new([Field::any()]), guessed: false }
     }
 }
 
 #[derive(Clone, Default, PartialEq)]
-pub(in crate::shell::run) struct Variables {
-    choices: ShardedMap<Rc<[Value]>>,
+pub(super) struct Variables {
+    choices: ShardedMap<Rc<[ShellValue]>>,
     exported: ShardedMap<bool>,
 }
 
@@ -52,49 +76,49 @@ impl Variables {
     pub(super) fn from_environment(environment: &Environment) -> Self {
         let mut variables = Self::default();
         for (name, value) in environment.iter() {
-            variables.set(name, Value::string(value, false), true);
+            variables.set(name, ShellValue::string(value, false), true);
         }
         variables
     }
 
-    pub(in crate::shell::run) fn choices(&self, name: &str) -> &[Value] {
-        self.choices.get(name).map_or(&[Value::Inherited], |choices| choices)
+    pub(super) fn choices(&self, name: &str) -> &[ShellValue] {
+        self.choices.get(name).map_or(&[ShellValue::Inherited], |choices| choices)
     }
 
-    pub(in crate::shell::run) fn get(&self, name: &str) -> Value {
+    pub(super) fn get(&self, name: &str) -> ShellValue {
         match self.choices(name) {
             [only] => only.clone(),
-            _ => Value::unknown(),
+            _ => ShellValue::unknown(),
         }
     }
 
     /// The value as a string, if a traced script has set it.
-    pub(in crate::shell::run) fn string(&self, name: &str) -> Option<&str> {
+    pub(super) fn string(&self, name: &str) -> Option<&str> {
         match self.choices(name) {
-            [Value::Inherited] => None,
-            [Value::Set { items, .. }] => items.first().map(|item| item.value.as_str()),
+            [ShellValue::Inherited] => None,
+            [ShellValue::Set { items, .. }] => items.first().map(|item| item.value.as_str()),
             _ => Some(UNKNOWN),
         }
     }
 
-    pub(in crate::shell::run) fn set(&mut self, name: &str, value: Value, export: bool) {
+    pub(super) fn set(&mut self, name: &str, value: ShellValue, export: bool) {
         self.choices.set(name, Some(Rc::new([value])));
         if export || ALWAYS_EXPORTED.contains(&name) {
             self.export(name, true);
         }
     }
 
-    pub(in crate::shell::run) fn export(&mut self, name: &str, exported: bool) {
+    pub(super) fn export(&mut self, name: &str, exported: bool) {
         self.exported.set(name, exported.then_some(true));
     }
 
     /// Gives `name` back what it has in `earlier`.
-    pub(in crate::shell::run) fn restore(&mut self, name: &str, earlier: &Self) {
+    pub(super) fn restore(&mut self, name: &str, earlier: &Self) {
         self.choices.set(name, earlier.choices.get(name).cloned());
         self.exported.set(name, earlier.exported.get(name).copied());
     }
 
-    pub(in crate::shell::run) fn environment(&self) -> Environment {
+    pub(super) fn environment(&self) -> Environment {
         let mut environment = Environment::default();
         for name in self.exported.names() {
             self.string(name).into_iter().for_each(|value| environment.set(name, value));
@@ -107,19 +131,19 @@ impl Variables {
         self.exported.merge(&other.exported, |_, _| Some(true))
             + self.choices.merge(&other.choices, |one, other| {
                 let [one, other] =
-                    [one, other].map(|it| it.map_or(&[Value::Inherited][..], |it| it));
+                    [one, other].map(|it| it.map_or(&[ShellValue::Inherited][..], |it| it));
                 Some(union(one, other))
             })
     }
 }
 
 /// Once it is full it no longer changes, so that a loop's state settles.
-fn union(one: &[Value], other: &[Value]) -> Rc<[Value]> {
+fn union(one: &[ShellValue], other: &[ShellValue]) -> Rc<[ShellValue]> {
     let mut choices = one.to_vec();
     choices.extend(other.iter().filter(|value| !one.contains(value)).cloned());
     if choices.len() > CHOICE_LIMIT {
         choices.truncate(CHOICE_LIMIT);
-        choices.push(Value::unknown());
+        choices.push(ShellValue::unknown());
     }
     choices.into()
 }
@@ -127,7 +151,7 @@ fn union(one: &[Value], other: &[Value]) -> Rc<[Value]> {
 /// A map whose copies share the shards that neither has changed, so that the cost of a branch
 /// hardly grows with the names that it leaves alone.
 #[derive(Clone, PartialEq)]
-pub(in crate::shell::run) struct ShardedMap<V>(Rc<[Option<Shard<V>>; SHARD_COUNT]>);
+pub(super) struct ShardedMap<V>(Rc<[Option<Shard<V>>; SHARD_COUNT]>);
 
 type Shard<V> = Rc<BTreeMap<Rc<str>, V>>;
 
@@ -138,12 +162,12 @@ impl<V> Default for ShardedMap<V> {
 }
 
 impl<V: Clone + PartialEq> ShardedMap<V> {
-    pub(in crate::shell::run) fn get(&self, name: &str) -> Option<&V> {
+    pub(super) fn get(&self, name: &str) -> Option<&V> {
         self.0[shard_of(name)].as_ref()?.get(name)
     }
 
     /// Without a `value`, removes the entry.
-    pub(in crate::shell::run) fn set(&mut self, name: &str, value: Option<V>) {
+    pub(super) fn set(&mut self, name: &str, value: Option<V>) {
         if self.get(name) != value.as_ref() {
             let shard = Rc::make_mut(&mut self.0)[shard_of(name)].get_or_insert_default();
             match value {

@@ -1,22 +1,18 @@
-//! What is known about the shell at one point of a script.
-
-mod stream;
-mod variables;
+//! What is known about the shell at one point of a script, and at the two ends of a command.
 
 use std::cell::Cell;
 use std::ops::Deref;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub(super) use stream::Stream;
-pub(super) use variables::{ShardedMap, Value, Variables};
-
+use super::variables::{Field, ShardedMap, ShellValue, Variables};
 use crate::shell::syntax::Command;
 use crate::shell::{Arg, Environment, Probe};
+use crate::source::Text;
 
-/// Stands for text that only a real run could tell.
-pub(super) const UNKNOWN: &str = "\0";
+/// Longer output is not worth knowing, and would make each `echo` slower than the last.
+const JOINED_LIMIT: usize = 4096;
 
 /// Cheap to clone, since every branch takes a copy.
 #[derive(Clone, PartialEq)]
@@ -32,7 +28,7 @@ pub(super) struct Shell {
     pub(super) previous_folder: Option<Rc<Path>>,
     /// What `popd` goes back to.
     pub(super) pushed_folders: Vec<Option<Rc<Path>>>,
-    pub(super) options: Options,
+    pub(super) options: ShellOptions,
     pub(super) probes: Vec<Probe>,
     /// What has been printed for a pipe or a substitution.
     pub(super) output: Stream,
@@ -59,46 +55,23 @@ impl PartialEq for Function {
     }
 }
 
-/// An argument without its place.
-#[derive(Clone, PartialEq)]
-pub(super) struct Field {
-    pub(super) value: String,
-    /// Whether it may stand for any number of arguments.
-    pub(super) many: bool,
-}
-
-impl Field {
-    pub(super) fn all(args: &[Arg]) -> Rc<[Self]> {
-        args.iter().map(Self::of).collect()
-    }
-
-    pub(super) fn of(arg: &Arg) -> Self {
-        let value = if arg.glob { UNKNOWN } else { arg.text.as_str() };
-        Self { value: value.to_owned(), many: arg.glob || arg.splits }
-    }
-
-    pub(super) fn any() -> Self {
-        Self { value: UNKNOWN.to_owned(), many: true }
-    }
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct ShellOptions {
+    pub(super) errexit: Toggle,
+    pub(super) nounset: Toggle,
+    pub(super) pipefail: Toggle,
+    pub(super) allexport: Toggle,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Options {
-    pub(super) errexit: Switch,
-    pub(super) nounset: Switch,
-    pub(super) pipefail: Switch,
-    pub(super) allexport: Switch,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Switch {
+pub(super) enum Toggle {
     #[default]
     Off,
     Maybe,
     On,
 }
 
-impl Switch {
+impl Toggle {
     pub(super) fn merge(self, other: Self) -> Self {
         if self == other { self } else { Self::Maybe }
     }
@@ -137,8 +110,8 @@ impl State {
         state
     }
 
-    pub(super) fn assign(&mut self, name: &str, value: Value) {
-        let exports = self.options.allexport != Switch::Off;
+    pub(super) fn assign(&mut self, name: &str, value: ShellValue) {
+        let exports = self.options.allexport != Toggle::Off;
         self.edit().variables.set(name, value, exports);
     }
 
@@ -192,7 +165,7 @@ impl Shell {
         if !Rc::ptr_eq(&self.positional, &other.positional) && self.positional != other.positional {
             self.positional = Rc::new([Field::any()]);
         }
-        self.options = Options {
+        self.options = ShellOptions {
             errexit: self.options.errexit.merge(other.options.errexit),
             nounset: self.options.nounset.merge(other.options.nounset),
             pipefail: self.options.pipefail.merge(other.options.pipefail),
@@ -223,5 +196,119 @@ impl Deref for State {
 
     fn deref(&self) -> &Shell {
         &self.0
+    }
+}
+
+/// What flows through a pipe, a redirect or a substitution.
+#[derive(Clone, Default)]
+pub(super) enum Stream {
+    #[default]
+    Empty,
+    Text(Rc<Text>),
+    File(PathBuf),
+    Unknown,
+}
+
+impl Stream {
+    pub(super) fn text(text: Text) -> Self {
+        Self::Text(Rc::new(text))
+    }
+
+    pub(super) fn append(&mut self, more: Self) {
+        match (&mut *self, more) {
+            (_, Self::Empty) => {}
+            (Self::Empty, more) => *self = more,
+            (Self::Text(text), Self::Text(more))
+                if Arc::ptr_eq(text.file(), more.file()) && text.len() < JOINED_LIMIT =>
+            {
+                Rc::make_mut(text).push_text(&more);
+            }
+            _ => *self = Self::Unknown,
+        }
+    }
+}
+
+impl PartialEq for Stream {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Text(one), Self::Text(other)) => one.as_str() == other.as_str(),
+            (Self::File(one), Self::File(other)) => one == other,
+            (Self::Empty, Self::Empty) | (Self::Unknown, Self::Unknown) => true,
+            _ => false,
+        }
+    }
+}
+
+/// The two ways in which a command can end. Both are absent after `exit`, `return` or `break`.
+#[derive(Clone, Default)]
+pub(super) struct Flow {
+    pub(super) succeeded: Option<State>,
+    pub(super) failed: Option<State>,
+}
+
+impl Flow {
+    pub(super) fn success(state: State) -> Self {
+        Self { succeeded: Some(state.with_status(true)), failed: None }
+    }
+
+    pub(super) fn failure(state: State) -> Self {
+        Self { succeeded: None, failed: Some(state.with_status(false)) }
+    }
+
+    pub(super) fn either(state: State) -> Self {
+        Self::success(state.clone()).or(Self::failure(state))
+    }
+
+    /// Fails only by accident, as `cd` and `tee` do.
+    pub(super) fn likely(state: State) -> Self {
+        Self::accident(state.clone()).or(Self::success(state))
+    }
+
+    pub(super) fn accident(mut state: State) -> Self {
+        state.edit().accidental = true;
+        Self::failure(state)
+    }
+
+    pub(super) fn of(state: State, succeeds: Option<bool>) -> Self {
+        match succeeds {
+            Some(true) => Self::success(state),
+            Some(false) => Self::failure(state),
+            None => Self::either(state),
+        }
+    }
+
+    /// Either of two flows.
+    pub(super) fn or(self, other: Self) -> Self {
+        Self {
+            succeeded: State::join(self.succeeded, other.succeeded),
+            failed: State::join(self.failed, other.failed),
+        }
+    }
+
+    pub(super) fn add(&mut self, other: Self) {
+        *self = std::mem::take(self).or(other);
+    }
+
+    pub(super) fn negated(self) -> Self {
+        Self::on(self.failed, Self::success).or(Self::on(self.succeeded, Self::failure))
+    }
+
+    /// Goes on from `state`, if it can be reached.
+    pub(super) fn on(state: Option<State>, next: impl FnOnce(State) -> Self) -> Self {
+        state.map(next).unwrap_or_default()
+    }
+
+    /// The state afterwards, whatever the status.
+    pub(super) fn merged(self) -> Option<State> {
+        State::join(self.succeeded, self.failed)
+    }
+
+    pub(super) fn map(self, change: impl Fn(State) -> State) -> Self {
+        Self { succeeded: self.succeeded.map(&change), failed: self.failed.map(&change) }
+    }
+
+    /// Whether it can fail other than by accident.
+    pub(super) fn can_fail(&self) -> bool {
+        self.failed.as_ref().is_some_and(|state| !state.accidental)
     }
 }

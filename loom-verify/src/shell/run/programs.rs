@@ -1,0 +1,186 @@
+//! Commands that run as a process of their own: what they start, what they print and how they end.
+
+use std::path::PathBuf;
+
+use super::Walker;
+use super::builtins::joined;
+use super::commands::ExpandedCommand;
+use super::scripts::Interpreter;
+use super::state::{Flow, State, Stream};
+use crate::shell::program::{Behaviour, Callee, Status, Wrapped};
+use crate::shell::syntax::unescape_c;
+use crate::shell::{Arg, Caller, DiscardedBy, Failure, Invocation};
+use crate::source::{Span, Text};
+
+/// `printf` repeats its format, so its output can be far longer than its arguments.
+const PRINTF_LIMIT: usize = 1 << 14;
+
+impl Walker<'_> {
+    /// Runs a program, whatever function or builtin has its name.
+    pub(super) fn spawn(&mut self, run: &ExpandedCommand, state: State) -> Flow {
+        let index = self.record(run);
+        self.program(run, index, state)
+    }
+
+    /// Walks what `run`, which is at `index` in the trace, goes on to run.
+    pub(super) fn program(
+        &mut self,
+        run: &ExpandedCommand,
+        index: usize,
+        mut state: State,
+    ) -> Flow {
+        let invocation = &run.invocation;
+        let input =
+            if let Stream::Text(text) = &self.frame.input { Some(text.as_str()) } else { None };
+        let Behaviour { callees, wrapped, status, output } =
+            self.programs.behaviour(index, invocation, input);
+        let calls =
+            self.run_directly(invocation, &state) | self.run_tasks(invocation, &callees, &state);
+        let inner = wrapped.into_iter().filter_map(|it| self.wrapped(it, run, index, &state));
+        let inner = inner.reduce(Flow::or).filter(|_| status.is_none());
+        if calls {
+            return self.unforeseeable(state);
+        }
+        inner.or_else(|| self.shell(invocation, &state)).unwrap_or_else(|| {
+            if self.frame.captured {
+                state.print(printed(invocation, output, &self.frame.input));
+            }
+            self.status(invocation, status, state)
+        })
+    }
+
+    /// Whether `invocation` runs package scripts, make targets or their like.
+    fn run_tasks(&mut self, invocation: &Invocation, callees: &[Callee], state: &State) -> bool {
+        for callee in callees {
+            if callee.is_remainder {
+                self.give_up(&invocation.place, callee.description.clone());
+            }
+            let enter = |frame: &mut super::Frame| {
+                let place = invocation.place.clone();
+                frame.trail.push(Caller { place, callee: callee.description.clone() });
+                if callee.ignores_failure {
+                    frame.failure = Failure::Excused;
+                }
+            };
+            let mut state = state.clone();
+            if let Some(probe) = &callee.unless {
+                state.edit().probes.push(probe.clone());
+            }
+            self.within(enter, |this| this.call(&callee.call, Some(&state)));
+        }
+        !callees.is_empty()
+    }
+
+    fn status(&mut self, invocation: &Invocation, told: Option<Status>, state: State) -> Flow {
+        match told.or_else(|| self.known_status(invocation)) {
+            Some(Status::Success) => Flow::success(state),
+            Some(Status::Failure) => Flow::failure(state),
+            Some(Status::Likely) => Flow::likely(state),
+            Some(Status::Printed(advice)) => {
+                self.note_discarded(DiscardedBy::Printed { advice }, &invocation.place);
+                Flow::likely(state)
+            }
+            Some(Status::Reads(files)) if files.iter().all(|it| self.written.contains(it)) => {
+                Flow::likely(state)
+            }
+            Some(Status::Reads(_)) | None => Flow::either(state),
+        }
+    }
+
+    fn known_status(&mut self, invocation: &Invocation) -> Option<Status> {
+        let args = invocation.args();
+        match invocation.program()? {
+            "true" | ":" | "echo" | "pwd" => Some(Status::Success),
+            "false" => Some(Status::Failure),
+            "wait" if args.is_empty() => Some(Status::Success),
+            "printf" if !args.first()?.text.replace("%s", "").contains('%') => {
+                Some(Status::Success)
+            }
+            "printf" | "umask" => Some(Status::Likely),
+            "tee" => {
+                self.written.extend(args.iter().map(|arg| arg.text.to_string()));
+                Some(Status::Likely)
+            }
+            _ => None,
+        }
+    }
+
+    /// Walks a command that `run`, which is at `index` in the trace, takes as its operands.
+    fn wrapped(
+        &mut self,
+        wrapped: Wrapped,
+        run: &ExpandedCommand,
+        index: usize,
+        state: &State,
+    ) -> Option<Flow> {
+        let mut inner = run.wrapping(index, wrapped.argv)?;
+        let invocation = &mut inner.invocation;
+        (invocation.folder, invocation.environment) = (wrapped.folder, wrapped.environment);
+        if wrapped.is_module {
+            invocation.place = run.invocation.place.clone();
+        }
+        let mut flow = if wrapped.is_code {
+            let code = joined(&invocation.argv, invocation);
+            self.run_code(&code, &Interpreter::default(), invocation, &[], state)
+        } else {
+            self.step(&inner.invocation.place, state.clone(), |this, state| {
+                this.spawn(&inner, state)
+            })
+        };
+        if wrapped.is_repeated {
+            flow.add(Flow::on(self.unforeseeable(state.clone()).succeeded, Flow::success));
+        }
+        Some(if wrapped.is_transparent { flow } else { flow.or(Flow::either(state.clone())) })
+    }
+}
+
+fn printed(invocation: &Invocation, told: Option<PathBuf>, input: &Stream) -> Stream {
+    let known = match (invocation.program(), invocation.args()) {
+        (Some("true" | "false" | ":"), _) => Some(Stream::Empty),
+        (Some("cat"), []) | (Some("tee"), _) => Some(input.clone()),
+        (Some("cat"), [path]) => {
+            path.known().and_then(|path| invocation.resolve(path)).map(Stream::File)
+        }
+        (Some("echo"), _) => Some(Stream::text(echo(invocation))),
+        (Some("printf"), [format, args @ ..]) => printf(format, args).map(Stream::text),
+        _ => told.map(|line| {
+            Stream::text(Text::decoded(&format!("{}\n", line.display()), invocation.place.clone()))
+        }),
+    };
+    known.unwrap_or(Stream::Unknown)
+}
+
+fn echo(invocation: &Invocation) -> Text {
+    let args = invocation.args();
+    let (options, words) =
+        args.split_at(args.iter().take_while(|arg| matches!(&*arg.text, "-n" | "-e")).count());
+    let mut line = unescape_c(&joined(words, invocation), Arg::UNKNOWN);
+    if options.iter().all(|option| option.text.as_str() != "-n") {
+        line.push_decoded("\n", Span::empty(line.place().span.end));
+    }
+    line
+}
+
+/// Knows only `%s`.
+fn printf(format: &Arg, args: &[Arg]) -> Option<Text> {
+    let format = unescape_c(&format.text, Arg::UNKNOWN);
+    if format.replace("%s", "").contains('%') || format.starts_with('-') {
+        return None;
+    }
+    let holes: Vec<_> = format.match_indices("%s").map(|(at, _)| at).collect();
+    let mut text = Text::empty(format.place());
+    let mut args = args.iter();
+    while text.len() < PRINTF_LIMIT {
+        let mut kept = 0;
+        for hole in &holes {
+            text.push_slice(&format, Span::new(kept, *hole));
+            args.next().into_iter().for_each(|arg| text.push_text(&arg.text));
+            kept = hole + "%s".len();
+        }
+        text.push_slice(&format, Span::new(kept, format.len()));
+        if holes.is_empty() || args.len() == 0 {
+            return Some(text);
+        }
+    }
+    None
+}

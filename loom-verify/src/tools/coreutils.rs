@@ -1,0 +1,102 @@
+//! What the everyday utilities print, and which of them check nothing.
+
+use std::path::PathBuf;
+
+use crate::repo::Reader;
+use crate::shell::{Arg, Grammar, Invocation, Options, Status};
+
+const PRINT_A_PATH: &[&str] = &["basename", "dirname", "greadlink", "pwd", "readlink", "realpath"];
+/// Programs that pass text on: the options that take a value, and how many operands are no files.
+const FILTERS: &[(&str, &[&str], usize)] = &[
+    ("cat", &[], 0),
+    ("column", &["-c", "-s", "-o"], 0),
+    ("cut", &["-b", "-c", "-d", "-f"], 0),
+    ("fold", &["-w"], 0),
+    ("head", &["-n", "-c", "--lines", "--bytes"], 0),
+    ("less", &[], 0),
+    ("more", &[], 0),
+    ("nl", &[], 0),
+    ("rev", &[], 0),
+    ("sort", &["-k", "-t", "-o"], 0),
+    ("tac", &[], 0),
+    ("tail", &["-n", "-c", "--lines", "--bytes"], 0),
+    ("tr", &[], 2),
+    ("ts", &[], 1),
+    ("uniq", &["-f", "-s", "-w"], 0),
+    ("wc", &[], 0),
+];
+
+/// The exit status, if it is known beforehand.
+pub(super) fn status(invocation: &Invocation) -> Option<Status> {
+    let (program, args) = (invocation.program()?, invocation.args());
+    let options = |valued| Grammar::new(valued).read(args);
+    match program {
+        "sleep" | "date" | "dirname" | "basename" | "mktemp" | "touch" => Some(Status::Likely),
+        "ls" => options(&[]).operands.is_empty().then_some(Status::Likely),
+        "rm" => options(&[]).has(&["-f", "--force"]).then_some(Status::Likely),
+        "mkdir" => options(&[]).has(&["-p", "--parents"]).then_some(Status::Likely),
+        "sed" => sed(&options(&["-e", "-f", "--expression", "--file"])),
+        "awk" | "gawk" | "mawk" => awk(&options(&["-F", "-v", "-f"])),
+        _ => filter(program, args),
+    }
+}
+
+fn filter(program: &str, args: &[Arg]) -> Option<Status> {
+    let (_, valued, settings) = FILTERS.iter().find(|(name, ..)| *name == program)?;
+    let options = Grammar::new(valued).read(args);
+    let checks_order = program == "sort" && options.has(&["-c", "-C", "--check"]);
+    let files = options.operands.iter().skip(*settings).filter(|it| !it.is_any(&["-"]));
+    let files = files.map(|file| file.known().map(str::to_owned)).collect::<Option<_>>();
+    files.filter(|_| !checks_order).map(Status::Reads)
+}
+
+fn sed(options: &Options) -> Option<Status> {
+    let mut scripts = options.values(&["-e", "--expression"]).chain(options.operands.first());
+    let may_quit = scripts.any(|script| script.known().is_none_or(quits_with_status));
+    let is_editing = options.has(&["-i", "--in-place", "-f", "--file"]);
+    (!may_quit && !is_editing).then_some(Status::PRINTED)
+}
+
+/// `q1` or `Q 2`
+fn quits_with_status(script: &str) -> bool {
+    let is_number = |rest: &str| rest.trim_start().starts_with(|it: char| it.is_ascii_digit());
+    script.split(['q', 'Q']).skip(1).any(is_number)
+}
+
+fn awk(options: &Options) -> Option<Status> {
+    let is_silent = !options.has(&["-f"]) && !options.operand(0)?.contains("exit");
+    is_silent.then_some(Status::Printed("end the program with `exit 1` where the check fails"))
+}
+
+/// The path that `dirname`, `realpath` and their like print.
+pub(super) fn printed_path(invocation: &Invocation, repo: &Reader<'_>) -> Option<PathBuf> {
+    let program = invocation.program().filter(|it| PRINT_A_PATH.contains(it))?;
+    let options = Grammar::new(&[]).read(invocation.args());
+    let operands: Vec<_> = options.operands.iter().map(Arg::known).collect::<Option<_>>()?;
+    let real = |path| invocation.resolve(path).map(|path| repo.real_path(&path));
+    Some(match (program, operands.as_slice()) {
+        ("dirname", [path]) => dirname(path).into(),
+        ("basename", [path]) => basename(path, "")?,
+        ("basename", [path, suffix]) => basename(path, suffix)?,
+        ("pwd", []) => invocation.folder.clone()?,
+        ("realpath", [path]) if options.flags.iter().all(|flag| flag.value.is_none()) => {
+            real(path)?
+        }
+        ("readlink" | "greadlink", [path]) if options.has(&["-f", "-e", "-m"]) => real(path)?,
+        _ => return None,
+    })
+}
+
+fn dirname(path: &str) -> &str {
+    match path.trim_end_matches('/').rsplit_once('/') {
+        Some(("", _)) => "/",
+        Some((folder, _)) => folder,
+        None if path.starts_with('/') => "/",
+        None => ".",
+    }
+}
+
+fn basename(path: &str, suffix: &str) -> Option<PathBuf> {
+    let name = path.trim_end_matches('/').rsplit('/').next()?;
+    Some(name.strip_suffix(suffix).filter(|stem| !stem.is_empty()).unwrap_or(name).into())
+}
