@@ -3,8 +3,8 @@
 use serde_json::Value;
 use tower_lsp_server::ls_types::*;
 
-use crate::features::actions::FIX_ALL;
-use crate::features::completion::TRIGGERS;
+use crate::features::actions::{APPLY_EDIT, FIX_ALL};
+use crate::features::completion::{SUGGEST, TRIGGERS};
 use crate::lines::Encoding;
 
 /// The client's capabilities that change our answers.
@@ -15,6 +15,12 @@ pub(crate) struct Abilities {
     pub(crate) takes_snippets: bool,
     pub(crate) nests_symbols: bool,
     pub(crate) refreshes_inlay_hints: bool,
+    /// Otherwise a code action is a command, which asks the server to make the edit.
+    pub(crate) takes_action_literals: bool,
+    pub(crate) has_markdown_hovers: bool,
+    pub(crate) has_markdown_completions: bool,
+    /// Whether it has the command [`SUGGEST`].
+    pub(crate) suggests_on_command: bool,
 }
 
 impl Abilities {
@@ -23,7 +29,21 @@ impl Abilities {
         let takes_utf8 = encodings.flatten().any(|it| *it == PositionEncodingKind::UTF8);
         let json = serde_json::to_value(client).unwrap_or_default();
         let has = |path: &str| json.pointer(path) == Some(&Value::Bool(true));
+        let lists = |path: &str, wanted: &str| {
+            json.pointer(path)
+                .and_then(Value::as_array)
+                .is_some_and(|it| it.contains(&wanted.into()))
+        };
         Self {
+            takes_action_literals: json
+                .pointer("/textDocument/codeAction/codeActionLiteralSupport")
+                .is_some(),
+            has_markdown_hovers: lists("/textDocument/hover/contentFormat", "markdown"),
+            has_markdown_completions: lists(
+                "/textDocument/completion/completionItem/documentationFormat",
+                "markdown",
+            ),
+            suggests_on_command: lists("/experimental/commands", SUGGEST),
             encoding: if takes_utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
             takes_versioned_edits: has("/workspace/workspaceEdit/documentChanges"),
             takes_snippets: has("/textDocument/completion/completionItem/snippetSupport"),
@@ -33,18 +53,26 @@ impl Abilities {
     }
 }
 
-pub(crate) fn of_server(encoding: Encoding) -> ServerCapabilities {
+pub(crate) fn of_server(client: Abilities) -> ServerCapabilities {
+    let kinds = CodeActionOptions {
+        code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, FIX_ALL]),
+        ..Default::default()
+    };
+    let commands =
+        ExecuteCommandOptions { commands: vec![APPLY_EDIT.to_owned()], ..Default::default() };
     ServerCapabilities {
-        position_encoding: Some(match encoding {
+        position_encoding: Some(match client.encoding {
             Encoding::Utf8 => PositionEncodingKind::UTF8,
             Encoding::Utf16 => PositionEncodingKind::UTF16,
         }),
         text_document_sync: Some(synchronisation().into()),
         workspace: Some(several_folders()),
-        code_action_provider: Some(CodeActionProviderCapability::Options(CodeActionOptions {
-            code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, FIX_ALL]),
-            ..Default::default()
-        })),
+        code_action_provider: Some(if client.takes_action_literals {
+            kinds.into()
+        } else {
+            true.into()
+        }),
+        execute_command_provider: (!client.takes_action_literals).then_some(commands),
         completion_provider: Some(CompletionOptions {
             trigger_characters: Some(TRIGGERS.map(str::to_owned).into()),
             ..Default::default()

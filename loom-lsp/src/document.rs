@@ -1,9 +1,9 @@
-//! One version of a document that the client has open.
+//! One version of a document that the client has open, or of a plan on the disk.
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use loom_verify::SourceFile;
+use loom_verify::{SourceFile, ide};
 use tower_lsp_server::ls_types::{TextDocumentContentChangeEvent, Uri};
 
 use crate::lines::{Encoding, Lines};
@@ -13,7 +13,8 @@ const EDITABLE_SCHEMES: [&str; 2] = ["file", "untitled"];
 
 pub(crate) struct Document {
     pub(crate) uri: Uri,
-    pub(crate) version: i32,
+    /// None for a plan on the disk.
+    pub(crate) version: Option<i32>,
     pub(crate) file: Arc<SourceFile>,
     is_plan: OnceLock<bool>,
 }
@@ -21,7 +22,11 @@ pub(crate) struct Document {
 impl Document {
     pub(crate) fn new(uri: Uri, version: i32, text: String) -> Self {
         let file = SourceFile::new(uri.to_file_path().unwrap_or_default(), text);
-        Self { uri, version, file, is_plan: OnceLock::new() }
+        Self { uri, version: Some(version), file, is_plan: OnceLock::new() }
+    }
+
+    pub(crate) fn on_disk(uri: Uri, file: Arc<SourceFile>) -> Self {
+        Self { uri, version: None, file, is_plan: OnceLock::from(true) }
     }
 
     pub(crate) fn edited(
@@ -32,6 +37,12 @@ impl Document {
     ) -> Self {
         let mut text = self.file.text().to_owned();
         for change in changes {
+            for position in change.range.iter().flat_map(|range| [range.start, range.end]) {
+                // The client is about to keep half of a surrogate pair, which is one column wide.
+                if let Some(pair) = Lines::new(&text, encoding).pair_split_by(position) {
+                    text.replace_range(pair.range(), "\u{fffd}\u{fffd}");
+                }
+            }
             let span = change.range.map(|range| Lines::new(&text, encoding).span(range));
             text.replace_range(span.map_or(0..text.len(), |span| span.range()), &change.text);
         }
@@ -40,7 +51,10 @@ impl Document {
 
     pub(crate) fn is_plan(&self) -> bool {
         let is_editable = || EDITABLE_SCHEMES.contains(&self.uri.scheme().as_str());
-        *self.is_plan.get_or_init(|| is_editable() && loom_verify::is_plan(&self.file))
+        let is_empty_plan = || ide::title_of_empty_plan(&self.file).is_some();
+        *self
+            .is_plan
+            .get_or_init(|| is_editable() && (loom_verify::is_plan(&self.file) || is_empty_plan()))
     }
 }
 

@@ -9,6 +9,7 @@ mod features;
 mod lines;
 mod projects;
 mod publisher;
+mod saved;
 mod server;
 mod transport;
 mod workspace;
@@ -16,6 +17,7 @@ mod workspace;
 use std::io::{self, BufReader};
 use std::process::ExitCode;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use tower_lsp_server::LspService;
 
@@ -26,6 +28,10 @@ const NAME: &str = "loom-plan";
 /// As much as a main thread has, so that the server takes any plan that `verify` takes.
 const STACK_SIZE: usize = 8 << 20;
 const REQUESTS_AT_ONCE: usize = 2;
+/// How often the disk is looked at for changes.
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
+/// After a slow look, the pause is this many times as long.
+const PAUSE_FACTOR: u32 = 50;
 
 /// Serves one client on standard input and output, until it sends `exit` or closes the input.
 pub fn run() -> io::Result<ExitCode> {
@@ -34,7 +40,9 @@ pub fn run() -> io::Result<ExitCode> {
         .thread_stack_size(STACK_SIZE)
         .build()?;
     let (workspace, changes) = workspace::Workspace::new();
-    let (service, socket) = LspService::new(|client| Server::new(client, &workspace));
+    let (service, socket) = LspService::build(|client| Server::new(client, &workspace))
+        .custom_method("loom-plan/stageGraph", Server::stage_graph)
+        .finish();
     let client = service.inner().client().clone();
     publisher::start(workspace, changes, client, runtime.handle().clone())?;
 

@@ -49,6 +49,14 @@ impl<'a> Lines<'a> {
         start + under_it.map_or(line.len(), |(at, _)| at)
     }
 
+    /// The character that `position` stands in the middle of, in UTF-16.
+    pub(crate) fn pair_split_by(&self, position: Position) -> Option<Span> {
+        let start = self.offset(position);
+        let pair = self.text[start..].chars().next().filter(|it| it.len_utf16() == 2)?;
+        (self.encoding == Encoding::Utf16 && self.position(start) != position)
+            .then(|| Span::new(start, start + pair.len_utf8()))
+    }
+
     pub(crate) fn span(&self, range: Range) -> Span {
         let (start, end) = (self.offset(range.start), self.offset(range.end));
         Span::new(start.min(end), start.max(end))

@@ -1,10 +1,12 @@
 //! Keeps the client's diagnostics up to date, on a thread of its own.
 //!
+//! It covers the open documents and the workspace's unfinished plans, open or not.
 //! It always checks the newest text, so a burst of edits costs one check. It looks at the disk
 //! itself, as many clients watch no files, and the others leave out `.git`.
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
@@ -14,16 +16,14 @@ use tokio::runtime::Handle;
 use tower_lsp_server::Client;
 use tower_lsp_server::ls_types::{Diagnostic, Uri};
 
-use crate::STACK_SIZE;
-use crate::document::Document;
+use crate::document::{Document, path_of};
 use crate::features::diagnostics;
+use crate::saved::SavedPlans;
 use crate::workspace::{Snapshot, Workspace};
+use crate::{PAUSE_FACTOR, POLL_INTERVAL, STACK_SIZE};
 
-const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// A look at the disk that takes no longer than this is made before every check.
 const CHEAP_LOOK: Duration = Duration::from_millis(1);
-/// After a slower look, the pause is this many times the excess.
-const PAUSE_FACTOR: u32 = 50;
 
 struct Publisher {
     workspace: Arc<Workspace>,
@@ -31,6 +31,7 @@ struct Publisher {
     runtime: Handle,
     shown: BTreeMap<Uri, Shown>,
     next_look: Instant,
+    saved: SavedPlans,
 }
 
 /// What the client shows for a document, and what that rests on.
@@ -47,7 +48,8 @@ pub(crate) fn start(
     runtime: Handle,
 ) -> io::Result<()> {
     let (shown, next_look) = (BTreeMap::new(), Instant::now());
-    let mut publisher = Publisher { workspace, client, runtime, shown, next_look };
+    let mut publisher =
+        Publisher { workspace, client, runtime, shown, next_look, saved: SavedPlans::default() };
     let run = move || {
         while changes.recv_timeout(POLL_INTERVAL) != Err(RecvTimeoutError::Disconnected) {
             publisher.look_at_the_disk();
@@ -67,12 +69,18 @@ impl Publisher {
     }
 
     fn catch_up(&mut self) {
-        let open = self.workspace.read(|state| state.documents.clone());
+        let (open, folders) = self.workspace.read(|state| {
+            let folders = state.folders.iter().filter(|_| state.is_initialized);
+            (state.documents.clone(), folders.filter_map(path_of).collect::<Vec<PathBuf>>())
+        });
+        let closed = self.saved.other_than(&open, &folders);
         let mut before = std::mem::take(&mut self.shown);
-        for (uri, _) in before.extract_if(.., |uri, _| !open.contains_key(uri)) {
+        let is_gone = |uri: &Uri| !open.contains_key(uri) && !closed.contains_key(uri);
+        for (uri, _) in before.extract_if(.., |uri, _| is_gone(uri)) {
             self.publish(&uri, &[], None);
         }
-        for (uri, document) in open {
+        // The open documents come first, since someone is waiting for those.
+        for (uri, document) in open.into_iter().chain(closed) {
             let shown = self.update(document, before.remove(&uri));
             self.shown.insert(uri, shown);
         }
@@ -94,9 +102,9 @@ impl Publisher {
             .unwrap_or_else(|| vec![diagnostics::internal_fault()]);
         let shown = Shown { document, snapshot: snapshot.flatten(), diagnostics };
         if same_text.as_ref().is_none_or(|before| before.diagnostics != shown.diagnostics) {
-            self.publish(&shown.document.uri, &shown.diagnostics, Some(shown.document.version));
+            self.publish(&shown.document.uri, &shown.diagnostics, shown.document.version);
         }
-        if same_text.is_some() {
+        if same_text.is_some() && shown.document.version.is_some() {
             self.refresh_inlay_hints();
         }
         shown

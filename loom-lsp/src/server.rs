@@ -11,7 +11,8 @@ use tower_lsp_server::{Client, LanguageServer};
 use crate::NAME;
 use crate::capabilities::{self, Abilities};
 use crate::document::Document;
-use crate::features::{actions, completion, insight, navigation};
+use crate::features::actions::{self, APPLY_EDIT};
+use crate::features::{completion, insight, navigation};
 use crate::workspace::{Snapshot, Workspace};
 
 pub(crate) struct Server {
@@ -26,6 +27,14 @@ impl Server {
 
     pub(crate) fn client(&self) -> &Client {
         &self.client
+    }
+
+    /// Answers `loom-plan/stageGraph`.
+    pub(crate) async fn stage_graph(
+        &self,
+        document: TextDocumentIdentifier,
+    ) -> Result<Option<Value>> {
+        self.answer(document, |plan| Some(navigation::stage_graph(plan))).await
     }
 
     /// Answers on another thread, so that edits, cancellations and `exit` need not wait.
@@ -78,10 +87,14 @@ impl LanguageServer for Server {
 
         let version = Some(env!("CARGO_PKG_VERSION").to_owned());
         Ok(InitializeResult {
-            capabilities: capabilities::of_server(abilities.encoding),
+            capabilities: capabilities::of_server(abilities),
             server_info: Some(ServerInfo { name: NAME.to_owned(), version }),
             ..Default::default()
         })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        self.workspace.change(|state| state.is_initialized = true);
     }
 
     async fn shutdown(&self) -> Result<()> {
@@ -133,8 +146,21 @@ impl LanguageServer for Server {
         self.answer(text_document, move |plan| Some(actions::at(plan, range, &context))).await
     }
 
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        let argument = params.arguments.into_iter().next().filter(|_| params.command == APPLY_EDIT);
+        let edit =
+            argument.and_then(|edit| serde_json::from_value(edit).ok()).ok_or_else(|| {
+                Error::invalid_params(format!(
+                    "the one command is {APPLY_EDIT}, with a workspace edit"
+                ))
+            })?;
+        self.client.apply_edit(edit).await.map(|_| None)
+    }
+
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
-        self.answer_at(params.text_document_position, completion::at).await
+        let trigger = params.context.map_or(CompletionTriggerKind::INVOKED, |it| it.trigger_kind);
+        let complete = move |plan: &Snapshot, at| completion::at(plan, at, trigger);
+        self.answer_at(params.text_document_position, complete).await
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {

@@ -22,6 +22,8 @@ pub(crate) struct Workspace {
 
 #[derive(Default)]
 pub(crate) struct State {
+    /// Until then, the client takes no diagnostics.
+    pub(crate) is_initialized: bool,
     pub(crate) abilities: Abilities,
     pub(crate) documents: BTreeMap<Uri, Arc<Document>>,
     pub(crate) folders: Vec<Uri>,

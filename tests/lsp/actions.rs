@@ -39,7 +39,7 @@ fn fix_all_gives_what_the_command_line_gives() {
     let sandbox = Sandbox::repo(&[]);
     let mut editor = Editor::start(&sandbox);
     editor.open(&plan_running(FETCH).replace("working_dir", "workingDir").replace('\n', "\r\n"));
-    let offered = actions(&mut editor, "Shop", "source.fixAll");
+    let offered = actions(&mut editor, "Shop", FIX_ALL);
     assert_eq!(each(&offered, "kind"), [FIX_ALL]);
 
     sandbox.write(PLAN, &editor.text);
@@ -57,7 +57,7 @@ fn edits_carry_the_version_if_the_client_can_check_it() {
     let mut editor =
         Editor::start_with(&sandbox, json!({"capabilities": {"workspace": workspace}}));
     editor.open(&plan_running(FETCH));
-    let change = &actions(&mut editor, FETCH, "quickfix")[0]["edit"]["documentChanges"][0];
+    let change = &actions(&mut editor, FETCH, "quickfix")[0]["arguments"][0]["documentChanges"][0];
     assert_eq!(change["textDocument"], json!({"uri": editor.uri, "version": 1}));
 }
 
@@ -73,4 +73,56 @@ fn an_ignore_comment_comes_after_the_fix_and_hides_the_finding() {
     );
     let left = make(&mut editor, &offered[1]);
     assert_eq!((with_code(&left, GAP), with_code(&left, "unused-ignore")), (None, None));
+}
+
+#[test]
+fn a_general_fix_all_grants_nothing() {
+    let sandbox = Sandbox::repo(&[("package.json", r#"{"dependencies": {"left-pad": "1"}}"#)]);
+    let sound = plan_running("curl -f https://status.example.com");
+    for only in [json!(["source.fixAll"]), json!(["source"]), Value::Null] {
+        let mut editor = Editor::start(&sandbox);
+        editor.open(&sound.replace("working_dir", "working-dir"));
+        assert!(actions(&mut editor, "Shop", FIX_ALL).to_string().contains("status.example.com"));
+
+        let context = json!({"diagnostics": [], "only": only});
+        let offered =
+            editor.ask("codeAction", json!({"range": editor.range_of("Shop"), "context": context}));
+        make(&mut editor, &offered[0]);
+        let text = &editor.text;
+        assert!(
+            !["working-dir", "sandbox", "provision"].iter().any(|it| text.contains(it)),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_client_without_action_literals_gets_commands() {
+    let sandbox = Sandbox::repo(&[]);
+    let mut editor = Editor::start_with(&sandbox, json!({"capabilities": {}}));
+    assert_eq!(editor.capabilities["codeActionProvider"], true);
+    editor.open(&plan_running(FETCH));
+    let command = actions(&mut editor, "mod", "quickfix")[0].take();
+    assert_eq!(command["command"], editor.capabilities["executeCommandProvider"]["commands"][0]);
+
+    editor
+        .server
+        .send(json!({"id": "run", "method": "workspace/executeCommand", "params": command}));
+    let request = editor.wait_for(|message| message["method"] == "workspace/applyEdit");
+    assert_eq!(with_code(&make(&mut editor, &request["params"]), GAP), None);
+    editor.server.send(json!({"id": request["id"], "result": {"applied": true}}));
+    assert_eq!(editor.wait_for(|message| message["id"] == "run")["error"], Value::Null);
+}
+
+#[test]
+fn an_empty_plan_offers_what_new_writes() {
+    let sandbox = Sandbox::repo(&[("go.mod", "module example.com/shop\n")]);
+    let mut editor = Editor::start(&sandbox);
+    let found = editor.open("");
+    assert_eq!((found.len(), &found[0]["severity"]), (1, &json!(3)));
+    let offered = actions(&mut editor, "", "quickfix");
+    assert_eq!(each(&offered, "title"), ["Start a plan for this repository"]);
+    make(&mut editor, &offered[0]);
+    sandbox.loom_plan(&["new", "Shop"]).exits(0);
+    assert_eq!(editor.text, sandbox.read(PLAN));
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::editor::{Editor, uri, with_code};
 use super::{FETCH, GAP};
-use crate::support::{Sandbox, plan_running};
+use crate::support::{PLAN, Sandbox, plan_running};
 
 const SCRIPT: (&str, &str) = ("tools/a b.sh", "#!/bin/sh\n: 🚀; go mod download\n");
 const RUNS_SCRIPT: &str = "sh 'tools/a b.sh'";
@@ -108,4 +108,44 @@ fn an_untitled_plan_belongs_to_the_first_workspace_folder() {
     let event = json!({"added": [], "removed": [folders[0]]});
     editor.notify("workspace/didChangeWorkspaceFolders", json!({"event": event}));
     assert_eq!(with_code(&editor.diagnostics(), GAP), None);
+}
+
+#[test]
+fn a_plan_outside_any_repository_is_told_so() {
+    let says_so = |sandbox: Sandbox| {
+        let found = Editor::start(&sandbox).open(&plan_running("go version"));
+        found.iter().any(|it| it["message"].as_str().unwrap().contains("in no git repository"))
+    };
+    assert!(says_so(Sandbox::folder(&[])) && !says_so(Sandbox::repo(&[])));
+}
+
+/// Waits for a list of the plan on the disk, with or without the gap.
+fn wait_for_saved(editor: &mut Editor, has_gap: bool) -> Vec<Value> {
+    loop {
+        let published = editor.published();
+        let found = published["diagnostics"].as_array().unwrap();
+        if published["version"].is_null() && with_code(found, GAP).is_some() == has_gap {
+            return found.clone();
+        }
+    }
+}
+
+#[test]
+fn the_workspaces_unfinished_plans_keep_their_findings_when_closed() {
+    let plan = plan_running(FETCH);
+    let sandbox = Sandbox::repo(&[(PLAN, &plan), ("doc/plans/DONE-PLAN-old.md", &plan)]);
+    sandbox.link("../link", "shop");
+    let folder = uri(&sandbox, "").replace("/shop/", "/link");
+    let mut editor = Editor::start_with(&sandbox, json!({"capabilities": {}, "rootUri": folder}));
+    editor.uri = format!("{folder}/{PLAN}");
+    assert_eq!(editor.server.receive()["params"]["uri"], editor.uri);
+
+    assert_eq!(with_code(&editor.open(&plan_running("go version")), GAP), None);
+    editor.notify("textDocument/didClose", json!({"textDocument": {"uri": editor.uri}}));
+    assert!(with_code(editor.published()["diagnostics"].as_array().unwrap(), GAP).is_some());
+
+    sandbox.write(PLAN, plan_running("go version"));
+    assert!(!wait_for_saved(&mut editor, false).is_empty());
+    sandbox.git(&["mv", PLAN, "doc/plans/DONE-PLAN-shop.md"]);
+    while !wait_for_saved(&mut editor, false).is_empty() {}
 }

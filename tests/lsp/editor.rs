@@ -18,7 +18,11 @@ pub(super) struct Editor {
 
 impl Editor {
     pub(super) fn start(sandbox: &Sandbox) -> Self {
-        Self::start_with(sandbox, json!({"capabilities": {}}))
+        let literals = json!({"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}});
+        Self::start_with(
+            sandbox,
+            json!({"capabilities": {"textDocument": {"codeAction": literals}}}),
+        )
     }
 
     pub(super) fn start_with(sandbox: &Sandbox, initialize: Value) -> Self {

@@ -48,7 +48,7 @@ fn completion_replaces_the_typed_word() {
 #[test]
 fn placeholders_go_only_to_a_client_that_takes_them() {
     for (takes_snippets, start) in
-        [(true, "id: ${1:id}\n  name: ${2:name}"), (false, "id: id\n      name: name")]
+        [(true, "id: ${1:new-stage}\n  name: ${2:"), (false, "id: new-stage\n      name: New")]
     {
         let completion = json!({"completionItem": {"snippetSupport": takes_snippets}});
         let (_sandbox, mut editor) = editing(json!({"textDocument": {"completion": completion}}));
@@ -105,4 +105,54 @@ fn inlay_hints() {
     assert_eq!(each(&hints, "label"), ["needs proxy.golang.org"]);
     assert_eq!(hints[0]["position"], editor.range_of("download'")["end"]);
     assert_eq!(editor.ask("inlayHint", json!({"range": editor.range_of("id: api")})), json!([]));
+}
+
+#[test]
+fn markdown_goes_only_to_a_client_that_shows_it() {
+    for (formats, start) in [(["markdown"], "**model**: "), (["plaintext"], "model: ")] {
+        let completion = json!({"completionItem": {"documentationFormat": formats}});
+        let abilities = json!({"hover": {"contentFormat": formats}, "completion": completion});
+        let (_sandbox, mut editor) = editing(json!({"textDocument": abilities}));
+        let hover = ask_after(&mut editor, "hover", "  mod", json!({}))["contents"].take();
+        let items = ask_after(&mut editor, "completion", "  mod", json!({}))["items"].take();
+        let item = items.as_array().unwrap().iter().find(|it| it["label"] == "model").unwrap();
+        assert_eq!((&hover["kind"], &hover), (&json!(formats[0]), &item["documentation"]));
+        assert!(hover["value"].as_str().unwrap().starts_with(start), "{hover}");
+    }
+}
+
+#[test]
+fn a_list_that_would_take_the_next_enter_waits_to_be_asked_for() {
+    for (line, trigger_kind) in [("contracts: ", 2), ("model: opus", 3)] {
+        let (_sandbox, mut editor) = editing(json!({}));
+        editor.replace("model: so", line);
+        let mut ask = |kind| {
+            ask_after(&mut editor, "completion", line, json!({"context": {"triggerKind": kind}}))
+        };
+        assert!(ask(trigger_kind).is_null() && ask(1)["items"].is_array(), "{line}");
+    }
+}
+
+#[test]
+fn a_key_leads_on_to_its_values_if_the_client_has_the_command() {
+    for commands in [json!(["loom-plan.suggest"]), json!([])] {
+        let completion = json!({"completion": {"completionItem": {"snippetSupport": true}}});
+        let (_sandbox, mut editor) =
+            editing(json!({"textDocument": completion, "experimental": {"commands": commands}}));
+        editor.replace("dependencies: [db]", "dep");
+        let items = ask_after(&mut editor, "completion", "  dep", json!({}))["items"].take();
+        let key =
+            items.as_array().unwrap().iter().find(|it| it["label"] == "dependencies").unwrap();
+        assert_eq!(key["textEdit"]["newText"], "dependencies: [$0]");
+        assert_eq!(key["command"]["command"], commands[0]);
+    }
+}
+
+#[test]
+fn stage_graph() {
+    let (_sandbox, mut editor) = editing(json!({}));
+    let stages =
+        editor.request("loom-plan/stageGraph", json!({"uri": editor.uri}))["result"].take();
+    assert_eq!(each(&stages, "id"), ["db", "api"]);
+    assert_eq!(stages[1]["dependencies"], json!(["db"]));
 }

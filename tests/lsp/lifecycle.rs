@@ -94,3 +94,34 @@ fn a_response_from_the_client_gets_no_answer() {
     editor.server.send(json!({"id": 8, "method": "shutdown"}));
     assert_eq!(editor.server.receive()["id"], 8);
 }
+
+#[test]
+fn it_stays_in_step_after_an_edit_that_holds_a_lone_surrogate() {
+    let sandbox = Sandbox::repo(&[]);
+    // Columns 15 and 16 hold the rocket. Each edit leaves the fetch at this line and column.
+    let edits: [(&[u8], [u32; 2], [u32; 2]); 6] = [
+        (br"\ud83d", [15, 15], [11, 22]),
+        (br"\uDE80\ud83d\ud83d\ude80", [15, 15], [11, 25]),
+        (br"\\ud83d", [15, 15], [11, 27]),
+        (br"\ud83d\n          ", [15, 15], [12, 16]),
+        (b"", [15, 16], [11, 20]),
+        (b"\xff", [16, 16], [11, 22]),
+    ];
+    for (text, [from, to], [line, character]) in edits {
+        let mut editor = Editor::start(&sandbox);
+        editor.open(&plan_running(&format!("echo 🚀 && {FETCH}")));
+        let at = |character| json!({"line": 11, "character": character});
+        let change = json!({"range": {"start": at(from), "end": at(to)}, "text": "TEXT"});
+        let params =
+            json!({"textDocument": {"uri": editor.uri, "version": 2}, "contentChanges": [change]});
+        let message =
+            json!({"jsonrpc": "2.0", "method": "textDocument/didChange", "params": params})
+                .to_string();
+        let (before, after) = message.split_once("TEXT").unwrap();
+        editor.server.send_body(&[before.as_bytes(), text, after.as_bytes()].concat());
+
+        let published = editor.published();
+        let gap = with_code(published["diagnostics"].as_array().unwrap(), GAP).unwrap();
+        assert_eq!(gap["range"]["start"], json!({"line": line, "character": character}));
+    }
+}

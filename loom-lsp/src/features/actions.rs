@@ -1,17 +1,19 @@
-//! Code actions: each fix, all safe fixes, and ignore comments.
+//! Code actions: each fix, all safe fixes, ignore comments, and a first text for an empty plan.
 
 use loom_verify::{Finding, Fix, Safety, Span, ide};
 use tower_lsp_server::ls_types::{
-    CodeAction, CodeActionContext, CodeActionKind, CodeActionResponse, CodeActionTriggerKind,
-    Diagnostic, Range,
+    CodeAction, CodeActionContext, CodeActionKind, CodeActionOrCommand, CodeActionResponse,
+    CodeActionTriggerKind, Command, Diagnostic, Range,
 };
 
-use super::diagnostics::Converter;
+use super::diagnostics::{self, Converter};
 use super::edits;
 use crate::lines::Lines;
 use crate::workspace::Snapshot;
 
 pub(crate) const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.loom-plan");
+/// The server's command that makes the edit in its argument.
+pub(crate) const APPLY_EDIT: &str = "loom-plan.applyEdit";
 /// A selection of the whole plan would otherwise give a menu that nobody can read.
 const MOST_FINDINGS: usize = 50;
 
@@ -25,9 +27,16 @@ pub(crate) fn at(plan: &Snapshot, range: Range, context: &CodeActionContext) -> 
     let is_unasked =
         context.only.is_none() && context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC);
     if is_wanted(&FIX_ALL, context) && !is_unasked {
-        actions.extend(fix_all(plan, &lines));
+        let is_named = context.only.iter().flatten().any(|kind| *kind == FIX_ALL);
+        actions.extend(fix_all(plan, &lines, is_named));
     }
-    actions.into_iter().map(Into::into).collect()
+    let convert = if plan.abilities.takes_action_literals { Into::into } else { as_command };
+    actions.into_iter().map(convert).collect()
+}
+
+fn as_command(action: CodeAction) -> CodeActionOrCommand {
+    Command::new(action.title, APPLY_EDIT.to_owned(), Some(vec![serde_json::json!(action.edit)]))
+        .into()
 }
 
 /// Kinds form a tree: `source.fixAll` asks for ours too.
@@ -41,6 +50,9 @@ fn is_wanted(kind: &CodeActionKind, context: &CodeActionContext) -> bool {
 
 /// The fixes of the findings at `span`, and then their ignore comments.
 fn quick_fixes(plan: &Snapshot, lines: &Lines<'_>, span: Span) -> Vec<CodeAction> {
+    if let Some(fix) = ide::scaffold(plan.file(), plan.repo(), &plan.config) {
+        return vec![quick_fix(plan, lines, &fix, diagnostics::empty_plan())];
+    }
     let report = plan.verify();
     let meets = |it: &&Finding| it.span.start <= span.end && span.start <= it.span.end;
     let mut converter = Converter::new(plan);
@@ -73,7 +85,7 @@ fn distinct(actions: impl Iterator<Item = CodeAction>) -> Vec<CodeAction> {
 fn quick_fix(plan: &Snapshot, lines: &Lines<'_>, fix: &Fix, diagnostic: Diagnostic) -> CodeAction {
     let is_safe = fix.safety == Safety::Safe;
     CodeAction {
-        title: format!("{}{}", fix.title, if is_safe { "" } else { " (changes the check)" }),
+        title: format!("{}{}", fix.title, if is_safe { "" } else { " (unsafe fix)" }),
         kind: Some(CodeActionKind::QUICKFIX),
         diagnostics: Some(vec![diagnostic]),
         edit: Some(edits::of(plan, lines, &fix.edits)),
@@ -82,10 +94,16 @@ fn quick_fix(plan: &Snapshot, lines: &Lines<'_>, fix: &Fix, diagnostic: Diagnost
     }
 }
 
-fn fix_all(plan: &Snapshot, lines: &Lines<'_>) -> Option<CodeAction> {
-    let fixed = loom_verify::fix(plan.file(), plan.repo(), &plan.config, Safety::Safe);
+/// People turn on `source.fixAll` for other linters, so a grant needs our kind to be named.
+fn fix_all(plan: &Snapshot, lines: &Lines<'_>, may_grant: bool) -> Option<CodeAction> {
+    let (file, repo, config) = (plan.file(), plan.repo(), &plan.config);
+    let (title, fixed) = if may_grant {
+        ("Make all safe fixes", loom_verify::fix(file, repo, config, Safety::Safe))
+    } else {
+        ("Make the safe fixes that grant nothing", ide::fix_without_grants(file, repo, config))
+    };
     (!fixed.applied.is_empty()).then(|| CodeAction {
-        title: "Make all safe fixes".to_owned(),
+        title: title.to_owned(),
         kind: Some(FIX_ALL),
         edit: Some(edits::towards(plan, lines, fixed.report.file.text())),
         ..Default::default()

@@ -1,43 +1,67 @@
 //! Completion.
 
+use loom_verify::Span;
 use loom_verify::ide::{self, Completion, CompletionKind};
 use tower_lsp_server::ls_types::{
-    CompletionItem, CompletionItemKind, CompletionList, CompletionResponse, Documentation,
-    InsertTextFormat, InsertTextMode, Position, Range, TextEdit,
+    Command, CompletionItem, CompletionItemKind, CompletionList, CompletionResponse,
+    CompletionTriggerKind, Documentation, InsertTextFormat, InsertTextMode, Position, TextEdit,
 };
 
-use super::markdown;
+use super::markup;
+use crate::lines::Lines;
 use crate::workspace::Snapshot;
 
 pub(crate) const TRIGGERS: [&str; 4] = [" ", "[", "{", "/"];
+/// The client's command that shows the choices at the cursor.
+pub(crate) const SUGGEST: &str = "loom-plan.suggest";
 
-pub(crate) fn at(plan: &Snapshot, position: Position) -> Option<CompletionResponse> {
+pub(crate) fn at(
+    plan: &Snapshot,
+    position: Position,
+    trigger: CompletionTriggerKind,
+) -> Option<CompletionResponse> {
     let lines = plan.lines();
     let found = ide::complete(plan.file(), plan.repo(), &plan.config, lines.offset(position))?;
-    let range = lines.range(found.word);
-    // Which folders are offered depends on what is typed.
-    let is_incomplete = found.choices.iter().any(|it| it.kind == CompletionKind::Folder);
+    // An open list would take the Enter that ends the line.
+    let is_typed_out =
+        found.choices.iter().any(|it| it.text == plan.file().text()[found.word.range()]);
+    if (is_typed_out && trigger != CompletionTriggerKind::INVOKED)
+        || (found.is_on_request && trigger == CompletionTriggerKind::TRIGGER_CHARACTER)
+    {
+        return None;
+    }
+    // The client then asks again at each key, so the list can follow a path or close.
+    let is_value =
+        |it: &Completion| !matches!(it.kind, CompletionKind::Key | CompletionKind::Snippet);
+    let is_incomplete = found.choices.iter().any(is_value);
     let items = found.choices.into_iter().enumerate().map(|(rank, choice)| CompletionItem {
         sort_text: Some(format!("{rank:05}")),
-        ..item(choice, range, plan.abilities.takes_snippets)
+        ..item(plan, &lines, choice, found.word)
     });
     Some(CompletionList { is_incomplete, items: items.collect() }.into())
 }
 
-fn item(choice: Completion, range: Range, takes_snippets: bool) -> CompletionItem {
-    let snippet = choice.snippet.filter(|_| takes_snippets);
+fn item(plan: &Snapshot, lines: &Lines<'_>, choice: Completion, word: Span) -> CompletionItem {
+    let client = plan.abilities;
+    let snippet = choice.snippet.filter(|_| client.takes_snippets);
     let (format, mode) = match snippet {
         Some(_) => (InsertTextFormat::SNIPPET, InsertTextMode::ADJUST_INDENTATION),
         None => (InsertTextFormat::PLAIN_TEXT, InsertTextMode::AS_IS),
     };
+    let documentation = choice.documentation.map(|it| markup(it, client.has_markdown_completions));
+    let other_edits =
+        choice.other_edits.into_iter().map(|it| TextEdit::new(lines.range(it.span), it.text));
     CompletionItem {
         filter_text: Some(choice.label.clone()),
         label: choice.label,
         kind: Some(kind(choice.kind)),
-        documentation: choice.documentation.map(markdown).map(Documentation::MarkupContent),
-        text_edit: Some(TextEdit::new(range, snippet.unwrap_or(choice.text)).into()),
+        documentation: documentation.map(Documentation::MarkupContent),
+        text_edit: Some(TextEdit::new(lines.range(word), snippet.unwrap_or(choice.text)).into()),
+        additional_text_edits: Some(Vec::from_iter(other_edits)).filter(|it| !it.is_empty()),
         insert_text_format: Some(format),
         insert_text_mode: Some(mode),
+        command: (choice.leads_to_choices && client.suggests_on_command)
+            .then(|| Command::new("Suggest values".to_owned(), SUGGEST.to_owned(), None)),
         ..Default::default()
     }
 }

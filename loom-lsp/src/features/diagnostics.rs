@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use loom_verify::{Config, ConfigError, Finding, Related, Severity, SourceFile};
+use loom_verify::{Config, ConfigError, Finding, Related, Severity, SourceFile, ide};
 use tower_lsp_server::ls_types::{
     Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, NumberOrString,
     Position, Range, Uri,
@@ -14,6 +14,9 @@ use crate::NAME;
 use crate::lines::Lines;
 use crate::workspace::Snapshot;
 
+const NO_REPOSITORY: &str = "the plan is in no git repository, so hooks, packages, scripts and \
+    paths are not checked\nhelp: save it inside the repository that its stages will work in";
+
 /// Converts findings, and splits each file that they mention into lines only once.
 pub(super) struct Converter<'a> {
     plan: &'a Snapshot,
@@ -21,10 +24,27 @@ pub(super) struct Converter<'a> {
 }
 
 pub(crate) fn of(plan: &Snapshot) -> Vec<Diagnostic> {
+    if ide::title_of_empty_plan(plan.file()).is_some() {
+        return vec![empty_plan()];
+    }
     let report = plan.verify();
     let mut converter = Converter::new(plan);
     let config = plan.project.config.as_ref().err().map(|problem| broken_config(plan, problem));
-    config.into_iter().chain(report.findings.iter().map(|it| converter.diagnostic(it))).collect()
+    let findings = report.findings.iter().map(|it| converter.diagnostic(it));
+    // The report's own note on this names a flag of the command line.
+    let notes = match plan.repo().root() {
+        None => vec![NO_REPOSITORY.to_owned()],
+        Some(_) => report.notes.clone(),
+    };
+    config.into_iter().chain(findings).chain(notes.into_iter().map(note)).collect()
+}
+
+pub(super) fn empty_plan() -> Diagnostic {
+    note("this plan is empty\nhelp: its quick fix writes one that suits the repository".to_owned())
+}
+
+fn note(message: String) -> Diagnostic {
+    Diagnostic { severity: Some(DiagnosticSeverity::INFORMATION), ..on_first_line(message) }
 }
 
 pub(crate) fn internal_fault() -> Diagnostic {

@@ -39,7 +39,10 @@ fn in_document(plan: &Snapshot, edits: Vec<TextEdit>) -> WorkspaceEdit {
         return WorkspaceEdit::new([(uri, edits)].into());
     }
     let edit = TextDocumentEdit {
-        text_document: OptionalVersionedTextDocumentIdentifier::new(uri, plan.document.version),
+        text_document: OptionalVersionedTextDocumentIdentifier {
+            uri,
+            version: plan.document.version,
+        },
         edits: edits.into_iter().map(OneOf::Left).collect(),
     };
     WorkspaceEdit {

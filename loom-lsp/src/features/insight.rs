@@ -3,13 +3,14 @@
 use loom_verify::ide;
 use tower_lsp_server::ls_types::{Hover, HoverContents, InlayHint, Position, Range};
 
-use super::markdown;
+use super::markup;
 use crate::workspace::Snapshot;
 
 pub(crate) fn hover(plan: &Snapshot, position: Position) -> Option<Hover> {
     let lines = plan.lines();
     let hover = ide::hover(plan.file(), plan.repo(), &plan.config, lines.offset(position))?;
-    let contents = HoverContents::Markup(markdown(hover.markdown));
+    let contents =
+        HoverContents::Markup(markup(hover.markdown, plan.abilities.has_markdown_hovers));
     Some(Hover { contents, range: Some(lines.range(hover.span)) })
 }
 

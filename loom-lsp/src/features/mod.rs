@@ -7,8 +7,13 @@ mod edits;
 pub(crate) mod insight;
 pub(crate) mod navigation;
 
+use loom_verify::ide;
 use tower_lsp_server::ls_types::{MarkupContent, MarkupKind};
 
-fn markdown(value: String) -> MarkupContent {
-    MarkupContent { kind: MarkupKind::Markdown, value }
+fn markup(markdown: String, is_rendered: bool) -> MarkupContent {
+    if is_rendered {
+        MarkupContent { kind: MarkupKind::Markdown, value: markdown }
+    } else {
+        MarkupContent { kind: MarkupKind::PlainText, value: ide::plain_text(&markdown) }
+    }
 }

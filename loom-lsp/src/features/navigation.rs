@@ -1,6 +1,7 @@
-//! Stage ids: definition, references, rename and the outline.
+//! Stage ids: definition, references, rename, the outline and the graph.
 
-use loom_verify::{Span, ide};
+use loom_verify::{Span, StageGraph, StageNode, ide};
+use serde_json::{Value, json};
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp_server::ls_types::{
     DocumentSymbol, DocumentSymbolResponse, GotoDefinitionResponse, Location, Position,
@@ -72,6 +73,21 @@ pub(crate) fn outline(plan: &Snapshot) -> DocumentSymbolResponse {
     } else {
         DocumentSymbolResponse::Flat(stages.map(flat).collect())
     }
+}
+
+pub(crate) fn stage_graph(plan: &Snapshot) -> Value {
+    let graph = StageGraph::of(plan.file());
+    let stage = |stage: &StageNode, is_blocked: bool| {
+        json!({
+            "id": stage.id,
+            "name": stage.name,
+            "stageType": stage.stage_type,
+            "dependencies": stage.dependencies,
+            "blocked": is_blocked,
+        })
+    };
+    let ready = graph.levels.iter().flatten().map(|it| stage(it, false));
+    ready.chain(graph.blocked.iter().map(|it| stage(it, true))).collect()
 }
 
 fn location(plan: &Snapshot, lines: &Lines<'_>, span: Span) -> Location {

@@ -1,7 +1,9 @@
 //! Messages as bytes: a `Content-Length` header, an empty line, and JSON.
 
 use std::io::{self, BufRead, Read, Write};
+use std::sync::LazyLock;
 
+use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 use tower_lsp_server::jsonrpc::{Error, Id, Request, Response};
 
@@ -23,8 +25,7 @@ pub(super) fn read(input: &mut impl BufRead) -> Option<Incoming> {
     let length = read_headers(input)?;
     let mut body = Vec::new();
     let received = input.take(length).read_to_end(&mut body).ok()?;
-    // To refuse an edit for one stray byte would put the two copies of a document out of step.
-    (received as u64 == length).then(|| parse(&String::from_utf8_lossy(&body)))
+    (received as u64 == length).then(|| parse(&as_unicode(&body)))
 }
 
 pub(super) fn write(output: &mut impl Write, message: &Message) -> io::Result<()> {
@@ -45,6 +46,20 @@ fn read_headers(input: &mut impl BufRead) -> Option<u64> {
         }
     }
     None
+}
+
+/// To refuse an edit for a stray byte or a lone surrogate would put the two copies of a document
+/// out of step for good. Each is replaced by a character of the same width.
+fn as_unicode(body: &[u8]) -> String {
+    static ESCAPE: LazyLock<Result<Regex, regex::Error>> = LazyLock::new(|| {
+        Regex::new(r"(?i-u)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})|\\\\")
+    });
+    let chunks = body.utf8_chunks();
+    let text: String =
+        chunks.map(|it| it.valid().to_owned() + &"?".repeat(it.invalid().len())).collect();
+    let Ok(escape) = &*ESCAPE else { return text };
+    let replace = |found: &Captures<'_>| found.get(1).map_or(&found[0], |_| "\u{fffd}").to_owned();
+    escape.replace_all(&text, replace).into_owned()
 }
 
 fn parse(body: &str) -> Incoming {

@@ -96,6 +96,10 @@ impl Edit {
         Self { appends: true, ..Self::insert(at, text) }
     }
 
+    pub(crate) fn target(&self) -> Span {
+        self.target
+    }
+
     fn changing(self, target: Span) -> Self {
         Self { target, ..self }
     }

@@ -1,5 +1,7 @@
 //! Markdown in which a plan's text stays text.
 
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+
 use crate::wording::excerpt;
 
 /// The start of `text` as a code span, which nothing in it can end.
@@ -14,6 +16,22 @@ pub(super) fn code(text: &str) -> String {
     let fence = "`".repeat(longest_run + 1);
     let padding = if longest_run > 0 || text.is_empty() { " " } else { "" };
     format!("{fence}{padding}{text}{padding}{fence}")
+}
+
+/// For a client that shows no Markdown. Code keeps its backticks, as it does in a finding.
+pub fn plain_text(markdown: &str) -> String {
+    let mut text = String::new();
+    for event in Parser::new(markdown) {
+        match event {
+            Event::Text(part) => text.push_str(&part),
+            Event::Code(part) => text.extend(["`", &part, "`"]),
+            Event::Start(Tag::Item) => text.push_str("- "),
+            Event::End(TagEnd::Paragraph) => text.push_str("\n\n"),
+            Event::End(TagEnd::Item | TagEnd::List(_)) | Event::SoftBreak => text.push('\n'),
+            _ => {}
+        }
+    }
+    text.trim_end().to_owned()
 }
 
 #[cfg(test)]

@@ -2,10 +2,10 @@
 //!
 //! This module serves `loom-lsp` only. It is outside the stable API, and any release may change it.
 
+mod actions;
 mod completion;
 mod demand;
 mod hover;
-mod ignore;
 mod inlay;
 mod markdown;
 mod navigation;
@@ -16,10 +16,11 @@ mod testing;
 
 use std::path::Path;
 
+pub use actions::{fix_without_grants, ignore_comment, scaffold, title_of_empty_plan};
 pub use completion::{Completion, CompletionKind, Completions, complete};
 pub use hover::{Hover, hover};
-pub use ignore::ignore_comment;
 pub use inlay::{InlayHint, inlay_hints};
+pub use markdown::plain_text;
 pub use navigation::{Mentions, mentions, rename};
 pub use outline::{Heading, outline};
 

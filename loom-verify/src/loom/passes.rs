@@ -47,7 +47,7 @@ impl Pass {
         }
     }
 
-    pub(super) fn fails_on(self, finding: &Finding) -> bool {
+    pub(crate) fn fails_on(self, finding: &Finding) -> bool {
         finding.severity == Severity::Error && self.rules().contains(&finding.rule.id())
     }
 }

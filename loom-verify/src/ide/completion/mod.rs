@@ -12,7 +12,7 @@ use std::sync::Arc;
 use super::spot::{self, Slot, Spot};
 use crate::document::{Document, Layout, Node, Value};
 use crate::plan::schema::{Shape, Table};
-use crate::{Config, Repo, SourceFile, Span};
+use crate::{Config, Edit, Repo, SourceFile, Span};
 use probe::Probe;
 
 /// The choices for one word.
@@ -22,6 +22,9 @@ pub struct Completions {
     pub word: Span,
     /// The likeliest first. They are not narrowed to what is typed, as editors do that.
     pub choices: Vec<Completion>,
+    /// Whether they should wait to be asked for, since the next key may well be Enter or Tab,
+    /// which would accept one.
+    pub is_on_request: bool,
 }
 
 /// One choice.
@@ -37,6 +40,10 @@ pub struct Completion {
     pub text: String,
     /// The same with `${1:placeholders}`, and indented from the indentation of the cursor's line.
     pub snippet: Option<String>,
+    /// What changes elsewhere in the plan with it.
+    pub other_edits: Vec<Edit>,
+    /// Whether it leaves the cursor where there are further choices.
+    pub leads_to_choices: bool,
 }
 
 /// What sort of thing a [`Completion`] is.
@@ -85,13 +92,20 @@ pub fn complete(
     let word = word_at(file.text(), offset)?;
     let probe = Probe::at(file, word)?;
     let context = Context { file, word, offset, probe: &probe, repo, config };
-    let choices = match probe.spot()? {
+    let spot = probe.spot()?;
+    let choices = match spot {
         Spot::Key { table, owner, .. } => context.keys(table, Some(owner)),
         Spot::Value(slot) => {
             context.fill(slot, if probe.added_dash { Wrapping::Dash } else { Wrapping::Bare })
         }
     };
-    (!choices.is_empty()).then_some(Completions { word, choices })
+    let is_on_request = match spot {
+        // What is typed there is nearly always a command.
+        Spot::Value(Slot { shape: Shape::Criterion | Shape::List(Shape::Criterion), .. }) => true,
+        Spot::Value(Slot { shape: Shape::List(_), .. }) => word.len() == 0,
+        _ => word.len() == 0 && context.before_word().trim().is_empty(),
+    };
+    (!choices.is_empty()).then_some(Completions { word, choices, is_on_request })
 }
 
 fn word_at(text: &str, offset: usize) -> Option<Span> {
@@ -125,8 +139,7 @@ impl Context<'_> {
     /// A whole item, or in block style its first key.
     fn item(&self, table: &Table, slot: Slot<'_>, wrapping: Wrapping) -> Vec<Completion> {
         let in_flow = is_flow(slot.parent) || wrapping == Wrapping::Brackets;
-        let whole =
-            if in_flow { snippet::in_flow(table) } else { self.block_snippet(table, wrapping) };
+        let whole = self.snippet(table, wrapping, in_flow);
         let keys = if in_flow { Vec::new() } else { self.keys(table, None) };
         [whole].into_iter().chain(keys).map(|it| wrapping.around(it)).collect()
     }
@@ -139,7 +152,15 @@ impl Context<'_> {
 
 impl Completion {
     fn new(kind: CompletionKind, label: &str, documentation: Option<String>) -> Self {
-        Self { label: label.to_owned(), kind, documentation, text: label.to_owned(), snippet: None }
+        Self {
+            label: label.to_owned(),
+            kind,
+            documentation,
+            text: label.to_owned(),
+            snippet: None,
+            other_edits: Vec::new(),
+            leads_to_choices: false,
+        }
     }
 }
 

@@ -1,57 +1,156 @@
 //! A whole item of a list: a stage, a contract, a provision entry.
 
 use super::{Completion, CompletionKind, Context, Wrapping};
-use crate::plan::schema::{Key, STAGE, Shape, Table};
+use crate::edit::{self, NewValue};
+use crate::plan::schema::{STAGE, Shape, Table};
+use crate::plan::{Plan, StageType};
+use crate::{Edit, Fix, Span};
 
-/// Keys that loom does not require of a stage, but that no useful one lacks.
-const USUAL_IN_A_STAGE: [&str; 3] = ["summary", "description", "acceptance"];
+const TEST_FILE: &str = "path/to/test";
+
+/// What a snippet writes, before it is laid out.
+enum Template {
+    /// A tab stop, with its first text. Those with the same text are typed together.
+    Placeholder(String),
+    Literal(String),
+    /// Text, and then a placeholder.
+    Prefixed(&'static str, &'static str),
+    /// A short list, which is in flow style everywhere.
+    Inline(Vec<String>),
+    /// A list of one item.
+    List(Box<Self>),
+    Table(Vec<(&'static str, Self)>),
+}
+
+/// Lays out a template, as plain text or with tab stops.
+struct Writer {
+    /// None for flow style.
+    newline: Option<&'static str>,
+    /// The text of each tab stop so far; none for plain text.
+    stops: Option<Vec<String>>,
+}
 
 impl Context<'_> {
-    pub(super) fn block_snippet(&self, table: &Table, wrapping: Wrapping) -> Completion {
+    pub(super) fn snippet(&self, table: &Table, wrapping: Wrapping, in_flow: bool) -> Completion {
+        let plan = &self.probe.plan;
+        let (template, other_edits) = if std::ptr::eq(table, &STAGE) {
+            stage(plan)
+        } else {
+            (required_keys(table), Vec::new())
+        };
         let before = self.before_word();
         let column = before.len() + wrapping.ends().0.len();
+        let newline = (!in_flow).then(|| crate::ide::newline(self.file));
+        // Editors add the line's own indentation to each further line of a snippet.
         let line_indent = before.len() - before.trim_start().len();
-        let newline = crate::ide::newline(self.file);
-        build(table, |values, is_snippet| {
-            let indent = if is_snippet { column - line_indent } else { column };
-            let next_line = format!("{newline}{}", " ".repeat(indent));
-            let entries = values.iter().map(|(key, value)| match key.shape {
-                Shape::List(_) => format!("{}:{next_line}  - {value}", key.name),
-                _ => format!("{}: {value}", key.name),
-            });
-            entries.collect::<Vec<String>>().join(&next_line)
-        })
+        let snippet =
+            Writer { newline, stops: Some(Vec::new()) }.write(&template, column - line_indent);
+        let note = "The closing stages will wait for it. Rename its id with the editor's Rename.";
+        let documentation = (!other_edits.is_empty()).then(|| note.to_owned());
+        Completion {
+            text: Writer { newline, stops: None }.write(&template, column),
+            snippet: Some(snippet),
+            other_edits: other_edits.into_iter().map(|edit| self.in_typed_text(edit)).collect(),
+            ..Completion::new(CompletionKind::Snippet, &table.noun(), documentation)
+        }
+    }
+
+    /// Moves an edit of the probe's text to the text as it is typed.
+    fn in_typed_text(&self, edit: Edit) -> Edit {
+        let (probed, typed) = (self.probe.plan.file.text().len(), self.file.text().len());
+        let moved = |at: usize| if at <= self.word.start { at } else { at + typed - probed };
+        Edit::replace(Span::new(moved(edit.span.start), moved(edit.span.end)), edit.text)
     }
 }
 
-pub(super) fn in_flow(table: &Table) -> Completion {
-    build(table, |values, _| {
-        let entries = values.iter().map(|(key, value)| match key.shape {
-            Shape::List(_) => format!("{}: [{value}]", key.name),
-            _ => format!("{}: {value}", key.name),
+fn required_keys(table: &Table) -> Template {
+    let required = table.keys.iter().filter(|key| key.is_required);
+    let entries = required.map(|key| {
+        let text = if matches!(key.shape, Shape::Folder) { "." } else { key.name };
+        (key.name, Template::placeholder(text))
+    });
+    Template::Table(entries.collect())
+}
+
+/// A stage that loom takes as it stands, and the edits that put it before the closing stages.
+fn stage(plan: &Plan) -> (Template, Vec<Edit>) {
+    let numbered = (2..=plan.stages.len() + 1).map(|number| format!("new-stage-{number}"));
+    let mut ids = ["new-stage".to_owned()].into_iter().chain(numbered);
+    let id = ids.find(|id| plan.stage(id).is_none()).unwrap_or_default();
+    let edits = await_in_closing_stage(plan, &id).unwrap_or_default();
+    let knowledge = plan.stages_of(StageType::Knowledge).filter_map(|stage| stage.id.as_ref());
+    let knowledge = knowledge.filter(|id| crate::plan::id_fault(id).is_none());
+
+    // A tab stop cannot reach into the other edits, so it would part the id from its mention.
+    let id = if edits.is_empty() { Template::Placeholder(id) } else { Template::Literal(id) };
+    let mut entries = vec![
+        ("id", id),
+        ("name", Template::placeholder("New stage")),
+        ("summary", Template::placeholder("What the stage delivers.")),
+        ("description", Template::placeholder("The brief for its agent.")),
+        ("working_dir", Template::placeholder(".")),
+        ("dependencies", Template::Inline(knowledge.map(ToString::to_string).collect())),
+    ];
+    if !plan.is_version_1() {
+        let contract = Template::Table(vec![
+            ("id", Template::placeholder("main-behaviour")),
+            ("file", Template::placeholder(TEST_FILE)),
+            ("scenario", Template::placeholder("What the test sets up.")),
+            ("rejects", Template::placeholder("The wrong implementation that it catches.")),
+        ]);
+        entries.push(("contracts", Template::List(contract.into())));
+    }
+    entries.push(("acceptance", Template::List(Template::Prefixed("test -s ", TEST_FILE).into())));
+    (Template::Table(entries), edits)
+}
+
+fn await_in_closing_stage(plan: &Plan, id: &str) -> Option<Vec<Edit>> {
+    let kinds = [StageType::IntegrationVerify, StageType::KnowledgeDistill];
+    let closing = kinds.into_iter().find_map(|kind| plan.stages_of(kind).last())?;
+    let edits =
+        edit::extend_list(plan, &closing.node, &["dependencies"], vec![NewValue::text(id)])?;
+    Some(Fix::safe("", edits).vetted(plan)?.edits)
+}
+
+impl Template {
+    fn placeholder(text: &str) -> Self {
+        Self::Placeholder(text.to_owned())
+    }
+}
+
+impl Writer {
+    /// The first line starts at `column`.
+    fn write(&mut self, template: &Template, column: usize) -> String {
+        match (template, self.newline) {
+            (Template::Placeholder(text), _) => self.stop(text),
+            (Template::Literal(text), _) => text.clone(),
+            (Template::Prefixed(prefix, text), _) => format!("{prefix}{}", self.stop(text)),
+            (Template::Inline(items), _) => format!("[{}]", items.join(", ")),
+            (Template::List(item), None) => format!("[{}]", self.write(item, column)),
+            (Template::List(item), Some(_)) => format!("- {}", self.write(item, column + 2)),
+            (Template::Table(entries), newline) => {
+                let entry = |(key, value): &(&str, Template)| match (value, newline) {
+                    (Template::List(_), Some(newline)) => {
+                        let indent = " ".repeat(column + 2);
+                        format!("{key}:{newline}{indent}{}", self.write(value, column + 2))
+                    }
+                    _ => format!("{key}: {}", self.write(value, column)),
+                };
+                let entries: Vec<String> = entries.iter().map(entry).collect();
+                match newline {
+                    Some(newline) => entries.join(&format!("{newline}{}", " ".repeat(column))),
+                    None => format!("{{{}}}", entries.join(", ")),
+                }
+            }
+        }
+    }
+
+    fn stop(&mut self, text: &str) -> String {
+        let Some(stops) = &mut self.stops else { return text.to_owned() };
+        let index = stops.iter().position(|it| it == text).unwrap_or_else(|| {
+            stops.push(text.to_owned());
+            stops.len() - 1
         });
-        format!("{{{}}}", entries.collect::<Vec<String>>().join(", "))
-    })
-}
-
-/// `write` lays out the keys with their values, once as plain text and once as a snippet.
-fn build(table: &Table, write: impl Fn(&[(&Key, String)], bool) -> String) -> Completion {
-    let is_usual = |key: &Key| std::ptr::eq(table, &STAGE) && USUAL_IN_A_STAGE.contains(&key.name);
-    let keys = || table.keys.iter().filter(|key| key.is_required || is_usual(key));
-    let samples: Vec<(&Key, String)> = keys().map(|key| (key, sample(key).to_owned())).collect();
-    let placeholders: Vec<(&Key, String)> =
-        keys().zip(1..).map(|(key, stop)| (key, format!("${{{stop}:{}}}", sample(key)))).collect();
-    Completion {
-        text: write(&samples, false),
-        snippet: Some(write(&placeholders, true)),
-        ..Completion::new(CompletionKind::Snippet, &table.noun(), None)
-    }
-}
-
-fn sample(key: &Key) -> &'static str {
-    match key.shape {
-        Shape::Folder => ".",
-        Shape::List(Shape::Criterion) => "command",
-        _ => key.name,
+        format!("${{{}:{text}}}", index + 1)
     }
 }

@@ -120,6 +120,57 @@ fn a_snippet_writes_a_sound_item() {
     }
 }
 
+#[test]
+fn a_new_stage_adds_no_error_or_warning() {
+    let repo = TestRepo::new(&[("go.mod", "module example.com/shop\n")]);
+    let closing =
+        "  - {id: integration-verify, name: V, working_dir: ., dependencies: [new-stage]}";
+    let first = "  - {id: knowledge, name: K, working_dir: .}\n  \
+        - {id: new-stage, name: A, working_dir: ., dependencies: [knowledge]}";
+    for (version, stages) in [
+        (2, format!("{first}\n  - ¦\n{closing}")),
+        (2, format!("{first}\n{closing}\n  sta¦")),
+        (1, format!("{first}\n{closing}\n  - ¦")),
+        (2, format!("{first}\n  - ¦")),
+    ] {
+        let text = format!("loom:\n version: {version}\n stages:\n{stages}\n");
+        let ((file, offset), config) = (with_cursor(&text), Config::default());
+        let mut found = complete(&file, &repo.open(), &config, offset).unwrap();
+        let stage = found.choices.remove(0);
+        let edits = stage.other_edits.into_iter().chain([Edit::replace(found.word, stage.text)]);
+        let written = crate::edit::apply(file.text(), [&crate::Fix::safe("", edits)].into_iter()).0;
+
+        let report = crate::verify(
+            &SourceFile::new(repo.path("plan.yaml"), &written),
+            &repo.open(),
+            &config,
+        );
+        let graver = report.findings.iter().filter(|it| it.severity != crate::Severity::Hint);
+        let own: Vec<_> = graver
+            .filter(|it| it.stages == ["new-stage-2"] || it.rule.id() == "yaml-invalid")
+            .collect();
+        assert!(own.is_empty() && written.contains("id: new-stage-2"), "{written}\n{own:#?}");
+    }
+}
+
+#[test]
+fn choices_wait_to_be_asked_for_where_enter_may_follow() {
+    for (stage_keys, waits) in [
+        ("contracts: ¦", true),
+        ("dependencies: ¦", true),
+        ("¦", true),
+        ("acceptance:\n  - ts¦", true),
+        ("dep¦", false),
+        ("dependencies: [¦]", false),
+        ("contracts:\n  - ¦", false),
+        ("model: ¦", false),
+    ] {
+        let (file, offset) = with_cursor(&plan("", stage_keys));
+        let found = complete(&file, &Repo::none(), &Config::default(), offset).unwrap();
+        assert_eq!(found.is_on_request, waits, "{stage_keys}");
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(100))]
 
