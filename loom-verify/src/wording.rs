@@ -1,4 +1,5 @@
-//! Small pieces of English that many messages share, and the guess at what a mistyped word meant.
+//! English: the pieces that many messages share, the guess at what a mistyped word meant, and the
+//! paths in a description.
 
 use std::fmt::Display;
 
@@ -11,6 +12,10 @@ const LONGEST_EXCERPT: usize = 48;
 /// In characters. Anything shorter is a label, in which each letter counts.
 const SHORTEST_WORD: usize = 3;
 const NEGATIONS: [&str; 6] = ["no", "not", "non", "dis", "un", "dont"];
+/// A file that follows one of these within a few words is yet to be written.
+const CREATING_VERBS: [&str; 8] =
+    ["write", "writes", "create", "creates", "produce", "produces", "generate", "generates"];
+const WORDS_TO_A_VERB: usize = 4;
 
 /// "`a`, `b` and `c`".
 pub(crate) fn all_of<T: Display>(items: impl IntoIterator<Item = T>) -> String {
@@ -95,6 +100,22 @@ pub(crate) fn is_sure_slip<'a>(
 
 fn runs(text: &str, belongs: fn(char) -> bool) -> Vec<&str> {
     text.split(|letter| !belongs(letter)).filter(|run| !run.is_empty()).collect()
+}
+
+/// The words of `text` that could be paths, each with its offset.
+pub(crate) fn path_words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let is_divider = |it: char| !it.is_alphanumeric() && !"._-+@/~".contains(it);
+    let words = text.split(is_divider).map(|word| word.trim_end_matches('.'));
+    words.filter(|it| !it.is_empty()).map(|it| (it.as_ptr().addr() - text.as_ptr().addr(), it))
+}
+
+/// "Write it to" counts, and "write the code per" does not.
+pub(crate) fn follows_a_creating_verb(before: &str) -> bool {
+    let words = before.split_whitespace().rev().filter(|word| *word != "`");
+    let words: Vec<String> = words.take(WORDS_TO_A_VERB).map(str::to_lowercase).collect();
+    let reach = if words.first().is_some_and(|word| word == "to") { words.len() } else { 1 };
+    let is_verb = |word: &String| CREATING_VERBS.contains(&word.as_str());
+    words.iter().take(reach).take_while(|word| *word != "according").any(is_verb)
 }
 
 fn listed<T: Display>(items: impl IntoIterator<Item = T>, conjunction: &str) -> String {

@@ -2,7 +2,7 @@
 
 use super::{Analysis, Moment, Phase, Run, Step};
 use crate::edit::{Edit, replace_within};
-use crate::plan::{Check, CheckKind, Str};
+use crate::plan::{Check, CheckKind, Plan, Str};
 use crate::shell::{Arg, Invocation};
 use crate::source::Span;
 use crate::tools::{CommandLine, Search, TestRun};
@@ -54,6 +54,22 @@ impl<'a> Run<'a> {
         self.strings().find(|string| string.span.contains(span))
     }
 
+    /// A step in each stage that it runs for. `order` holds the run's own index, and the step's.
+    pub(crate) fn moments(&self, plan: &'a Plan, order: (usize, usize)) -> Vec<Moment<'a>> {
+        let stages =
+            self.stages(plan).map(Some).chain((self.phase == Phase::Provision).then_some(None));
+        stages.map(|stage| Moment { stage, phase: self.phase, order }).collect()
+    }
+
+    /// Whether a step is meant to fail: under `!`, or last in a check that expects a failure.
+    pub(crate) fn should_fail(&self, step: usize) -> bool {
+        let invocation = &self.steps[step].invocation;
+        let expects_failure = self.check.map(Check::expected_status).is_some_and(|it| it != 0);
+        let is_last =
+            || self.steps.last().is_some_and(|it| it.invocation.origin() == invocation.origin());
+        invocation.negated != (expects_failure && is_last())
+    }
+
     pub(crate) fn is_criterion(&self) -> bool {
         self.phase == Phase::Check(CheckKind::Acceptance)
     }
@@ -68,11 +84,8 @@ impl Command<'_> {
         self.invocation.place.span
     }
 
-    /// Whether it is meant to fail: under `!`, or last in a check that expects a failure.
     pub(crate) fn should_fail(&self) -> bool {
-        let is_last = self.moment.order.1 + 1 == self.run.steps.len();
-        let expects_failure = self.run.check.map(Check::expected_status).is_some_and(|it| it != 0);
-        self.invocation.negated != (is_last && expects_failure)
+        self.run.should_fail(self.moment.order.1)
     }
 }
 

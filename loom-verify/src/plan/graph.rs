@@ -123,9 +123,12 @@ impl Ancestry {
 
     /// Whether two stages, neither in a cycle, can run at the same time.
     pub(crate) fn are_parallel(&self, a: usize, b: usize) -> bool {
-        let follows =
-            |stage: usize, other: usize| self.0[stage][other / BITS] >> (other % BITS) & 1;
-        follows(a, b) | follows(b, a) == 0
+        !self.follows(a, b) && !self.follows(b, a)
+    }
+
+    /// Whether `stage` is `other` or waits for it.
+    pub(crate) fn follows(&self, stage: usize, other: usize) -> bool {
+        self.0[stage][other / BITS] >> (other % BITS) & 1 == 1
     }
 }
 

@@ -18,8 +18,12 @@ impl Repo {
     /// Settles [`Self::ignores_folder`] for many folders with one call to git.
     pub(crate) fn preload_ignored_folders<'a>(&self, folders: impl IntoIterator<Item = &'a Path>) {
         let files: Vec<PathBuf> = folders.into_iter().map(file_in).collect();
-        let unsettled = |path: &&Path| !self.ignored.contains(*path);
-        let paths: Vec<&Path> = files.iter().map(PathBuf::as_path).filter(unsettled).collect();
+        self.preload_ignored(files.iter().map(PathBuf::as_path));
+    }
+
+    /// The same for [`Self::ignores`].
+    pub(crate) fn preload_ignored<'a>(&self, paths: impl Iterator<Item = &'a Path>) {
+        let paths: Vec<&Path> = paths.filter(|path| !self.ignored.contains(*path)).collect();
         for (path, ignored) in paths.iter().zip(self.ask_git_about(&paths).unwrap_or_default()) {
             self.ignored.get(*path, || Some(ignored));
         }

@@ -2,10 +2,13 @@
 
 use std::fmt::Display;
 
-use crate::analysis::Gap;
-use crate::plan::{Stage, Str};
+use crate::analysis::{Gap, Run, Step};
+use crate::edit::{NewValue, extend_list};
+use crate::plan::{Plan, Stage, Str};
 use crate::shell::Invocation;
 use crate::{Edit, Fix, Place, Related, Severity, Span};
+
+const MOST_PLACES_SHOWN: usize = 8;
 
 /// What one rule has found. Drafts with the same span and message become one finding.
 #[derive(Default)]
@@ -35,6 +38,23 @@ impl Findings {
 
     pub(super) fn gap<T>(&mut self, gap: &Gap<'_, T>, message: String) -> &mut Draft {
         self.add(gap.span, message).severity(gap.severity).stages(gap.stages.iter().copied())
+    }
+
+    /// At the place in the plan that leads to `step`, with the trail from there.
+    pub(super) fn add_at_step(
+        &mut self,
+        plan: &Plan,
+        run: &Run<'_>,
+        step: &Step,
+        message: impl Into<String>,
+    ) -> &mut Draft {
+        let invocation = &step.invocation;
+        let own = if run.hook.is_some() {
+            plan.file.place(plan.span())
+        } else {
+            invocation.origin().clone()
+        };
+        self.add(own.span, message).trail(invocation, Some(&own), "runs here")
     }
 
     /// A `fault` for which loom will not start the plan.
@@ -82,6 +102,19 @@ impl Draft {
         self
     }
 
+    /// Points to the other places in the plan that have the same cause.
+    pub(super) fn also_at(
+        &mut self,
+        plan: &Plan,
+        spans: impl IntoIterator<Item = Span>,
+    ) -> &mut Self {
+        let own = self.span;
+        for span in spans.into_iter().filter(|span| *span != own).take(MOST_PLACES_SHOWN) {
+            self.related(plan.file.place(span), "here too");
+        }
+        self
+    }
+
     /// Shows each call on the way to `invocation`, and then what it `does`. `own` is the finding's
     /// place, which needs no second label.
     pub(super) fn trail(
@@ -100,6 +133,19 @@ impl Draft {
             }
         }
         self
+    }
+
+    /// The help and the fix for a `stage` that needs the work of `writer`.
+    pub(super) fn wait_for(&mut self, plan: &Plan, stage: &Stage, writer: &Stage) -> &mut Self {
+        let (own, other) = (&stage.label, &writer.label);
+        self.related(plan.file.place(writer.span()), "the stage that writes it");
+        if plan.graph.ancestors_of([writer.index])[stage.index] {
+            return self.help(format!("`{other}` runs later, so move this check there"));
+        }
+        let edits = extend_list(plan, &stage.node, &["dependencies"], vec![NewValue::text(other)]);
+        let title = format!("Make `{own}` depend on `{other}`");
+        self.help(format!("add `{other}` to the `dependencies` of `{own}`"))
+            .fix(edits.map(|edits| Fix::unsafe_edits(title, edits)))
     }
 
     pub(super) fn fix(&mut self, fix: Option<Fix>) -> &mut Self {

@@ -41,7 +41,7 @@ use std::any::Any;
 use std::collections::HashMap;
 
 use crate::repo::Reader;
-use crate::shell::{self, Behaviour, Call, Callee, Invocation, Programs, Trace};
+use crate::shell::{self, Arg, Behaviour, Call, Callee, Invocation, Programs, Trace};
 
 pub(crate) use fetch::{Fetch, Source, Unnamed, When};
 pub(crate) use needs::{
@@ -125,6 +125,12 @@ pub(crate) trait CommandLine: Any {
     /// Where it looks for a project that it cannot do without.
     fn manifest(&self, _: &Invocation) -> Option<ManifestLookup> {
         None
+    }
+
+    /// The files and folders that it fails without, beside the script that it runs. Each starts in
+    /// the invocation's folder, and is placed where it is named, be that in a manifest.
+    fn inputs(&self, _: &Invocation, _: &Reader<'_>) -> Vec<Arg> {
+        Vec::new()
     }
 
     /// The test run that it is.

@@ -163,7 +163,7 @@ impl Suite {
 }
 
 impl Recipe {
-    pub(super) fn new(folder: impl Into<PathBuf>, command: impl Into<String>) -> Self {
+    pub(crate) fn new(folder: impl Into<PathBuf>, command: impl Into<String>) -> Self {
         let (folder, command) = (folder.into(), command.into());
         Self { layer: Layer::Packages, folder, command, runs_code: false, caveat: None }
     }

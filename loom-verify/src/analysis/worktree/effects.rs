@@ -1,100 +1,186 @@
 //! What earlier commands may have left in the worktree.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
 use super::Moment;
 use crate::analysis::{Phase, Run, Step};
 use crate::plan::{CheckKind, Stage};
-use crate::repo::{Reader, paths};
-use crate::shell::Arg;
-use crate::tools::{Effect, script_of, written_operands};
+use crate::repo::{Entry, Reader, paths};
+use crate::shell::{Arg, Invocation};
+use crate::tools::{Effect, Resource, script_of, written_operands};
 
-/// A stage's index, or none for the provision entries.
-type Owner = Option<usize>;
+/// Whose commands share their effects.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Owner {
+    CheckoutHook,
+    Provision,
+    CommitHooks,
+    Stage(usize),
+}
+
+/// What a command does to files that it does not name.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Event {
+    /// It may write anything.
+    Build,
+    /// It may write what git ignores, as a test run writes its reports.
+    Report,
+    ModeChange,
+}
+
+/// The index of a run, and of the first step in it that can see the effect.
 type Order = (usize, usize);
 
 /// When each thing first happens.
 #[derive(Default)]
 pub(super) struct Effects {
-    named: HashMap<(Owner, PathBuf), Order>,
-    builds: HashMap<Owner, Order>,
+    written: HashMap<(Owner, PathBuf), Order>,
+    events: HashMap<(Owner, Event), Order>,
+    /// The scripts that run and are not traced, since they are in another language.
+    scripts: HashMap<(Owner, PathBuf), Order>,
 }
 
 impl Effects {
     pub(super) fn of(runs: &[Run<'_>], repo: &Reader<'_>) -> Self {
         let mut effects = Self::default();
-        for (index, run) in runs.iter().enumerate().filter(|(_, run)| run.hook.is_none()) {
-            let owner = run.stage.map(|stage| stage.index);
-            let written = run.redirects.iter().filter(|redirect| redirect.operator.writes());
-            for path in written
-                .filter_map(|it| Some(paths::join(run.call.folder.as_ref()?, it.target.known()?)))
-            {
-                effects.named.entry((owner, path)).or_insert((index, 0));
+        for (index, run) in runs.iter().enumerate() {
+            let owner = Owner::of(run);
+            let targets = run.redirects.iter().filter(|it| it.operator.writes());
+            let resolve = |arg: &Arg| Some(paths::join(run.call.folder.as_ref()?, arg.known()?));
+            for path in targets.filter_map(|redirect| resolve(&redirect.target)) {
+                note(&mut effects.written, (owner, path), (index, 0));
             }
-            for (at, step) in run.steps.iter().enumerate() {
-                let is_wrapper =
-                    run.steps.get(at + 1).is_some_and(|it| it.invocation.wrapper == Some(at));
-                let effect = if is_wrapper { Effect::Nothing } else { effect(step) };
-                for path in named_by(step, effect, repo) {
-                    effects.named.entry((owner, path)).or_insert((index, at + 1));
-                }
-                if effect == Effect::Anything {
-                    effects.builds.entry(owner).or_insert((index, at + 1));
-                }
+            for at in 0..run.steps.len() {
+                effects.add(owner, run, (index, at), repo);
             }
         }
         effects
     }
 
     /// Whether an earlier command that writes has named `path`, or a folder above it.
-    pub(super) fn names(&self, path: &Path, moment: Moment<'_>) -> bool {
-        let first_use = |owner: Owner, path: &Path| self.named.get(&(owner, path.to_path_buf()));
-        path.ancestors().any(|path| happened(moment, |owner| first_use(owner, path)))
+    pub(super) fn writes(&self, path: &Path, moment: Moment<'_>) -> bool {
+        path.ancestors().any(|path| happened(&self.written, path.to_path_buf(), moment))
     }
 
-    /// Whether an earlier command may have written anything at all.
-    pub(super) fn has_built(&self, moment: Moment<'_>) -> bool {
-        happened(moment, |owner| self.builds.get(&owner))
+    pub(super) fn has(&self, event: Event, moment: Moment<'_>) -> bool {
+        happened(&self.events, event, moment)
+    }
+
+    /// The untraced scripts that have run by `moment`.
+    pub(super) fn scripts(&self, moment: Moment<'_>) -> impl Iterator<Item = &Path> {
+        let all = self.scripts.keys().map(|(_, path)| path);
+        all.filter(move |it| happened(&self.scripts, (*it).clone(), moment)).map(PathBuf::as_path)
+    }
+
+    fn add(&mut self, owner: Owner, run: &Run<'_>, (index, at): Order, repo: &Reader<'_>) {
+        let (step, later) = (&run.steps[at], &run.steps[at + 1..]);
+        let invocation = &step.invocation;
+        let is_wrapper = later.first().is_some_and(|it| it.invocation.wrapper == Some(at));
+        let effect = if is_wrapper { Effect::Nothing } else { step.effect() };
+        for path in written_by(step, effect, repo) {
+            note(&mut self.written, (owner, path), (index, at + 1));
+        }
+        // What a task runner does beyond its recipes is not seen by those recipes.
+        let is_called = |it: &&Step| it.invocation.trail.len() > invocation.trail.len();
+        let called = later.iter().take_while(is_called).count();
+        let script = script_of(invocation).and_then(|it| invocation.resolve(it.exact()?));
+        if let Some(event) = event_of(step, effect, script.as_deref(), repo) {
+            note(&mut self.events, (owner, event), (index, at + called + 1));
+        }
+        if let Some(script) = script.filter(|_| called == 0 && !is_wrapper) {
+            note(&mut self.scripts, (owner, script), (index, at + 1));
+        }
     }
 }
 
-fn happened<'a>(moment: Moment<'_>, when: impl Fn(Owner) -> Option<&'a Order>) -> bool {
-    let is_provisioned = moment.phase != Phase::Check(CheckKind::BeforeStage)
-        && moment.stage.is_none_or(Stage::has_worktree);
-    let owners =
-        is_provisioned.then_some(None).into_iter().chain(moment.stage.map(|it| Some(it.index)));
-    owners.filter_map(when).any(|order| *order <= moment.order)
+impl Owner {
+    fn of(run: &Run<'_>) -> Self {
+        match (run.phase, run.stage) {
+            (Phase::CheckoutHook, _) => Self::CheckoutHook,
+            (Phase::CommitHook, _) => Self::CommitHooks,
+            (_, Some(stage)) => Self::Stage(stage.index),
+            (_, None) => Self::Provision,
+        }
+    }
 }
 
-/// Installs and test runs write only to folders of their own.
-fn effect(step: &Step) -> Effect {
-    let is_contained = step.installs().next().is_some() || step.tests.is_some();
-    if is_contained { Effect::Nothing } else { step.effect() }
+fn note<K: Hash + Eq>(orders: &mut HashMap<K, Order>, key: K, order: Order) {
+    orders.entry(key).and_modify(|first| *first = order.min(*first)).or_insert(order);
+}
+
+fn happened<K: Hash + Eq + Clone>(
+    orders: &HashMap<(Owner, K), Order>,
+    key: K,
+    moment: Moment<'_>,
+) -> bool {
+    let first = |owner: Owner| orders.get(&(owner, key.clone()));
+    let is_earlier = |owner: Owner| first(owner).is_some_and(|order| *order <= moment.order);
+    let has_worktree = moment.stage.is_none_or(Stage::has_worktree);
+    let is_provisioned = has_worktree && moment.phase != Phase::Check(CheckKind::BeforeStage);
+    (has_worktree && first(Owner::CheckoutHook).is_some())
+        || (is_provisioned && is_earlier(Owner::Provision))
+        || (moment.phase == Phase::CommitHook && is_earlier(Owner::CommitHooks))
+        || moment.stage.is_some_and(|stage| is_earlier(Owner::Stage(stage.index)))
+}
+
+fn event_of(
+    step: &Step,
+    effect: Effect,
+    script: Option<&Path>,
+    repo: &Reader<'_>,
+) -> Option<Event> {
+    let invocation = &step.invocation;
+    let is_unwritten = script.is_some_and(|it| repo.entry(it) == Entry::Absent);
+    match effect {
+        _ if invocation.program() == Some("chmod") => Some(Event::ModeChange),
+        // An install writes only to folders of its own.
+        _ if step.installs().next().is_some() => None,
+        _ if step.tests.is_some() => Some(Event::Report),
+        Effect::Anything => Some(Event::Build),
+        _ => is_unwritten.then_some(Event::Report),
+    }
 }
 
 /// The paths that `step` may write. An unknown program is taken to only read what is committed.
-fn named_by(step: &Step, effect: Effect, repo: &Reader<'_>) -> Vec<PathBuf> {
+fn written_by(step: &Step, effect: Effect, repo: &Reader<'_>) -> Vec<PathBuf> {
     let invocation = &step.invocation;
-    let mut words: Vec<Arg> = match effect {
-        Effect::Nothing => Vec::new(),
-        Effect::Operands => written_operands(invocation),
-        Effect::Anything => {
-            let script = script_of(invocation).map(|script| script.place);
-            invocation
-                .args()
-                .iter()
-                .filter(|it| Some(&it.place) != script.as_ref())
-                .cloned()
-                .collect()
+    let redirects = invocation.redirects.iter().filter(|it| it.operator.writes());
+    let mut certain: Vec<Arg> = redirects.map(|redirect| redirect.target.clone()).collect();
+    let mut possible: Vec<&str> = Vec::new();
+    match effect {
+        Effect::Operands => certain.extend(written_operands(invocation)),
+        Effect::Anything if step.tests.is_none() => {
+            let read = super::uses::of_step(step, repo);
+            let is_read =
+                |arg: &&Arg| read.iter().any(|(it, _)| arg.place.span.contains(it.place.span));
+            possible
+                .extend(invocation.args().iter().filter(|it| !is_read(it)).filter_map(Arg::known));
+            // `GOBIN=$PWD/bin go install` says where it writes.
+            let variables = invocation.environment.iter().filter(|(name, _)| *name != "PATH");
+            possible.extend(variables.map(|(_, value)| value).filter(|it| it.contains('/')));
         }
-    };
-    let written = invocation.redirects.iter().filter(|redirect| redirect.operator.writes());
-    words.extend(written.map(|redirect| redirect.target.clone()));
-    let values = words.iter().filter_map(|word| word.known()?.rsplit('=').next());
-    let is_target = |path: &PathBuf| {
-        effect == Effect::Operands
-            || repo.is_committed(path) == Some(false) && path.starts_with(repo.top())
-    };
-    values.filter_map(|value| invocation.resolve(value)).filter(is_target).collect()
+        _ => possible.extend(output_options(invocation)),
+    }
+    let is_new =
+        |path: &PathBuf| repo.is_committed(path) == Some(false) && path.starts_with(repo.top());
+    let values = possible.into_iter().filter_map(|word| word.rsplit('=').next());
+    let possible = values.filter_map(|value| invocation.resolve(value)).filter(is_new);
+    let provided =
+        step.installs().flat_map(|install| &install.provides).filter_map(|it| match it {
+            Resource::File(path) => Some(path.clone()),
+            _ => None,
+        });
+    let certain = certain.iter().filter_map(|arg| invocation.resolve(arg.known()?));
+    certain.chain(possible).chain(provided).collect()
+}
+
+/// The values of `-o`, `--output` and their like.
+fn output_options(invocation: &Invocation) -> impl Iterator<Item = &str> {
+    invocation.argv.array_windows().filter_map(|[before, arg]| {
+        let is_output = |word: &str| word == "-o" || word.starts_with("--out");
+        let is_value = is_output(&before.text) && !before.text.contains('=');
+        arg.known().filter(|word| is_value || is_output(word))
+    })
 }

@@ -2,21 +2,29 @@
 
 mod declared;
 mod effects;
+mod uses;
 
 use std::cell::OnceCell;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+
+pub(crate) use uses::{FileTest, PathUse, Purpose};
 
 use super::{Analysis, Phase, Run};
 use crate::plan::{CheckKind, Plan, Stage};
-use crate::repo::{Entry, Reader};
-use crate::wording::closest;
+use crate::repo::{Entry, Reader, paths};
+use crate::tools::{ECOSYSTEMS, git};
+use crate::wording::{closest, is_slip, path_words};
 use declared::{Declared, Own};
-use effects::Effects;
+use effects::{Effects, Event};
 
-/// What is in one of these comes from a build or an install, which the stage's agent may run too.
-const OUTPUT_FOLDERS: &[&str] = &[
-    "target", "dist", "build", "out", "_build", "node_modules", ".venv", "venv", "vendor", ".tox",
-];
+/// loom links or copies these into each worktree.
+const ADDED_BY_LOOM: &[&str] = &[".loom", ".work", ".claude", "CLAUDE.md"];
+/// The rules about provisioning judge these, and the install folders of each ecosystem.
+const TOOL_FOLDERS: &[&str] = &["vendor", ".tox"];
+/// An agent fills these whenever it runs the tests.
+const COMPILER_FOLDERS: &[&str] = &["target", "_build"];
+const BUILD_FOLDERS: &[&str] = &["dist", "build", "out"];
 /// A larger folder is not searched for a similar name.
 const MOST_NEIGHBOURS: usize = 2000;
 
@@ -31,11 +39,29 @@ pub(crate) struct Moment<'a> {
 }
 
 /// Why a worktree will lack a path.
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Absence {
     /// It is in this checkout only.
     Uncommitted,
-    /// It is nowhere. A committed path may have a similar name in place of the one that is wrong.
-    Nowhere { slip: Option<(String, String)> },
+    /// Git ignores it. An agent may well run the build that makes it, if it is a build's output.
+    Ignored { is_build_output: bool },
+    /// It lies in this submodule, whose folder is empty.
+    Submodule(PathBuf),
+    /// It lies under `.git`, which is a file there.
+    GitFolder,
+    /// It lies beside the repository, and a worktree lies two folders further down.
+    Outside,
+    /// The stage with this index creates it, and has not been waited for.
+    OtherStage(usize),
+    /// It is nowhere.
+    Nowhere { typo: Option<Typo> },
+}
+
+/// A name in a path that does not exist, and the one that is like it.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Typo {
+    pub(crate) written: String,
+    pub(crate) meant: String,
 }
 
 /// Does its work only once some path turns out not to be committed.
@@ -45,6 +71,7 @@ pub(crate) struct Worktree<'a> {
     runs: &'a [Run<'a>],
     declared: OnceCell<Declared<'a>>,
     effects: OnceCell<Effects>,
+    submodules: OnceCell<HashSet<PathBuf>>,
 }
 
 impl<'a> Moment<'a> {
@@ -55,41 +82,119 @@ impl<'a> Moment<'a> {
 
     /// The same place among the commands, as if the stage's agent had done its work.
     pub(crate) fn after_work(self) -> Self {
-        Self { phase: self.stage.map_or(self.phase, |_| Phase::Implementation), ..self }
+        let is_check = self.phase == Phase::Check(CheckKind::BeforeStage);
+        Self { phase: if is_check { Phase::Implementation } else { self.phase }, ..self }
     }
 
     /// Whether the stage's agent has yet to start.
     pub(crate) fn is_before_work(&self) -> bool {
         matches!(self.phase, Phase::Provision | Phase::Check(CheckKind::BeforeStage))
     }
+
+    fn own(&self) -> Own {
+        if self.is_before_work() { Own::Nothing } else { Own::All }
+    }
 }
 
 impl<'a> Worktree<'a> {
     pub(crate) fn of(analysis: &'a Analysis<'_>) -> Self {
         let (plan, repo, runs) = (analysis.plan, analysis.repo, analysis.runs());
-        Self { plan, repo, runs, declared: OnceCell::new(), effects: OnceCell::new() }
+        Self {
+            plan,
+            repo,
+            runs,
+            declared: OnceCell::new(),
+            effects: OnceCell::new(),
+            submodules: OnceCell::new(),
+        }
     }
 
-    /// Why `path` will be missing at `moment`, if it will.
+    /// Why `path` will be missing at `moment`, unless something in the plan speaks of making it.
+    /// A stage that [is unscoped](Self::is_unscoped) may make it all the same.
     pub(crate) fn lacks(&self, path: &Path, moment: Moment<'_>) -> Option<Absence> {
+        let has_worktree = moment.stage.is_none_or(Stage::has_worktree);
+        if path.starts_with(self.repo.top().join(".git")) {
+            return has_worktree.then_some(Absence::GitFolder);
+        }
+        if !path.starts_with(self.repo.top()) {
+            // From a worktree, `../../x` leads back into the main checkout.
+            let is_beside = self.repo.top().parent().is_some_and(|it| path.starts_with(it));
+            let is_meant = is_beside || self.repo.entry(path) != Entry::Absent;
+            let is_lacking = has_worktree && is_meant && self.repo.listing().is_ok();
+            return (is_lacking && !self.effects().writes(path, moment))
+                .then_some(Absence::Outside);
+        }
+        if !self.may_lack(path, moment) {
+            return None;
+        }
         let absence = self.absence(path, moment.stage)?;
-        let own = if moment.is_before_work() { Own::Nothing } else { Own::All };
-        let is_declared = |stage: &Stage| self.declared().covers(stage, path, own);
-        let is_created = moment.stage.is_some_and(is_declared)
-            || self.effects().names(path, moment)
-            || (self.effects().has_built(moment) && could_be_generated(path, &absence))
-            || (matches!(absence, Absence::Nowhere { slip: None })
-                && self.is_foreseen(path, moment));
-        (!is_created).then_some(absence)
+        (!self.may_appear(path, &absence, moment)).then_some(absence)
     }
 
-    /// Why the stage's `working_dir`, which is at `folder`, will be missing, if it will.
-    pub(crate) fn lacks_working_dir(&self, stage: &Stage, folder: &Path) -> Option<Absence> {
-        let absence = self.absence(folder, Some(stage))?;
+    /// Asks git at once what [`Self::lacks`] would ask it path by path.
+    pub(crate) fn preload<'p>(&self, paths: impl Iterator<Item = (&'p Path, Moment<'p>)>) {
+        let doubtful = paths.filter(|(path, moment)| self.may_lack(path, *moment));
+        self.repo.preload_ignored(doubtful.map(|(path, _)| path));
+    }
+
+    /// Why the stage's `working_dir` will be missing, if it will.
+    pub(crate) fn lacks_working_dir(&self, stage: &Stage) -> Option<Absence> {
+        let folder = paths::join(self.repo.top(), stage.folder());
         let start = Moment { stage: None, phase: Phase::Provision, order: (usize::MAX, 0) };
-        let is_created = self.declared().covers(stage, folder, Own::Products)
-            || self.effects().names(folder, start);
-        (!is_created).then_some(absence)
+        if !self.is_judged(&folder, Moment::end_of(stage)) || self.effects().writes(&folder, start)
+        {
+            return None;
+        }
+        let absence = self.absence(&folder, Some(stage))?;
+        let is_made = |own| self.declared().covers(stage, &folder, own);
+        match &absence {
+            Absence::Submodule(_) => Some(absence),
+            _ if is_made(Own::Nothing) => None,
+            Absence::Nowhere { typo: Some(typo) } if self.is_meant(typo, stage) => Some(absence),
+            _ => (!is_made(Own::Products)).then_some(absence),
+        }
+    }
+
+    /// Whether the stage's paths start in a folder that is known. If not, one finding says so.
+    pub(crate) fn has_folder(&self, stage: &Stage) -> bool {
+        stage.working_dir.as_ref().is_some_and(|it| !it.contains('$'))
+            && self.lacks_working_dir(stage).is_none()
+    }
+
+    /// Why no stage will ever have `path`, if none will.
+    pub(crate) fn never_has(&self, path: &Path) -> Option<Absence> {
+        let is_unknown = !self.is_checked_out(path)? && !self.declared().is_known(path);
+        is_unknown.then(|| self.absence(path, None))?
+    }
+
+    /// Whether a stage that lists no `files` has worked by `moment`. It may have written anything
+    /// that git does not ignore.
+    pub(crate) fn is_unscoped(&self, moment: Moment<'_>) -> bool {
+        moment.stage.is_some_and(|stage| self.declared().is_unscoped(stage, moment.own()))
+    }
+
+    /// Whether `path`, or something below it, may differ from HEAD by `moment`.
+    pub(crate) fn may_change(&self, path: &Path, moment: Moment<'_>) -> bool {
+        let is_generated = || {
+            let is_new = self.repo.is_committed(path) != Some(true);
+            is_new && (self.effects().has(Event::Build, moment) || self.is_added_by_loom(path))
+        };
+        self.is_planned(path, moment)
+            || self.effects().writes(path, moment)
+            || is_generated()
+            || (self.is_unscoped(moment) && !self.is_ignored(path))
+    }
+
+    /// Whether a stage that has worked by `moment` lists or describes `path`.
+    pub(crate) fn is_planned(&self, path: &Path, moment: Moment<'_>) -> bool {
+        let (declared, own) = (self.declared(), moment.own());
+        let speaks = |it| declared.covers(it, path, own) || declared.describes(it, path, own);
+        moment.stage.is_some_and(speaks)
+    }
+
+    /// Whether an earlier command may have made a file executable.
+    pub(crate) fn may_change_modes(&self, moment: Moment<'_>) -> bool {
+        self.effects().has(Event::ModeChange, moment)
     }
 
     /// Whether `stage`, or a stage that it waits for, lists something that covers `path`.
@@ -97,57 +202,194 @@ impl<'a> Worktree<'a> {
         self.declared().covers(stage, path, Own::All)
     }
 
+    /// The same for `files` and `artifacts` alone.
+    pub(crate) fn is_product(&self, stage: &Stage, path: &Path) -> bool {
+        self.declared().covers(stage, path, Own::Products)
+    }
+
     /// The paths and globs that `stage` and the stages that it waits for list.
     pub(crate) fn declared_by(&self, stage: &Stage) -> Vec<&Path> {
         self.declared().entries_of(stage)
     }
 
-    /// Why a new worktree lacks `path`. The folders of builds and installs are not judged.
-    fn absence(&self, path: &Path, stage: Option<&Stage>) -> Option<Absence> {
-        let inside = path.strip_prefix(self.repo.top()).ok()?;
-        let is_output = |above: &Path| {
-            above.file_name().is_some_and(|name| OUTPUT_FOLDERS.contains(&&*name.to_string_lossy()))
-                && self.repo.is_committed(above) == Some(false)
+    /// A stage that lists `path`, and that `stage` does not wait for.
+    pub(crate) fn other_writer(&self, stage: &Stage, path: &Path) -> Option<&'a Stage> {
+        self.plan.stages.get(self.declared().other_writer(stage, path)?)
+    }
+
+    /// Whether `stage` waits for `other`, directly or not.
+    pub(crate) fn follows(&self, stage: &Stage, other: &Stage) -> bool {
+        self.declared().waits_for(stage, other.index)
+    }
+
+    /// Whether `path` is in this checkout only, and neither loom nor the plan brings it along.
+    pub(crate) fn is_local(&self, stage: &Stage, path: &Path) -> bool {
+        self.repo.entry(path).is_file() && self.may_lack(path, Moment::end_of(stage))
+    }
+
+    /// All that can be told without asking git what it ignores.
+    fn may_lack(&self, path: &Path, moment: Moment<'_>) -> bool {
+        let is_on_disk = self.repo.entry(path) != Entry::Absent;
+        let is_listed = |stage: &Stage| {
+            let (declared, own) = (self.declared(), moment.own());
+            let lists = if is_on_disk { Declared::names } else { Declared::covers };
+            (is_on_disk && !stage.has_worktree()) || lists(declared, stage, path, own)
         };
-        if self.repo.is_committed(path)?
-            || inside.starts_with(".git")
-            || self.repo.upwards(path).any(is_output)
-        {
+        self.is_judged(path, moment)
+            && !moment.stage.is_some_and(is_listed)
+            && !self.effects().writes(path, moment)
+    }
+
+    fn is_judged(&self, path: &Path, moment: Moment<'_>) -> bool {
+        path.starts_with(self.repo.top())
+            && self.is_checked_out(path) == Some(false)
+            && !self.is_added_by_loom(path)
+            && !self.lies_in(TOOL_FOLDERS, path)
+            && !ECOSYSTEMS.iter().any(|it| self.lies_in(it.install_folders, path))
+            && (moment.is_before_work() || !self.lies_in(COMPILER_FOLDERS, path))
+    }
+
+    /// Whether a new worktree has `path`, be it through a link. Unknown if git cannot list it.
+    fn is_checked_out(&self, path: &Path) -> Option<bool> {
+        if self.repo.is_committed(path)? {
+            return Some(!self.is_submodule(path));
+        }
+        let real = (self.repo.entry(path) != Entry::Absent).then(|| self.repo.real_path(path));
+        let has_link = self.repo.upwards(path).skip(1).any(|it| self.repo.tracking(it).is_some());
+        Some(
+            has_link
+                && real.is_some_and(|it| it != path && self.repo.is_committed(&it) == Some(true)),
+        )
+    }
+
+    fn absence(&self, path: &Path, stage: Option<&Stage>) -> Option<Absence> {
+        let is_on_disk = self.repo.entry(path) != Entry::Absent;
+        if is_on_disk && stage.is_some_and(|it| !it.has_worktree()) {
             return None;
         }
-        if self.repo.entry(path) == Entry::Absent {
-            return Some(Absence::Nowhere { slip: self.slip_in(path) });
+        if let Some(submodule) = self.repo.upwards(path).find(|it| self.is_submodule(it)) {
+            return Some(Absence::Submodule(submodule.to_path_buf()));
         }
-        let real = self.repo.real_path(path);
-        let is_linked = real != path && self.repo.is_committed(&real)?;
-        (!is_linked && stage.is_none_or(Stage::has_worktree)).then_some(Absence::Uncommitted)
+        let is_built = self.lies_in(BUILD_FOLDERS, path) || self.lies_in(COMPILER_FOLDERS, path);
+        if self.is_ignored(path) {
+            let is_build_output = is_built || !(is_on_disk || is_hand_made(path));
+            return Some(Absence::Ignored { is_build_output });
+        }
+        Some(match stage.and_then(|stage| self.declared().other_writer(stage, path)) {
+            Some(writer) => Absence::OtherStage(writer),
+            None if is_built => return None,
+            None if is_on_disk => Absence::Uncommitted,
+            None => Absence::Nowhere { typo: self.typo_in(path, stage) },
+        })
     }
 
-    /// Whether the stage's brief speaks of `path`, or git ignores it as it does a build's output.
-    fn is_foreseen(&self, path: &Path, moment: Moment<'_>) -> bool {
-        let description = moment.stage.and_then(|stage| stage.description.as_ref());
+    /// Whether something that does not name `path` outright may create it by `moment`.
+    fn may_appear(&self, path: &Path, absence: &Absence, moment: Moment<'_>) -> bool {
+        let (declared, effects, own) = (self.declared(), self.effects(), moment.own());
+        let has_built = effects.has(Event::Build, moment);
+        match absence {
+            Absence::GitFolder | Absence::Outside | Absence::Submodule(_) => false,
+            Absence::OtherStage(_) => moment.stage.is_some_and(|it| declared.covers(it, path, own)),
+            Absence::Uncommitted => {
+                moment.stage.is_some_and(|it| declared.covers(it, path, own))
+                    || (has_built && !is_hand_made(path))
+            }
+            Absence::Ignored { .. } => {
+                let has_run = has_built || effects.has(Event::Report, moment);
+                (has_run && !is_hand_made(path)) || self.is_prepared(path, moment)
+            }
+            Absence::Nowhere { typo } => {
+                // A build makes `app.js` of `app.ts`, but no near copy of a name.
+                let is_copy = |it: &Typo| {
+                    Path::new(&it.written).extension() == Path::new(&it.meant).extension()
+                };
+                self.is_planned(path, moment) || (has_built && !typo.as_ref().is_some_and(is_copy))
+            }
+        }
+    }
+
+    /// Whether the stage's own description, or a script that has run, speaks of an ignored file.
+    /// No earlier stage can hand one on.
+    fn is_prepared(&self, path: &Path, moment: Moment<'_>) -> bool {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        !moment.is_before_work()
-            && (description.is_some_and(|text| text.contains(&*name))
-                || self.repo.ignores(path) == Some(true))
+        let mentions = |script: &Path| {
+            let text = self.repo.at_head(script).unwrap_or_default();
+            let text = String::from_utf8_lossy(&text);
+            path_words(&text).any(|(_, it)| it.rsplit('/').next() == Some(&name))
+        };
+        let is_described = |stage: &Stage| self.declared().describers(path).contains(&stage.index);
+        (!moment.is_before_work() && moment.stage.is_some_and(is_described))
+            || self.effects().scripts(moment).any(mentions)
     }
 
-    /// The first name on `path` that does not exist, and the committed one that is like it.
-    fn slip_in(&self, path: &Path) -> Option<(String, String)> {
+    /// The first name on `path` that does not exist, if one that is committed or listed is like it.
+    fn typo_in(&self, path: &Path, stage: Option<&Stage>) -> Option<Typo> {
         let is_absent = |above: &&Path| self.repo.entry(above) == Entry::Absent;
-        let wrong = path.ancestors().take_while(is_absent).last()?;
-        let (folder, name) = (wrong.parent()?, wrong.file_name()?.to_str()?);
-        let names = Some(self.repo.names_in(folder)).filter(|it| it.len() <= MOST_NEIGHBOURS)?;
+        let is_listed = |above: &&Path| {
+            *above != path && stage.is_some_and(|it| self.declared().names(it, above, Own::All))
+        };
+        let wrong = path.ancestors().take_while(|it| is_absent(it) && !is_listed(it)).last()?;
+        let (folder, written) = (wrong.parent()?, wrong.file_name()?.to_str()?);
+        let on_disk = Some(self.repo.names_in(folder)).filter(|it| it.len() <= MOST_NEIGHBOURS)?;
+        let listed = stage.into_iter().flat_map(|it| self.declared().names_in(it, folder));
+        let names = on_disk.iter().map(String::as_str).chain(listed.take(MOST_NEIGHBOURS));
         let is_near =
-            |it: &&str| strsim::osa_distance(&it.to_lowercase(), &name.to_lowercase()) < 3;
-        let meant = closest(name, names.iter().map(String::as_str)).filter(is_near)?;
-        let mended: PathBuf =
-            folder.join(meant).join(path.strip_prefix(wrong).ok()?).components().collect();
-        self.repo.is_committed(&mended)?.then(|| (name.to_owned(), meant.to_owned()))
+            |it: &&str| strsim::osa_distance(&it.to_lowercase(), &written.to_lowercase()) < 3;
+        let meant = closest(written, names.filter(|name| *name != written)).filter(is_near)?;
+        let mended = paths::join(&folder.join(meant), path.strip_prefix(wrong).ok()?);
+        let exists = self.repo.is_committed(&mended)?
+            || stage.is_some_and(|it| self.declared().names(it, &mended, Own::All));
+        exists.then(|| Typo { written: written.to_owned(), meant: meant.to_owned() })
+    }
+
+    /// Whether the stage's `files` show that its `working_dir` is a typo, and no new folder.
+    fn is_meant(&self, typo: &Typo, stage: &Stage) -> bool {
+        let top = self.repo.top();
+        let folder = paths::join(top, stage.folder().replacen(&typo.written, &typo.meant, 1));
+        let is_there = |entry: &str| {
+            let base = entry.split(['*', '?', '[', '{']).next().unwrap_or_default();
+            let inner = paths::join(&folder, base);
+            paths::join(top, base).starts_with(&folder)
+                || (inner != folder && self.repo.is_committed(&inner) == Some(true))
+        };
+        let is_described = self.declared().describers(Path::new(&typo.written));
+        is_slip(&typo.written, &typo.meant)
+            && !is_described.contains(&stage.index)
+            && stage.files.iter().any(|entry| is_there(entry))
+    }
+
+    /// A pattern such as `dist/` takes a path that does not exist for no folder.
+    fn is_ignored(&self, path: &Path) -> bool {
+        let may_be_folder = self.repo.entry(path) == Entry::Absent
+            && BUILD_FOLDERS.iter().any(|name| path.ends_with(name));
+        self.repo.is_committed(path) == Some(false)
+            && Some(true)
+                == if may_be_folder {
+                    self.repo.ignores_folder(path)
+                } else {
+                    self.repo.ignores(path)
+                }
+    }
+
+    fn is_submodule(&self, path: &Path) -> bool {
+        let folder = |it: git::Submodule| paths::join(self.repo.top(), it.path);
+        let read = || git::submodules(self.repo).into_iter().map(folder).collect();
+        self.submodules.get_or_init(read).contains(path)
+    }
+
+    fn is_added_by_loom(&self, path: &Path) -> bool {
+        ADDED_BY_LOOM.iter().any(|name| path.starts_with(self.repo.top().join(name)))
+    }
+
+    /// Whether `path` is or lies in a folder with one of `names` that is not committed.
+    fn lies_in(&self, names: &[&str], path: &Path) -> bool {
+        let mut named =
+            self.repo.upwards(path).filter(|it| names.iter().any(|name| it.ends_with(name)));
+        named.any(|folder| self.repo.is_committed(folder) == Some(false))
     }
 
     fn declared(&self) -> &Declared<'a> {
-        self.declared.get_or_init(|| Declared::of(self.plan, self.repo.top()))
+        self.declared.get_or_init(|| Declared::of(self.plan, self.repo))
     }
 
     fn effects(&self) -> &Effects {
@@ -155,16 +397,11 @@ impl<'a> Worktree<'a> {
     }
 }
 
-/// A build is not taken to make a near copy of a committed name, or someone's own local file.
-fn could_be_generated(path: &Path, absence: &Absence) -> bool {
+/// Whether `path` looks like someone's own settings or script, which no build makes.
+fn is_hand_made(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-    match absence {
-        Absence::Nowhere { slip } => slip.as_ref().is_none_or(|(name, meant)| {
-            Path::new(name).extension() != Path::new(meant).extension()
-        }),
-        Absence::Uncommitted => {
-            !name.starts_with('.') && !["sh", "bash", "py", "rb", "pl"].contains(&extension)
-        }
-    }
+    name.starts_with(".env")
+        || name.ends_with("rc") && name.starts_with('.')
+        || ["sh", "bash", "py", "rb", "pl", "env", "mk"].contains(&extension)
 }

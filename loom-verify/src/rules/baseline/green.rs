@@ -1,17 +1,21 @@
+use std::collections::HashSet;
 use std::path::PathBuf;
 
-use regex::bytes::Regex;
-
-use super::chain::Chain;
-use super::guards::{Guards, MARK_A_GUARD, is_called_a_guard};
-use super::question::MOST_FILES;
+use super::evaluation::{Chain, MOST_FILES};
 use super::{has_baseline, is_judged};
 use crate::Severity;
 use crate::analysis::Analysis;
-use crate::plan::{Stage, Str, Wiring};
-use crate::repo::Reader;
-use crate::rules::wiring::pattern::is_too_big_to_run;
-use crate::rules::{Example, Findings, Rule};
+use crate::plan::{Check, CheckKind, Stage, Str, Wiring};
+use crate::rules::wiring::matches_any;
+use crate::rules::{Example, Findings, Rule, grouped};
+
+/// In a check's description, one of these words marks a guard that is meant to pass throughout.
+const GUARD_WORDS: &[&str] = &[
+    "still", "stay", "stays", "remain", "remains", "keep", "keeps", "kept", "guard", "guards",
+    "unchanged", "regression", "invariant", "preserved", "preserves",
+];
+const MARK_A_GUARD: &str = "check for something that the stage adds; if this must only stay true, \
+    write \"still\" or \"guard\" in its `description`";
 
 pub(super) const ALREADY_GREEN: Rule = Rule {
     id: "already-green",
@@ -34,42 +38,81 @@ fn already_green(analysis: &Analysis<'_>, findings: &mut Findings) {
     if !has_baseline(analysis) {
         return;
     }
-    let (repo, guards) = (analysis.repo, Guards::of(analysis.plan));
+    let repo = analysis.repo;
     let stages = || analysis.plan.stages.iter().filter(|stage| is_judged(stage));
-    let chains: Vec<Chain<'_>> =
-        analysis.runs().iter().filter_map(|run| Chain::of(run, &guards, repo)).collect();
-    let wiring: Vec<(&Wiring, Vec<PathBuf>)> =
-        stages().flat_map(|stage| wired_files(stage, analysis)).collect();
-    let wired = wiring.iter().flat_map(|(_, files)| files);
+    let (chains, wiring) = (chains(analysis), stages().flat_map(|it| wired_files(it, analysis)));
+    let wiring: Vec<(&Stage, &Wiring, Vec<PathBuf>)> = wiring.collect();
+    let wired = wiring.iter().flat_map(|(.., files)| files);
     repo.preload_head(chains.iter().flat_map(Chain::files).chain(wired));
 
-    for chain in chains.iter().filter(|chain| chain.passes(repo) == Some(true)) {
+    let green = chains.iter().filter(|chain| chain.passes(repo) == Some(true));
+    for same in grouped(green, |it| (identity(it.check), it.files().collect::<Vec<_>>())) {
+        let message = "this passes at HEAD, so it cannot show that the work was done";
         findings
-            .add(
-                chain.check.command.span,
-                "this passes at HEAD, so it cannot show that the work was done",
-            )
+            .add(same[0].check.command.span, message)
             .help(MARK_A_GUARD)
-            .severity(if chain.only_forbids() { Severity::Hint } else { Severity::Warning });
+            .severity(if same[0].only_forbids() { Severity::Hint } else { Severity::Warning })
+            .stages(same.iter().map(|chain| chain.stage))
+            .also_at(analysis.plan, same.iter().map(|chain| chain.check.command.span));
     }
-    for pattern in wiring.iter().filter_map(|(entry, files)| found_pattern(entry, files, repo)) {
+    let green = wiring.iter().filter_map(|(stage, entry, files)| {
+        let pattern = entry.pattern.as_ref()?;
+        let source = if entry.is_literal { regex::escape(pattern) } else { pattern.to_string() };
+        matches_any(&source, files, repo).then_some((*stage, pattern, files))
+    });
+    for same in grouped(green, |(_, pattern, files)| (pattern.as_str(), *files)) {
         findings
-            .add(pattern.span, "this matches at HEAD, so it proves no new wiring")
-            .help(MARK_A_GUARD);
+            .add(same[0].1.span, "this matches at HEAD, so it proves no new wiring")
+            .help(MARK_A_GUARD)
+            .stages(same.iter().map(|(stage, ..)| *stage))
+            .also_at(analysis.plan, same.iter().map(|(_, pattern, _)| pattern.span));
     }
     stages().for_each(|stage| artifacts(stage, analysis, findings));
+}
+
+/// The checks that should fail before the work, and that HEAD can answer.
+fn chains<'a>(analysis: &Analysis<'a>) -> Vec<Chain<'a>> {
+    let asserted =
+        |stage: &'a Stage| stage.before_stage.iter().map(|it| (stage.index, identity(it)));
+    let asserted: HashSet<_> = analysis.plan.stages.iter().flat_map(asserted).collect();
+    let should_fail_now = |stage: &Stage, check: &'a Check| {
+        is_judged(stage)
+            && matches!(check.kind, CheckKind::Acceptance | CheckKind::AfterStage)
+            && !check.judges_output()
+            && !asserted.contains(&(stage.index, identity(check)))
+            && !check
+                .node
+                .get("description")
+                .and_then(|it| it.as_str())
+                .is_some_and(is_called_a_guard)
+    };
+    let runs = analysis.runs().iter();
+    let runs = runs
+        .filter(|it| it.stage.zip(it.check).is_some_and(|(stage, it)| should_fail_now(stage, it)));
+    runs.filter_map(|run| Chain::of(run, analysis.repo))
+        .filter(|it| it.is_about_head(analysis.repo))
+        .collect()
+}
+
+fn identity(check: &Check) -> (&str, i64) {
+    (check.command.trim(), check.expected_status())
+}
+
+fn is_called_a_guard(description: &str) -> bool {
+    let text = description.to_lowercase();
+    text.split(|it: char| !it.is_alphabetic()).any(|word| GUARD_WORDS.contains(&word))
 }
 
 /// Each wiring entry that is no guard, with the committed files that it reads, if there are any.
 fn wired_files<'a>(
     stage: &'a Stage,
     analysis: &Analysis<'_>,
-) -> impl Iterator<Item = (&'a Wiring, Vec<PathBuf>)> {
+) -> impl Iterator<Item = (&'a Stage, &'a Wiring, Vec<PathBuf>)> {
     let is_guard =
         |entry: &Wiring| entry.description.as_ref().is_some_and(|it| is_called_a_guard(it));
     stage.wiring.iter().filter(move |entry| !is_guard(entry)).filter_map(move |entry| {
         let files = committed(entry.source.as_ref()?, stage, analysis);
-        (!files.is_empty()).then_some((entry, files))
+        (!files.is_empty()).then_some((stage, entry, files))
     })
 }
 
@@ -79,20 +122,6 @@ fn committed(entry: &Str, stage: &Stage, analysis: &Analysis<'_>) -> Vec<PathBuf
     files
 }
 
-fn found_pattern<'a>(entry: &'a Wiring, files: &[PathBuf], repo: &Reader<'_>) -> Option<&'a Str> {
-    let pattern = entry.pattern.as_ref()?;
-    let source = if entry.is_literal { regex::escape(pattern) } else { pattern.to_string() };
-    if is_too_big_to_run(&source) {
-        return None;
-    }
-    let regex = Regex::new(&source).ok()?;
-    files
-        .iter()
-        .filter_map(|file| repo.at_head(file))
-        .any(|it| regex.is_match(&it))
-        .then_some(pattern)
-}
-
 fn artifacts(stage: &Stage, analysis: &Analysis<'_>, findings: &mut Findings) {
     let (Some(first), Some(last)) = (stage.artifacts.first(), stage.artifacts.last()) else {
         return;
@@ -100,7 +129,7 @@ fn artifacts(stage: &Stage, analysis: &Analysis<'_>, findings: &mut Findings) {
     if stage.artifacts.iter().all(|it| !committed(it, stage, analysis).is_empty()) {
         findings
             .add(first.span.cover(last.span), "every artifact of this stage exists at HEAD")
-            .help("list a file that the stage creates, or check what it changes in these")
+            .help("list a file that the stage creates, or check these with `wiring` in place of `artifacts`")
             .severity(Severity::Hint);
     }
 }

@@ -1,9 +1,8 @@
 //! Checks held against the files at HEAD, before any work is done.
 
-mod chain;
+mod evaluation;
 mod green;
-mod guards;
-mod question;
+mod preconditions;
 #[cfg(test)]
 mod tests;
 mod untracked;
@@ -12,7 +11,8 @@ use super::Rule;
 use crate::analysis::Analysis;
 use crate::plan::{Stage, StageType};
 
-pub(super) const RULES: &[Rule] = &[green::ALREADY_GREEN, untracked::OPERAND_UNTRACKED];
+pub(super) const RULES: &[Rule] =
+    &[green::ALREADY_GREEN, preconditions::BEFORE_STAGE_FAILS, untracked::OPERAND_UNTRACKED];
 
 /// Whether HEAD is what the plan's first stages will start from.
 fn has_baseline(analysis: &Analysis<'_>) -> bool {

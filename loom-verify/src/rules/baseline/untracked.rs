@@ -1,12 +1,7 @@
-use std::path::PathBuf;
-
-use super::question::file_test;
 use super::{has_baseline, is_judged};
-use crate::Span;
-use crate::analysis::{Absence, Analysis, Command, Moment, Worktree};
-use crate::repo::{Entry, paths};
-use crate::rules::{Example, Findings, Rule};
-use crate::shell::Arg;
+use crate::analysis::{Absence, Analysis, Moment, PathUse, Purpose, Worktree};
+use crate::repo::Entry;
+use crate::rules::{Example, Findings, Rule, grouped};
 
 pub(super) const OPERAND_UNTRACKED: Rule = Rule {
     id: "operand-untracked",
@@ -27,49 +22,35 @@ fn operand_untracked(analysis: &Analysis<'_>, findings: &mut Findings) {
         return;
     }
     let (repo, worktree) = (analysis.repo, Worktree::of(analysis));
-    let reads = read_by_commands(analysis).chain(read_by_wiring(analysis));
-    for Read { path, span, moment } in reads.filter(|read| repo.entry(&read.path) != Entry::Absent)
-    {
-        if matches!(worktree.lacks(&path, moment), Some(Absence::Uncommitted)) {
-            let shown = repo.display(&path);
-            findings
-                .add(span, format!("`{shown}` is not committed, so a worktree will not have it"))
-                .help("commit it, or list it in the `artifacts` of the stage that creates it")
-                .stages(moment.stage);
-        }
+    let operands = worktree.uses().into_iter().filter(is_operand);
+    let operands = operands.map(|it| (it.path, it.arg.place.span, it.moment));
+    let sources = analysis.plan.stages.iter().flat_map(|stage| {
+        let sources = stage.wiring.iter().filter_map(|entry| entry.source.as_ref());
+        sources.map(move |it| (analysis.path_in(stage, it), it.span, Moment::end_of(stage)))
+    });
+    let local = operands.chain(sources).filter(|(path, _, moment)| {
+        repo.entry(path) != Entry::Absent
+            && moment.stage.is_some_and(|stage| is_judged(stage) && worktree.has_folder(stage))
+            && matches!(
+                worktree.lacks(path, *moment),
+                Some(Absence::Uncommitted | Absence::Ignored { .. })
+            )
+    });
+    for reads in grouped(local, |(path, ..)| path.clone()) {
+        let (shown, span) = (repo.display(&reads[0].0), reads[0].1);
+        findings
+            .add(span, format!("`{shown}` is not committed, so a worktree will not have it"))
+            .help("commit it, or list it in the `artifacts` of the stage that creates it")
+            .stages(reads.iter().filter_map(|(.., moment)| moment.stage));
     }
 }
 
-struct Read<'a> {
-    path: PathBuf,
-    span: Span,
-    moment: Moment<'a>,
-}
-
-fn read_by_commands<'a>(analysis: &'a Analysis<'_>) -> impl Iterator<Item = Read<'a>> {
-    let is_relevant = |it: &Command<'_>| it.run.stage.is_some_and(is_judged) && !it.should_fail();
-    analysis.commands().filter(is_relevant).flat_map(|command| {
-        operands(&command).into_iter().filter_map(move |arg| {
-            let path = command.invocation.resolve(arg.exact()?)?;
-            Some(Read { path, span: arg.place.span, moment: command.moment })
-        })
-    })
-}
-
-fn read_by_wiring<'a>(analysis: &'a Analysis<'_>) -> impl Iterator<Item = Read<'a>> {
-    analysis.plan.stages.iter().filter(|stage| is_judged(stage)).flat_map(|stage| {
-        stage.wiring.iter().filter_map(|entry| entry.source.as_ref()).map(|source| Read {
-            path: paths::join(&analysis.folder_of(stage), source.as_str()),
-            span: source.span,
-            moment: Moment::end_of(stage),
-        })
-    })
-}
-
-/// The paths that `command` needs. A file test in a longer script may only be looking.
-fn operands(command: &Command<'_>) -> Vec<Arg> {
-    match file_test(command.invocation) {
-        Some((true, _, path)) if command.run.review.is_chain => vec![path.clone()],
-        _ => command.search.map(|search| search.paths.clone()).unwrap_or_default(),
-    }
+/// A file test in a longer script may only be looking. `before-stage-fails` judges preconditions.
+fn is_operand(it: &PathUse<'_>) -> bool {
+    let is_chain = it.run.review.is_chain;
+    (it.purpose == Purpose::Search || (it.purpose == Purpose::Assertion && is_chain))
+        && it.is_in_plan()
+        && !it.should_fail()
+        && it.step.must_succeed()
+        && !(is_chain && it.moment.is_before_work())
 }

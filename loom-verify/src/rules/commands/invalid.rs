@@ -10,7 +10,7 @@ pub(super) const INVALID_INVOCATION: Rule = Rule {
     summary: "A command line that the tool itself rejects",
     explanation: "The tool prints its usage and fails, so the check can never pass, or under `!` can \
         never fail. The rule knows the likely slips with cargo, go, npm, git, grep, rg, `test`, \
-        `find`, `timeout` and loom. It is quiet where a variable could supply arguments, and where \
+        `find`, `timeout` and loom, and a sentence written as a command. It is quiet where a variable could supply arguments, and where \
         the check expects a status above 1.",
     bad: Example::stage("acceptance: ['cargo test tax:: vat::']"),
     good: Example::stage("acceptance: ['cargo test -- tax:: vat::']"),
@@ -19,6 +19,7 @@ pub(super) const INVALID_INVOCATION: Rule = Rule {
 };
 
 fn invalid_invocation(analysis: &Analysis<'_>, findings: &mut Findings) {
+    super::prose::report(analysis, findings);
     for command in analysis.commands() {
         let rejection = Rejection::of(command.line, command.invocation, analysis.repo)
             .filter(|_| !is_explained(&command));

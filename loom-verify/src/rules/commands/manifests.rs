@@ -4,7 +4,7 @@ use super::wrong_paths::doubled_prefix;
 use crate::analysis::{Analysis, Command, Worktree};
 use crate::plan::{Runner, Stage};
 use crate::repo::Reader;
-use crate::rules::{Example, Findings, Rule};
+use crate::rules::{Example, Findings, Rule, grouped};
 use crate::shell::Arg;
 use crate::tools::ManifestLookup;
 
@@ -26,22 +26,24 @@ pub(super) const MANIFEST_NOT_FOUND: Rule = Rule {
 
 fn manifest_not_found(analysis: &Analysis<'_>, findings: &mut Findings) {
     let (repo, worktree) = (analysis.repo, Worktree::of(analysis));
-    for command in analysis.commands().filter(|it| repo.root().is_some() && !it.should_fail()) {
-        let lookup =
-            command.line.manifest(command.invocation).filter(|_| !command.invocation.is_opaque());
-        let Some(lookup) = lookup else { continue };
-        if is_missing(&lookup, &command, &worktree, repo)
-            && !is_excused(&lookup, &command, &worktree, analysis)
-        {
-            let (tool, folder) = (command.invocation.shown(), repo.display(&lookup.folder));
-            findings
-                .add(
-                    command.span(),
-                    format!("`{tool}` will find no `{}` in `{folder}`", lookup.names[0]),
-                )
-                .help(advice(&lookup, repo))
-                .stages(command.run.stage);
-        }
+    let commands = analysis.commands().filter(|it| repo.root().is_some() && !it.should_fail());
+    let lookups = commands.filter(|it| !it.invocation.is_opaque()).filter_map(|command| {
+        let lookup = command.line.manifest(command.invocation)?;
+        let fails = is_missing(&lookup, &command, &worktree, repo)
+            && !is_excused(&lookup, &command, &worktree, analysis);
+        fails.then_some((command, lookup))
+    });
+    for same in grouped(lookups, |(_, lookup)| (lookup.folder.clone(), lookup.names[0])) {
+        let (command, lookup) = &same[0];
+        let (tool, folder) = (command.invocation.shown(), repo.display(&lookup.folder));
+        findings
+            .add(
+                command.span(),
+                format!("`{tool}` will find no `{}` in `{folder}`", lookup.names[0]),
+            )
+            .help(advice(lookup, repo))
+            .stages(same.iter().filter_map(|(command, _)| command.run.stage))
+            .also_at(analysis.plan, same.iter().map(|(command, _)| command.span()));
     }
 }
 
@@ -68,10 +70,13 @@ fn is_excused(
         let folder = analysis.folder_of(stage);
         let is_doubled =
             |arg: &Arg| doubled_prefix(arg, command.invocation, &folder, analysis).is_some();
-        command.own_args.iter().any(is_doubled)
-            || worktree.lacks_working_dir(stage, &folder).is_some()
+        command.own_args.iter().any(is_doubled) || !worktree.has_folder(stage)
     };
+    let is_entered_in_vain = command.invocation.folder.as_ref().is_some_and(|folder| {
+        worktree.lacks(folder, command.moment).is_some() && !worktree.is_unscoped(command.moment)
+    });
     command.run.stage.is_some_and(has_wrong_folder)
+        || is_entered_in_vain
         || (command.tests.is_some_and(|it| it.runner() == Runner::Pytest)
             && has_python(&lookup.folder, command, analysis))
 }

@@ -8,14 +8,17 @@ mod manifests;
 mod missing_paths;
 mod package_scripts;
 mod patterns;
+mod prose;
 mod resources;
 mod runners;
 mod rust_filter;
 mod scratch;
+mod scripts;
 mod search_options;
 #[cfg(test)]
 mod tests;
 mod typography;
+mod variables;
 mod words;
 mod wrong_paths;
 
@@ -26,6 +29,8 @@ pub(super) const RULES: &[Rule] = &[
     loom::UNKNOWN_LOOM_SUBCOMMAND,
     typography::TYPOGRAPHIC_SYNTAX,
     missing_paths::PATH_NOT_IN_WORKTREE,
+    scripts::SCRIPT_CANNOT_START,
+    variables::VARIABLE_NOT_REPLACED,
     manifests::MANIFEST_NOT_FOUND,
     package_scripts::SCRIPT_NOT_FOUND,
     local_tools::TOOL_NOT_ON_PATH,

@@ -2,7 +2,7 @@
 
 mod collection;
 mod fields;
-mod harness;
+mod frozen;
 mod presence;
 mod runners;
 
@@ -18,7 +18,8 @@ pub(super) const RULES: &[Rule] = &[
     runners::UNKNOWN_RUNNER,
     runners::RUNNER_UNDETECTED,
     collection::RUST_CONTRACT_UNCOLLECTABLE,
-    harness::HARNESS_COVERS_SOURCE,
+    frozen::CONTRACT_FREEZES_SOURCE,
+    frozen::HARNESS_COVERS_SOURCE,
 ];
 
 /// The stages that loom writes contracts for. Version 1 has none.

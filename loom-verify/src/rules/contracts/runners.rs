@@ -1,13 +1,15 @@
 //! The adapter that runs a contract's test.
 
 use std::cell::LazyCell;
+use std::collections::HashSet;
+use std::path::PathBuf;
 
 use super::{contracts, with_contract};
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Worktree};
 use crate::edit;
 use crate::plan::Runner;
 use crate::rules::{Findings, Rule, grouped};
-use crate::tools::Packages;
+use crate::tools::{Effect, Packages, script_of};
 use crate::wording::closest;
 
 pub(super) const UNKNOWN_RUNNER: Rule = Rule {
@@ -41,7 +43,7 @@ pub(super) const RUNNER_UNDETECTED: Rule = Rule {
     summary: "loom cannot tell which runner a contract's test needs",
     explanation: "Without `runner`, loom asks the nearest package above the file. It knows the \
         usual manifests; among JS runners it detects only vitest, jest, mocha, `bun test` and \
-        `node --test`.",
+        `node --test`. The rule is quiet if a criterion of the stage runs the file or its folder.",
     bad: with_contract!("id: rounds-half-up", "file: tax_test.go"),
     good: with_contract!("id: rounds-half-up", "file: tax_test.go")
         .with_files(&[("go.mod", "module example.com/shop\n")]),
@@ -52,11 +54,14 @@ pub(super) const RUNNER_UNDETECTED: Rule = Rule {
 fn runner_undetected(analysis: &Analysis<'_>, findings: &mut Findings) {
     let repo = analysis.repo;
     let packages = LazyCell::new(|| Packages::of(repo));
+    let (named, worktree) = (LazyCell::new(|| run_by_criteria(analysis)), Worktree::of(analysis));
     let undecided = contracts(analysis.plan).filter(|(_, contract)| contract.runner.is_none());
     let files = undecided.filter(|_| repo.listing().is_ok()).filter_map(|(stage, contract)| {
         let file = contract.file.as_ref().filter(|file| !file.is_blank())?;
-        let owner = packages.owner_of(&analysis.path_in(stage, file)).map(ToOwned::to_owned);
-        Some((stage, file, owner))
+        let path = analysis.path_in(stage, file);
+        let owner = packages.owner_of(&path).map(ToOwned::to_owned);
+        let is_run = path.ancestors().any(|it| named.contains(&(stage.index, it.to_path_buf())));
+        (!is_run && worktree.has_folder(stage)).then_some((stage, file, owner))
     });
     for files in grouped(files, |(.., owner)| owner.clone()) {
         let (_, first, owner) = &files[0];
@@ -68,6 +73,21 @@ fn runner_undetected(analysis: &Analysis<'_>, findings: &mut Findings) {
         findings
             .add(first.span, format!("loom cannot run this contract on its own: {cause}"))
             .stages(files.iter().map(|(stage, ..)| *stage))
-            .help("name an adapter in `runner`, or run the test in `acceptance` too");
+            .help("name an adapter in `runner`, or run this file by its name in `acceptance`");
     }
+}
+
+/// The paths that each stage's criteria give to a program which may run them.
+fn run_by_criteria(analysis: &Analysis<'_>) -> HashSet<(usize, PathBuf)> {
+    let mut named = HashSet::new();
+    for (run, step) in analysis.steps().filter(|(run, _)| run.is_criterion()) {
+        let (invocation, script) = (&step.invocation, script_of(&step.invocation));
+        let operands = invocation.args().iter().filter(|_| step.effect() == Effect::Anything);
+        // A test's name or line may follow its file.
+        let words = operands.chain(&script).filter_map(|arg| arg.known()?.split(':').next());
+        let paths = words.filter_map(|word| invocation.resolve(word));
+        let below = paths.filter(|path| invocation.folder.iter().any(|it| !it.starts_with(path)));
+        named.extend(below.filter_map(|path| Some((run.stage?.index, path))));
+    }
+    named
 }

@@ -5,21 +5,33 @@ use crate::plan::Str;
 use crate::rules::{Example, Findings, Rule};
 use crate::source::Span;
 
-const DISPUTE_ORDERS: &str = "dispute the|dispute it|dispute this|dispute that|dispute criterion|\
-    file a dispute|open a dispute|run loom stage dispute|use loom stage dispute";
+const FILING_VERBS: &[&str] = &["file", "open", "raise", "submit", "run", "use"];
+/// What may stand between such a verb and "dispute".
+const BEFORE_THE_NOUN: &[&str] =
+    &["a", "an", "one", "the", "single", "exactly", "expected", "integrity", "loom", "stage"];
+/// What follows "dispute" as a verb.
+const OBJECTS: &[&str] =
+    &["the", "it", "this", "that", "them", "these", "those", "both", "each", "every", "criterion"];
 /// Where an order can start: it is not an order in "an agent may dispute the criterion".
-const BEFORE_AN_ORDER: &str = "then|and|so|first|just|finally|must|please";
-const HEDGES: &str = "if|when|unless|should|otherwise|only|not|never|can|may|case";
-const SETUP_CLAIMS: &str = "setup installs|setup has|setup already|setup starts|setup exports|\
-    setup prepares|setup provides|setup step has|setup commands have|by setup|by the setup";
+const BEFORE_AN_ORDER: &[&str] =
+    &["then", "and", "so", "first", "just", "finally", "must", "please"];
+const CONDITIONS: &[&str] = &["if", "when", "whenever", "unless", "otherwise", "case", "should"];
+const HEDGES: &[&str] = &["not", "never", "t", "can", "may", "or"];
+const SETUP_CLAIMS: &[&str] = &[
+    "setup installs", "setup has", "setup already", "setup starts", "setup exports",
+    "setup prepares", "setup provides", "setup step has", "setup commands have", "by setup",
+    "by the setup",
+];
 /// A sentence with one of these knows what `setup` is for.
-const ABOUT_CHECKS: &str = "acceptance|criteria|criterion|check|checks|not|only";
+const ABOUT_CHECKS: &[&str] =
+    &["acceptance", "criteria", "criterion", "check", "checks", "not", "only"];
 
 pub(super) const DESCRIPTION_ORDERS_DISPUTE: Rule = Rule {
     id: "description-orders-dispute",
-    summary: "A description tells the agent to dispute a check",
+    summary: "A description tells the agent to file a dispute",
     explanation: "Filing a dispute ends the session and uses up one of the stage's three. A check \
-        that is known to be wrong belongs mended in the plan. An order under a condition is left \
+        that is known to be wrong belongs mended in the plan, and an edit to a test that is known \
+        beforehand belongs in a commit before the run. An order under a condition is left \
         alone.",
     bad: Example::stage("description: The lint check cannot pass, so dispute it."),
     good: Example::stage("description: If a check turns out to be wrong, dispute it."),
@@ -29,10 +41,13 @@ pub(super) const DESCRIPTION_ORDERS_DISPUTE: Rule = Rule {
 
 fn description_orders_dispute(analysis: &Analysis<'_>, findings: &mut Findings) {
     for text in analysis.plan.stages.iter().flat_map(|stage| &stage.description) {
-        for sentence in sentences_with(text, "dispute").filter(Sentence::orders_a_dispute) {
+        let orders = sentences_with(text, "dispute").filter(Sentence::orders_a_dispute);
+        let spans: Vec<Span> = orders.map(|sentence| sentence.span).collect();
+        if let Some(&first) = spans.first() {
             findings
-                .add(sentence.span, "this orders a dispute, which ends the agent's session")
-                .help("mend the check in the plan instead");
+                .add(first, "this orders a dispute, which ends the agent's session")
+                .help("drop the order, and mend the check or the test before the run")
+                .also_at(analysis.plan, spans);
         }
     }
 }
@@ -54,7 +69,7 @@ pub(super) const SETUP_NOT_IN_SESSION: Rule = Rule {
 };
 
 fn setup_not_in_session(analysis: &Analysis<'_>, findings: &mut Findings) {
-    let help = "move the commands to `provision`, or tell the agent to run them";
+    let help = "move the commands to `provision`, or into the description as orders to the agent";
     for stage in analysis.plan.intact_stages() {
         let Some(key) = stage.setup.key().filter(|_| !stage.setup.is_empty()) else { continue };
         let mut sentences = stage.description.iter().flat_map(|it| sentences_with(it, "setup"));
@@ -73,24 +88,41 @@ fn setup_not_in_session(analysis: &Analysis<'_>, findings: &mut Findings) {
 
 struct Sentence {
     span: Span,
-    /// In lower case, with one space around each word and no punctuation.
-    words: String,
+    /// The words between its commas, colons and brackets, in lower case.
+    clauses: Vec<Vec<String>>,
 }
 
 impl Sentence {
-    /// `phrases` are separated by `|`.
-    fn has(&self, phrases: &str) -> bool {
-        phrases.split('|').any(|phrase| self.words.contains(&format!(" {phrase} ")))
+    fn has(&self, phrases: &[&str]) -> bool {
+        let words = format!(" {} ", self.clauses.concat().join(" "));
+        phrases.iter().any(|phrase| words.contains(&format!(" {phrase} ")))
     }
 
+    /// A condition holds for the clauses after it too. A later clause only gives the reason.
     fn orders_a_dispute(&self) -> bool {
-        let is_order = |phrase: &str| {
-            self.words.split_once(&format!(" {phrase} ")).is_some_and(|(before, _)| {
-                let last = before.split_whitespace().next_back();
-                last.is_none_or(|word| BEFORE_AN_ORDER.split('|').any(|it| it == word))
+        let has =
+            |clause: &[String], words: &[&str]| clause.iter().any(|it| words.contains(&&**it));
+        let mut unconditional = self.clauses.iter().take_while(|it| !has(it, CONDITIONS));
+        unconditional.any(|clause| {
+            (0..clause.len()).any(|at| {
+                let (before, rest) = clause.split_at(at);
+                before.last().is_none_or(|word| BEFORE_AN_ORDER.contains(&word.as_str()))
+                    && starts_with_an_order(rest)
+                    && !has(before, HEDGES)
+                    && !has(rest, &["only"])
             })
-        };
-        DISPUTE_ORDERS.split('|').any(is_order) && !self.has(HEDGES)
+        })
+    }
+}
+
+fn starts_with_an_order(words: &[String]) -> bool {
+    let mut words = words.iter().map(String::as_str);
+    match words.next() {
+        Some("dispute") => words.next().is_some_and(|word| OBJECTS.contains(&word)),
+        Some(verb) if FILING_VERBS.contains(&verb) => {
+            words.find(|word| !BEFORE_THE_NOUN.contains(word)) == Some("dispute")
+        }
+        _ => false,
     }
 }
 
@@ -101,17 +133,24 @@ fn sentences_with<'a>(text: &'a Str, word: &'a str) -> impl Iterator<Item = Sent
     ends.into_iter().filter_map(move |end| {
         let sentence = lowered[std::mem::replace(&mut start, end)..end].trim_start();
         let range = Span::new(end - sentence.len(), end - sentence.len() + sentence.trim().len());
-        let words = sentence.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty());
+        let words = |clause: &str| {
+            let words = clause.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty());
+            words.map(str::to_owned).collect()
+        };
         sentence.contains(word).then(|| Sentence {
             span: text.span_of(range),
-            words: format!(" {} ", words.collect::<Vec<&str>>().join(" ")),
+            clauses: sentence.split([',', ';', ':', '(', ')']).map(words).collect(),
         })
     })
 }
 
-/// A sentence ends at a full stop in front of a space, or at a blank line.
+/// A sentence ends at a full stop in front of a space, at a blank line, or before a list's item.
 fn sentence_ends(text: &str) -> Vec<usize> {
-    let pairs = text.as_bytes().windows(2).enumerate();
-    let ends = pairs.filter(|(_, pair)| matches!(pair, [b'.', b' ' | b'\n'] | [b'\n', b'\n']));
-    ends.map(|(at, _)| at + 1).chain([text.len()]).collect()
+    let is_end = |rest: &[u8]| match rest {
+        [b'.', b' ' | b'\n', ..] | [b'\n', b'\n', ..] => true,
+        [b'\n', line @ ..] => line.trim_ascii_start().starts_with(b"- "),
+        _ => false,
+    };
+    let ends = (0..text.len()).filter(|&at| is_end(&text.as_bytes()[at..]));
+    ends.map(|at| at + 1).chain([text.len()]).collect()
 }

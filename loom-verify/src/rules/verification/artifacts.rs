@@ -61,7 +61,7 @@ fn artifact_is_stub(analysis: &Analysis<'_>, findings: &mut Findings) {
             let (path, word) = (analysis.repo.display(mark.file.path()), mark.text());
             findings
                 .add(glob.span, format!("`{path}` holds `{word}`, so loom will take it for a stub"))
-                .help("have the stage remove it, or check the file with `wiring` instead")
+                .help(format!("order the removal of `{word}` in the description, or check the file with `wiring` in place of `artifacts`"))
                 .related(mark, "already here");
         }
     }

@@ -3,6 +3,7 @@
 mod artifacts;
 mod coverage;
 mod expectations;
+mod impossible;
 mod regression;
 
 use super::Rule;
@@ -16,6 +17,7 @@ pub(super) const RULES: &[Rule] = &[
     regression::BUG_FIX_MISMATCH,
     regression::INCOMPLETE_REGRESSION_TEST,
     expectations::CONTRADICTORY_CHECK,
+    impossible::CHECK_CANNOT_PASS,
     expectations::NO_FAIL_PATTERNS,
     artifacts::INVALID_ARTIFACT_GLOB,
     artifacts::ARTIFACT_IS_STUB,

@@ -1,9 +1,11 @@
 //! The patterns of a stage's `wiring` checks.
 
 mod definition;
-pub(super) mod pattern;
+mod pattern;
 mod validity;
 mod weakness;
+
+pub(super) use pattern::matches_any;
 
 use super::Rule;
 use crate::plan::{Plan, Str, Wiring};

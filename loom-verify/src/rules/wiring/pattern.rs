@@ -1,10 +1,15 @@
 //! Judges a regular expression. Compiling one can take milliseconds, so its size is estimated,
 //! and it is compiled only where the estimate is close to a limit.
 
+use std::path::PathBuf;
+
 use regex::RegexBuilder;
 use regex_syntax::hir::{Class, ClassUnicode, Hir, HirKind};
 use regex_syntax::utf8::{Utf8Sequence, Utf8Sequences};
 
+use crate::repo::Repo;
+
+const MOST_FILES_READ: usize = 500;
 /// What loom compiles a pattern under when the stage completes.
 const RUN_TIME_SIZE_LIMIT: usize = 1 << 20;
 /// The `regex` crate's own, under which loom compiles it when it loads the plan.
@@ -24,8 +29,17 @@ pub(super) fn rejection(pattern: &str) -> Option<String> {
     }
 }
 
-pub(in crate::rules) fn is_too_big_to_run(pattern: &str) -> bool {
+pub(super) fn is_too_big_to_run(pattern: &str) -> bool {
     exceeds(pattern, RUN_TIME_SIZE_LIMIT)
+}
+
+/// Whether loom would find `pattern` in one of `files` as they are at HEAD.
+pub(in crate::rules) fn matches_any(pattern: &str, files: &[PathBuf], repo: &Repo) -> bool {
+    let mut texts =
+        files.iter().take(MOST_FILES_READ).filter_map(|file| repo.at_head(file)).peekable();
+    texts.peek().is_some()
+        && !is_too_big_to_run(pattern)
+        && regex::bytes::Regex::new(pattern).is_ok_and(|it| texts.any(|text| it.is_match(&text)))
 }
 
 fn exceeds(pattern: &str, limit: usize) -> bool {

@@ -71,8 +71,9 @@ fn commands_and_builds_create_paths() {
     cases.allows(&[
         "echo true > x.sh && sh x.sh", "{ echo true; } > x.sh; sh x.sh",
         "cp src/app.js x.js; node x.js", "go build -o app . && ./app", "make && bin/app",
-        "./target/debug/app", "gen/tool", "node_modules/.bin/tsc",
+        "./target/debug/app", "node_modules/.bin/tsc",
     ]);
+    cases.marks("gen/tool", &["gen/tool"]);
     cases.marks("sh x.sh; echo true > x.sh", &["x.sh"]);
     assert_eq!(cases.severities("acceptance: [touch x.sh, sh x.sh]"), []);
     let provision = "provision: [{working_dir: ., command: touch x.sh}]";

@@ -1,0 +1,236 @@
+//! Checks whose answer follows from the committed files alone.
+
+use std::path::{Path, PathBuf};
+
+use regex::bytes::Regex;
+
+use crate::analysis::{FileTest, Run};
+use crate::plan::{Check, Stage};
+use crate::repo::{Mode, Reader};
+use crate::shell::{Failure, Invocation};
+use crate::source::Place;
+use crate::tools::{Search, Searcher};
+
+/// They prepare a check without changing its answer.
+const NEUTRAL: &[&str] = &["cd", "export", "set", "echo", "true"];
+/// A search through more files than this is not evaluated, since reading them would take too long.
+pub(super) const MOST_FILES: usize = 500;
+/// The options whose effect on the status is known.
+const UNDERSTOOD: &[&str] = &[
+    "-q", "-F", "-i", "-n", "-w", "-x", "-e", "-l", "-c", "-H", "-o", "--quiet", "--silent",
+    "--fixed-strings", "--ignore-case", "--line-number", "--word-regexp", "--line-regexp",
+    "--regexp", "--files-with-matches", "--count",
+];
+const UNDERSTOOD_IN_GREP: &[&str] =
+    &["-E", "-G", "-r", "-R", "-s", "-h", "--extended-regexp", "--recursive"];
+
+/// A check that is made of commands joined by `&&`.
+pub(super) struct Chain<'a> {
+    pub(super) stage: &'a Stage,
+    pub(super) check: &'a Check,
+    /// By the index of their steps. None for a command whose answer cannot be known.
+    conditions: Vec<(usize, Option<Condition>)>,
+}
+
+/// A search or a file test.
+pub(super) struct Condition {
+    kind: Kind,
+    is_negated: bool,
+    pub(super) place: Place,
+    /// Those that it names.
+    pub(super) paths: Vec<PathBuf>,
+    /// The committed files that answer it.
+    files: Vec<PathBuf>,
+}
+
+enum Kind {
+    Search(Box<Search>),
+    /// `test -s`, which needs the file's content.
+    HasContent {
+        expected: bool,
+    },
+    /// What the list of files settles.
+    Settled(bool),
+}
+
+impl<'a> Chain<'a> {
+    pub(super) fn of(run: &Run<'a>, repo: &Reader<'_>) -> Option<Self> {
+        let (stage, check) = (run.stage?, run.check.filter(|_| run.review.is_chain)?);
+        let is_neutral = |it: &Invocation| {
+            it.program().is_some_and(|it| NEUTRAL.contains(&it)) && it.redirects.is_empty()
+        };
+        // What a script or a substitution runs is no link of the chain.
+        let is_link = |it: &Invocation| it.trail.is_empty() && it.failure == Failure::Noticed;
+        let is_plain = !run.call.script.contains("$(") && !run.call.script.contains('`')
+            || run.steps.len() == 1;
+        let invocations = run.steps.iter().map(|step| &step.invocation).enumerate();
+        let conditions = invocations.filter(|(_, it)| !is_neutral(it)).map(|(at, invocation)| {
+            (
+                at,
+                (is_plain && is_link(invocation))
+                    .then(|| Condition::of(invocation, repo))
+                    .flatten(),
+            )
+        });
+        let conditions: Vec<_> = conditions.collect();
+        (!conditions.is_empty()).then_some(Self { stage, check, conditions })
+    }
+
+    /// Takes for unknown the conditions for which `is_open` holds, given their steps' indices.
+    pub(super) fn forget(&mut self, is_open: impl Fn(usize, &Condition) -> bool) {
+        for (step, condition) in &mut self.conditions {
+            condition.take_if(|it| is_open(*step, it));
+        }
+    }
+
+    /// Whether each of its conditions is known, and is about something that is committed.
+    pub(super) fn is_about_head(&self, repo: &Reader<'_>) -> bool {
+        let is_committed = |path: &PathBuf| repo.is_committed(path) == Some(true);
+        let is_about_head = |it: &Condition| it.paths.iter().any(is_committed);
+        self.conditions.iter().all(|(_, it)| it.as_ref().is_some_and(is_about_head))
+    }
+
+    pub(super) fn passes(&self, repo: &Reader<'_>) -> Option<bool> {
+        Some(self.ending(repo)?.1 == self.check.expected_status())
+    }
+
+    /// The condition that keeps it from passing, whatever the unknown commands do.
+    pub(super) fn failing(&self, repo: &Reader<'_>) -> Option<&Condition> {
+        let expected = self.check.expected_status();
+        if expected == 0 {
+            return self.known().find(|it| it.status(repo).is_some_and(|status| status != 0));
+        }
+        // A search that is meant to find nothing has a finding of its own for a missing path.
+        let (last, status) = self.ending(repo)?;
+        (status != expected && status != 2).then_some(last)
+    }
+
+    pub(super) fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.known().flat_map(|condition| &condition.files)
+    }
+
+    /// Whether it only says what must be absent.
+    pub(super) fn only_forbids(&self) -> bool {
+        self.known().all(|condition| condition.is_negated)
+    }
+
+    fn known(&self) -> impl Iterator<Item = &Condition> {
+        self.conditions.iter().filter_map(|(_, condition)| condition.as_ref())
+    }
+
+    /// The last condition that runs, and its status.
+    fn ending(&self, repo: &Reader<'_>) -> Option<(&Condition, i64)> {
+        let mut ending = None;
+        for (_, condition) in &self.conditions {
+            let condition = condition.as_ref()?;
+            if ending.insert((condition, condition.status(repo)?)).1 != 0 {
+                break;
+            }
+        }
+        ending
+    }
+}
+
+impl Condition {
+    fn of(invocation: &Invocation, repo: &Reader<'_>) -> Option<Self> {
+        let has_input =
+            invocation.redirects.iter().any(|it| !it.operator.writes() && it.descriptor.is_none());
+        let (test, search) = (FileTest::of(invocation), Search::read(invocation));
+        let args = test.iter().map(|it| it.path).chain(search.iter().flat_map(|it| &it.paths));
+        let paths =
+            args.map(|arg| invocation.resolve(arg.exact().filter(|it| !it.starts_with('~'))?));
+        let paths: Vec<PathBuf> = paths.collect::<Option<_>>()?;
+        let is_plain = |path: &PathBuf| {
+            path.starts_with(repo.top())
+                && !path.starts_with(repo.top().join(".git"))
+                && repo.real_path(path) == *path
+        };
+        if has_input || paths.is_empty() || !paths.iter().all(is_plain) {
+            return None;
+        }
+        let (kind, files) = match test {
+            Some(test) => of_test(&test, &paths[0], repo)?,
+            None => of_search(search?, &paths, repo)?,
+        };
+        let (is_negated, place) = (invocation.negated, invocation.place.clone());
+        Some(Self { kind, is_negated, place, paths, files })
+    }
+
+    /// Equal for conditions that ask the same.
+    pub(super) fn identity(&self) -> (&str, &[PathBuf], bool) {
+        (self.place.text(), &self.paths, self.is_negated)
+    }
+
+    /// Its exit status at HEAD. A negated search of a missing path has a finding of its own.
+    fn status(&self, repo: &Reader<'_>) -> Option<i64> {
+        let succeeds = match &self.kind {
+            Kind::Settled(answer) => *answer,
+            Kind::HasContent { expected } => {
+                repo.at_head(self.files.first()?)?.is_empty() != *expected
+            }
+            Kind::Search(search) => {
+                let is_found = any_line_matches(&self.files, &search.line_matcher()?, repo)?;
+                let is_quiet = search.options.has(&["-q", "--quiet", "--silent"]);
+                let lacks_a_path = self.paths.iter().any(|it| repo.is_committed(it) != Some(true));
+                if lacks_a_path && !(is_found && is_quiet) {
+                    return (!self.is_negated).then_some(2);
+                }
+                is_found
+            }
+        };
+        Some(i64::from(succeeds == self.is_negated))
+    }
+}
+
+fn of_test(test: &FileTest<'_>, path: &Path, repo: &Reader<'_>) -> Option<(Kind, Vec<PathBuf>)> {
+    let mode = if repo.is_committed(path)? { Some(repo.mode_at_head(path)?) } else { None };
+    let answer = match (test.operator, mode) {
+        (_, None) => false,
+        ("-s", Some(Mode::File { .. })) => {
+            return Some((Kind::HasContent { expected: test.expected }, vec![path.to_path_buf()]));
+        }
+        ("-f", Some(mode)) => mode != Mode::Folder,
+        ("-d", Some(mode)) => mode == Mode::Folder,
+        ("-x", Some(Mode::File { executable })) => executable,
+        _ => true,
+    };
+    Some((Kind::Settled(answer == test.expected), Vec::new()))
+}
+
+fn of_search(search: Search, paths: &[PathBuf], repo: &Reader<'_>) -> Option<(Kind, Vec<PathBuf>)> {
+    let is_grep = search.tool == Searcher::Grep;
+    let mut flags = search.options.flags.iter();
+    flags
+        .all(|it| it.is_any(UNDERSTOOD) || (is_grep && it.is_any(UNDERSTOOD_IN_GREP)))
+        .then_some(())?;
+    let mut files = Vec::new();
+    for path in paths {
+        let is_folder = repo.tracking(path).is_none() && repo.is_committed(path)?;
+        (!is_folder || search.is_recursive()).then_some(())?;
+        let below = repo.committed_files(path).map(|file| repo.top().join(file));
+        files.extend(below.filter(|file| is_grep || !is_hidden(file, path)).take(MOST_FILES + 1));
+    }
+    (files.len() <= MOST_FILES).then(|| (Kind::Search(Box::new(search)), files))
+}
+
+/// rg leaves out hidden entries below the folders that it is given.
+fn is_hidden(file: &Path, folder: &Path) -> bool {
+    let below = file.strip_prefix(folder).into_iter().flatten();
+    below.into_iter().any(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+/// Unknown if there is no match and some file could not be read.
+fn any_line_matches(files: &[PathBuf], matcher: &Regex, repo: &Reader<'_>) -> Option<bool> {
+    let mut is_complete = true;
+    for file in files {
+        let Some(bytes) = repo.at_head(file).filter(|it| !it.contains(&0)) else {
+            is_complete = false;
+            continue;
+        };
+        let mut lines = bytes.split_inclusive(|&byte| byte == b'\n');
+        if lines.any(|line| matcher.is_match(line.strip_suffix(b"\n").unwrap_or(line))) {
+            return Some(true);
+        }
+    }
+    is_complete.then_some(false)
+}

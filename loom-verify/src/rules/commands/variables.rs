@@ -1,0 +1,112 @@
+//! loom's three variables, where loom leaves them to the shell.
+
+use crate::analysis::{Analysis, Run};
+use crate::rules::{Example, Findings, Rule, grouped};
+use crate::shell::Arg;
+use crate::source::Place;
+use crate::{Edit, Fix, Severity, Span};
+
+const STAGE_ID: &str = "STAGE_ID";
+const WORKTREE: &str = "WORKTREE";
+const NAMES: [&str; 3] = [WORKTREE, "PROJECT_ROOT", STAGE_ID];
+const ONLY_IN_CRITERIA: &str = "only in `acceptance` and `setup`";
+
+pub(super) const VARIABLE_NOT_REPLACED: Rule = Rule {
+    id: "variable-not-replaced",
+    fixable: true,
+    summary: "One of loom's variables stands where loom does not replace it",
+    explanation: "loom pastes in `${WORKTREE}`, `${PROJECT_ROOT}` and `${STAGE_ID}` as text, only in \
+        that form and only in `acceptance` and `setup`. It exports none of them, so anywhere else the \
+        shell makes them empty, and in a path they stay as written. The rule is quiet if the command \
+        sets the variable or gives it a default. An empty `STAGE_ID` is a warning.",
+    bad: Example::stage("acceptance: [test -s $WORKTREE/out.txt]"),
+    good: Example::stage("acceptance: ['test -s ${WORKTREE}/out.txt']"),
+    check: variable_not_replaced,
+    ..Rule::ERROR
+};
+
+fn variable_not_replaced(analysis: &Analysis<'_>, findings: &mut Findings) {
+    for run in analysis.runs().iter().filter(|run| run.hook.is_none()) {
+        if NAMES.iter().any(|name| run.call.script.contains(name)) {
+            let cause = |(name, at): &(_, Place)| (*name, run.string_at(at.span).map(|it| it.span));
+            for reads in grouped(unset_reads(run), cause) {
+                report_command(&reads, run, findings);
+            }
+        }
+    }
+    for stage in &analysis.plan.stages {
+        let paths = stage.checked_paths().chain(stage.contract_paths()).map(|(_, path)| path);
+        for path in stage.working_dir.iter().chain(paths) {
+            let Some(name) = NAMES.iter().find(|it| path.contains(&format!("${{{it}}}"))) else {
+                continue;
+            };
+            findings
+                .add(path.span, format!("loom does not replace `${{{name}}}` in a path"))
+                .help("spell the path out, as a relative one");
+        }
+    }
+}
+
+/// Each expansion of one of the three that nothing in the command has set.
+fn unset_reads(run: &Run<'_>) -> Vec<(&'static str, Place)> {
+    let written = run.steps.iter().map(|step| &step.invocation).filter(|it| it.trail.is_empty());
+    let inherited = written.flat_map(|it| &it.inherited).filter(|it| !it.optional);
+    let loose =
+        run.assignments.iter().map(|it| &it.value).chain(run.redirects.iter().map(|it| &it.target));
+    let unknown = loose.flat_map(|arg| {
+        arg.text.match_indices(Arg::UNKNOWN).map(|(at, _)| arg.text.place_of(Span::new(at, at + 1)))
+    });
+    let may_be_set = |name: &str| {
+        let sources = run
+            .steps
+            .iter()
+            .any(|it| matches!(it.invocation.program(), Some("." | "source" | "eval")));
+        sources || run.call.script.contains(&format!("{name}="))
+    };
+    let places = inherited.map(|variable| variable.place.clone()).chain(unknown);
+    let mut reads: Vec<_> = places
+        .filter_map(|place| {
+            let written = place.text().strip_prefix('$')?.trim_matches(['{', '}']);
+            let name = NAMES.into_iter().find(|name| *name == written)?;
+            let is_replaced = run.is_criterion() && place.text().starts_with("${");
+            (!is_replaced && !may_be_set(name)).then_some((name, place))
+        })
+        .collect();
+    reads.sort_by_key(|(_, place)| place.span);
+    reads.dedup_by_key(|(_, place)| place.span);
+    reads
+}
+
+/// `reads` are of one variable in one string.
+fn report_command(reads: &[(&str, Place)], run: &Run<'_>, findings: &mut Findings) {
+    let (name, first) = &reads[0];
+    let (cause, replacement) = match run.stage {
+        _ if run.is_criterion() => ("only with braces", Some(format!("${{{name}}}"))),
+        Some(stage) if *name == STAGE_ID => (ONLY_IN_CRITERIA, Some(stage.label.clone())),
+        _ => (ONLY_IN_CRITERIA, (*name == WORKTREE && stays_put(run)).then(|| "${PWD}".to_owned())),
+    };
+    let message = format!("loom replaces `{name}` {cause}, so here it will be empty");
+    let draft = findings.add(first.span, message).stages(run.stage);
+    draft.severity(if *name == STAGE_ID { Severity::Warning } else { Severity::Error });
+    let Some(text) = replacement else {
+        draft.help(if *name == STAGE_ID {
+            "leave it out"
+        } else {
+            "write the path from `working_dir`"
+        });
+        return;
+    };
+    let edits: Option<Vec<Edit>> = reads.iter().map(|(_, at)| run.edit(at.span, &text)).collect();
+    // An edit that has to add quotes rewrites the whole string, and leaves the rest to another round.
+    let edits = edits.map(|mut edits| {
+        edits.dedup_by(|next, first| next.span.start < first.span.end);
+        edits
+    });
+    let fix = edits.map(|edits| Fix::unsafe_edits(format!("Write `{text}`"), edits));
+    draft.help(format!("write `{text}`")).fix(fix);
+}
+
+fn stays_put(run: &Run<'_>) -> bool {
+    let written = run.steps.iter().map(|step| &step.invocation).filter(|it| it.trail.is_empty());
+    written.into_iter().all(|invocation| invocation.folder == run.call.folder)
+}
