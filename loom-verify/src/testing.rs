@@ -1,4 +1,4 @@
-//! What the unit tests and the cases share: real git repositories, and labels for hosts.
+//! What the unit tests and the cases share: real git repositories, small plans, and labels for hosts.
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
@@ -98,6 +98,25 @@ impl TestRepo {
 
 fn make_executable(path: &Path) {
     fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+}
+
+/// A plan around some keys of the `loom` table and of a stage, with the required keys filled in.
+pub(crate) fn plan_yaml(plan: &str, stage: &str) -> String {
+    let with_defaults = |keys: &str, defaults: &[String]| {
+        let is_written = |default: &&String| {
+            let key = default.split_inclusive(':').next().unwrap();
+            keys.lines().any(|line| line.starts_with(key))
+        };
+        let missing = defaults.iter().filter(|default| !is_written(default)).map(String::as_str);
+        let (last, first): (Vec<&str>, Vec<&str>) =
+            missing.partition(|default| default.starts_with("stages"));
+        first.into_iter().chain(keys.lines()).chain(last).collect::<Vec<_>>().join("\n")
+    };
+    let stage =
+        with_defaults(stage, &["id: work".into(), "name: Work".into(), "working_dir: .".into()]);
+    let stages = format!("stages:\n  - {}", stage.replace('\n', "\n    "));
+    let loom = with_defaults(plan, &["version: 2".into(), stages]).replace('\n', "\n  ");
+    format!("loom:\n  {loom}\n")
 }
 
 /// A property test's settings: the same cases on every run.

@@ -10,6 +10,8 @@ mod tests;
 
 use std::borrow::Cow;
 
+pub(crate) use names::is_secret_name;
+
 use crate::document::{Document, Node, is_plan};
 use crate::{SourceFile, Span};
 

@@ -1,10 +1,9 @@
 //! The smallest `sandbox.network` and `provision` blocks that meet a plan's needs.
 
-use super::machine::hide_secrets;
 use super::need::Need;
 use super::stage::{StageNeeds, survey};
 use super::{distinct, needs_of};
-use crate::analysis::{Analysis, Phase, Remedy};
+use crate::analysis::{Analysis, Remedy};
 use crate::edit::{self, Fix, NewValue};
 use crate::plan::{Network, Plan, Stage};
 use crate::tools::Recipe;
@@ -88,10 +87,8 @@ fn questions(analysis: &Analysis<'_>, stages: &[StageNeeds]) -> Vec<String> {
 }
 
 fn written_entries(analysis: &Analysis<'_>) -> impl Iterator<Item = NewValue> {
-    let runs = analysis.runs().iter().filter(|run| run.phase == Phase::Provision);
-    let entries = analysis.plan.provision.iter().filter(|entry| entry.command.is_some());
-    entries.zip(runs).map(|(written, run)| {
-        edit::provision_entry(written.folder(), &mask_credentials(&hide_secrets(run)))
+    analysis.plan.provision.iter().filter_map(|entry| {
+        Some(edit::provision_entry(entry.folder(), &mask_credentials(entry.command.as_ref()?)))
     })
 }
 

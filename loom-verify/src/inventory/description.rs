@@ -5,10 +5,11 @@ use std::sync::LazyLock;
 use regex::{Match, Regex};
 
 use super::commands;
-use super::machine::{self, is_secret_name};
+use super::machine;
 use super::need::{Need, Status};
 use super::stage::Visit;
 use crate::analysis::{Phase, Remedy, Step};
+use crate::credentials::is_secret_name;
 use crate::plan::Str;
 use crate::source::{Span, Text};
 use crate::tools::cargo::CRATES;

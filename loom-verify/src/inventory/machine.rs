@@ -5,19 +5,11 @@
 use super::need::{Kind, Need, Status};
 use super::stage::Visit;
 use crate::analysis::{Phase, Run, Step};
+use crate::credentials::is_secret_name;
 use crate::plan::CheckKind;
 use crate::repo::is_in_home;
-use crate::shell::Arg;
 use crate::tools::{self, Resource, is_everywhere};
 use crate::wording::excerpt;
-
-/// The words that mark a variable as a secret, between the underscores of its name.
-const SECRET_WORDS: &[&str] = &[
-    "APIKEY", "AUTH", "CREDENTIAL", "CREDENTIALS", "DSN", "PASS", "PASSPHRASE", "PASSWD",
-    "PASSWORD", "PAT", "SECRET",
-];
-
-const SECRET_ENDINGS: &[&str] = &["TOKEN", "_KEY", "_KEY_ID", "PASSWORD", "DATABASE_URL"];
 
 pub(super) fn needs(visit: &Visit<'_>, run: &Run<'_>, step: &Step) -> Vec<Need> {
     let read = step.invocation.inherited.iter().filter(|it| is_secret_name(&it.name));
@@ -93,11 +85,6 @@ fn tool(visit: &Visit<'_>, step: &Step, program: &str) -> Need {
     }
 }
 
-pub(super) fn is_secret_name(name: &str) -> bool {
-    name.split('_').any(|word| SECRET_WORDS.contains(&word))
-        || SECRET_ENDINGS.iter().copied().any(|ending| name.ends_with(ending))
-}
-
 pub(super) fn variable(visit: &Visit<'_>, name: &str, is_optional: bool) -> Need {
     let need = |remark| visit.need(Kind::Credential, name, Status::Unknown, remark);
     let is_check = matches!(visit.runs_as, Phase::Check(kind) if kind != CheckKind::BeforeStage);
@@ -112,14 +99,4 @@ pub(super) fn variable(visit: &Visit<'_>, name: &str, is_optional: bool) -> Need
 
 fn question(credential: &str) -> String {
     format!("No stage gets {credential}. Can a fixture stand in, or will a person run that step?")
-}
-
-/// A run's command, without the values that it gives to secrets.
-pub(super) fn hide_secrets(run: &Run<'_>) -> String {
-    let exported = run.steps.iter().flat_map(|step| step.invocation.environment.iter());
-    let assigned = run.assignments.iter().map(|it| (it.name.as_str(), it.value.text.as_str()));
-    let secrets = exported.chain(assigned).filter(|(name, _)| is_secret_name(name));
-    let parts =
-        secrets.flat_map(|(_, value)| value.split(Arg::UNKNOWN)).filter(|it| !it.is_empty());
-    parts.fold(run.call.script.to_string(), |command, secret| command.replace(secret, "***"))
 }

@@ -40,7 +40,7 @@ pub use stage::StageNeeds;
 use crate::analysis::Analysis;
 use crate::plan::domain_matches;
 use crate::verify::analyse;
-use crate::{Config, Repo, SourceFile};
+use crate::{Config, Repo, SourceFile, mask_credentials};
 
 /// The needs of a plan's stages, and what would settle them.
 #[derive(Clone, Debug)]
@@ -95,7 +95,8 @@ fn unused_domains(analysis: &Analysis<'_>, stages: &[StageNeeds]) -> Vec<String>
             }
         }
     }
-    distinct(patterns.into_iter().filter(|it| !used.contains(it)).map(str::to_owned))
+    let unused = patterns.into_iter().filter(|it| !used.contains(it));
+    distinct(unused.map(|pattern| mask_credentials(pattern).into_owned()))
 }
 
 /// The first of each set of equal items, in order.

@@ -1,8 +1,8 @@
-//! What git ignores in a new worktree.
+//! What git ignores in a new worktree, and what belongs to the user alone.
 
 use std::path::{Path, PathBuf};
 
-use super::{GitError, Repo, Tracking};
+use super::{Checkout, GitError, Repo, Tracking};
 
 impl Repo {
     /// Whether a new worktree ignores a file at `path`. It need not exist. Unknown if git fails.
@@ -27,6 +27,22 @@ impl Repo {
         for (path, ignored) in paths.iter().zip(self.ask_git_about(&paths).unwrap_or_default()) {
             self.ignored.get(*path, || Some(ignored));
         }
+    }
+
+    /// Whether `path` is the user's own file of settings, such as `.env`. No stage gets it and its
+    /// values are often secret, so a script or a Makefile that takes it in is read without it.
+    pub(crate) fn is_private(&self, path: &Path) -> bool {
+        let path = self.real_path(path);
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        if name.starts_with(".env") || name.ends_with(".env") {
+            return self.is_committed(&path) != Some(true);
+        }
+        // Git lists a submodule as one entry, and hook managers keep their launchers ignored.
+        let is_listed = path.ancestors().any(|it| self.tracking(it).is_some());
+        let hooks = [Checkout::Worktree, Checkout::Main].map(|it| self.hooks_folder(it, None));
+        self.listing().is_ok()
+            && !is_listed
+            && !hooks.iter().flatten().any(|hooks| path.starts_with(self.real_path(&hooks.path)))
     }
 
     fn ask_git_about(&self, paths: &[&Path]) -> Option<Vec<bool>> {

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use super::Example;
-use crate::testing::TestRepo;
+use crate::testing::{TestRepo, plan_yaml};
 use crate::{Config, Finding, Repo, Report, Safety, SourceFile};
 
 const PLAN_PATH: &str = "doc/plans/PLAN-example.md";
@@ -41,24 +41,10 @@ impl Example {
     }
 }
 
-/// A plan around some keys of the `loom` table and of a stage.
-pub(super) fn plan_text(plan: &str, stage: &str) -> String {
-    let with_defaults = |keys: &str, defaults: &[String]| {
-        let is_written = |default: &&String| {
-            let key = default.split_inclusive(':').next().unwrap();
-            keys.lines().any(|line| line.starts_with(key))
-        };
-        let missing = defaults.iter().filter(|default| !is_written(default)).map(String::as_str);
-        let (last, first): (Vec<&str>, Vec<&str>) =
-            missing.partition(|default| default.starts_with("stages"));
-        first.into_iter().chain(keys.lines()).chain(last).collect::<Vec<_>>().join("\n")
-    };
-    let stage =
-        with_defaults(stage, &["id: work".into(), "name: Work".into(), "working_dir: .".into()]);
-    let stages = format!("stages:\n  - {}", stage.replace('\n', "\n    "));
-    let loom = with_defaults(plan, &["version: 2".into(), stages]).replace('\n', "\n  ");
+fn plan_text(plan: &str, stage: &str) -> String {
+    let yaml = plan_yaml(plan, stage);
     format!(
-        "# Plan: Example\n\n<!-- loom METADATA -->\n\n```yaml\nloom:\n  {loom}\n```\n\n<!-- END loom METADATA -->\n"
+        "# Plan: Example\n\n<!-- loom METADATA -->\n\n```yaml\n{yaml}```\n\n<!-- END loom METADATA -->\n"
     )
 }
 

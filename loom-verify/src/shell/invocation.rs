@@ -102,7 +102,7 @@ impl Invocation {
         self.argv.get(1..).unwrap_or_default()
     }
 
-    /// The program and the plain words that follow it, for a message. It stops at the first
+    /// The program and the plain words that follow it, as written, for a message. It stops at the first
     /// option, path or URL, any of which may hold a secret.
     pub(crate) fn shown(&self) -> String {
         let is_plain = |word: &&str| {
@@ -110,14 +110,14 @@ impl Invocation {
                 && !word.contains([':', '=', ' '])
         };
         let is_confirmation = |arg: &&Arg| matches!(arg.text.as_str(), "-y" | "--yes");
-        let words = self
-            .args()
-            .iter()
-            .skip_while(is_confirmation)
-            .map_while(|arg| arg.known().filter(is_plain))
-            .take(2);
-        let program = self.program().unwrap_or_else(|| self.argv[0].place.text());
-        [program].into_iter().chain(words).collect::<Vec<&str>>().join(" ")
+        let args = self.args().iter().skip_while(is_confirmation);
+        let words = args.map_while(|arg| Some(arg.as_written(arg.known().filter(is_plain)?)));
+        let first = &self.argv[0];
+        let program = self.program().map_or(first.place.text(), |name| first.as_written(name));
+        let mut shown: Vec<&str> = [program].into_iter().chain(words.take(2)).collect();
+        // One variable may expand to several words.
+        shown.dedup_by(|next, previous| std::ptr::eq(*next, *previous));
+        shown.join(" ")
     }
 
     /// Whether a variable may supply any arguments, or it only asks for help or a version.
@@ -178,6 +178,13 @@ impl Arg {
     /// The value, if it is known and no pattern for the shell to expand.
     pub(crate) fn exact(&self) -> Option<&str> {
         self.known().filter(|_| !self.glob)
+    }
+
+    /// `part` of the value, unless an expansion gave it: then the word that stands for it.
+    fn as_written<'a>(&'a self, part: &'a str) -> &'a str {
+        let written = self.place.text();
+        let expands = written.contains(['$', '`']) || written.contains("{{");
+        if expands && !written.contains(part) { written } else { part }
     }
 
     /// The value, if all of it is known.

@@ -136,3 +136,12 @@ fn yarn_may_ask_an_alias_unless_it_is_given_a_registry() {
     assert!(asks("yarn install"));
     assert!(!asks("yarn install --registry https://npm.example.com") && !asks("npm install"));
 }
+
+#[test]
+fn only_secrets_are_masked_in_the_blocks_and_the_unused_domains() {
+    let plan = "sandbox: {network: {allowed_domains: ['https://me:hunter@example.com']}}
+provision: [{working_dir: ., command: make gen_auth deps}]";
+    let inventory = Shop::new(&[]).inventory(plan, "");
+    assert_eq!(inventory.unused_domains, ["https://**:******@example.com"]);
+    assert!(inventory.blocks.contains("command: make gen_auth deps\n"), "{}", inventory.blocks);
+}

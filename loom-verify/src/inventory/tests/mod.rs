@@ -5,7 +5,7 @@ mod implied;
 use std::sync::Arc;
 
 use super::Inventory;
-use crate::testing::TestRepo;
+use crate::testing::{TestRepo, plan_yaml};
 use crate::{Config, SourceFile, Target};
 
 const WEB: [(&str, &str); 2] = [
@@ -42,11 +42,7 @@ impl Shop {
 
     /// A plan with these keys of `loom` and of its one stage.
     fn plan(&self, plan: &str, stage: &str) -> Arc<SourceFile> {
-        let (plan, stage) = (plan.replace('\n', "\n  "), stage.replace('\n', "\n      "));
-        let text = format!(
-            "loom:\n  version: 2\n  {plan}\n  stages:\n    - id: work\n      name: Work\n      working_dir: .\n      {stage}\n"
-        );
-        SourceFile::new(self.files.path("PLAN-shop.yaml"), text)
+        SourceFile::new(self.files.path("PLAN-shop.yaml"), plan_yaml(plan, stage))
     }
 
     fn inventory(&self, plan: &str, stage: &str) -> Inventory {

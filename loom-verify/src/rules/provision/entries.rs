@@ -12,7 +12,7 @@ use crate::rules::{Example, Findings, Rule};
 use crate::shell::{Failure, Invocation};
 use crate::source::Span;
 use crate::tools::{Install, Lock, Unfrozen, advice_on_repeat};
-use crate::wording::closest;
+use crate::wording::{closest, is_sure_slip};
 
 /// Each suggestion searches the file list.
 const MOST_SUGGESTIONS: usize = 20;
@@ -71,10 +71,13 @@ fn provision_dir_missing(analysis: &Analysis<'_>, findings: &mut Findings) {
                     .flatten();
                 let draft = findings.add(written.span, blocked("is no folder of the repository"));
                 match meant {
-                    Some(meant) => draft.help(format!("did you mean `{meant}`?")).fix(
-                        edit::rewrite(written, meant)
-                            .map(|edit| Fix::safe(format!("Run the entry in `{meant}`"), [edit])),
-                    ),
+                    Some((meant, is_sure)) => draft
+                        .help(format!("did you mean `{meant}`?"))
+                        .safe_edit(
+                            format!("Run the entry in `{meant}`"),
+                            edit::rewrite(written, meant),
+                        )
+                        .safe_only_if(is_sure),
                     None => draft.help("name a committed folder, from the repository's top"),
                 };
             }
@@ -82,7 +85,8 @@ fn provision_dir_missing(analysis: &Analysis<'_>, findings: &mut Findings) {
     }
 }
 
-fn similar_folder<'a>(repo: &'a Reader<'_>, written: &str) -> Option<&'a str> {
+/// The folder that is most like `written`, and whether that is surely a slip for it.
+fn similar_folder<'a>(repo: &'a Reader<'_>, written: &str) -> Option<(&'a str, bool)> {
     let written = written.trim_start_matches("./").trim_end_matches('/');
     let depth = written.matches('/').count();
     let files = repo.listing().ok()?.under("");
@@ -90,7 +94,8 @@ fn similar_folder<'a>(repo: &'a Reader<'_>, written: &str) -> Option<&'a str> {
         .filter_map(|(path, _)| Some(&path[..path.match_indices('/').nth(depth)?.0]))
         .collect();
     folders.dedup();
-    closest(written, folders)
+    let meant = closest(written, folders.iter().copied())?;
+    Some((meant, is_sure_slip(written, meant, folders)))
 }
 
 pub(super) const PROVISION_LOCKFILE_MISSING: Rule = Rule {

@@ -103,7 +103,10 @@ impl Walker<'_> {
         let Some((path, args)) = invocation.args().split_first() else {
             return Flow::either(state);
         };
-        let Some(script) = self.script_at(path, invocation) else { return Flow::either(state) };
+        let script = self.script_at(path, invocation);
+        let Some(script) = script.filter(|it| !self.repo.is_private(it.place.file.path())) else {
+            return Flow::either(state);
+        };
         if args.is_empty() {
             return self.file(&script, invocation, state);
         }

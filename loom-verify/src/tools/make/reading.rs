@@ -87,7 +87,11 @@ impl Make<'_> {
         for name in self.expand(names).split_whitespace() {
             let names =
                 if name.contains('*') { self.wildcard(name) } else { vec![name.to_owned()] };
-            names.iter().for_each(|name| self.include(name));
+            for name in &names {
+                if !self.repo.is_private(&paths::join(&self.folder, name)) {
+                    self.include(name);
+                }
+            }
         }
     }
 
