@@ -56,7 +56,7 @@ pub(crate) use registry::{Purpose, Registry};
 pub(crate) use rejection::Rejection;
 pub(crate) use search::{Dialect, Search, Searcher};
 pub(crate) use services::ADDING_IN_PROSE;
-pub(crate) use tasks::TASK_RUNNERS;
+pub(crate) use tasks::{MissingName, TASK_RUNNERS};
 pub(crate) use test_run::{Coverage, TestRun};
 pub(crate) use utilities::{
     Effect, advice_on_repeat, effect_of, is_everywhere, script_of, written_operands,
@@ -119,6 +119,11 @@ pub(crate) trait CommandLine: Any {
 
     /// Why the tool surely refuses it.
     fn rejection(&self, _: &Invocation, _: &Reader<'_>) -> Option<Rejection> {
+        None
+    }
+
+    /// The script, target or task that it asks for, if nothing defines that.
+    fn missing(&self, _: &Invocation, _: &Reader<'_>) -> Option<MissingName> {
         None
     }
 

@@ -1,9 +1,11 @@
 //! What task runners share: a limit on their work, and shell text built from parts of a file.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 
 use crate::shell::{Arg, Callee, Invocation};
 use crate::source::{Span, Text};
+use crate::wording::closest;
 
 pub(crate) const TASK_RUNNERS: &[&str] = &["make", "gmake", "just", "task", "rake", "mage"];
 
@@ -11,6 +13,30 @@ pub(crate) const TASK_RUNNERS: &[&str] = &["make", "gmake", "just", "task", "rak
 const WORK_LIMIT: usize = 16 << 20;
 const STEP: usize = 64;
 const DEPTH_LIMIT: usize = 64;
+
+/// A name that a command asks for, and that nothing defines.
+#[derive(Clone)]
+pub(crate) struct MissingName {
+    /// "script", "target".
+    pub(crate) kind: &'static str,
+    pub(crate) name: Arg,
+    /// The files and folders that could define it. A message names the first.
+    pub(crate) files: Vec<PathBuf>,
+    /// The defined name that it is most likely a slip for.
+    pub(crate) meant: Option<String>,
+}
+
+impl MissingName {
+    pub(super) fn new<'a>(
+        kind: &'static str,
+        name: &Arg,
+        defined: impl IntoIterator<Item = &'a str>,
+        files: Vec<PathBuf>,
+    ) -> Self {
+        let meant = closest(&name.text, defined).map(str::to_owned);
+        Self { kind, name: name.clone(), files, meant }
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Budget {

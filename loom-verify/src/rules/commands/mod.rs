@@ -5,8 +5,8 @@ mod invalid;
 mod local_tools;
 mod loom;
 mod manifests;
+mod missing_names;
 mod missing_paths;
-mod package_scripts;
 mod patterns;
 mod prose;
 mod resources;
@@ -32,7 +32,7 @@ pub(super) const RULES: &[Rule] = &[
     scripts::SCRIPT_CANNOT_START,
     variables::VARIABLE_NOT_REPLACED,
     manifests::MANIFEST_NOT_FOUND,
-    package_scripts::SCRIPT_NOT_FOUND,
+    missing_names::SCRIPT_NOT_FOUND,
     local_tools::TOOL_NOT_ON_PATH,
     wrong_paths::DOUBLED_DIR_IN_COMMAND,
     wrong_paths::PLAN_PATH,

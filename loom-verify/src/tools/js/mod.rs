@@ -10,6 +10,7 @@ mod local;
 mod lockfile;
 mod manager;
 mod manifest;
+mod missing;
 mod monorepo;
 mod node;
 mod packages;
@@ -190,6 +191,10 @@ impl CommandLine for JsCommand {
 
     fn rejection(&self, invocation: &Invocation, _: &Reader<'_>) -> Option<Rejection> {
         (invocation.program() == Some("npm")).then(|| subcommands::npm_rejection(invocation))?
+    }
+
+    fn missing(&self, _: &Invocation, repo: &Reader<'_>) -> Option<super::MissingName> {
+        missing::script(self, repo)
     }
 
     fn manifest(&self, _: &Invocation) -> Option<ManifestLookup> {

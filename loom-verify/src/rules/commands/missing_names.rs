@@ -1,0 +1,113 @@
+//! A script, target, recipe or task that its file does not define.
+
+use crate::analysis::{Analysis, Phase, Run, Step, Worktree};
+use crate::plan::{Check, Stage};
+use crate::rules::draft::Draft;
+use crate::rules::{Example, Findings, Rule};
+use crate::shell::Failure;
+use crate::tools::{MissingName, Search};
+
+const PACKAGE: &[(&str, &str)] = &[("package.json", r#"{"scripts": {"typecheck": "true"}}"#)];
+
+pub(super) const SCRIPT_NOT_FOUND: Rule = Rule {
+    id: "script-not-found",
+    fixable: true,
+    summary: "A command runs a script, target or task that is not defined",
+    explanation: "A package manager or task runner fails on a name that it cannot find, be that in \
+        the plan or in a script, recipe or hook that leads there. The rule is quiet if the stage or \
+        one before it lists a file that could define the name, if a description names it, or if \
+        the script has looked for it first.",
+    bad: Example::stage("acceptance: [npm run type-check]").with_files(PACKAGE),
+    good: Example::stage("acceptance: [npm run typecheck]").with_files(PACKAGE),
+    check: script_not_found,
+    ..Rule::WARNING
+};
+
+fn script_not_found(analysis: &Analysis<'_>, findings: &mut Findings) {
+    let (plan, worktree) = (analysis.plan, Worktree::of(analysis));
+    for run in analysis.runs() {
+        for (index, step) in run.steps.iter().enumerate().filter(|(_, step)| !step.is_repeat) {
+            let Some(missing) = step.line.missing(&step.invocation, analysis.repo) else {
+                continue;
+            };
+            let name = missing.name.text.as_str();
+            let is_described =
+                |it: &Stage| it.description.as_ref().is_some_and(|text| text.contains(name));
+            if !must_pass(run, index)
+                || is_looked_for(&missing, step, &run.steps[..index])
+                || plan.stages.iter().any(is_described)
+            {
+                continue;
+            }
+            let lacks =
+                |stage: &&Stage| !missing.files.iter().any(|it| worktree.is_declared(stage, it));
+            let stages: Vec<&Stage> = run.stages(plan).filter(lacks).collect();
+            // No stage has begun when the first worktree is provisioned.
+            if !stages.is_empty() || run.phase == Phase::Provision {
+                report(&missing, run, step, analysis, findings).stages(stages);
+            }
+        }
+    }
+}
+
+fn must_pass(run: &Run<'_>, index: usize) -> bool {
+    let invocation = &run.steps[index].invocation;
+    let expects_failure = run.check.map(Check::expected_status).is_some_and(|it| it != 0);
+    invocation.failure != Failure::Excused
+        && !invocation.may_never_run()
+        && invocation.negated == (expects_failure && index + 1 == run.steps.len())
+}
+
+/// As in `grep -q '^lint:' Makefile && make lint`, or after `make -n lint > /dev/null`.
+fn is_looked_for(missing: &MissingName, step: &Step, earlier: &[Step]) -> bool {
+    let own = &step.invocation;
+    earlier.iter().any(|Step { invocation: other, line, .. }| {
+        let mentions = |word: &str| other.args().iter().any(|arg| arg.text.contains(word));
+        let mut files = missing.files.iter().filter_map(|it| it.file_name()?.to_str());
+        let mut way = own.trail.iter().map(|it| &it.place).chain([&own.place]);
+        mentions(&missing.name.text)
+            && (line.of::<Search>().is_some() || !other.redirects.is_empty() || files.any(mentions))
+            && !way.any(|it| {
+                it.file.path() == other.place.file.path() && other.place.span.contains(it.span)
+            })
+    })
+}
+
+fn report<'f>(
+    missing: &MissingName,
+    run: &Run<'_>,
+    step: &Step,
+    analysis: &Analysis<'_>,
+    findings: &'f mut Findings,
+) -> &'f mut Draft {
+    let MissingName { kind, name, files, meant } = missing;
+    let invocation = &step.invocation;
+    let is_own = run.hook.is_none() && invocation.trail.is_empty();
+    let (span, subject) = match &run.hook {
+        Some(hook) => (analysis.plan.span(), format!("the `{}` hook", hook.hook.name)),
+        None if is_own => (name.place.span, "this command".to_owned()),
+        None => (invocation.origin().span, "this command".to_owned()),
+    };
+    let (file, name_text) =
+        (analysis.repo.display(files.first().map_or(analysis.repo.top(), |it| it)), &name.text);
+    let draft =
+        findings.add(span, format!("`{file}` has no {kind} `{name_text}`, so {subject} will fail"));
+    if !is_own {
+        draft.trail(
+            invocation,
+            run.hook.is_none().then(|| invocation.origin()),
+            "asks for it here",
+        );
+    }
+    let Some(meant) = meant else {
+        return draft.help(format!(
+            "mend the name, or list `{file}` in the `files` of the stage that adds the {kind}"
+        ));
+    };
+    let is_plain = name.place.text() == name_text.as_str()
+        && shlex::try_quote(meant).is_ok_and(|it| it == *meant);
+    let edit = (is_own && is_plain).then(|| run.edit(name.place.span, meant)).flatten();
+    draft
+        .help(format!("did you mean `{meant}`?"))
+        .unsafe_edit(format!("Change `{name_text}` to `{meant}`"), edit)
+}
