@@ -6,6 +6,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use loom_verify::{
     Config, PLANS_FOLDER, Repo, Report, Severity, SourceFile, Target, find_plans,
     find_unfinished_plans, is_plan, verify,
@@ -24,8 +25,8 @@ const MOST_PLANS_LISTED: usize = 5;
 /// The flags of every subcommand that judges a plan.
 #[derive(clap::Args, Default)]
 pub(crate) struct ProjectArgs {
-    /// How loom runs a stage's checks: `sandbox` or `confined` [default: from the config]
-    #[arg(long, value_name = "TARGET")]
+    /// How loom runs a stage's checks, whatever the config says
+    #[arg(long, value_parser = target_parser())]
     target: Option<Target>,
     /// The repository's top folder [default: the nearest one above the plan]
     #[arg(long, value_name = "DIR")]
@@ -49,7 +50,17 @@ pub(crate) struct Input {
     pub(crate) project: Arc<Project>,
 }
 
+/// Names the choices to `--help` and to the shells' completions.
+fn target_parser() -> impl TypedValueParser<Value = Target> {
+    let names = [Target::Sandbox, Target::Confined].map(Target::as_str);
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<Target>())
+}
+
 impl ProjectArgs {
+    pub(crate) fn with_root(root: Option<PathBuf>) -> Self {
+        Self { target: None, root }
+    }
+
     /// The project that `path` belongs to.
     pub(crate) fn open(&self, path: &Path) -> Result<Project, Error> {
         let repo = self.root_of(path)?.map_or_else(Repo::none, Repo::open);
@@ -110,25 +121,23 @@ impl ProjectArgs {
         Ok(found.into_iter().map(PlanFile::found).partition(|file| !file.is_doubtful))
     }
 
-    /// The plan at `path`, or else the one that is unfinished.
-    pub(crate) fn single_plan(&self, path: Option<&Path>) -> Result<Arc<SourceFile>, Error> {
-        if let Some(path) = path {
-            return read_plan(path);
+    /// The one plan that `path` means, as for [`Self::plans`].
+    pub(crate) fn single_plan(&self, path: Option<PathBuf>) -> Result<Arc<SourceFile>, Error> {
+        let mut plans = self.plans(path.as_slice())?;
+        if plans.iter().any(|plan| !plan.is_doubtful) {
+            plans.retain(|plan| !plan.is_doubtful);
         }
-        let mut plans = self.unfinished_plans()?;
-        if plans.iter().any(|plan| is_plan(plan)) {
-            plans.retain(|plan| is_plan(plan));
-        }
-        let problem = match &plans[..] {
-            [only] => return Ok(Arc::clone(only)),
-            [] => format!("every plan under {PLANS_FOLDER} is finished; name one"),
-            several => {
-                let paths = Vec::from_iter(several.iter().map(|it| it.path().to_string_lossy()));
-                let paths = listed(&paths, MOST_PLANS_LISTED);
-                format!("{} plans are unfinished; name one of {paths}", several.len())
+        let paths = Vec::from_iter(plans.iter().map(|it| it.source.path().to_string_lossy()));
+        match &plans[..] {
+            [only] => Ok(Arc::clone(&only.source)),
+            [] => {
+                Err(Error::Usage(format!("every plan under {PLANS_FOLDER} is finished; name one")))
             }
-        };
-        Err(Error::Usage(problem))
+            _ => {
+                let paths = listed(&paths, MOST_PLANS_LISTED);
+                Err(Error::Usage(format!("this takes one plan; name one of {paths}")))
+            }
+        }
     }
 
     /// It is an error if there is no plan at all, not even a finished one.

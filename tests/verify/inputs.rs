@@ -119,6 +119,13 @@ fn graph_and_inventory_need_no_path_while_one_plan_is_unfinished() {
     for command in ["graph", "inventory"] {
         assert_eq!(repo.loom_plan(&[command]).stdout, repo.loom_plan(&[command, PLAN]).stdout);
     }
+    let elsewhere = Sandbox::folder(&[("plans/a.md", &done)]);
+    elsewhere
+        .loom_plan(&["graph", "--root", repo.path("").to_str().unwrap()])
+        .exits(0)
+        .prints("api");
+    elsewhere.loom_plan(&["graph", "plans"]).exits(0).prints("api");
+
     repo.write("doc/plans/PLAN-cart.md", done);
     for command in ["graph", "inventory"] {
         repo.loom_plan(&[command]).exits(2).tells("doc/plans/PLAN-cart.md").tells(PLAN);

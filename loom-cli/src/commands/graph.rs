@@ -17,6 +17,9 @@ pub(crate) struct Args {
     /// The form of the graph
     #[arg(long, default_value = "text")]
     format: Format,
+    /// The repository's top folder [default: the nearest one above this folder]
+    #[arg(long, value_name = "DIR")]
+    root: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -27,7 +30,7 @@ enum Format {
 
 impl Args {
     pub(crate) fn run(self) -> Outcome {
-        let plan = ProjectArgs::default().single_plan(self.plan.as_deref())?;
+        let plan = ProjectArgs::with_root(self.root).single_plan(self.plan)?;
         let graph = StageGraph::of(&plan);
         exit::print(|out| match self.format {
             Format::Text => graph::write_levels(out, &graph, Terminal::detect(false)),

@@ -25,7 +25,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Outcome {
-        let plan = self.project.single_plan(self.plan.as_deref())?;
+        let plan = self.project.single_plan(self.plan)?;
         let project = self.project.open(plan.path())?;
         let (repo, mut reading) = (&project.repo, project.config.clone());
         // What loom cannot load is missing from the inventory.

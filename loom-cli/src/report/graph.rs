@@ -16,7 +16,7 @@ pub(crate) fn write_levels(
     graph: &StageGraph,
     terminal: Terminal,
 ) -> io::Result<()> {
-    let row = |stage: &StageNode| [visible(&stage.id), visible(&described(stage))];
+    let row = |stage: &StageNode| cells(stage).map(|cell| visible(&cell));
     let table = Table::new(&Vec::from_iter(all(graph).map(row)), terminal.width);
     let levels =
         graph.levels.iter().enumerate().map(|(depth, row)| (format!("Level {depth}"), row));
@@ -47,15 +47,16 @@ fn all(graph: &StageGraph) -> impl Iterator<Item = &StageNode> {
     graph.levels.iter().flatten().chain(&graph.blocked)
 }
 
-fn described(stage: &StageNode) -> String {
-    let mut text = stage.name.clone();
-    if stage.stage_type != STANDARD {
-        text.extend([" (", stage.stage_type, ")"]);
-    }
-    if !stage.dependencies.is_empty() {
-        text.extend(["  <- ", &stage.dependencies.join(", ")]);
-    }
-    text
+fn cells(stage: &StageNode) -> [String; 3] {
+    let name = match stage.stage_type {
+        STANDARD => stage.name.clone(),
+        other => format!("{} ({other})", stage.name),
+    };
+    let dependencies = match &stage.dependencies[..] {
+        [] => String::new(),
+        ids => format!("<- {}", ids.join(", ")),
+    };
+    [stage.id.clone(), name, dependencies]
 }
 
 /// Spells as entity codes all that Mermaid could read as syntax, Markdown or HTML.

@@ -48,7 +48,7 @@ struct FixArgs {
     /// Print what --fix would change, and write nothing
     #[arg(long, group = "fixing", conflicts_with = "format")]
     diff: bool,
-    /// Also make the fixes that change what a check means
+    /// Also make the fixes that guess, change a check or run install scripts
     #[arg(long, requires = "fixing")]
     unsafe_fixes: bool,
 }
