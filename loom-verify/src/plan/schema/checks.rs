@@ -4,8 +4,6 @@ use super::Shape::{self, Bool, Command, Count, Folder, Integer, Number, Suggeste
 use super::{Key, TEXTS, Table};
 use crate::plan::runner::Runner;
 
-/// The test runners that loom has an adapter for.
-
 const COMMAND: Key =
     Key::new("command", Command, "Shell text, run by `sh -c` in the stage's `working_dir`.")
         .required()
