@@ -1,6 +1,10 @@
 //! Makes users' text safe to show: it steers no terminal and gives away no credential.
 
 use loom_verify::mask_credentials;
+use textwrap::core::display_width;
+
+/// As miette draws it, at most.
+const TAB_WIDTH: usize = 4;
 
 /// `text` on one line, with credentials masked and control characters spelt out.
 pub(crate) fn visible(text: &str) -> String {
@@ -15,6 +19,37 @@ pub(crate) fn push_visible(shown: &mut String, character: char) {
     } else {
         shown.push(character);
     }
+}
+
+/// How wide `text` is once it is made visible.
+pub(crate) fn columns(text: &str) -> usize {
+    text.chars().map(columns_of).sum()
+}
+
+fn columns_of(character: char) -> usize {
+    match character {
+        '\t' => TAB_WIDTH,
+        _ if is_control(character) => character.escape_default().len(),
+        _ => display_width(character.encode_utf8(&mut [0; 4])),
+    }
+}
+
+/// The offset that is at most `width` columns after `from`.
+pub(crate) fn forward(line: &str, from: usize, width: usize) -> usize {
+    from + length_within(line[from..].chars(), width)
+}
+
+pub(crate) fn backward(line: &str, from: usize, width: usize) -> usize {
+    from - length_within(line[..from].chars().rev(), width)
+}
+
+/// In bytes. Characters without width count one column, so that any line is cut.
+fn length_within(characters: impl Iterator<Item = char>, width: usize) -> usize {
+    let within = characters.scan(width, |room, character| {
+        *room = room.checked_sub(columns_of(character).max(1))?;
+        Some(character.len_utf8())
+    });
+    within.sum()
 }
 
 pub(crate) fn without_line_break(line: &str) -> &str {

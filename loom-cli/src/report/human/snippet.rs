@@ -7,10 +7,9 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use loom_verify::{Related, SourceFile, Span, mask_credentials};
-use textwrap::core::display_width;
 use textwrap::{Options, WordSeparator};
 
-use crate::text::{is_control, push_visible, visible, without_line_break};
+use crate::text::{backward, columns, forward, push_visible, visible, without_line_break};
 
 /// How many lines of one place are shown.
 const TALLEST_MARK: usize = 4;
@@ -22,7 +21,6 @@ const PIPED_WIDTH: usize = 160;
 const ARROW_WIDTH: usize = 4;
 /// A line is scrolled to give its label this many columns.
 const NARROWEST_LABEL: usize = 12;
-const TAB_WIDTH: usize = 4;
 
 /// Consecutive lines of one file.
 pub(super) struct Frame<'a> {
@@ -238,39 +236,9 @@ fn window(
     if label_width == 0 { backward(line, end, width)..end } else { start..end }
 }
 
-/// The offset that is at most `width` columns after `from`.
-fn forward(line: &str, from: usize, width: usize) -> usize {
-    from + length_within(line[from..].chars(), width)
-}
-
-fn backward(line: &str, from: usize, width: usize) -> usize {
-    from - length_within(line[..from].chars().rev(), width)
-}
-
-/// In bytes. Characters without width count one column, so that any line is cut.
-fn length_within(characters: impl Iterator<Item = char>, width: usize) -> usize {
-    let within = characters.scan(width, |room, character| {
-        *room = room.checked_sub(columns_of(character).max(1))?;
-        Some(character.len_utf8())
-    });
-    within.sum()
-}
-
 /// The column from which a mark's label hangs.
 fn middle(line: &str, mark: &Range<usize>) -> usize {
     columns(&line[..mark.start]) + columns(&line[mark.clone()]) / 2
-}
-
-fn columns(text: &str) -> usize {
-    text.chars().map(columns_of).sum()
-}
-
-fn columns_of(character: char) -> usize {
-    match character {
-        '\t' => TAB_WIDTH,
-        _ if is_control(character) => character.escape_default().len(),
-        _ => display_width(character.encode_utf8(&mut [0; 4])),
-    }
 }
 
 /// Text that remembers where each character stood in the file.
