@@ -4,6 +4,7 @@
 
 mod file_names;
 pub(crate) mod hardening;
+pub(crate) mod limits;
 pub(crate) mod masks;
 mod passes;
 pub(crate) mod script;

@@ -50,6 +50,13 @@ pub(crate) struct Invocation {
     pub(crate) failure: Failure,
     /// Whether a `!` turns its failure into a success.
     pub(crate) negated: bool,
+    /// Whether a branch or a fallback takes over when it fails.
+    pub(crate) is_handled: bool,
+    /// Whether it lies in a branch that a real run may not take.
+    pub(crate) is_conditional: bool,
+    pub(crate) in_background: bool,
+    /// Whether a later command of a pipeline reads what it prints.
+    pub(crate) is_piped: bool,
     /// The assignments before the command word. A wrapper keeps them; what it wraps has none.
     pub(crate) assignments: Vec<Assignment>,
     /// The redirects of the simple command, which a wrapper keeps too.
@@ -82,6 +89,10 @@ impl Invocation {
             wrapper: None,
             failure: Failure::Noticed,
             negated: false,
+            is_handled: false,
+            is_conditional: false,
+            in_background: false,
+            is_piped: false,
             assignments: Vec::new(),
             redirects: Vec::new(),
             inherited: Vec::new(),

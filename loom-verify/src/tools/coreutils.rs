@@ -1,7 +1,8 @@
-//! What the everyday utilities print, and which of them check nothing.
+//! What the everyday utilities read and print, and which of them check nothing.
 
 use std::path::PathBuf;
 
+use super::modes::{Mode, watches};
 use crate::repo::Reader;
 use crate::shell::{Arg, Grammar, Invocation, Options, Status};
 
@@ -25,6 +26,39 @@ const FILTERS: &[(&str, &[&str], usize)] = &[
     ("uniq", &["-f", "-s", "-w"], 0),
     ("wc", &[], 0),
 ];
+
+pub(super) const MODES: &[Mode] =
+    &[watches(&["tail"]).with(&["-f", "-F", "--follow"]).without(&["--pid"])];
+
+/// The operands that a utility fails without.
+pub(crate) fn files_read(invocation: &Invocation) -> Vec<Arg> {
+    let (skipped, last) = match invocation.program().unwrap_or_default() {
+        "cp" => (0, 1),
+        "cat" | "cmp" | "diff" | "head" | "tail" | "wc" => (0, 0),
+        "jq" => (1, 0),
+        _ => return Vec::new(),
+    };
+    let options = Grammar::new(&[]).read(invocation.args());
+    // Any other option may take a value, or excuse a missing file.
+    let is_understood = options
+        .flags
+        .iter()
+        .all(|it| it.is_any(&["-a", "-c", "-e", "-l", "-p", "-q", "-r", "-R", "-s", "-u"]));
+    let count = if is_understood { options.operands.len().saturating_sub(last) } else { 0 };
+    let files = options.operands.into_iter().take(count).skip(skipped);
+    files.filter(|file| file.text.contains(['/', '.'])).collect()
+}
+
+/// How long a `sleep` takes.
+pub(crate) fn seconds_slept(invocation: &Invocation) -> Option<f64> {
+    let seconds = |arg: &Arg| {
+        let units = [("s", 1.0), ("m", 60.0), ("h", 3600.0), ("d", 86400.0), ("", 1.0)];
+        let mut numbers =
+            units.iter().filter_map(|(unit, size)| Some((arg.text.strip_suffix(unit)?, size)));
+        numbers.find_map(|(number, size)| Some(number.parse::<f64>().ok()? * size))
+    };
+    (invocation.program()? == "sleep").then(|| invocation.args().iter().map(seconds).sum())?
+}
 
 /// The exit status, if it is known beforehand.
 pub(super) fn status(invocation: &Invocation) -> Option<Status> {

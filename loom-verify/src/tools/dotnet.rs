@@ -1,6 +1,7 @@
 //! .NET.
 
 use super::fetch::Endpoint;
+use super::modes::{formats, watches};
 use super::packages::Nesting;
 use super::test_run::{Adapter, Start};
 use super::{
@@ -35,6 +36,11 @@ pub(super) static DOTNET: Ecosystem = Ecosystem {
     recipe: Recipe::unknown,
     adding: |_, _, _| None,
     adding_in_prose: &[],
+    modes: &[
+        watches(&["dotnet", "watch"]).without(&["--list"]),
+        formats(&["dotnet", "format"], "dotnet format --verify-no-changes")
+            .without(&["--verify-no-changes"]),
+    ],
 };
 
 struct Dotnet(Options);

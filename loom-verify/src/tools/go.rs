@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::modes::{formats, serves};
 use super::packages::Nesting;
 use super::test_run::{Adapter, Start};
 use super::{
@@ -14,6 +15,7 @@ use crate::repo::{Glob, Reader};
 use crate::shell::{Arg, Behaviour, Grammar, Invocation, Options, Status};
 
 const CHECKSUM_DATABASE: &str = "sum.golang.org";
+const UNFORMATTED: &str = "test -z \"$(gofmt -l .)\"";
 const ARCHIVE_REDIRECT: &str = "storage.googleapis.com";
 
 const GRAMMAR: Grammar = Grammar::new(&[
@@ -66,6 +68,13 @@ pub(super) static GO: Ecosystem = Ecosystem {
     adding_in_prose: &[
         r"go (?:get|install)(?: -[-\w]+)* [-\w]+\.[-.\w]+/[-./@\w]*\w",
         "go (?:get`|mod tidy)",
+    ],
+    modes: &[
+        serves(&["hugo", "server"]),
+        formats(&["go", "fmt"], UNFORMATTED),
+        formats(&["gofmt"], UNFORMATTED).without(&["-d", "-e"]),
+        formats(&["gofumpt"], "test -z \"$(gofumpt -l .)\"").without(&["-d", "-e"]),
+        formats(&["goimports"], "test -z \"$(goimports -l .)\"").without(&["-d", "-e"]),
     ],
 };
 

@@ -70,6 +70,7 @@ pub(super) static MAVEN: Ecosystem = Ecosystem {
     recipe: Recipe::unknown,
     adding: |_, _, _| None,
     adding_in_prose: &[],
+    modes: &[],
 };
 
 pub(super) static GRADLE: Ecosystem = Ecosystem {
@@ -89,6 +90,7 @@ pub(super) static GRADLE: Ecosystem = Ecosystem {
     recipe: Recipe::unknown,
     adding: |_, _, _| None,
     adding_in_prose: &[],
+    modes: &[],
 };
 
 pub(super) static SBT: Ecosystem = Ecosystem {
@@ -102,6 +104,7 @@ pub(super) static SBT: Ecosystem = Ecosystem {
     recipe: Recipe::unknown,
     adding: |_, _, _| None,
     adding_in_prose: &[],
+    modes: &[],
 };
 
 struct Maven(Options);

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::modes::{formats, serves, watches};
 use super::packages::Nesting;
 use super::test_run::{Adapter, Start};
 use super::{
@@ -51,6 +52,11 @@ pub(super) static MIX: Ecosystem = Ecosystem {
     },
     adding: |_, _, file| matches!(file, "mix.exs" | "mix.lock").then(|| "mix deps.get".to_owned()),
     adding_in_prose: &[r"mix deps\.(?:get|update)"],
+    modes: &[
+        watches(&["mix", "test.watch"]),
+        serves(&["mix", "phx.server"]),
+        formats(&["mix", "format"], "mix format --check-formatted").without(&["--check-formatted"]),
+    ],
 };
 
 struct Mix(Options);

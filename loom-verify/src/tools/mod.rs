@@ -19,6 +19,7 @@ mod lockfile;
 mod loom;
 mod make;
 mod mix;
+mod modes;
 mod native;
 mod needs;
 mod packages;
@@ -39,11 +40,14 @@ mod wrappers;
 
 use std::any::Any;
 use std::collections::HashMap;
+use std::path::PathBuf;
 
 use crate::repo::Reader;
 use crate::shell::{self, Arg, Behaviour, Call, Callee, Invocation, Programs, Trace};
 
+pub(crate) use coreutils::{files_read, seconds_slept};
 pub(crate) use fetch::{Fetch, Source, Unnamed, When};
+pub(crate) use modes::{Mode, ModeKind};
 pub(crate) use needs::{
     Context, HooksSetup, Install, Installed, Lock, Need, Part, Provider, Resource, Resources,
     Unfrozen, awaited_install,
@@ -136,6 +140,11 @@ pub(crate) trait CommandLine: Any {
     /// the invocation's folder, and is placed where it is named, be that in a manifest.
     fn inputs(&self, _: &Invocation, _: &Reader<'_>) -> Vec<Arg> {
         Vec::new()
+    }
+
+    /// The files that it may build by itself, beside what the commands that it runs write.
+    fn outputs(&self) -> &[PathBuf] {
+        &[]
     }
 
     /// The test run that it is.

@@ -1,5 +1,6 @@
 //! Swift, CMake and Dart, of which only the test runners are known.
 
+use super::modes::formats;
 use super::packages::{Nesting, mentions};
 use super::test_run::{Adapter, Start};
 use super::{Ecosystem, Recipe, Suite, boxed};
@@ -50,6 +51,7 @@ pub(super) static SWIFT: Ecosystem = Ecosystem {
     recipe: Recipe::unknown,
     adding: |_, _, _| None,
     adding_in_prose: &[],
+    modes: &[],
 };
 
 pub(super) static CMAKE: Ecosystem = Ecosystem {
@@ -66,6 +68,8 @@ pub(super) static CMAKE: Ecosystem = Ecosystem {
     recipe: Recipe::unknown,
     adding: |_, _, _| None,
     adding_in_prose: &[],
+    modes: &[formats(&["clang-format"], "clang-format --dry-run --Werror")
+        .without(&["-Werror", "--Werror", "--dump-config"])],
 };
 
 pub(super) static DART: Ecosystem = Ecosystem {
@@ -89,4 +93,6 @@ pub(super) static DART: Ecosystem = Ecosystem {
     recipe: Recipe::unknown,
     adding: |_, _, _| None,
     adding_in_prose: &[],
+    modes: &[formats(&["dart", "format"], "dart format -o none --set-exit-if-changed")
+        .without(&["--set-exit-if-changed"])],
 };

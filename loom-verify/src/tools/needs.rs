@@ -32,6 +32,12 @@ pub(crate) enum Need {
     /// It needs this, to follow "needs", and no sandbox setting grants it.
     Ungrantable(&'static str),
     Hooks(HooksSetup),
+    /// It compiles all of a project's dependencies into this folder, unless they are there.
+    Build {
+        output: PathBuf,
+        /// Whether an agent that runs the tests fills that folder too.
+        is_routine: bool,
+    },
 }
 
 /// How a command changes where git looks for hooks.

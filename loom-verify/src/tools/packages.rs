@@ -5,7 +5,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-use super::{ECOSYSTEMS, Parser, Part, Registry, js, make};
+use super::{ECOSYSTEMS, Mode, Parser, Part, Registry, js, make};
 use crate::Target;
 use crate::plan::Runner;
 use crate::repo::{Reader, paths};
@@ -29,6 +29,8 @@ pub(crate) struct Ecosystem {
     pub(crate) adding: fn(&Reader<'_>, &Path, &str) -> Option<String>,
     /// Regular expressions for the commands with which a description adds a dependency.
     pub(crate) adding_in_prose: &'static [&'static str],
+    /// Its watch modes, servers and formatters.
+    pub(super) modes: &'static [Mode],
 }
 
 /// What a package inside another of its ecosystem is.

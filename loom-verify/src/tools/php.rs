@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::modes::{formats, serves};
 use super::packages::{Nesting, mentions};
 use super::test_run::{Adapter, Start};
 use super::{
@@ -44,6 +45,11 @@ pub(super) static PHP: Ecosystem = Ecosystem {
             .then(|| "composer require example/package".to_owned())
     },
     adding_in_prose: &["composer require"],
+    modes: &[
+        serves(&["php"]).with(&["-S"]).stopping_at_operand(),
+        serves(&["php", "artisan", "serve"]),
+        formats(&["pint"], "pint --test").without(&["--test", "--repair", "--bail"]),
+    ],
 };
 
 /// The interpreter, which may be given a test runner's file.

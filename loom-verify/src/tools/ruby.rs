@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::fetch::Endpoint;
+use super::modes::serves;
 use super::packages::{Nesting, mentions};
 use super::test_run::{Adapter, Start};
 use super::{
@@ -51,6 +52,11 @@ pub(super) static RUBY: Ecosystem = Ecosystem {
         matches!(file, "Gemfile" | "Gemfile.lock").then(|| "bundle update".to_owned())
     },
     adding_in_prose: &["bundle add", "gem install"],
+    modes: &[
+        serves(&["rails", "server"]).without(&["-d", "--daemon"]),
+        serves(&["rails", "s"]).without(&["-d", "--daemon"]),
+        serves(&["jekyll", "serve"]).without(&["-B", "--detach"]),
+    ],
 };
 
 /// The subcommand is its first operand, and what `exec` runs are the others.

@@ -3,6 +3,7 @@
 use super::{CommandLine, ManifestLookup, cargo};
 use crate::plan::Runner;
 use crate::shell::{Arg, Flag, Grammar, Invocation, Options};
+use crate::source::Span;
 
 type Words = &'static [&'static str];
 
@@ -96,6 +97,23 @@ impl TestRun {
         } else {
             (self.adapter.operand)(path)
         }
+    }
+
+    /// The files and folders of tests that it fails without. Other runners take filters.
+    pub(crate) fn paths(&self) -> Vec<Arg> {
+        let is_path = |word: &str| match self.runner() {
+            Runner::GoTest => word.starts_with("./") && !self.options.has(&["-C"]),
+            Runner::Pytest => word.ends_with(".py"),
+            Runner::Rspec => word.ends_with(".rb"),
+            Runner::NodeTest => [".js", ".mjs", ".cjs", ".ts"].iter().any(|it| word.ends_with(it)),
+            _ => false,
+        };
+        let path = |operand: &Arg| {
+            let word = operand.text.split(':').next()?.trim_end_matches("/...");
+            (is_path(word) && !word.contains(['*', '{']))
+                .then(|| operand.part(Span::new(0, word.len())))
+        };
+        self.options.operands.iter().filter_map(path).collect()
     }
 
     pub(crate) fn coverage(&self) -> Coverage {

@@ -1,5 +1,6 @@
 //! The wrappers whose command lines follow one pattern.
 
+use super::modes::{Mode, supervises, watches};
 use super::{CommandLine, Rejection, boxed};
 use crate::repo::Reader;
 use crate::shell::{Arg, Behaviour, Environment, Grammar, Invocation, Options, Wrapped};
@@ -17,6 +18,8 @@ pub(super) struct Wrapper {
     pub(super) folder: &'static [&'static str],
     /// The options whose value is shell text, to run instead of the operands.
     pub(super) code: &'static [&'static str],
+    /// The options that name a file which it fails without.
+    pub(super) inputs: &'static [&'static str],
     /// Whether `NAME=value` may come before the command.
     pub(super) assigns: bool,
     /// Whether it fails only if the command does.
@@ -44,6 +47,7 @@ pub(super) const fn wrapper(name: &'static str, valued: &'static [&'static str])
         inert: &[],
         folder: &[],
         code: &[],
+        inputs: &[],
         assigns: false,
         transparent: false,
         launches: false,
@@ -135,6 +139,13 @@ const WRAPPERS: &[Wrapper] = &[
     Wrapper { name: "mise x", ..MISE },
 ];
 
+pub(super) const MODES: &[Mode] = &[
+    watches(&["watch"]).without(&["-g", "--chgexit", "-e", "--errexit", "-q", "--equexit", "-v"]),
+    supervises(&["timeout"]),
+    supervises(&["gtimeout"]),
+    supervises(&["setsid"]).with(&["-f", "--fork"]),
+];
+
 pub(super) fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn CommandLine>> {
     Wrapper::among(WRAPPERS, invocation)
 }
@@ -199,6 +210,12 @@ impl CommandLine for &'static Wrapper {
 
     fn rejection(&self, invocation: &Invocation, _: &Reader<'_>) -> Option<Rejection> {
         (self.name == "timeout").then(|| timeout(&self.grammar().read(invocation.args())))?
+    }
+
+    fn inputs(&self, invocation: &Invocation, _: &Reader<'_>) -> Vec<Arg> {
+        let options = self.grammar().read(invocation.args());
+        let is_optional = options.has(&["--silent", "--fallback"]);
+        options.values(self.inputs).filter(|_| !is_optional).cloned().collect()
     }
 
     fn launches(&self) -> bool {

@@ -82,14 +82,15 @@ impl Effects {
         for path in written_by(step, effect, repo) {
             note(&mut self.written, (owner, path), (index, at + 1));
         }
-        // What a task runner does beyond its recipes is not seen by those recipes.
-        let is_called = |it: &&Step| it.invocation.trail.len() > invocation.trail.len();
-        let called = later.iter().take_while(is_called).count();
+        // What a traced script does shows in its own commands.
+        let is_traced =
+            later.first().is_some_and(|it| it.invocation.trail.len() > invocation.trail.len());
         let script = script_of(invocation).and_then(|it| invocation.resolve(it.exact()?));
-        if let Some(event) = event_of(step, effect, script.as_deref(), repo) {
-            note(&mut self.events, (owner, event), (index, at + called + 1));
+        if let Some(event) = event_of(step, effect, script.as_deref(), repo).filter(|_| !is_traced)
+        {
+            note(&mut self.events, (owner, event), (index, at + 1));
         }
-        if let Some(script) = script.filter(|_| called == 0 && !is_wrapper) {
+        if let Some(script) = script.filter(|_| !is_traced && !is_wrapper) {
             note(&mut self.scripts, (owner, script), (index, at + 1));
         }
     }
@@ -139,6 +140,9 @@ fn event_of(
         _ if step.installs().next().is_some() => None,
         _ if step.tests.is_some() => Some(Event::Report),
         Effect::Anything => Some(Event::Build),
+        Effect::Operands if written_operands(invocation).iter().any(|it| it.exact().is_none()) => {
+            Some(Event::Build)
+        }
         _ => is_unwritten.then_some(Event::Report),
     }
 }
@@ -173,7 +177,7 @@ fn written_by(step: &Step, effect: Effect, repo: &Reader<'_>) -> Vec<PathBuf> {
             _ => None,
         });
     let certain = certain.iter().filter_map(|arg| invocation.resolve(arg.known()?));
-    certain.chain(possible).chain(provided).collect()
+    certain.chain(possible).chain(provided).chain(step.line.outputs().iter().cloned()).collect()
 }
 
 /// The values of `-o`, `--output` and their like.

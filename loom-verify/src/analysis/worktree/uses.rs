@@ -7,7 +7,7 @@ use super::{Moment, Worktree};
 use crate::analysis::{Phase, Run, Step};
 use crate::repo::Reader;
 use crate::shell::{Arg, Invocation, RedirectOperator};
-use crate::tools::{Search, script_of, written_operands};
+use crate::tools::{Search, files_read, script_of, written_operands};
 
 /// A path that is not committed, at a command that names it.
 pub(crate) struct PathUse<'a> {
@@ -26,6 +26,8 @@ pub(crate) enum Purpose {
     Script,
     /// The command fails without it.
     Input,
+    /// A utility such as `cat` reads it.
+    Operand,
     Search,
     /// `test -f` and its like say that it is there.
     Assertion,
@@ -134,6 +136,8 @@ pub(super) fn of_step(step: &Step, repo: &Reader<'_>) -> Vec<(Arg, Purpose)> {
     let mut named = Vec::from_iter(script_of(invocation).map(|it| (it, Purpose::Script)));
     named.extend(search.iter().flat_map(|it| &it.paths).map(|it| (it.clone(), reading)));
     named.extend(step.line.inputs(invocation, repo).into_iter().map(|it| (it, Purpose::Input)));
+    named.extend(step.tests.iter().flat_map(|it| it.paths()).map(|it| (it, Purpose::Input)));
+    named.extend(files_read(invocation).into_iter().map(|it| (it, Purpose::Operand)));
     if matches!(invocation.program(), Some("cd" | "pushd")) {
         named.extend(invocation.args().last().map(|it| (it.clone(), Purpose::Input)));
     }

@@ -12,7 +12,7 @@ use crate::repo::{Entry, paths};
 use crate::rules::advice::advise_install;
 use crate::rules::draft::Draft;
 use crate::rules::{Example, Findings, Rule, grouped};
-use crate::shell::Failure;
+use crate::shell::{Failure, Invocation};
 use crate::tools::{Recipe, git};
 use crate::wording::{follows_a_creating_verb, path_words};
 use crate::{Edit, Fix, Severity, Span, Target};
@@ -108,7 +108,10 @@ fn is_needed(it: &PathUse<'_>, analysis: &Analysis<'_>) -> bool {
     let is_precondition = it.moment.phase == Phase::Check(CheckKind::BeforeStage);
     let is_needed = match it.purpose {
         Purpose::Output => it.path.starts_with(analysis.repo.top().join(".git")),
-        Purpose::Search | Purpose::Assertion if !it.is_in_plan() => false,
+        Purpose::Assertion if !it.is_in_plan() => false,
+        Purpose::Search | Purpose::Operand if !it.is_in_plan() => {
+            !invocation.is_handled && !invocation.negated && !hides_errors(invocation)
+        }
         Purpose::Search if it.should_fail() => {
             it.run.check.is_some_and(|check| check.expected_status() <= 1)
         }
@@ -116,8 +119,11 @@ fn is_needed(it: &PathUse<'_>, analysis: &Analysis<'_>) -> bool {
         Purpose::Search | Purpose::Assertion => {
             review.is_chain && !is_precondition && !it.should_fail()
         }
-        Purpose::Script => !(it.should_fail() && it.moment.is_before_work()),
-        Purpose::Input => !it.should_fail(),
+        Purpose::Script if it.is_in_plan() => !(it.should_fail() && it.moment.is_before_work()),
+        Purpose::Operand => {
+            !it.should_fail() && !invocation.is_handled && !hides_errors(invocation)
+        }
+        Purpose::Script | Purpose::Input => !it.should_fail() && !invocation.is_handled,
     };
     let folder = it.run.stage.and(it.run.call.folder.as_ref());
     is_needed
@@ -131,6 +137,11 @@ fn is_needed(it: &PathUse<'_>, analysis: &Analysis<'_>) -> bool {
                 .is_some_and(|dir| doubled_prefix(&it.arg, invocation, dir, analysis).is_some()))
 }
 
+/// A script that sends a reader's errors away expects some.
+fn hides_errors(invocation: &Invocation) -> bool {
+    invocation.redirects.iter().any(|it| it.descriptor == Some(2) && it.operator.writes())
+}
+
 fn of_command<'a>(
     it: PathUse<'a>,
     worktree: &Worktree<'_>,
@@ -141,7 +152,7 @@ fn of_command<'a>(
     let moment = if is_vacuous { it.moment.after_work() } else { it.moment };
     let absence = worktree.lacks(&it.path, moment)?;
     let is_on_disk = analysis.repo.entry(&it.path) != Entry::Absent;
-    let is_forbidding = it.purpose == Purpose::Search && it.should_fail();
+    let is_forbidding = it.purpose == Purpose::Search && it.should_fail() && it.is_in_plan();
     let is_reported = match (&absence, it.purpose) {
         (Absence::GitFolder, _) if it.path.ends_with(".git") => {
             it.step.invocation.argv.iter().any(|arg| arg.is_any(&["-d", "cd"]))
@@ -154,10 +165,14 @@ fn of_command<'a>(
         (Absence::OtherStage(_), _) => !worktree.is_unscoped(moment) && it.run.hook.is_none(),
         (_, Purpose::Assertion) => false,
         // That is `operand-untracked`.
-        (_, Purpose::Search) if is_on_disk => false,
+        (_, Purpose::Search) if is_on_disk && it.is_in_plan() => false,
         (Absence::Nowhere { .. }, _) if it.is_in_plan() => !worktree.is_unscoped(moment),
         (Absence::Nowhere { .. }, purpose) => {
             purpose == Purpose::Script && !worktree.may_change(it.arg.place.file.path(), moment)
+        }
+        // A script may well read a report that one of its tools has left.
+        (Absence::Ignored { is_build_output: true }, Purpose::Search | Purpose::Operand) => {
+            it.is_in_plan()
         }
         (Absence::Uncommitted | Absence::Ignored { .. }, _) => true,
     };
@@ -167,7 +182,11 @@ fn of_command<'a>(
         Purpose::Search => "this search ends with status 2",
         _ => "this command will fail",
     };
-    let is_sure = !is_vacuous && it.step.invocation.failure == Failure::Noticed;
+    let invocation = &it.step.invocation;
+    let is_only_read = matches!(it.purpose, Purpose::Search | Purpose::Operand)
+        && !(it.is_in_plan() && it.run.review.is_chain);
+    let is_sure = invocation.failure == Failure::Noticed
+        && !(is_vacuous || is_only_read || invocation.is_conditional);
     let gravest = if is_sure { Severity::Error } else { Severity::Warning };
     is_reported.then(|| Missing {
         severity: severity(&absence, moment.is_before_work()).max(gravest),

@@ -17,6 +17,7 @@ mod scripts;
 mod search_options;
 #[cfg(test)]
 mod tests;
+mod time_limits;
 mod typography;
 mod variables;
 mod words;
@@ -31,6 +32,7 @@ pub(super) const RULES: &[Rule] = &[
     missing_paths::PATH_NOT_IN_WORKTREE,
     scripts::SCRIPT_CANNOT_START,
     variables::VARIABLE_NOT_REPLACED,
+    time_limits::CHECK_TIMES_OUT,
     manifests::MANIFEST_NOT_FOUND,
     missing_names::SCRIPT_NOT_FOUND,
     local_tools::TOOL_NOT_ON_PATH,

@@ -15,6 +15,7 @@ pub(super) const CHECK_CANNOT_FAIL: Rule = Rule {
     explanation: "loom runs a command with `sh -c`, without `-e` or `pipefail`, and looks at its \
         last exit status. A pipe into `tail`, a fallback, a trailing `echo`, `&` or an `if` \
         without a failing branch loses the answer, and tools such as `gofmt -l` only print theirs. \
+        A formatter that rewrites files has none, unless a later `git diff` looks at them. \
         A failing `cd`, `tee` or output redirect does not count as an answer. The rule is quiet \
         when the check asserts on its output or expects another status.",
     bad: Example::stage("acceptance:\n  - make check | tail -n 5"),
@@ -28,6 +29,7 @@ pub(super) const CHECK_CANNOT_FAIL: Rule = Rule {
 const CHANGES_THE_SHELL: [&str; 5] = ["set", "trap", ".", "source", "eval"];
 
 fn check_cannot_fail(analysis: &Analysis<'_>, findings: &mut Findings) {
+    super::formatters::report(analysis, findings);
     for run in analysis.runs() {
         let review = &run.review;
         let has_other_cause = review.syntax_error.is_some()

@@ -1,6 +1,7 @@
 //! Checks that `sh` cannot parse, or whose exit status does not carry their answer.
 
 mod blind;
+mod formatters;
 mod masks;
 mod portability;
 mod searches;

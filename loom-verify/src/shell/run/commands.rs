@@ -177,7 +177,14 @@ impl Walker<'_> {
         let state = expander.state;
         self.note_loose(&redirects);
         let refused = self.exit_on_error(refusal(&redirects, &state));
-        self.redirected(&redirects, state, |this, state| this.compound(command, state)).or(refused)
+        let first = self.trace.invocations.len();
+        let flow = self.redirected(&redirects, state, |this, state| this.compound(command, state));
+        // In a script, the first command answers for the files that are opened for the group.
+        let opener = self.trace.invocations.get_mut(first).filter(|_| !self.frame.trail.is_empty());
+        opener.into_iter().for_each(|it| {
+            it.redirects.extend(redirects.iter().filter(|it| it.operator.writes()).cloned())
+        });
+        flow.or(refused)
     }
 
     /// Keeps redirects that no invocation carries.

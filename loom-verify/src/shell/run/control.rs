@@ -22,14 +22,19 @@ impl Walker<'_> {
         let Some((first, rest)) = script.split_first() else { return Flow::success(state) };
         let mut unmarked = self.trace.invocations.len();
         let checks = script.iter().rposition(|it| !only_carries_on(it)).map_or(0, |last| last + 1);
-        rest.iter().enumerate().fold(self.statement(first, state), |flow, (before, statement)| {
-            if before + 1 == checks && flow.can_fail() {
-                self.mark_failures_from(unmarked, Failure::Dropped);
-            }
-            unmarked = self.trace.invocations.len();
-            self.discard_failure(&flow, DiscardedBy::Sequence, &statement.first.place);
-            Flow::on(flow.merged(), |state| self.statement(statement, state))
-        })
+        rest.iter().enumerate().fold(
+            self.statement(first, rest.is_empty(), state),
+            |flow, (before, statement)| {
+                if before + 1 == checks && flow.can_fail() {
+                    self.mark_failures_from(unmarked, Failure::Dropped);
+                }
+                unmarked = self.trace.invocations.len();
+                self.discard_failure(&flow, DiscardedBy::Sequence, &statement.first.place);
+                Flow::on(flow.merged(), |state| {
+                    self.statement(statement, before + 1 == rest.len(), state)
+                })
+            },
+        )
     }
 
     /// Walks a process of its own, which `exit` ends and whose changes do not last.
@@ -69,15 +74,22 @@ impl Walker<'_> {
         std::mem::take(&mut self.jumps.exits).or(std::mem::take(&mut self.jumps.returns))
     }
 
-    fn statement(&mut self, statement: &Statement, state: State) -> Flow {
-        let Some(ampersand) = &statement.background else { return self.and_or(statement, state) };
-        let job = self.subshell(&state, |this| this.and_or(statement, state.clone()));
+    fn statement(&mut self, statement: &Statement, is_last: bool, state: State) -> Flow {
+        let Some(ampersand) = &statement.background else {
+            return self.and_or(statement, is_last, state);
+        };
+        let first = self.trace.invocations.len();
+        let job = self.subshell(&state, |this| this.and_or(statement, false, state.clone()));
+        self.trace.invocations[first..].iter_mut().for_each(|it| it.in_background = true);
         self.discard_failure(&job, DiscardedBy::Background, ampersand);
         Flow::success(state)
     }
 
-    fn and_or(&mut self, statement: &Statement, state: State) -> Flow {
+    fn and_or(&mut self, statement: &Statement, is_last: bool, state: State) -> Flow {
         let mut unmarked = self.trace.invocations.len();
+        // A `test` before `&&` only asks, unless its failure is the script's own.
+        let may_ask = !is_last || statement.rest.iter().any(|(it, _)| *it == Connector::Or);
+        let (mut unhandled, mut previous) = (unmarked, unmarked);
         let mut flow = self.operand(&statement.first, !statement.rest.is_empty(), state);
         for (index, (connector, pipeline)) in statement.rest.iter().enumerate() {
             let reached = match connector {
@@ -91,7 +103,42 @@ impl Walker<'_> {
                 }
             };
             let tested = index + 1 < statement.rest.len();
-            flow.add(Flow::on(reached, |state| self.operand(pipeline, tested, state)));
+            let first = self.trace.invocations.len();
+            let asks = |it: &Invocation| matches!(it.program(), Some("test" | "[" | "[["));
+            let may_be_skipped = match connector {
+                Connector::And => {
+                    may_ask
+                        && flow.failed.is_some()
+                        && self.trace.invocations[previous..].iter().any(asks)
+                }
+                Connector::Or => flow.succeeded.is_some(),
+            };
+            let ended = self.branch(may_be_skipped, reached, |this, state| {
+                this.operand(pipeline, tested, state)
+            });
+            if *connector == Connector::Or && ended.succeeded.is_some() {
+                self.trace.invocations[unhandled..first]
+                    .iter_mut()
+                    .for_each(|it| it.is_handled = true);
+                unhandled = first;
+            }
+            previous = first;
+            flow.add(ended);
+        }
+        flow
+    }
+
+    /// Goes on from `state`, if it can be reached.
+    fn branch(
+        &mut self,
+        may_be_skipped: bool,
+        state: Option<State>,
+        walk: impl FnOnce(&mut Self, State) -> Flow,
+    ) -> Flow {
+        let first = self.trace.invocations.len();
+        let flow = Flow::on(state, |state| walk(self, state));
+        if may_be_skipped {
+            self.trace.invocations[first..].iter_mut().for_each(|it| it.is_conditional = true);
         }
         flow
     }
@@ -136,6 +183,7 @@ impl Walker<'_> {
             upstream.add(flow.clone());
             self.frame.input = flow.merged().map_or(Stream::Unknown, |end| end.output.clone());
         }
+        self.trace.invocations[first..].iter_mut().for_each(|it| it.is_piped = true);
         let mut flow = self.subshell(state, |this| this.command(last, state.clone()));
         self.frame.input = outer_input;
         if state.options.pipefail == Toggle::Off {
@@ -210,9 +258,14 @@ impl Walker<'_> {
     ) -> Flow {
         let mut flow = Flow::default();
         let (mut remaining, first) = (Some(state), self.trace.invocations.len());
+        let mut is_open = false;
         for branch in branches {
-            let answer = Flow::on(remaining, |state| self.condition(branch, place, state));
-            flow.add(Flow::on(answer.succeeded, |state| self.script(&branch.body, state)));
+            let answer =
+                self.branch(is_open, remaining, |this, it| this.condition(branch, place, it));
+            is_open |= answer.succeeded.is_some() && answer.failed.is_some();
+            flow.add(
+                self.branch(is_open, answer.succeeded, |this, it| this.script(&branch.body, it)),
+            );
             remaining = answer.failed;
         }
         if branches.iter().flat_map(|it| &it.body).chain(otherwise).all(only_carries_on)
@@ -220,12 +273,14 @@ impl Walker<'_> {
         {
             self.mark_failures_from(first, Failure::Excused);
         }
-        flow.or(Flow::on(remaining, |state| self.script(otherwise, state)))
+        flow.or(self.branch(is_open, remaining, |this, state| this.script(otherwise, state)))
     }
 
     pub(super) fn condition(&mut self, branch: &Branch, place: &Place, state: State) -> Flow {
+        let first = self.trace.invocations.len();
         let answer =
             self.within(|frame| frame.tested = true, |this| this.script(&branch.condition, state));
+        self.trace.invocations[first..].iter_mut().for_each(|it| it.is_handled = true);
         self.discard_failure(&answer, DiscardedBy::Condition, place);
         answer
     }
@@ -234,15 +289,16 @@ impl Walker<'_> {
         let (matches, state) = self.matching_arms(subject, arms, state);
         let mut flow = Flow::default();
         let mut unmatched = Some(state);
-        let mut falling = None;
+        let (mut falling, is_open) = (None, matches.contains(&None));
         for (arm, matches) in arms.iter().zip(matches) {
             let entering = match matches {
                 Some(true) if !arm.falls_through => unmatched.take(),
                 Some(false) => None,
                 _ => unmatched.clone(),
             };
-            let ended =
-                Flow::on(State::join(entering, falling), |state| self.script(&arm.body, state));
+            let ended = self.branch(is_open, State::join(entering, falling), |this, it| {
+                this.script(&arm.body, it)
+            });
             falling = arm.falls_through.then(|| ended.clone().merged()).flatten();
             flow.add(ended);
         }
@@ -287,7 +343,9 @@ impl Walker<'_> {
             this.repeat(place, Flow::success(state), |this, state| {
                 let answer = this.condition(branch, place, state);
                 let answer = if until { answer.negated() } else { answer };
-                let ended = Flow::on(answer.succeeded, |state| this.body(&branch.body, state));
+                let is_open = answer.failed.is_some();
+                let ended =
+                    this.branch(is_open, answer.succeeded, |this, it| this.body(&branch.body, it));
                 Round { ended, stopped: answer.failed }
             })
         });

@@ -8,6 +8,7 @@ mod workspace;
 use std::path::Path;
 
 use super::fetch::Endpoint;
+use super::modes::{formats, serves, watches};
 use super::packages::Nesting;
 use super::test_run::{Adapter, Start};
 use super::{
@@ -102,6 +103,13 @@ pub(super) static RUST: Ecosystem = Ecosystem {
             .then(|| "cargo add example && cargo fetch".to_owned())
     },
     adding_in_prose: &["cargo (?:add|install|update)"],
+    modes: &[
+        watches(&["cargo", "watch"]),
+        serves(&["trunk", "serve"]),
+        serves(&["mdbook", "serve"]),
+        formats(&["cargo", "fmt"], "cargo fmt --check").without(&["--check"]),
+        formats(&["rustfmt"], "rustfmt --check").without(&["--check", "--print-config"]),
+    ],
 };
 
 pub(crate) struct Cargo {
@@ -157,6 +165,28 @@ impl Cargo {
         }
     }
 
+    fn compilation(&self, cx: &Context<'_>) -> Option<Need> {
+        let options = &self.options;
+        let profile = match options.value(&["--profile"]).map(|it| it.text.as_str()) {
+            _ if !matches!(
+                self.name(),
+                "bench" | "build" | "check" | "clippy" | "run" | "test"
+            ) =>
+            {
+                return None;
+            }
+            Some("dev" | "test") => "debug",
+            Some("bench") => "release",
+            Some(name) => name,
+            None if self.name() == "bench" || options.has(&["-r", "--release"]) => "release",
+            None => "debug",
+        };
+        let project =
+            CargoWorkspace::find(cx, options).filter(|it| it.has_remote_dependencies())?;
+        let output = project.root.join("target").join(profile);
+        Some(Need::Build { output, is_routine: profile == "debug" })
+    }
+
     /// What it needs of the host.
     fn host_needs(&self) -> impl Iterator<Item = Need> {
         let (name, options) = (self.name(), &self.options);
@@ -180,7 +210,11 @@ impl CommandLine for Cargo {
         if cx.is_query() {
             return Vec::new();
         }
-        downloads(self, cx).into_iter().chain(self.host_needs()).collect()
+        downloads(self, cx)
+            .into_iter()
+            .chain(self.host_needs())
+            .chain(self.compilation(cx))
+            .collect()
     }
 
     fn rejection(&self, _: &Invocation, _: &Reader<'_>) -> Option<Rejection> {

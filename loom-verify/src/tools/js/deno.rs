@@ -11,6 +11,7 @@ use crate::address::Address;
 use crate::repo::{Data, Reader};
 use crate::shell::{Arg, Behaviour, Callee, Grammar, Invocation, Options};
 use crate::tools::fetch::Endpoint;
+use crate::tools::modes::{formats, serves, watches};
 use crate::tools::packages::Nesting;
 use crate::tools::tasks::dependencies_first;
 use crate::tools::{
@@ -35,6 +36,11 @@ pub(in crate::tools) static DENO: Ecosystem = Ecosystem {
     recipe: Recipe::unknown,
     adding: |_, _, _| None,
     adding_in_prose: &[],
+    modes: &[
+        watches(&["deno", "test"]).with(&["--watch"]),
+        serves(&["deno", "serve"]),
+        formats(&["deno", "fmt"], "deno fmt --check").without(&["--check"]),
+    ],
 };
 
 struct Deno {

@@ -11,6 +11,7 @@ mod lockfile;
 mod manager;
 mod manifest;
 mod missing;
+mod modes;
 mod monorepo;
 mod node;
 mod packages;
@@ -37,7 +38,7 @@ use crate::repo::Reader;
 use crate::shell::{Arg, Behaviour, Invocation};
 use client::Client;
 use command::{PackageSpec, Program};
-use node::{Corepack, Node};
+use node::{Corepack, Node, Tsx};
 
 pub(crate) use command::{Action, JsCommand};
 pub(super) use deno::DENO;
@@ -61,7 +62,10 @@ const WRAPPERS: &[Wrapper] = &[
     wrapper("dotenv run", &["-f", "--file"]),
     wrapper("dotenv", &["-e", "-v", "-c", "-p", "-f"]),
     after_dashes("dotenvx run", &[]),
-    wrapper("env-cmd", &["-f", "-e", "-r", "--file", "--environments", "--rc-file"]),
+    Wrapper {
+        inputs: &["-f", "--file"],
+        ..wrapper("env-cmd", &["-f", "-e", "-r", "--file", "--environments", "--rc-file"])
+    },
     wrapper("volta run", &["--node", "--npm", "--pnpm", "--yarn", "--env"]),
     wrapper("fnm exec", &["--using"]),
     wrapper(
@@ -144,11 +148,13 @@ pub(crate) static JS: Ecosystem = Ecosystem {
     recipe: recipe::for_package,
     adding,
     adding_in_prose: &["(?:bun|npm|pnpm|yarn) (?:add|install|i)"],
+    modes: modes::MODES,
 };
 
 fn read(invocation: &Invocation, repo: &Reader<'_>) -> Option<Box<dyn CommandLine>> {
     match invocation.program()? {
         "node" => boxed(Node::read(invocation.args())),
+        "tsx" => boxed(Tsx(Node::read(invocation.args()))),
         "corepack" => boxed(Corepack::read(invocation.args())),
         "npm-run-all" | "npm-run-all2" | "run-s" | "run-p" => boxed(TaskRunner(runners::run_all)),
         "concurrently" | "conc" => boxed(TaskRunner(runners::concurrently)),

@@ -32,6 +32,9 @@ const NODE_TEST: Adapter = Adapter {
 /// Its options end at the file that it runs.
 pub(super) struct Node(Options);
 
+/// It hands its options on to node.
+pub(super) struct Tsx(pub(super) Node);
+
 pub(super) struct Corepack(Options);
 
 impl Node {
@@ -59,8 +62,18 @@ impl CommandLine for Node {
         husky.flatten().into_iter().chain(install).collect()
     }
 
+    fn inputs(&self, _: &Invocation, _: &Reader<'_>) -> Vec<Arg> {
+        self.0.values(&["--env-file"]).cloned().collect()
+    }
+
     fn tests(&self, invocation: &Invocation) -> Option<TestRun> {
         NODE_TEST.run(NODE_TEST.options(invocation.args()))
+    }
+}
+
+impl CommandLine for Tsx {
+    fn inputs(&self, invocation: &Invocation, repo: &Reader<'_>) -> Vec<Arg> {
+        self.0.inputs(invocation, repo)
     }
 }
 

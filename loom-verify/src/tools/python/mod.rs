@@ -8,6 +8,7 @@ mod uv;
 use std::path::Path;
 
 use super::fetch::line_value;
+use super::modes::{Mode, formats, serves, watches};
 use super::needs::is_on;
 use super::packages::{Nesting, mentions};
 use super::test_run::{Adapter, Start};
@@ -72,6 +73,26 @@ const UNITTEST: Adapter = Adapter {
     ..Adapter::new(Runner::Unittest, Start::Optional(&["discover"], &[]), &[])
 };
 
+const MODES: &[Mode] = &[
+    watches(&["ptw"]),
+    watches(&["pytest"]).with(&["--looponfail"]),
+    watches(&["ruff", "check"]).with(&["-w", "--watch"]),
+    serves(&["http.server"]),
+    serves(&["uvicorn"]),
+    serves(&["gunicorn"]).without(&["--check-config", "--print-config", "-D", "--daemon", "-v"]),
+    serves(&["flask", "run"]),
+    serves(&["fastapi", "dev"]),
+    serves(&["fastapi", "run"]),
+    serves(&["streamlit", "run"]),
+    serves(&["mkdocs", "serve"]),
+    serves(&["manage.py", "runserver"]),
+    serves(&["python", "manage.py", "runserver"]),
+    formats(&["black"], "black --check").without(&["--check"]),
+    formats(&["isort"], "isort --check").without(&["-c", "--check", "--check-only"]),
+    formats(&["ruff", "format"], "ruff format --check")
+        .without(&["--check", "--diff", "--exit-non-zero-on-format"]),
+];
+
 pub(super) const PYPI: Registry = Registry {
     key: "pypi",
     title: "the Python package index",
@@ -91,6 +112,7 @@ pub(super) static PYTHON: Ecosystem = Ecosystem {
     },
     adding,
     adding_in_prose: &["uv (?:add|pip install)", "pip3? install", "poetry add"],
+    modes: MODES,
 };
 
 /// The module that it runs with `-m`, and that module's arguments.

@@ -97,6 +97,11 @@ impl CommandLine for Uv {
         ManifestLookup::upwards(invocation, start, &["pyproject.toml"]).filter(|_| needs_project)
     }
 
+    fn inputs(&self, _: &Invocation, _: &Reader<'_>) -> Vec<Arg> {
+        let is_read = !self.options.has(&["--no-env-file", "--directory"]);
+        self.options.values(&["--env-file"]).filter(|_| is_read).cloned().collect()
+    }
+
     fn launches(&self) -> bool {
         true
     }

@@ -1,0 +1,56 @@
+//! A check that only formats.
+
+use crate::analysis::{Analysis, Run, Step};
+use crate::plan::CheckKind;
+use crate::rules::Findings;
+use crate::tools::git::Git;
+use crate::tools::{Mode, ModeKind};
+
+/// They stand beside a formatter without checking anything.
+const NEUTRAL: &[&str] = &["cd", "echo", "export", "printf", "set"];
+
+pub(super) fn report(analysis: &Analysis<'_>, findings: &mut Findings) {
+    let runs = analysis.runs();
+    for (index, run) in runs.iter().enumerate() {
+        let Some(check) = run.check.filter(|it| it.kind != CheckKind::BeforeStage) else {
+            continue;
+        };
+        let is_judged_by_status = !check.judges_output() && check.expected_status() == 0;
+        let Some((step, instead)) = only_formatter(run).filter(|_| is_judged_by_status) else {
+            continue;
+        };
+        let is_of_stage =
+            |later: &&Run<'_>| later.stage.map(|it| it.index) == run.stage.map(|it| it.index);
+        let mut later = runs[index + 1..].iter().take_while(is_of_stage).flat_map(|it| &it.steps);
+        let sees_changes = |it: &Step| {
+            it.line.of::<Git>().is_some_and(|git| matches!(git.name(), "diff" | "status"))
+        };
+        if run.review.cannot_fail.is_none() && !later.any(sees_changes) {
+            let tool = step.invocation.shown();
+            let message = format!(
+                "this check cannot fail: `{tool}` formats the code, and exits 0 however it looked"
+            );
+            findings
+                .add_at_step(analysis.plan, run, step, message)
+                .help(format!("use `{instead}`"));
+        }
+    }
+}
+
+/// The first formatter, with the command that would judge, if the check runs nothing else.
+fn only_formatter<'r>(run: &'r Run<'_>) -> Option<(&'r Step, &'static str)> {
+    let command = run.command.filter(|_| run.untraced.is_empty())?;
+    let mut first = None;
+    for (at, step) in run.steps.iter().enumerate() {
+        let invocation = &step.invocation;
+        let leads_on = run.steps.get(at + 1).map(|next| &next.invocation).is_some_and(|next| {
+            next.wrapper == Some(at) || next.trail.len() > invocation.trail.len()
+        });
+        let is_neutral = invocation.program().is_some_and(|it| NEUTRAL.contains(&it));
+        if command.span.contains(invocation.origin().span) && !leads_on && !is_neutral {
+            let ModeKind::Format { check } = Mode::of(invocation)?.kind else { return None };
+            first.get_or_insert((step, check));
+        }
+    }
+    first
+}
