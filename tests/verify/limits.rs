@@ -26,7 +26,7 @@ fn thousands_of_faulty_commands_are_reported_as_json_and_as_sarif() {
 #[test]
 fn a_script_of_too_many_words_is_left_unread() {
     let repo = shop("sh long.sh", &[("long.sh", &"a|".repeat(400_000))]);
-    under_a_cap(&repo).prints("it is longer than 128 KiB");
+    under_a_cap(&repo).prints("it has more than 250000 words and operators");
 }
 
 #[test]
