@@ -62,7 +62,7 @@ const REPOSITORIES: &[(Files, &str)] = &[
             ("web/package.json", PACKAGE),
             (".gitmodules", "[submodule \"a\"]\npath = a\nurl = ../a\n"),
         ],
-        "git submodule update",
+        "cd web && ",
     ),
     (
         &[
@@ -76,7 +76,8 @@ const REPOSITORIES: &[(Files, &str)] = &[
 
 #[track_caller]
 fn assert_sound(repo: &Sandbox, target: &str) {
-    for command in [&["verify", "--strict"][..], &["inventory"]] {
+    for command in [&["verify", "--strict", "--ignore", "scaffold-unfinished"][..], &["inventory"]]
+    {
         let run = repo.loom_plan(&[command, &[PLAN, "--target", target]].concat());
         assert_eq!(run.code, 0, "{target}\n{}\n{}", run.stdout, repo.read(PLAN));
     }
@@ -136,7 +137,7 @@ fn a_title_stays_text_or_is_refused() {
     let repo = Sandbox::repo(&[]);
     for title in ["true", "a: [b] #c", "```yaml \"Acknowledge\" ../x", "Корзина"] {
         let path = repo.loom_plan(&["new", title]).exits(0).stdout;
-        repo.loom_plan(&["verify", "--strict", path.trim()]).exits(0);
+        repo.loom_plan(&["verify", "--strict", "--ignore", "scaffold-unfinished", path.trim()]).exits(0);
         assert!(repo.loom_plan(&["graph", path.trim()]).stdout.contains(title), "{title}");
     }
     for title in ["", "!!", "a\nb", "a <!-- loom METADATA"] {

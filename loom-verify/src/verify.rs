@@ -42,6 +42,7 @@ pub(crate) fn report(analysis: &Analysis<'_>) -> Report {
     Report {
         file: Arc::clone(&analysis.plan.file),
         target: analysis.target,
+        target_proof: analysis.target_proof.clone(),
         findings: rules::check(analysis),
         notes: note.into_iter().collect(),
     }

@@ -1,6 +1,7 @@
 //! What a command may reach, and where that falls short of a fetch.
 
 use super::{Analysis, Phase};
+use crate::loom::confinement::Cache;
 use crate::plan::{CheckKind, Network, Stage};
 use crate::tools::{Fetch, Source, Unnamed, When};
 use crate::{Severity, Target};
@@ -50,11 +51,28 @@ impl<'a> Analysis<'a> {
         }
     }
 
+    /// Whether loom confines a command of `stage` in `phase`. A provision entry belongs to no stage.
+    pub(crate) fn confines(&self, stage: Option<&'a Stage>, phase: Phase) -> bool {
+        match stage {
+            Some(stage) => matches!(self.access(stage, phase), Access::Closed),
+            None => phase == Phase::Provision && self.target == Target::Confined,
+        }
+    }
+
+    /// Whether a command of `stage` may write to `path`, outside the worktree, in `phase`.
+    pub(crate) fn may_write(&self, stage: &'a Stage, phase: Phase, path: &str) -> bool {
+        match self.access(stage, phase) {
+            Access::Open => true,
+            Access::Domains(_) => self.plan.policy(stage).allows_write(path),
+            Access::Closed => false,
+        }
+    }
+
     /// The phase in which `fetch`, of a command in `phase`, is really made.
     pub(crate) fn phase_of_fetch(&self, stage: &'a Stage, phase: Phase, fetch: &Fetch) -> Phase {
         let follows_work = phase != Phase::Check(CheckKind::BeforeStage);
         let is_closed = matches!(self.access(stage, phase), Access::Closed);
-        if is_closed && follows_work && fetch.is_left_to_the_agent() {
+        if is_closed && follows_work && fetch.confined_cache() == Some(Cache::ReadOnly) {
             Phase::Implementation
         } else {
             phase
@@ -89,7 +107,11 @@ impl<'a> Analysis<'a> {
             }
             _ => return None,
         };
-        let is_sure = fetch.when == When::Always && !fetch.is_doubtful;
+        // The agent's session shares the stage's cache, and may fill it where it reaches the hosts.
+        let stays_cold = matches!(access, Access::Closed)
+            && fetch.confined_cache() == Some(Cache::Empty)
+            && !hosts.iter().all(|it| self.reaches(stage, Phase::Implementation, it));
+        let is_sure = (fetch.when == When::Always || stays_cold) && !fetch.is_doubtful;
         Some(Denial { hosts, access, severity: if is_sure { severity } else { Severity::Warning } })
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
+use std::sync::Arc;
 
 use super::access::Denial;
 use super::remedy::Remedy;
@@ -9,8 +10,8 @@ use super::run::{Phase, Run, Step};
 use super::{Analysis, steps_of};
 use crate::Severity;
 use crate::plan::{CheckKind, Ignores, Network, Plan, Stage};
-use crate::repo::{Entry, HookState};
-use crate::source::Span;
+use crate::repo::Entry;
+use crate::source::{Place, Span};
 use crate::tools::js::{JS, JsPackage};
 use crate::tools::{Fetch, Installed, Project, Purpose, Source, When};
 
@@ -23,6 +24,8 @@ pub(crate) struct Gap<'a, T> {
     /// Each time that it shows, the gravest first. Never empty.
     pub(crate) cases: Vec<T>,
     pub(crate) remedy: Remedy,
+    /// Whether committed code is sure to have the need, so that meeting it is no guess.
+    pub(crate) is_certain: bool,
 }
 
 /// One stage's fetch that will be refused.
@@ -126,6 +129,7 @@ impl<'a> Analysis<'a> {
             Gap {
                 span: cases[0].span(self.plan),
                 severity: cases[0].severity(),
+                is_certain: cases.iter().any(|it| it.is_certain(self)),
                 stages,
                 cases,
                 remedy,
@@ -173,6 +177,7 @@ impl<'a> Analysis<'a> {
                 span: plan.provision_span(),
                 severity: if is_sure { Severity::Error } else { Severity::Warning },
                 stages: plan.stages.iter().filter(|stage| stage.has_worktree()).collect(),
+                is_certain: is_sure,
                 remedy: self.remedy_for_project(&JS.at(&cases[0].folder)),
                 cases,
             }
@@ -254,12 +259,24 @@ impl<'a> Analysis<'a> {
             span: run.stage.map_or(self.plan.provision_span(), |_| step.invocation.origin().span),
             severity: cases[0].severity(self),
             stages: distinct_stages(cases.iter().map(|it| it.stage)),
+            is_certain: cases.iter().any(|it| self.is_sure_to_run(it.run, it.step)),
             remedy: match is_partial {
                 true => Remedy::Manual("install the development dependencies as well".to_owned()),
                 false => self.remedy_for_install(stage, run.phase, &used.project),
             },
             cases,
         }
+    }
+
+    /// Whether every stage that gets `run` gets `step` too, from files as they are committed.
+    fn is_sure_to_run(&self, run: &Run<'_>, step: &Step) -> bool {
+        let invocation = &step.invocation;
+        let mut places = invocation.trail.iter().map(|it| &it.place).chain([&invocation.place]);
+        run.is_switched_on() && !invocation.may_never_run() && places.all(|it| self.is_shared(it))
+    }
+
+    fn is_shared(&self, place: &Place) -> bool {
+        Arc::ptr_eq(&place.file, &self.plan.file) || self.repo.is_as_committed(&place.file)
     }
 
     /// Whether an entry may install something that cannot be seen, as `$TOOL install` may.
@@ -294,9 +311,14 @@ impl DeniedFetch<'_> {
         plan.policy(self.stage).network().map_or_else(sandbox, Network::span)
     }
 
+    fn is_certain(&self, analysis: &Analysis<'_>) -> bool {
+        !self.fetch.is_doubtful
+            && analysis.is_sure_to_run(self.run, self.step)
+            && self.fetch.chosen_at.iter().all(|it| analysis.is_shared(it))
+    }
+
     fn severity(&self) -> Severity {
-        let is_on = self.run.hook.as_ref().is_none_or(|it| it.hook.state == HookState::Runs);
-        if is_on && !self.step.invocation.may_never_run() {
+        if self.run.is_switched_on() && !self.step.invocation.may_never_run() {
             self.denial.severity
         } else {
             Severity::Warning

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::run::Tracer;
 use super::{Phase, Run};
+use crate::Target;
+use crate::loom::confinement;
 use crate::plan::{Plan, Stage};
 use crate::repo::{
     CHECKOUT_HOOK, COMMIT_HOOKS, Checkout, Hook, HookState, HooksFolder, Reader, Repo,
@@ -28,6 +30,7 @@ pub(crate) struct Hooks<'a> {
 
 struct HookTracer<'t, 'a> {
     tracer: &'t Tracer<'a>,
+    target: Target,
     provisioned: &'t Resources<'t>,
     faults: Vec<HookFault>,
 }
@@ -47,17 +50,19 @@ impl StageHook {
 pub(super) fn trace<'a>(
     tracer: &Tracer<'a>,
     plan: &Plan,
+    target: Target,
     hooks_path: Option<&Path>,
     provisioned: &Resources<'_>,
     runs: &mut Vec<Run<'a>>,
 ) -> Hooks<'a> {
-    let mut hooks = HookTracer { tracer, provisioned, faults: Vec::new() };
+    let mut hooks = HookTracer { tracer, target, provisioned, faults: Vec::new() };
     let (mut used, mut traced) = (Vec::new(), Vec::new());
     for checkout in [Checkout::Worktree, Checkout::Main] {
         let is_used = plan.stages.iter().any(|stage| checkout_of(stage) == checkout);
         let folder = is_used.then(|| tracer.repo.hooks_folder(checkout, hooks_path));
         let Some(mut folder) = folder.flatten() else { continue };
-        if checkout == Checkout::Worktree {
+        // A confined entry cannot reach git's config, so it sets up no hooks.
+        if checkout == Checkout::Worktree && target == Target::Sandbox {
             traced.extend(hooks.checkout_runs(&folder));
             folder = after_provision(folder, runs, tracer.repo);
         }
@@ -125,7 +130,8 @@ impl<'a> HookTracer<'_, 'a> {
         name: &'static str,
         checkout: Checkout,
     ) -> Option<(StageHook, HookScript)> {
-        let hook = self.tracer.repo.hook(folder, name)?;
+        let is_run = self.target == Target::Sandbox || confinement::HOOKS.contains(&name);
+        let hook = is_run.then(|| self.tracer.repo.hook(folder, name))??;
         let script = hook_script(&hook, self.tracer.repo)?;
         Some((StageHook { hook, checkout }, script))
     }

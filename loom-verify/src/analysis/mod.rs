@@ -15,7 +15,7 @@ mod worktree;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::loom::script;
+use crate::loom::{proof_of_confinement, script};
 use crate::plan::{CheckKind, Plan, Stage};
 use crate::repo::{Reader, paths};
 use crate::shell::{Call, Review};
@@ -40,6 +40,8 @@ pub(crate) struct Analysis<'a> {
     pub(crate) repo: &'a Reader<'a>,
     pub(crate) config: &'a Config,
     pub(crate) target: Target,
+    /// What chose the target, if the user did not.
+    pub(crate) target_proof: Option<String>,
     /// What the provision entries leave behind.
     pub(crate) provisioned: Rc<Resources<'static>>,
     pub(crate) hooks: Rc<Hooks<'a>>,
@@ -49,6 +51,9 @@ pub(crate) struct Analysis<'a> {
 
 impl<'a> Analysis<'a> {
     pub(crate) fn new(plan: &'a Plan, repo: &'a Reader<'a>, config: &'a Config) -> Self {
+        let target_proof =
+            config.target.is_none().then(|| proof_of_confinement(plan, repo)).flatten();
+        let target = if target_proof.is_some() { Target::Confined } else { config.target() };
         let tracer = Tracer::new(repo, config.registries());
         let mut provisioned = Resources::default();
         let mut runs: Vec<Run<'a>> = Vec::new();
@@ -62,13 +67,14 @@ impl<'a> Analysis<'a> {
         let checks = plan.stages.iter().flat_map(|stage| stage_runs(&tracer, stage, &provisioned));
         let mut checks: Vec<Run<'a>> = checks.collect();
         let hooks_path = config.hooks_path.as_deref().map(Path::new);
-        let hooks = hooks::trace(&tracer, plan, hooks_path, &provisioned, &mut runs);
+        let hooks = hooks::trace(&tracer, plan, target, hooks_path, &provisioned, &mut runs);
         runs.append(&mut checks);
         Self {
             plan,
             repo,
             config,
-            target: config.target(),
+            target,
+            target_proof,
             provisioned: provisioned.into(),
             hooks: hooks.into(),
             runs: runs.into(),

@@ -35,6 +35,11 @@ impl<'a> Analysis<'a> {
         if let Some(Ok(recipe)) = project.flatten().map(|it| self.recipe_for(&it)) {
             return Remedy::Provision(recipe);
         }
+        if let Some(write) =
+            step.outside_writes().find(|it| !self.may_write(stage, phase, it.folder))
+        {
+            return Remedy::Manual(write.advice.to_owned());
+        }
         let advice = match self.access(stage, self.phase_of_fetch(stage, phase, fetch)) {
             Access::Closed if self.can_provision(stage, phase) => {
                 "fetch it in a `provision` entry, which has the network, and check offline"

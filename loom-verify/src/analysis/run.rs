@@ -5,11 +5,11 @@ use std::cell::Cell;
 use super::StageHook;
 use crate::loom::script;
 use crate::plan::{Check, CheckKind, Plan, Provision, Stage, Str};
-use crate::repo::Reader;
+use crate::repo::{HookState, Reader};
 use crate::shell::{Assignment, Call, Failure, Invocation, Redirect, Review, Trace, Untraced};
 use crate::tools::{
-    self, CommandLine, Context, Effect, Fetch, Install, Installed, Need, Registries, Resources,
-    TestRun, effect_of,
+    self, CommandLine, Context, Effect, Fetch, Install, Installed, Need, OutsideWrite, Registries,
+    Resources, TestRun, When, effect_of,
 };
 
 /// When in a stage's life a command runs.
@@ -66,6 +66,11 @@ impl<'a> Run<'a> {
         self.stage.into_iter().chain(self.hook.iter().flat_map(|hook| hook.stages(plan)))
     }
 
+    /// A hook may be off: not executable, or not committed.
+    pub(crate) fn is_switched_on(&self) -> bool {
+        self.hook.as_ref().is_none_or(|it| it.hook.state == HookState::Runs)
+    }
+
     /// The entries of `setup` that loom puts in front of the command.
     pub(crate) fn setup(&self) -> &'a [Str] {
         let stage = self.stage.filter(|_| self.phase == Phase::Check(CheckKind::Acceptance));
@@ -75,6 +80,37 @@ impl<'a> Run<'a> {
     /// The strings of the plan that the shell is given, in order.
     pub(crate) fn strings(&self) -> impl Iterator<Item = &'a Str> + use<'a> {
         self.setup().iter().chain(self.command)
+    }
+
+    /// Whether the step at `index` is meant to fail: under `!`, or last in a check that expects a failure.
+    pub(crate) fn should_fail(&self, index: usize) -> bool {
+        let expects_failure = self.check.map(Check::expected_status).is_some_and(|it| it != 0);
+        self.steps[index].invocation.negated != (index + 1 == self.steps.len() && expects_failure)
+    }
+
+    /// `! curl ...` checks that a host is out of reach. `! npx tool` is about the tool, and needs it.
+    fn drop_expected_refusals(&mut self) {
+        for index in 0..self.steps.len() {
+            let Invocation { trail, failure, .. } = &self.steps[index].invocation;
+            let wraps =
+                self.steps.get(index + 1).is_some_and(|it| it.invocation.wrapper == Some(index));
+            if self.should_fail(index) && trail.is_empty() && *failure != Failure::Dropped && !wraps
+            {
+                let is_expected =
+                    |need: &Need| matches!(need, Need::Fetch(it) if it.when == When::Always);
+                self.steps[index].needs.retain(|need| !is_expected(need));
+            }
+        }
+    }
+
+    /// The commands that run `step` as their operand, innermost first.
+    pub(crate) fn wrappers_of<'r>(
+        &'r self,
+        step: &'r Step,
+    ) -> impl Iterator<Item = &'r Invocation> {
+        let wrapper =
+            |invocation: &&Invocation| Some(&self.steps.get(invocation.wrapper?)?.invocation);
+        std::iter::successors(Some(&step.invocation), wrapper).skip(1)
     }
 
     /// Whether it was not traced, and stands for the rest of its stage's checks or of `provision`.
@@ -112,6 +148,12 @@ impl Step {
         self.needs
             .iter()
             .find_map(|need| if let Need::Ungrantable(it) = need { Some(*it) } else { None })
+    }
+
+    pub(crate) fn outside_writes(&self) -> impl Iterator<Item = OutsideWrite> {
+        self.needs
+            .iter()
+            .filter_map(|need| if let Need::Writes(write) = need { Some(*write) } else { None })
     }
 
     /// The installs that it relies on.
@@ -165,6 +207,7 @@ impl<'a> Tracer<'a> {
             command,
             ..self.run(Phase::Check(kind), call, available)
         };
+        run.drop_expected_refusals();
         for step in run.steps.iter_mut().filter(|_| has_seen_setup && kind == CheckKind::Acceptance)
         {
             step.is_repeat = command

@@ -8,6 +8,7 @@ use crate::repo::Entry;
 use crate::shell::{Arg, Invocation};
 use crate::tools::{Installed, Project, Provider, written_operands};
 
+pub(super) const UNREAD_COMMAND: &str = "(unread command)";
 /// The checks in which loom refuses a redirect, `mkdir` or `touch`, whatever the plan grants.
 const POLICED: [Phase; 4] =
     [Phase::BeforeStage, Phase::Acceptance, Phase::WiringTests, Phase::AfterStage];
@@ -26,7 +27,7 @@ pub(super) fn needs(stage: &Visit<'_>, run: &Run<'_>) -> Vec<Need> {
     let untraced = run.untraced.iter().map(|it| {
         let visit = visit(it.origin.clone(), "the command".to_owned());
         let predicate = format!("was not followed, since {}", it.reason);
-        visit.need(Kind::HostTool, "(unread command)", Status::Unknown, &predicate)
+        visit.need(Kind::HostTool, UNREAD_COMMAND, Status::Unknown, &predicate)
     });
     steps.chain(untraced).collect()
 }
@@ -54,20 +55,35 @@ pub(super) fn subject(invocation: &Invocation) -> String {
 }
 
 fn installs(visit: &Visit<'_>, step: &Step) -> Vec<Need> {
-    let need = |used: &Installed| {
-        let need = of_project(visit, &used.project, used.provider);
+    let needs = |used: &Installed| { let needs = of_project(visit, &used.project, used.provider);
         let is_early = visit.phase == Phase::BeforeStage && visit.analysis.installs(&used.project);
         // A command that fetches what it lacks is judged by its hosts.
         let is_sure = step.must_succeed() && (is_early || step.fetches().next().is_none());
-        if is_sure { need } else { need.in_doubt() }
+        needs.into_iter().map(move |need| if is_sure { need } else { need.in_doubt() })
     };
-    step.uses().map(need).collect()
+    step.uses().flat_map(needs).collect()
 }
 
-/// The dependencies of `project`, which `provider` has installed.
-pub(super) fn of_project(visit: &Visit<'_>, project: &Project, provider: Option<Provider>) -> Need {
+/// The dependencies of `project`, which `provider` has installed. Where no entry can, the agent must.
+pub(super) fn of_project(visit: &Visit<'_>, project: &Project, provider: Option<Provider>) -> Vec<Need> {
+let need = install(visit, project, provider);
+let is_the_agents = need.status == Status::Missing && need.remedy.is_none() && visit.stage.has_worktree() && visit.phase.is_sandboxed();
+let hosts = if is_the_agents { agents_install(visit, project) } else { Vec::new() };
+[need].into_iter().chain(hosts).collect()
+}
+
+/// The hosts that the agent needs to install `project` itself.
+pub(super) fn agents_install(visit: &Visit<'_>, project: &Project) -> Vec<Need> {
+let Some(command) = project.adding(visit.analysis.repo) else { return Vec::new() };
+let (phase, runs_as) = (Phase::Implementation, analysis::Phase::Implementation);
+let work = Visit { phase, runs_as, ..visit.at(visit.place.clone(), "the agent's own install") };
+let run = visit.analysis.trace(visit.stage, runs_as, &Text::decoded(&command, visit.place.clone()), &project.folder);
+hosts_of(&work, &run).collect()
+}
+
+fn install(visit: &Visit<'_>, project: &Project, provider: Option<Provider>) -> Need {
     let (analysis, stage) = (visit.analysis, visit.stage);
-    let name = analysis.repo.display(&project.folder);
+    let name = analysis.repo.display(&project.root(analysis.repo));
     let need = |status, remark: &str| {
         visit.need(Kind::Install, &name, status, &format!("needs the dependencies{remark}"))
     };
@@ -111,7 +127,7 @@ fn of_path(visit: &Visit<'_>, path: &Arg, is_refused: bool) -> Option<Need> {
             (Status::Missing, "writes outside the worktree, in a form that loom refuses")
         }
         _ if !visit.phase.is_sandboxed() => {
-            (Status::Unknown, "writes outside the worktree, which the newest loom denies")
+            (Status::Unknown, "writes outside the worktree, which loom 1.3 and later deny")
         }
         Location::Temporary => {
             (Status::Missing, "writes to the host's temporary folder; use `$TMPDIR`")

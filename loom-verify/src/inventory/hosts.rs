@@ -86,6 +86,9 @@ impl Judge<'_> {
             Unnamed::Dynamic => {
                 (", at an address that only a run can tell", "which host does it ask?")
             }
+            Unnamed::Unread => {
+                (", at an address that an unreadable file may set", "which host does it ask?")
+            }
             Unnamed::NotLearnt => (
                 ", whose hosts this build does not know",
                 "which hosts belong under `[registries]` in `loom-plan.toml`?",
@@ -137,3 +140,10 @@ impl Judge<'_> {
         self.visit.need(Kind::Network, host, status, &predicate)
     }
 }
+
+pub(super) fn hosts_of(visit: &Visit<'_>, run: &Run<'_>) -> impl Iterator<Item = Need> {
+    run.steps
+        .iter()
+        .flat_map(|step| step.fetches().flat_map(|fetch| of_fetch(visit, step, fetch)))
+}
+

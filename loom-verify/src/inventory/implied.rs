@@ -6,6 +6,7 @@ use super::commands::of_project;
 use super::need::{Kind, Need, Phase, Status};
 use super::stage::Visit;
 use super::{description, hosts};
+use crate::Target;
 use crate::analysis::{self, Analysis, Remedy, Run};
 use crate::plan::{CheckKind, StageType, Str};
 use crate::repo::{Glob, paths};
@@ -20,8 +21,9 @@ const RUNS_AS: analysis::Phase = analysis::Phase::Check(CheckKind::Acceptance);
 pub(super) struct RepoNeeds<'a> {
     submodules: Vec<Submodule>,
     downloads: Vec<Download>,
-    /// The JS packages with tests, for each of which loom demands an install.
-    js_packages: Vec<JsPackage>,
+    /// The JS packages with tests, workspace by workspace.
+    js_packages: Vec<Vec<JsPackage>>,
+services: Vec<Service>,
     /// The other packages' tests, which loom may select whatever the plan's checks are.
     selected: Vec<(Project, Run<'a>)>,
 }
@@ -36,11 +38,8 @@ impl<'a> RepoNeeds<'a> {
         Self {
             submodules: submodules(repo),
             downloads: downloads(repo),
-            js_packages: repo
-                .js_packages()
-                .into_iter()
-                .filter(|it| selects && it.needs_install())
-                .collect(),
+            js_packages: grouped(repo.js_packages().into_iter().filter(|it| it.needs_install()), |it| repo.install_root(&it.folder)),
+services: services(repo),
             selected: suites
                 .filter_map(|(project, suite)| selected_run(analysis, project, &suite))
                 .collect(),
@@ -55,20 +54,23 @@ impl<'a> RepoNeeds<'a> {
             return needs;
         }
         let area = work_area(work);
-        let touches = |package: &Path| {
-            area.iter().any(|it| it.starts_with(package) || package.starts_with(it))
-        };
+        // A sample counts only for a stage that works inside it.
+let touches = |package: &Path| {
+let is_own = !is_sample(work.analysis.repo, package);
+area.iter().any(|it| it.starts_with(package) || (is_own && package.starts_with(it)))
+};
         needs.extend(self.submodules.iter().map(|it| of_submodule(work, it)));
         let downloads = self.downloads.iter().filter(|it| touches(&it.recipe.folder));
         needs.extend(downloads.flat_map(|it| of_download(work, it)));
-        for package in &self.js_packages {
-            let provider = work.analysis.provisions(package).then_some(Provider::Provision);
-            needs.push(of_project(
-                &in_tests(work, package.manifest.place()),
-                &JS.at(&package.folder),
-                provider,
-            ));
-        }
+        for packages in &self.js_packages {
+if !work.analysis.plan.is_version_1() {
+needs.extend(of_workspace(work, packages));
+} else if let Some(package) = packages.iter().find(|it| touches(&it.folder)) {
+needs.extend(agents_install(&work.at(package.manifest.place(), ""), &JS.at(&package.folder)));
+}
+}
+let services = self.services.iter().filter(|it| touches(&it.folder));
+needs.extend(services.map(|it| of_service(work, it)));
         let selected = self.selected.iter().filter(|(project, _)| touches(&project.folder));
         needs.extend(selected.flat_map(|(project, run)| of_selected(work, project, run)));
         needs
@@ -99,17 +101,32 @@ fn of_manifest(work: &Visit<'_>, entry: &Str) -> Option<Vec<Need>> {
     Some(hosts_of(&work.at(entry.place(), format!("a change to `{name}`")), &run).collect())
 }
 
+/// One install serves a whole workspace, so it is one need, by the name of its top.
+fn of_workspace(work: &Visit<'_>, packages: &[JsPackage]) -> Vec<Need> {
+let analysis = work.analysis;
+let is_lacking = |it: &&JsPackage| !analysis.provisions(it) && work.outcomes.of_install(work.stage, &JS.at(&it.folder)).is_some();
+let lacking = packages.iter().find(is_lacking).map(|it| (it, None));
+let served = || packages.iter().find(|it| analysis.provisions(it)).map(|it| (it, Some(Provider::Provision)));
+let needs = |(package, provider): (&JsPackage, _)| of_project(&in_tests(work, package.manifest.place()), &JS.at(&package.folder), provider);
+lacking.or_else(served).map(needs).unwrap_or_default()
+}
+
+fn of_service(work: &Visit<'_>, Service { name, place, .. }: &Service) -> Need {
+let question = format!("The repository is set up for a {name} server, and no stage can start a container. Do the tests need it, and can they use an embedded one?");
+in_tests(work, place.clone()).need(Kind::Service, name, Status::Unknown, "probably needs this server").raising(question)
+}
+
 fn of_submodule(work: &Visit<'_>, Submodule { path, place }: &Submodule) -> Need {
     let visit = Visit { phase: Phase::Checkout, ..work.at(place.clone(), "the submodule") };
     let need = |status| visit.need(Kind::Path, path, status, "is empty in a new worktree");
     let repo = work.analysis.repo;
     if work.analysis.prepares(&Resource::File(repo.top().join(path))) {
         need(Status::Provisioned)
-    } else if work.can_provision() {
+    } else if work.can_provision() && work.analysis.config.target == Some(Target::Sandbox) {
         need(Status::Missing).with(Remedy::Provision(submodules_recipe(repo)))
     } else {
-        let question = "Only a version 2 plan can provision submodules. Does any stage need them?";
-        need(Status::Missing).raising(question.to_owned())
+        let question = "Submodules are empty in a stage, and only `provision` under loom 1.1 or 1.2 can check them out. Does any stage need them?";
+        need(Status::Unknown).raising(question.to_owned())
     }
 }
 
@@ -150,7 +167,7 @@ fn of_selected(work: &Visit<'_>, project: &Project, run: &Run<'_>) -> Vec<Need> 
     let provider = work.analysis.installs(project).then_some(Provider::Provision);
     let install = (!project.ecosystem.install_folders.is_empty())
         .then(|| of_project(&visit, project, provider));
-    hosts_of(&visit, run).chain(install).map(Need::in_doubt).collect()
+hosts_of(&visit, run).chain(install.into_iter().flatten()).map(Need::in_doubt).collect()
 }
 
 fn in_tests<'a>(work: &Visit<'a>, place: Place) -> Visit<'a> {
@@ -161,8 +178,3 @@ fn in_tests<'a>(work: &Visit<'a>, place: Place) -> Visit<'a> {
     }
 }
 
-fn hosts_of(visit: &Visit<'_>, run: &Run<'_>) -> impl Iterator<Item = Need> {
-    run.steps
-        .iter()
-        .flat_map(|step| step.fetches().flat_map(|fetch| hosts::of_fetch(visit, step, fetch)))
-}

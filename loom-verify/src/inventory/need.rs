@@ -12,7 +12,7 @@ pub(super) const WAIVED: &str = "; an ignore comment or the config waives this";
 pub struct Need {
     /// What sort of thing it is.
     pub kind: Kind,
-    /// The host, the package's folder, the variable or login, the program, or the path.
+    /// The host, the package's folder, the variable or login, the program, the path, or the server.
     pub name: String,
     /// When it is needed.
     pub phase: Phase,
@@ -43,6 +43,8 @@ pub enum Kind {
     HostTool,
     /// A file or folder that a worktree lacks, or that lies outside it.
     Path,
+/// A database or another server.
+Service,
 }
 
 /// Whether a [`Need`] is met. The gravest sorts first.
@@ -120,6 +122,7 @@ impl Kind {
             Self::Credential => "credential",
             Self::HostTool => "host-tool",
             Self::Path => "path",
+Self::Service => "service",
         }
     }
 }

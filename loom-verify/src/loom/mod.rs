@@ -2,10 +2,12 @@
 //!
 //! The public items serve only `loom-cli`.
 
+pub(crate) mod confinement;
 mod file_names;
 pub(crate) mod hardening;
 pub(crate) mod limits;
 pub(crate) mod masks;
+pub(crate) mod lints;
 mod passes;
 pub(crate) mod script;
 mod subcommands;
@@ -18,6 +20,7 @@ pub use file_names::without_state_prefix;
 pub use passes::Pass;
 pub(crate) use subcommands::Loom;
 pub use target::Target;
+pub(crate) use target::proof_of_confinement;
 pub use verdict::{Failure, Heading, Verdict, Warnings};
 
 /// The folders that loom's own scan stays out of.

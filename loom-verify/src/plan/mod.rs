@@ -4,6 +4,7 @@ mod check;
 mod fields;
 mod graph;
 mod ignores;
+pub(crate) mod placeholders;
 mod runner;
 mod sandbox;
 pub(crate) mod schema;

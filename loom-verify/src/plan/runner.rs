@@ -36,6 +36,20 @@ impl Runner {
         "phpunit", "pest", "swift-test", "mix-test", "ctest", "dart-test", "flutter-test",
     ];
 
+    /// A name that the runner takes for a test's, made of `words`, which are in snake case.
+    pub(crate) fn test_name(self, words: &str) -> String {
+        let capitalised = |word: &str| {
+            word.get(..1).unwrap_or_default().to_uppercase() + word.get(1..).unwrap_or_default()
+        };
+        let camel: String = words.split('_').map(capitalised).collect();
+        match self {
+            Self::GoTest => format!("Test{camel}"),
+            Self::Gradle | Self::Maven | Self::Phpunit => format!("test{camel}"),
+            Self::Pytest | Self::Unittest | Self::Minitest => format!("test_{words}"),
+            _ => words.to_owned(),
+        }
+    }
+
     /// As a contract's `runner` writes it.
     pub(crate) fn name(self) -> &'static str {
         Self::NAMES[self as usize]

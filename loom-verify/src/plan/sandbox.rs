@@ -123,7 +123,7 @@ impl<'a> Policy<'a> {
         self.setting(|sandbox| sandbox.enabled).is_none_or(|enabled| enabled.value)
     }
 
-    /// Whether checks escape the confinement of the newest loom.
+    /// Whether checks escape the confinement of loom 1.3 and later.
     pub(crate) fn inherits(self) -> bool {
         self.setting(|sandbox| sandbox.command_confinement.as_ref())
             .is_some_and(|mode| mode.as_str() == "inherit")

@@ -1,7 +1,7 @@
 //! One analysis's view of the repository, which remembers what it could not read.
 
 use std::any::{Any, TypeId};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::env;
 use std::ops::Deref;
@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::disk::entry_at;
+use super::listing::Listing;
 use super::memo::Memo;
 use super::{Entry, ReadError, Repo, Tracking};
 use crate::source::SourceFile;
@@ -29,13 +30,20 @@ pub(crate) struct Reader<'a> {
     repo: &'a Repo,
     /// With the absent files, which are judged last so that no read waits for git's list.
     problems: RefCell<BTreeMap<PathBuf, ReadError>>,
+    /// How often a file that exists could not be used.
+    failures: Cell<usize>,
     /// Whether each is on PATH. Nothing watches that, so it is kept for one analysis only.
     pub(super) programs: Memo<String, bool>,
 }
 
 impl<'a> Reader<'a> {
     pub(crate) fn new(repo: &'a Repo) -> Self {
-        Self { repo, programs: Memo::default(), problems: RefCell::default() }
+        Self {
+            repo,
+            programs: Memo::default(),
+            problems: RefCell::default(),
+            failures: Cell::new(0),
+        }
     }
 
     pub(crate) fn read(&self, path: &Path) -> Option<Arc<SourceFile>> {
@@ -64,6 +72,25 @@ impl<'a> Reader<'a> {
         self.upwards(folder).find(|above| self.entry(&above.join(name)).is_file())
     }
 
+    /// What `read` gives, and whether it met a file that could not be used.
+    pub(crate) fn watching<T>(&self, read: impl FnOnce() -> T) -> (T, bool) {
+        let before = self.failures.get();
+        (read(), self.failures.get() > before)
+    }
+
+    /// Whether a stage gets `file` just as it was read. A file outside the tree is everyone's.
+    pub(crate) fn is_as_committed(&self, file: &SourceFile) -> bool {
+        let path = file.path();
+        let is_in_tree = path.starts_with(self.top()) && !path.starts_with(self.top().join(".git"));
+        let has_commit = self.listing().is_ok_and(Listing::has_commit);
+        !is_in_tree
+            || !has_commit
+            || (self.tracking(path) == Some(Tracking::Committed)
+                && self
+                    .at_head(&self.real_path(path))
+                    .is_none_or(|bytes| SourceFile::from_bytes(path, bytes.to_vec()).text().lines().eq(file.text().lines())))
+    }
+
     /// The files that exist but could not be used so far.
     pub(crate) fn problems(&self) -> Vec<(PathBuf, ReadError)> {
         let judged = |(path, problem): (&PathBuf, &ReadError)| match problem {
@@ -81,6 +108,7 @@ impl<'a> Reader<'a> {
             Err(ReadError::Folder) => return None,
             Err(problem) => problem,
         };
+        self.failures.update(|count| count + usize::from(problem != ReadError::Absent));
         self.problems.borrow_mut().insert(path.to_path_buf(), problem);
         None
     }

@@ -42,19 +42,23 @@ pub(super) fn advise(draft: &mut Draft, analysis: &Analysis<'_>, gap: &Gap<'_, D
     for place in &fetch.chosen_at {
         draft.related(place.clone(), "the host is set here");
     }
-    if gap.remedy == Remedy::Domains {
-        draft.help(help(analysis.plan, &gap.stages, fetch, denial));
-        draft.fix(allow_hosts(analysis.plan, &gap.stages, &denial.hosts));
-    } else {
-        advise_install(draft, analysis, &gap.remedy);
+    if gap.remedy != Remedy::Domains {
+        return advise_install(draft, analysis, gap);
     }
+    let fix = allow_hosts(analysis.plan, &gap.stages, &denial.hosts);
+    draft
+        .help(help(analysis.plan, &gap.stages, fetch, denial))
+        .fix(fix.map(|it| it.safe_only_if(gap.is_certain)));
 }
 
+
 /// Adds the help and the fix of a remedy that grants no host.
-pub(super) fn advise_install(draft: &mut Draft, analysis: &Analysis<'_>, remedy: &Remedy) {
-    match remedy {
+pub(super) fn advise_install<T>(draft: &mut Draft, analysis: &Analysis<'_>, gap: &Gap<'_, T>) {
+    match &gap.remedy {
         Remedy::Provision(recipe) => {
-            draft.help(analysis.advice_on(recipe)).fix(add_entry(analysis, recipe))
+            let fix = add_entry(analysis, recipe)
+                .map(|it| it.safe_only_if(gap.is_certain && !recipe.runs_code));
+            draft.help(analysis.advice_on(recipe)).fix(fix)
         }
         Remedy::Manual(advice) => draft.help(advice),
         Remedy::Domains => draft,
@@ -74,8 +78,7 @@ fn add_entry(analysis: &Analysis<'_>, recipe: &Recipe) -> Option<Fix> {
         &["provision"],
         vec![edit::provision_entry(&folder, command)],
     )?;
-    let fix = Fix::safe(format!("Provision `{folder}` with `{command}`"), edits);
-    Some(Fix { safety: if recipe.runs_code { Safety::Unsafe } else { Safety::Safe }, ..fix })
+    Some(Fix::safe(format!("Provision `{folder}` with `{command}`"), edits))
 }
 
 /// Adds each host to the list in effect for each stage that lacks it.

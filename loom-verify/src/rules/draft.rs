@@ -28,6 +28,8 @@ pub(super) struct Draft {
     pub(super) hosts: Vec<String>,
     pub(super) related: Vec<Related>,
     pub(super) fix: Option<Fix>,
+    /// It is left out if the earlier rule with this id has a finding that starts in this span.
+    pub(super) unless: Option<(&'static str, Span)>,
 }
 
 impl Findings {

@@ -1,27 +1,29 @@
 //! Runs the rules, and turns their drafts into the findings of a report.
 
+use std::collections::BTreeSet;
+
 use super::draft::{Draft, Findings};
 use super::{Rule, meta};
 use crate::analysis::{Analysis, grouped};
 use crate::plan::Ignores;
+use crate::source::Span;
 use crate::{Finding, Severity, mask_credentials};
 
 pub(crate) fn check(analysis: &Analysis<'_>) -> Vec<Finding> {
     let mut ignores = Ignores::of(analysis.plan);
-    let mut findings: Vec<Finding> =
-        Rule::all().flat_map(|rule| run(rule, analysis, &mut ignores)).collect();
+    let mut findings: Vec<Finding> = Vec::new();
+    for rule in Rule::all().filter(|rule| rule.runs_under(analysis.config)) {
+        let mut drafts = drafts(rule, analysis, &mut ignores);
+        drop_explained(&mut drafts, &findings);
+        findings.extend(drafts.into_iter().map(|draft| finish(draft, rule, analysis)));
+    }
     findings.sort_by_key(|finding| (finding.severity, finding.span.start));
     findings
 }
 
-pub(super) fn run(
-    rule: &'static Rule,
-    analysis: &Analysis<'_>,
-    ignores: &mut Ignores,
-) -> Vec<Finding> {
-    if !rule.runs_under(analysis.config)
-        || (analysis.plan.entry.is_none() && !judges_any_file(rule))
-    {
+/// What `rule` finds and no comment hides, each with the severity that it is reported at.
+pub(super) fn drafts(rule: &Rule, analysis: &Analysis<'_>, ignores: &mut Ignores) -> Vec<Draft> {
+    if analysis.plan.entry.is_none() && !judges_any_file(rule) {
         return Vec::new();
     }
     let mut findings = Findings::default();
@@ -32,8 +34,26 @@ pub(super) fn run(
     let group = rule.group();
     merged(findings.drafts)
         .filter(|draft| !ignores.hide(rule.id, group, draft.span))
-        .map(|draft| finish(draft, rule, analysis))
+        .map(|draft| Draft { severity: Some(severity(&draft, rule, analysis)), ..draft })
         .collect()
+}
+
+fn severity(draft: &Draft, rule: &Rule, analysis: &Analysis<'_>) -> Severity {
+    let is_lenient = rule.lenient_in_version_1 && analysis.plan.is_version_1();
+    let gravest = if is_lenient { Severity::Warning } else { Severity::Error };
+    let own = draft.severity.unwrap_or(rule.severity).max(gravest);
+    analysis.config.severities.get(rule.id).copied().unwrap_or(own)
+}
+
+fn drop_explained(drafts: &mut Vec<Draft>, earlier: &[Finding]) {
+    if drafts.iter().any(|draft| draft.unless.is_some()) {
+        let starts: BTreeSet<(&str, usize)> =
+            earlier.iter().map(|it| (it.rule.id, it.span.start)).collect();
+        let is_found = |(id, span): (&str, Span)| {
+            starts.range((id, span.start)..=(id, span.end)).next().is_some()
+        };
+        drafts.retain(|draft| !draft.unless.is_some_and(is_found));
+    }
 }
 
 /// Most rules have nothing to say of a file without a `loom` table.
@@ -58,16 +78,11 @@ fn finish(mut draft: Draft, rule: &'static Rule, analysis: &Analysis<'_>) -> Fin
     }
     draft.stages.sort_unstable();
     draft.stages.dedup();
-    let gravest = if rule.lenient_in_version_1 && plan.is_version_1() {
-        Severity::Warning
-    } else {
-        Severity::Error
-    };
-    let severity = draft.severity.unwrap_or(rule.severity).max(gravest);
+
     mask(&mut draft);
     Finding {
         rule,
-        severity: analysis.config.severities.get(rule.id).copied().unwrap_or(severity),
+        severity: draft.severity.unwrap_or(rule.severity),
         message: draft.message,
         help: draft.help,
         span: draft.span,

@@ -48,6 +48,8 @@ pub struct Report {
     pub file: Arc<SourceFile>,
     /// The target that it was judged for.
     pub target: Target,
+    /// What shows that target to be the right one, as a clause, if none was chosen.
+    pub target_proof: Option<String>,
     /// The gravest first, and by place within a severity.
     pub findings: Vec<Finding>,
     /// What was skipped, and why.

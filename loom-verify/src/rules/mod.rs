@@ -19,6 +19,7 @@ mod inputs;
 mod meta;
 mod network;
 mod provision;
+mod refusals;
 mod rule;
 mod sandbox;
 mod schema;
@@ -62,6 +63,7 @@ static GROUPS: &[Group] = &[
     Group { name: "commands", rules: commands::RULES },
     Group { name: "suites", rules: suites::RULES },
     Group { name: "baseline", rules: baseline::RULES },
+    Group { name: "loom", rules: refusals::RULES },
     Group { name: "meta", rules: meta::RULES },
 ];
 

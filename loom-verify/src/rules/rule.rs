@@ -12,6 +12,8 @@ pub struct Rule {
     /// Whether its errors are warnings in a version 1 plan, as loom's are.
     pub(super) lenient_in_version_1: bool,
     pub(super) fixable: bool,
+    /// Whether the `confined` target can add errors to it, which `target-unset` then names.
+    pub(super) depends_on_target: bool,
     /// One line, without a full stop.
     pub(super) summary: &'static str,
     /// Markdown: why it matters, and what it leaves alone.
@@ -28,6 +30,7 @@ impl Rule {
         severity: Severity::Error,
         lenient_in_version_1: false,
         fixable: false,
+        depends_on_target: false,
         summary: "",
         explanation: "",
         bad: Example::NONE,

@@ -6,28 +6,18 @@ mod title;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use title::TitleError;
-
 use crate::edit::{self, NewValue};
 use crate::inventory::Blocks;
+use crate::plan::placeholders::{GOAL, GROUNDING};
 use crate::repo::Reader;
 use crate::verify::{analyse, verify};
 use crate::{Config, Repo, Severity, SourceFile};
 use title::Title;
 
-const PROSE: &str = "\
-## Goal
+pub use title::TitleError;
 
-Say what will be true when the plan is done, and what is out of scope.
-
-## Grounding
-
-List the files and symbols that the work builds on, as you found them in the repository.
-
-## Environment
-
-After you fill in the stages, run `loom-plan inventory` on this file and settle each need.
-";
+const ENVIRONMENT: &str =
+    "After you fill in the stages, run `loom-plan inventory` on this file and settle each need.";
 const NO_RUNNER: &str = "no test runner of loom's was found, so the contract assumes Python's \
     `unittest`; make it and the integration-verify stage suit the project";
 
@@ -69,10 +59,12 @@ fn faults(
     config: &Config,
 ) -> impl Iterator<Item = String> + use<> {
     let findings = verify(plan, repo, config).findings.into_iter();
-    findings.filter(|it| it.severity != Severity::Hint).map(|it| match it.help {
-        Some(help) => format!("{}; {help}", it.message),
-        None => it.message,
-    })
+    findings
+        .filter(|it| it.severity != Severity::Hint && it.rule.id() != "scaffold-unfinished")
+        .map(|it| match it.help {
+            Some(help) => format!("{}; {help}", it.message),
+            None => it.message,
+        })
 }
 
 fn render(
@@ -84,7 +76,8 @@ fn render(
     let keys = version.into_iter().chain(environment).chain([("stages", stages.clone())]);
     let yaml = edit::document("loom", &NewValue::Table(keys.collect()));
     format!(
-        "# Plan: {}\n\n{PROSE}\n<!-- loom METADATA -->\n\n```yaml\n{yaml}```\n\n<!-- END loom METADATA -->\n",
+        "# Plan: {}\n\n## Goal\n\n{GOAL}\n\n## Grounding\n\n{GROUNDING}\n\n## Environment\n\n{ENVIRONMENT}\n\n\
+         <!-- loom METADATA -->\n\n```yaml\n{yaml}```\n\n<!-- END loom METADATA -->\n",
         title.as_str()
     )
 }

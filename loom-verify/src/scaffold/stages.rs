@@ -1,10 +1,8 @@
 //! The stages of a new plan.
 
-use std::path::PathBuf;
-
 use super::title::Title;
 use crate::edit::{self, NewValue};
-use crate::plan::{KNOWLEDGE_FOLDER, StageType};
+use crate::plan::{KNOWLEDGE_FOLDER, StageType, placeholders};
 use crate::repo::Reader;
 use crate::tools::python::bare_suite;
 use crate::tools::{Packages, Suite};
@@ -15,7 +13,8 @@ const KNOWLEDGE_ID: &str = "knowledge-bootstrap";
 /// The list of stages, and whether the repository has a test runner for them to use.
 pub(super) fn for_repo(repo: &Reader<'_>, title: &Title) -> (NewValue, bool) {
     let packages = Packages::of(repo);
-    let (mut suites, package) = (packages.full_suites(), first_package(&packages));
+    let (mut suites, package) =
+        (packages.full_suites(), packages.main().map(|(project, suite)| (project.folder, suite)));
     let has_runner = package.is_some();
     let (folder, suite) = package.unwrap_or_else(|| (repo.top().to_path_buf(), bare_suite()));
     if suites.is_empty() {
@@ -29,15 +28,6 @@ pub(super) fn for_repo(repo: &Reader<'_>, title: &Title) -> (NewValue, bool) {
         edit::distill_stage(&[StageType::IntegrationVerify.as_str()]),
     ]);
     (NewValue::List(stages.collect()), has_runner)
-}
-
-/// The first package with tests. A workspace's top gives way to its first member.
-fn first_package(packages: &Packages<'_>) -> Option<(PathBuf, Suite)> {
-    let mut found = packages.suites().map(|(project, suite)| (project.folder, suite));
-    let top = found.next()?;
-    let member =
-        found.find(|(folder, suite)| folder.starts_with(&top.0) && suite.runner == top.1.runner);
-    Some(member.unwrap_or(top))
 }
 
 fn knowledge_stage() -> NewValue {
@@ -60,20 +50,18 @@ fn work_stage(title: &Title, folder: &str, suite: &Suite, dependencies: &[&str])
     let contract = NewValue::Table(vec![
         ("id", NewValue::text("main-behaviour")),
         ("file", NewValue::text(&file)),
+        ("test", NewValue::text(&suite.runner.test_name(&title.identifier()))),
         ("runner", NewValue::text(suite.runner.name())),
-        ("scenario", NewValue::text("Replace with what the test sets up and observes.")),
-        (
-            "rejects",
-            NewValue::text("Replace with the wrong implementation that the test must catch."),
-        ),
+        ("scenario", NewValue::text(placeholders::SCENARIO)),
+        ("rejects", NewValue::text(placeholders::REJECTS)),
     ]);
     NewValue::Table(vec![
         ("id", NewValue::text(WORK_ID)),
         ("name", NewValue::text(title.as_str())),
-        ("summary", NewValue::text("Replace with one sentence on what this stage delivers.")),
+        ("summary", NewValue::text(placeholders::SUMMARY)),
         ("stage_type", NewValue::text(StageType::Standard.as_str())),
         ("working_dir", NewValue::text(folder)),
-        ("description", NewValue::text("Replace with the brief for the stage's agent.")),
+        ("description", NewValue::text(placeholders::DESCRIPTION)),
         ("dependencies", NewValue::texts(dependencies)),
         ("contracts", NewValue::List(vec![contract])),
         ("acceptance", NewValue::texts([format!("test -s {file}")])),

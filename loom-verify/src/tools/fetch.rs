@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::cargo::CRATES;
 use super::{Context, Purpose, Registries, Registry, Resource};
 use crate::address::Address;
+use crate::loom::confinement::Cache;
 use crate::repo::Data;
 use crate::shell::Arg;
 use crate::source::{Place, SourceFile, Span};
@@ -43,6 +43,8 @@ pub(crate) enum Unnamed {
     Dynamic,
     /// This build could not learn the registry's public hosts.
     NotLearnt,
+    /// A file that may set it could not be read.
+    Unread,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,10 +89,22 @@ impl Fetch {
         !self.hosts.is_empty() || self.unnamed.is_some()
     }
 
-    /// Whether only the agent's session can fill the cache that it needs. loom mounts cargo's
-    /// read-only everywhere else, so a confined check finds there what the agent has built.
-    pub(crate) fn is_left_to_the_agent(&self) -> bool {
-        self.when == When::ColdCache && self.source == Source::Registry(CRATES)
+    /// What a confined command finds in the cache that would spare it this fetch.
+    pub(crate) fn confined_cache(&self) -> Option<Cache> {
+        match (self.when, self.source) {
+            (When::ColdCache, Source::Registry(registry)) => Some(Cache::of(registry.key)),
+            _ => None,
+        }
+    }
+
+    /// Forgets the registry's default hosts, which a setting that could not be read may replace.
+    pub(super) fn forget_defaults(&mut self) {
+        if matches!(self.source, Source::Registry(_))
+            && self.chosen_at.is_empty()
+            && self.is_remote()
+        {
+            (self.hosts, self.unnamed) = (Vec::new(), Some(Unnamed::Unread));
+        }
     }
 
     /// To follow "fetches".

@@ -21,6 +21,12 @@ const CLONE: Grammar = Grammar::new(&[
     "--upload-pack", "-s", "--strategy", "-X", "--name",
 ]);
 
+const NEED_NO_REPOSITORY: &[&str] =
+    &["apply", "clone", "init", "ls-remote", "merge-file", "version"];
+const WRITE_METADATA: &[&str] = &[
+    "add", "am", "checkout", "cherry-pick", "commit", "fetch", "merge", "mv", "pull", "rebase",
+    "reset", "restore", "revert", "rm", "stash", "submodule", "switch", "update-index", "worktree",
+];
 const COMMON: &[&str] = &[
     "branch", "checkout", "clone", "commit", "config", "describe", "diff", "grep", "ls-files",
     "ls-tree", "rev-list", "rev-parse", "show", "stash", "status", "submodule",
@@ -44,6 +50,8 @@ pub(crate) struct Git {
     subcommand: Arg,
     /// The subcommand's own options and operands.
     options: Options,
+    /// Whether an option sends it to some other repository.
+    is_elsewhere: bool,
 }
 
 pub(super) fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn CommandLine>> {
@@ -55,12 +63,32 @@ pub(super) fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn Co
         "fetch" | "pull" | "push" | "ls-remote" | "submodule" => TRANSFER,
         _ => Grammar::new(&[]),
     };
-    boxed(Git { subcommand: subcommand.clone(), options: grammar.read(rest) })
+    boxed(Git {
+        subcommand: subcommand.clone(),
+        options: grammar.read(rest),
+        is_elsewhere: leading.has(&["-C", "--git-dir"]),
+    })
 }
 
 impl Git {
     pub(crate) fn name(&self) -> &str {
         &self.subcommand.text
+    }
+
+    /// How it uses the worktree's own repository. A folder that is not committed may be a clone.
+    fn use_of_repository(&self, cx: &Context<'_>) -> Option<Need> {
+        let (name, options) = (self.name(), &self.options);
+        let stands_alone = self.is_elsewhere
+            || NEED_NO_REPOSITORY.contains(&name)
+            || cx.variable("GIT_DIR").is_some()
+            || options.has(&["--no-index", "--global", "--system", "--file"]);
+        let only_looks = options.has(&["--dry-run", "--list", "--get"])
+            || matches!(options.operand(0), Some("list" | "show" | "status"));
+        let writes = WRITE_METADATA.contains(&name)
+            && !only_looks
+            && cx.variable("GIT_INDEX_FILE").is_none();
+        (!stands_alone && cx.repo.is_committed(cx.folder()?) != Some(false))
+            .then_some(Need::Repository { writes })
     }
 
     fn status(&self) -> Option<Status> {
@@ -116,7 +144,12 @@ impl CommandLine for Git {
             }
             _ => None,
         };
-        fetch(self, cx).map(Need::from).into_iter().chain(further).collect()
+        fetch(self, cx)
+            .map(Need::from)
+            .into_iter()
+            .chain(further)
+            .chain(self.use_of_repository(cx))
+            .collect()
     }
 
     fn rejection(&self, invocation: &Invocation, _: &Reader<'_>) -> Option<Rejection> {

@@ -38,6 +38,20 @@ pub(crate) enum Need {
         /// Whether an agent that runs the tests fills that folder too.
         is_routine: bool,
     },
+    Writes(OutsideWrite),
+    /// It reads git's metadata, or writes it.
+    Repository {
+        writes: bool,
+    },
+}
+
+/// A write that a tool makes outside the worktree, unasked.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct OutsideWrite {
+    /// The folder, as `allow_write` would name it.
+    pub(crate) folder: &'static str,
+    /// How to keep it inside, in the manner of a help line.
+    pub(crate) advice: &'static str,
 }
 
 /// How a command changes where git looks for hooks.
@@ -100,7 +114,12 @@ impl Context<'_> {
         if self.is_made_needless() {
             return Vec::new();
         }
-        let mut needs = line.needs(self);
+        let (mut needs, is_blind) = self.repo.watching(|| line.needs(self));
+        for need in needs.iter_mut().filter(|_| is_blind) {
+            if let Need::Fetch(fetch) = need {
+                fetch.forget_defaults();
+            }
+        }
         needs.extend(ECOSYSTEMS.iter().find_map(|it| self.path_into_install(it)));
         needs.extend(js::bare_program(self, line));
         needs

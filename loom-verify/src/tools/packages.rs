@@ -1,6 +1,7 @@
 //! Ecosystems, and the repository's packages in each.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -10,6 +11,12 @@ use crate::Target;
 use crate::plan::Runner;
 use crate::repo::{Reader, paths};
 use crate::shell::{Arg, Invocation};
+
+const SAMPLE_FOLDERS: &[&str] = &[
+    "bench", "benches", "benchmark", "benchmarks", "demo", "demos", "doc", "docs", "example",
+    "examples", "fixture", "fixtures", "fuzz", "playground", "playgrounds", "sample", "samples",
+    "starters", "template", "templates", "testdata", "website", "www",
+];
 
 /// A package manager or build tool, with its kin.
 pub(crate) struct Ecosystem {
@@ -151,7 +158,18 @@ impl Project {
         (self.ecosystem.recipe)(repo, &self.folder, wanted)
     }
 
-    /// Where its install lands.
+    /// Where it is installed from.
+pub(crate) fn root(&self, repo: &Reader<'_>) -> PathBuf {
+if *self.ecosystem == js::JS { repo.install_root(&self.folder) } else { self.folder.clone() }
+}
+
+/// A command that asks its registry as any install of it does.
+pub(crate) fn adding(&self, repo: &Reader<'_>) -> Option<String> {
+let mut manifests = self.ecosystem.manifests.iter().filter(|it| repo.has_file(&self.folder, it));
+manifests.find_map(|name| (self.ecosystem.adding)(repo, &self.folder, name))
+}
+
+/// Where its install lands.
     pub(crate) fn install_folder(&self) -> PathBuf {
         self.folder.join(self.ecosystem.install_folders.first().unwrap_or(&""))
     }
@@ -237,6 +255,34 @@ impl<'a> Packages<'a> {
         self.tested_in(folder).map(|(_, suite)| suite)
     }
 
+    /// The product's own package with tests: the one named like the repository, or else the largest.
+    pub(crate) fn main(&self) -> Option<(Project, Suite)> {
+        let mut sizes: HashMap<&Path, usize> = HashMap::new();
+        let files = self.repo.listing().into_iter().flat_map(|listing| listing.under(""));
+        let sources = files
+            .map(|(path, _)| Path::new(path))
+            .filter(|it| it.extension().is_some_and(|it| it != "md"));
+        for file in
+            sources.map(|it| self.repo.top().join(it)).filter(|it| !is_sample(self.repo, it))
+        {
+            if let Some((owner, _)) =
+                file.ancestors().find_map(|it| self.ecosystems.get_key_value(it))
+            {
+                *sizes.entry(owner).or_default() += 1;
+            }
+        }
+        let top = self.repo.top();
+        self.own_suites().min_by_key(|(Project { folder, .. }, _)| {
+            let is_namesake = folder != top && folder.file_name() == top.file_name();
+            Reverse((is_namesake, sizes.get(folder.as_path()).copied(), paths::depth(folder)))
+        })
+    }
+
+    /// Those of [`Self::suites`] that are no samples.
+    fn own_suites(&self) -> impl Iterator<Item = (Project, Suite)> {
+        self.suites().filter(|(project, _)| !is_sample(self.repo, &project.folder))
+    }
+
     /// The packages that have tests. A folder comes before those inside it.
     pub(crate) fn suites(&self) -> impl Iterator<Item = (Project, Suite)> {
         let detected = self.ecosystems.keys().filter_map(|folder| self.tested_in(folder));
@@ -259,7 +305,7 @@ impl<'a> Packages<'a> {
             path => Some(format!("cd {} && {}", shlex::try_quote(path).ok()?, suite.command)),
         };
         let suites: Vec<String> =
-            self.suites().filter(|it| !runs_with_outer(it)).filter_map(from_top).collect();
+            self.own_suites().filter(|it| !runs_with_outer(it)).filter_map(from_top).collect();
         let conventional = || js::test_script(self.repo).or_else(|| make::test_target(self.repo));
         if suites.is_empty() { conventional().into_iter().collect() } else { suites }
     }
@@ -277,5 +323,16 @@ impl<'a> Packages<'a> {
 pub(super) fn mentions(repo: &Reader<'_>, file: &Path, word: &str) -> bool {
     repo.read(file).is_some_and(|file| {
         file.text().lines().any(|line| line.contains(word) && !line.trim().starts_with('#'))
+    })
+}
+
+/// Whether `folder` holds an example, a template, a fixture, a benchmark or docs, and no part of the product.
+pub(crate) fn is_sample(repo: &Reader<'_>, folder: &Path) -> bool {
+    let names = folder.strip_prefix(repo.top()).into_iter().flatten().filter_map(|it| it.to_str());
+    names.map(|it| it.trim_matches(['_', '.'])).any(|name| {
+        SAMPLE_FOLDERS.contains(&name)
+            || name
+                .split_once('-')
+                .is_some_and(|(first, _)| matches!(first, "example" | "template"))
     })
 }

@@ -139,7 +139,9 @@ fn write_summary(
     let passes = plans.iter().all(|plan| plan.passes);
     let style = if passes { GOOD } else { style_of(Severity::Error) };
     let verdict = terminal.paint(style, &verdict(plans));
-    write(format!("{verdict} for the {} target: {}", targets(plans), totals(plans)))
+    let proof = plans.iter().find_map(|plan| plan.report.target_proof.as_ref());
+    let proof = proof.map(|it| format!(" ({it})")).unwrap_or_default();
+    write(format!("{verdict} for the {} target{proof}: {}", targets(plans), totals(plans)))
 }
 
 fn findings(plans: &[PlanReport]) -> impl Iterator<Item = &Finding> {

@@ -85,7 +85,7 @@ fn of_fetch<'a>(analysis: &Analysis<'a>, demand: Demand<'a>) -> String {
         format!("\n- {}{note}: {}", code(host), verdict(analysis, demand, host))
     });
     let unnamed = demand.fetch.unnamed.map(|unnamed| match unnamed {
-        Unnamed::Dynamic => "\n- a host that only a run can tell".to_owned(),
+        Unnamed::Dynamic | Unnamed::Unread => "\n- a host that only a run can tell".to_owned(),
         Unnamed::NotLearnt => {
             "\n- hosts that `[registries]` in `loom-plan.toml` must name".to_owned()
         }

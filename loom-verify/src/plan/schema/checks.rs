@@ -105,7 +105,7 @@ pub(crate) static CONTRACT: Table = Table {
         Key::new("file", Text, "The test's file, under `working_dir`.").required(),
         Key::new("test", Text, "The test's identifier, which the contract writer may replace."),
         Key::new("runner", Suggested(Runner::NAMES), "The test runner's adapter. Unset, loom detects it."),
-        Key::new("cwd", Folder, "Where the test runs, from the worktree's top. It must hold the file.").late(),
+        Key::new("cwd", Folder, "Where the test runs, from the worktree's top. It must hold the file."),
         Key::new("scenario", Text, "What the test sets up.").required(),
         Key::new("rejects", Text, "The wrong implementation that the test must catch.").required(),
     ],

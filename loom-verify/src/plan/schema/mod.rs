@@ -116,7 +116,7 @@ impl Key {
     /// Its meaning, and which plans may have it.
     pub(crate) fn description(&self) -> String {
         let version = if self.needs_version_2 { " It needs `version: 2`." } else { "" };
-        let late = if self.is_late { " Only the newest loom takes it." } else { "" };
+        let late = if self.is_late { " Only loom 1.3 and later take it." } else { "" };
         format!("{}{version}{late}", self.meaning)
     }
 

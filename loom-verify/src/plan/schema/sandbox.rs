@@ -19,7 +19,7 @@ pub(crate) static SANDBOX: Table = Table {
             "The agent's permission mode. loom refuses `bypass-permissions`.").granting()
             .default("auto"),
         Key::new("command_confinement", Choice(&["confined", "inherit"]),
-            "How the newest loom runs checks. A `confined` one has no network, whatever the domain lists say.").granting()
+            "How loom 1.3 and later run checks. A `confined` one has no network, whatever the domain lists say.").granting()
             .default("confined"),
         Key::new("linux", Shape::Table(&LINUX), "Settings for Linux hosts.").granting(),
     ],

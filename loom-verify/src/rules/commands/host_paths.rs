@@ -7,7 +7,8 @@ use super::words::{Role, Watched, Word, words_where};
 use crate::analysis::{Analysis, Location, temp_root};
 use crate::repo::Reader;
 use crate::rules::{Example, Findings, Rule};
-use crate::shell::Arg;
+use crate::shell::{Arg, Failure};
+use crate::tools::Need;
 use crate::{Edit, Severity, Span};
 
 /// loom takes their words for patterns and programs.
@@ -33,10 +34,16 @@ pub(super) const WRITE_OUTSIDE_WORKTREE: Rule = Rule {
     summary: "A command writes outside the worktree",
     explanation: "The sandbox denies the write. loom refuses `mkdir`, `touch` and redirects to such \
         a path in a stage's checks and `setup`, whatever `allow_write` grants. Other commands, such \
-        as `cp` and `tee`, and other fields get a warning unless `allow_write` covers the path.",
+        as `cp` and `tee`, and other fields get a warning unless `allow_write` covers the path. \
+        So do `cargo install`, `npm install -g` and `rustup`, which write to the user's folders. A \
+        confined check can use no `allow_write`, and cannot write git's metadata, as `git add` does.",
     bad: Example::stage("setup: [touch ~/.ready]"),
     good: Example::stage("setup: [touch .ready]"),
-    check: |analysis, findings| report(Hazard::Write, analysis, findings),
+    depends_on_target: true,
+    check: |analysis, findings| {
+        report(Hazard::Write, analysis, findings);
+        report_tools_writes(analysis, findings);
+    },
     ..Rule::ERROR
 };
 
@@ -86,6 +93,39 @@ fn report_write(word: &Word<'_>, analysis: &Analysis<'_>, findings: &mut Finding
     }
 }
 
+/// The writes that a tool makes unasked.
+fn report_tools_writes(analysis: &Analysis<'_>, findings: &mut Findings) {
+    for (run, step) in analysis.steps().filter(|(_, step)| step.must_succeed()) {
+        let (Some(stage), invocation) = (run.stage, &step.invocation) else { continue };
+        let is_confined = analysis.confines(run.stage, run.phase);
+        let writes_metadata = is_confined
+            && step.needs.iter().any(|it| matches!(it, Need::Repository { writes: true }));
+        let (what, help) =
+            match step.outside_writes().find(|it| !analysis.may_write(stage, run.phase, it.folder))
+            {
+                Some(write) => (format!("to `{}`", write.folder), write.advice),
+                None if writes_metadata => (
+                    "git's metadata".to_owned(),
+                    "only read it, as `git status --porcelain` and `git diff` do",
+                ),
+                None => continue,
+            };
+        let who = if is_confined { "a confined check" } else { "a stage" };
+        let is_sure = writes_metadata
+            && invocation.failure == Failure::Noticed
+            && invocation.probes.is_empty();
+        findings
+            .add(
+                invocation.origin().span,
+                format!("`{}` writes {what}, which {who} may not", invocation.shown()),
+            )
+            .severity(if is_sure { Severity::Error } else { Severity::Warning })
+            .help(help)
+            .stages([stage])
+            .trail(invocation, Some(invocation.origin()), "writes here");
+    }
+}
+
 fn report_temp(word: &Word<'_>, path: &Arg, severity: Severity, findings: &mut Findings) {
     findings
         .add(word.span, "the sandbox denies the host's temporary folder")
@@ -129,7 +169,10 @@ fn mentions_tmp(arg: &Arg, repo: &Reader<'_>) -> bool {
 }
 
 fn is_granted(word: &Word<'_>, analysis: &Analysis<'_>) -> bool {
-    word.run.stage.is_some_and(|stage| analysis.plan.policy(stage).allows_write(&word.arg.text))
+    word.run.stage.is_some_and(|stage| {
+        !analysis.confines(Some(stage), word.run.phase)
+            && analysis.plan.policy(stage).allows_write(&word.arg.text)
+    })
 }
 
 fn move_to_tmpdir(word: &Word<'_>, path: &Arg) -> Option<Edit> {

@@ -2,6 +2,7 @@
 
 use crate::Severity;
 use crate::analysis::{Access, Analysis, Run, Step};
+use crate::plan::Stage;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::{Failure, Invocation};
 use crate::tools::{Fetch, Unnamed, When};
@@ -10,8 +11,9 @@ const MOVE_IT: &str = "check this outside the plan, in CI for instance";
 
 pub(super) const UNGRANTABLE_RESOURCE: Rule = Rule {
     id: "ungrantable-resource",
+    depends_on_target: true,
     lenient_in_version_1: true,
-    summary: "A check needs docker, tmux or loom's own state",
+    summary: "A check or a commit hook needs docker, tmux or loom's own state",
     explanation: "The sandbox shuts out the sockets of docker and tmux, and the state that \
         `loom map` and `loom knowledge context` write. No domain or path grants them. Version \
         queries are left alone. In a script that the check calls it is a warning, and quiet if the \
@@ -23,14 +25,31 @@ pub(super) const UNGRANTABLE_RESOURCE: Rule = Rule {
 };
 
 fn ungrantable_resource(analysis: &Analysis<'_>, findings: &mut Findings) {
-    for (run, step, resource) in uses(analysis).filter(|(run, ..)| !is_open(run, analysis)) {
-        let (invocation, origin) = (&step.invocation, step.invocation.origin());
+    for (run, step, resource) in uses(analysis) {
+        let is_closed = |stage: &&Stage| !matches!(analysis.access(stage, run.phase), Access::Open);
+        let stages: Vec<&Stage> = run.stages(analysis.plan).filter(is_closed).collect();
+        if stages.is_empty() {
+            continue;
+        }
+        let invocation = &step.invocation;
+        let own = run.hook.is_none().then(|| invocation.origin());
+        let (subject, help) = match &run.hook {
+            Some(it) => (
+                format!("the `{}` hook", it.hook.name),
+                "have the hook skip that step where the tool cannot be reached",
+            ),
+            None => ("this".to_owned(), MOVE_IT),
+        };
+        let is_sure = invocation.trail.is_empty() && run.is_switched_on();
         findings
-            .add(origin.span, format!("this needs {resource}, which the sandbox cannot grant"))
-            .help(MOVE_IT)
-            .severity(if invocation.trail.is_empty() { Severity::Error } else { Severity::Warning })
-            .stages(run.stage)
-            .trail(invocation, Some(origin), "needed here");
+            .add(
+                own.map_or(analysis.plan.span(), |it| it.span),
+                format!("{subject} needs {resource}, which the sandbox cannot grant"),
+            )
+            .help(help)
+            .severity(if is_sure { Severity::Error } else { Severity::Warning })
+            .stages(stages)
+            .trail(invocation, own, "needed here");
     }
 }
 
@@ -66,12 +85,11 @@ fn is_open<'a>(run: &Run<'a>, analysis: &Analysis<'a>) -> bool {
 fn uses<'r, 'a>(
     analysis: &'r Analysis<'a>,
 ) -> impl Iterator<Item = (&'r Run<'a>, &'r Step, &'static str)> {
-    let is_needed = |it: &Invocation| {
-        it.trail.is_empty() || (it.failure != Failure::Excused && it.probes.is_empty())
+    let is_needed = |run: &Run<'_>, it: &Invocation| {
+        (run.hook.is_none() && it.trail.is_empty())
+            || (it.failure != Failure::Excused && it.probes.is_empty())
     };
-    let steps = analysis
-        .steps()
-        .filter(move |(run, step)| run.hook.is_none() && is_needed(&step.invocation));
+    let steps = analysis.steps().filter(move |(run, step)| is_needed(run, &step.invocation));
     steps.filter_map(|(run, step)| Some((run, step, step.ungrantable()?)))
 }
 

@@ -54,7 +54,7 @@ fn slug(id: &str) -> String {
 pub(super) const BLANK_CONTRACT_FIELD: Rule = Rule {
     id: "blank-contract-field",
     summary: "A contract's `file`, `test`, `scenario` or `rejects` is blank",
-    explanation: "loom refuses the plan. The newest loom lets `test` be left out.",
+    explanation: "loom refuses the plan. Up to 1.3, loom also needs `test`; its main branch lets that be left out.",
     bad: with_contract!("id: rounds-half-up", "file: \"\""),
     good: with_contract!("id: rounds-half-up", "file: tax_test.go"),
     check: blank_contract_field,

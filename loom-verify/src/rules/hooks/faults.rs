@@ -1,10 +1,10 @@
 //! Hooks that do not start in a stage.
 
-use crate::Severity;
 use crate::analysis::{Analysis, HookFault, HookFaultKind};
 use crate::repo::HooksFolder;
 use crate::rules::draft::Draft;
 use crate::rules::{Example, Findings, Rule};
+use crate::{Severity, Target};
 
 const HUSKY_9: Example = Example::NONE
     .with_files(&[(".husky/pre-commit", "make lint")])
@@ -23,7 +23,7 @@ pub(super) const HOOK_ABSENT_IN_WORKTREE: Rule = Rule {
         what is committed. Without husky 9's `.husky/_`, git runs no hook and says nothing, which \
         is a warning. The hooks of husky 5 to 8 source a file in that folder, so the commit \
         fails, which is an error. A provision entry that runs `husky` mends both, and so does an \
-        install whose `prepare` script runs it.",
+        install whose `prepare` script runs it; under the `confined` target neither reaches git.",
     bad: HUSKY_9.in_plan("provision: []"),
     good: HUSKY_9.in_plan("provision:\n  - {working_dir: ., command: npx husky}"),
     check: absent_in_worktree,
@@ -93,7 +93,7 @@ fn remedy(folder: &HooksFolder, analysis: &Analysis<'_>) -> String {
 }
 
 fn run_husky(command: &str, analysis: &Analysis<'_>) -> String {
-    if analysis.plan.is_version_1() {
+    if analysis.plan.is_version_1() || analysis.target == Target::Confined {
         return "make `core.hooksPath` absolute".to_owned();
     }
     format!(

@@ -11,6 +11,7 @@ const GO_MODULE: &[(&str, &str)] =
 
 pub(super) const REGISTRY_UNREACHABLE: Rule = Rule {
     id: GapKind::Registry.id(),
+    depends_on_target: true,
     lenient_in_version_1: true,
     fixable: true,
     summary: "A check needs a package registry that its stage cannot reach",
@@ -26,6 +27,7 @@ pub(super) const REGISTRY_UNREACHABLE: Rule = Rule {
 
 pub(super) const NETWORK_UNREACHABLE: Rule = Rule {
     id: GapKind::Network.id(),
+    depends_on_target: true,
     lenient_in_version_1: true,
     fixable: true,
     summary: "A check needs some other host that its stage cannot reach",
@@ -41,17 +43,20 @@ pub(super) const NETWORK_UNREACHABLE: Rule = Rule {
 
 pub(super) const REGISTRY_COLD_CACHE: Rule = Rule {
     id: GapKind::ColdCache.id(),
+    depends_on_target: true,
     fixable: true,
     summary: "A check passes only while the user's package cache is warm",
     explanation: "`cargo test`, `go test`, `uv run` and the like download what the cache lacks. That \
-        works on the author's machine and fails on a fresh one. All the checks that need the same \
+        works on the author's machine and fails on a fresh one, which is a warning. Under the `confined` target the caches of npm and uv start empty, \
+        so there it is an error. All the checks that need the same \
         download make one finding.",
     bad: Example::stage("acceptance: [go test ./...]").with_files(GO_MODULE),
     good: Example::stage("acceptance: [go test ./...]")
         .in_plan("provision:\n  - {working_dir: ., command: go mod download}")
         .with_files(GO_MODULE),
     check: |analysis, findings| report(GapKind::ColdCache, analysis, findings),
-    ..Rule::WARNING
+    lenient_in_version_1: true,
+    ..Rule::ERROR
 };
 
 fn report(kind: GapKind, analysis: &Analysis<'_>, findings: &mut Findings) {

@@ -12,6 +12,7 @@ use crate::{Severity, Target};
 
 pub(super) const UNHARDENED_INSTALL: Rule = Rule {
     id: "unhardened-install",
+    depends_on_target: true,
     fixable: true,
     summary: "A provision entry installs without the safeguards that the newest loom demands",
     explanation: "Entries run with the network open, on files that a stage may have edited. The newest \
@@ -42,7 +43,7 @@ fn unhardened_install(analysis: &Analysis<'_>, findings: &mut Findings) {
         for step in run.steps.iter().filter(|step| step.invocation.trail.is_empty()) {
             let Some(suspect) = Suspect::of(run, &step.invocation) else { continue };
             let (invocation, span) = (suspect.invocation, step.invocation.place.span);
-            let is_refused = is_confined && suspect.is_seen_by_loom(run);
+            let is_refused = is_confined && run.wrappers_of(step).all(sees_through);
             if step.installs().next().is_none() {
                 if is_refused {
                     let message = format!(
@@ -87,13 +88,6 @@ impl<'a> Suspect<'a> {
             starts_with_guard(run.steps.iter().map(|it| &it.invocation)) && can_be_guarded(run);
         let Unhardened { wanting, lacks_guard } = Unhardened::of(invocation, is_guarded)?;
         Some(Self { invocation, wanting, lacks_guard })
-    }
-
-    fn is_seen_by_loom(&self, run: &Run<'_>) -> bool {
-        let wrapper =
-            |invocation: &&Invocation| Some(&run.steps.get(invocation.wrapper?)?.invocation);
-        let mut wrappers = std::iter::successors(Some(self.invocation), wrapper).skip(1);
-        wrappers.all(sees_through)
     }
 
     fn shortcomings(&self) -> String {

@@ -47,7 +47,7 @@ fn js_package_unprovisioned(analysis: &Analysis<'_>, findings: &mut Findings) {
                 .map_or_else(|| manifest.place(), |text| text.place());
             draft.related(place, format!("tested with {runner}"));
         }
-        advise_install(draft, analysis, &gap.remedy);
+        advise_install(draft, analysis, &gap);
     }
 }
 
@@ -95,7 +95,7 @@ fn before_stage_needs_provision(analysis: &Analysis<'_>, findings: &mut Findings
         );
         let draft = findings.gap(&gap, message);
         draft.trail(invocation, Some(invocation.origin()), "needs the install");
-        advise_install(draft, analysis, &gap.remedy);
+        advise_install(draft, analysis, &gap);
     }
 }
 
@@ -113,7 +113,7 @@ fn tool_not_provisioned(analysis: &Analysis<'_>, findings: &mut Findings) {
         );
         let draft = findings.gap(&gap, message);
         draft.trail(&case.step.invocation, own, "needs the install");
-        advise_install(draft, analysis, &gap.remedy);
+        advise_install(draft, analysis, &gap);
     }
 }
 

@@ -1,5 +1,6 @@
 //! What `provision` must install, and how.
 
+mod confined;
 mod entries;
 mod hardening;
 mod installs;
@@ -12,6 +13,7 @@ pub(super) const RULES: &[Rule] = &[
     installs::JS_PACKAGE_UNPROVISIONED,
     installs::TOOL_NOT_PROVISIONED,
     installs::BEFORE_STAGE_NEEDS_PROVISION,
+    confined::PROVISION_CANNOT_RUN,
     entries::PROVISION_DIR_MISSING,
     entries::PROVISION_LOCKFILE_MISSING,
     entries::PROVISION_NOT_IDEMPOTENT,

@@ -5,11 +5,13 @@ mod descriptions;
 mod knowledge;
 mod names;
 mod order;
+mod scaffold;
 mod settings;
 
 use super::Rule;
 
 pub(super) const RULES: &[Rule] = &[
+    scaffold::SCAFFOLD_UNFINISHED,
     closing::DISTILL_COUNT,
     closing::STAGE_NOT_VERIFIED,
     closing::STAGE_NOT_DISTILLED,

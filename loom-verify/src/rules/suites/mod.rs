@@ -28,7 +28,9 @@ struct FoundRun<'a> {
 }
 
 /// Each stage, with the runs of its criteria.
-fn criteria<'a>(analysis: &'a Analysis<'_>) -> impl Iterator<Item = (&'a Stage, Vec<&'a Run<'a>>)> {
+pub(super) fn criteria<'a>(
+    analysis: &'a Analysis<'_>,
+) -> impl Iterator<Item = (&'a Stage, Vec<&'a Run<'a>>)> {
     let mut runs = analysis.runs().iter().filter(|run| run.is_criterion()).peekable();
     analysis.plan.stages.iter().map(move |stage| {
         let is_own = |run: &&Run<'_>| run.stage.is_some_and(|it| it.index == stage.index);

@@ -12,8 +12,8 @@ use super::modes::{formats, serves, watches};
 use super::packages::Nesting;
 use super::test_run::{Adapter, Start};
 use super::{
-    CommandLine, Context, Coverage, Ecosystem, Fetch, Install, Lock, ManifestLookup, Need, Purpose,
-    Registry, Rejection, Resource, Suite, TestRun, Unfrozen, boxed,
+    CommandLine, Context, Coverage, Ecosystem, Fetch, Install, Lock, ManifestLookup, Need,
+    OutsideWrite, Purpose, Registry, Rejection, Resource, Suite, TestRun, Unfrozen, boxed,
 };
 use crate::address::Address;
 use crate::plan::Runner;
@@ -41,6 +41,14 @@ const PLUGINS: &[&str] = &[
     "audit", "deny", "expand", "hack", "insta", "llvm-cov", "machete", "mutants", "nextest",
     "semver-checks", "tarpaulin", "udeps",
 ];
+const USERS_PROGRAMS: OutsideWrite = OutsideWrite {
+    folder: "~/.cargo/bin",
+    advice: "install it on the host before the run, or pass `--root` with an ignored folder of the worktree",
+};
+const USERS_TOOLCHAINS: OutsideWrite = OutsideWrite {
+    folder: "~/.rustup/toolchains",
+    advice: "install it on the host before the run",
+};
 const NEED_MANIFEST: &[&str] = &[
     "bench", "build", "check", "clippy", "doc", "fetch", "fmt", "metadata", "nextest", "run",
     "test", "tree",
@@ -188,7 +196,7 @@ impl Cargo {
     }
 
     /// What it needs of the host.
-    fn host_needs(&self) -> impl Iterator<Item = Need> {
+    fn host_needs(&self, cx: &Context<'_>) -> impl Iterator<Item = Need> {
         let (name, options) = (self.name(), &self.options);
         let advisories = match name {
             "audit" if options.has(&["--no-fetch", "-n"]) => Some(".cargo/advisory-db"),
@@ -196,7 +204,17 @@ impl Cargo {
             _ => None,
         };
         let logs_in = matches!(name, "publish" | "owner" | "yank") && !options.has(&["--dry-run"]);
+        let installs = name == "install" && !options.has(&["--list"]);
+        let has_own_root = options.has(&["--root"])
+            || cx.variable("CARGO_INSTALL_ROOT").is_some()
+            || has_own_home(cx.invocation);
+        let programs = options
+            .operands
+            .iter()
+            .map(|it| Resource::Tool(it.text.split('@').next().unwrap_or_default().to_owned()));
         let needs = [
+            installs.then(|| Install { provides: programs.collect(), ..Install::default() }.into()),
+            (installs && !has_own_root).then_some(Need::Writes(USERS_PROGRAMS)),
             PLUGINS.contains(&name).then(|| Need::Program(format!("cargo-{name}"))),
             advisories.filter(|_| !options.has(&["--db"])).map(Need::Advisories),
             logs_in.then_some(Need::Login("cargo")),
@@ -212,7 +230,7 @@ impl CommandLine for Cargo {
         }
         downloads(self, cx)
             .into_iter()
-            .chain(self.host_needs())
+            .chain(self.host_needs(cx))
             .chain(self.compilation(cx))
             .collect()
     }
@@ -265,8 +283,20 @@ impl CommandLine for Rustup {
 
     fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
         let fetch = toolchain(&RUSTUP.read(&self.0.operands), cx).filter(|_| !cx.is_query());
-        fetch.map(Need::from).into_iter().collect()
+        let writes = fetch.is_some()
+            && self.0.operand(0) != Some("check")
+            && cx.variable("RUSTUP_HOME").is_none();
+        fetch
+            .map(Need::from)
+            .into_iter()
+            .chain(writes.then_some(Need::Writes(USERS_TOOLCHAINS)))
+            .collect()
     }
+}
+
+/// Whether cargo keeps its downloads and programs where the command says, and not in `~/.cargo`.
+pub(crate) fn has_own_home(invocation: &Invocation) -> bool {
+    invocation.environment.get("CARGO_HOME").is_some()
 }
 
 /// Whether a run with the options `filtered` tests targets that one with `full` leaves out.

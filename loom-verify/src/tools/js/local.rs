@@ -5,10 +5,14 @@ use std::path::Path;
 use nodejs_semver::Range;
 
 use super::JS;
-use super::command::{JsCommand, PackageSpec};
+use super::command::{Action, JsCommand, PackageSpec, Program};
 use super::lockfile::LockedPrograms;
 use super::manager::Manager;
 use super::manifest::{Dependency, DependencyKind, PackageJson};
+use super::selection::Selection;
+use crate::repo::Reader;
+use crate::shell::Invocation;
+use crate::source::Span;
 use crate::tools::{CommandLine, Context, Installed, Need, Resource};
 
 /// Packages whose programs cannot be guessed from their names.
@@ -164,4 +168,30 @@ pub(crate) fn supplier<'a>(manifest: &'a PackageJson, word: &str) -> Option<Depe
 fn satisfies(declared: &str, wanted: &str) -> bool {
     let least = Range::parse(declared).ok().and_then(|it| it.min_version());
     Range::parse(wanted).is_ok_and(|wanted| least.is_some_and(|it| wanted.satisfies(&it)))
+}
+
+/// The words of `npx X` or `bunx X` up to the program's name, and what runs the installed copy without them.
+pub(crate) fn without_launcher(
+    command: &JsCommand,
+    invocation: &Invocation,
+    used: &Installed,
+    repo: &Reader<'_>,
+) -> Option<(Span, String)> {
+    let Action::FetchExec { program: Program::Binary(argv), .. } = &command.action else {
+        return None;
+    };
+    let (program, package) = (&argv[0], &used.project.folder);
+    let form = match repo.js_manager(package).unwrap_or(Manager::Npm) {
+        Manager::Pnpm => format!("pnpm exec {}", program.text),
+        Manager::Yarn => format!("yarn {}", program.text),
+        Manager::Bun => format!("bun run {}", program.text),
+        // npm hoists a workspace's programs to its top.
+        Manager::Npm => {
+            let root = repo.workspace_of(package).map_or(package.clone(), |it| it.root);
+            let depth = invocation.folder.as_ref()?.strip_prefix(root).ok()?.iter().count();
+            format!("{}node_modules/.bin/{}", "../".repeat(depth), program.text)
+        }
+    };
+    (command.selection == Selection::Nearest)
+        .then(|| (invocation.argv[0].place.span.cover(program.place.span), form))
 }

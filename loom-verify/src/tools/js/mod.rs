@@ -30,8 +30,8 @@ use super::packages::Nesting;
 use super::test_run::{Adapter, Start};
 use super::wrappers::{Operands, Wrapper, after_dashes, wrapper};
 use super::{
-    CommandLine, Context, Ecosystem, Fetch, ManifestLookup, Need, Registry, Rejection, Resource,
-    TaskRunner, TestRun, boxed,
+    CommandLine, Context, Ecosystem, Fetch, ManifestLookup, Need, OutsideWrite, Registry,
+    Rejection, Resource, TaskRunner, TestRun, boxed,
 };
 use crate::plan::Runner;
 use crate::repo::Reader;
@@ -44,7 +44,7 @@ pub(crate) use command::{Action, JsCommand};
 pub(super) use deno::DENO;
 pub(crate) use downloads::{Download, downloads};
 pub(super) use local::bare_program;
-pub(crate) use local::supplier;
+pub(crate) use local::{supplier, without_launcher};
 pub(crate) use manager::Manager;
 pub(crate) use manifest::{DependencyKind, MANIFEST};
 pub(super) use node::{NODE, NODE_RUNS_NO_FILE};
@@ -56,6 +56,10 @@ pub(crate) use selection::Selection;
 /// Subcommands that ask the registry, whatever is cached.
 const ALWAYS_ASK: [&str; 7] = ["audit", "view", "search", "publish", "ping", "whoami", "dist-tag"];
 
+const GLOBAL_PACKAGES: OutsideWrite = OutsideWrite {
+    folder: "/usr/local/lib/node_modules",
+    advice: "make it a dependency of a provisioned package, or install it on the host before the run",
+};
 const WRAPPERS: &[Wrapper] = &[
     Wrapper { assigns: true, ..wrapper("cross-env", &[]) },
     Wrapper { assigns: true, operands: Operands::Code, ..wrapper("cross-env-shell", &[]) },
@@ -191,6 +195,13 @@ impl CommandLine for JsCommand {
         if needs.iter().any(|need| matches!(need, Need::Fetch(_))) {
             needs.extend(client.npmrc_variables().into_iter().map(Need::Variable));
         }
+        let installs_globally = self.is_global()
+            && matches!(self.action, Action::Add { .. })
+            && !self.options.has(&["--prefix", "--dry-run"])
+            && ["npm_config_prefix", "NPM_CONFIG_PREFIX"]
+                .iter()
+                .all(|it| cx.variable(it).is_none());
+        needs.extend(installs_globally.then_some(Need::Writes(GLOBAL_PACKAGES)));
         needs.extend(self.logs_in().then_some(Need::Login("npm")));
         needs
     }

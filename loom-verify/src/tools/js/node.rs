@@ -97,7 +97,11 @@ impl CommandLine for Corepack {
     }
 
     fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
-        corepack(&self.0, cx).filter(|_| !cx.is_query()).map(Need::from).into_iter().collect()
+        let programs = MANAGED.iter().map(|name| Resource::Tool((*name).to_owned()));
+if self.0.operand(0) == Some("enable") {
+return vec![Install { provides: programs.collect(), ..Install::default() }.into()];
+}
+corepack(&self.0, cx).filter(|_| !cx.is_query()).map(Need::from).into_iter().collect()
     }
 
     fn launches(&self) -> bool {
@@ -131,5 +135,5 @@ fn corepack(options: &Options, cx: &Context<'_>) -> Option<Fetch> {
         }
         endpoint => cx.fetch_from(NPM, endpoint, Purpose::Everything),
     };
-    Some(fetch.unless_cached(Resource::Tool(manager.to_owned())))
+    Some(fetch.unless_cached(Resource::Tool(format!("{manager} itself"))))
 }

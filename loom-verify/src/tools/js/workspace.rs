@@ -38,7 +38,12 @@ impl Reader<'_> {
         declared(Manager::Pnpm).filter(|it| it.includes(folder)).or_else(|| declared(Manager::Npm))
     }
 
-    /// The workspace that `manager` acts on when it is started in the package in `folder`.
+    /// Where the package in `folder` is installed from: its workspace's top, or else itself.
+pub(crate) fn install_root(&self, folder: &Path) -> PathBuf {
+self.workspace_of(folder).map_or_else(|| folder.to_path_buf(), |workspace| workspace.root)
+}
+
+/// The workspace that `manager` acts on when it is started in the package in `folder`.
     ///
     /// pnpm takes the nearest one even where that leaves the package out.
     pub(crate) fn workspace_for(&self, manager: Manager, folder: &Path) -> Option<Workspace> {
