@@ -32,7 +32,11 @@ fn the_table_shows_a_shared_need_once_and_ends_with_what_to_do() {
     - {id: api, name: API, working_dir: ., acceptance: ['./check \"$SHOP_TOKEN\"']}
     - {id: web, name: Web, working_dir: .}",
     );
-    let repo = Sandbox::repo(&[(PLAN, &plan), ("loom-plan.toml", "target = \"sandbox\""), (".gitmodules", "[submodule \"a\"]\npath = a\n")]);
+    let repo = Sandbox::repo(&[
+        (PLAN, &plan),
+        ("loom-plan.toml", "target = \"sandbox\""),
+        (".gitmodules", "[submodule \"a\"]\npath = a\n"),
+    ]);
     assert_eq!(
         inventory(&repo, "table").exits(1).stdout,
         "\

@@ -137,7 +137,8 @@ fn a_title_stays_text_or_is_refused() {
     let repo = Sandbox::repo(&[]);
     for title in ["true", "a: [b] #c", "```yaml \"Acknowledge\" ../x", "Корзина"] {
         let path = repo.loom_plan(&["new", title]).exits(0).stdout;
-        repo.loom_plan(&["verify", "--strict", "--ignore", "scaffold-unfinished", path.trim()]).exits(0);
+        repo.loom_plan(&["verify", "--strict", "--ignore", "scaffold-unfinished", path.trim()])
+            .exits(0);
         assert!(repo.loom_plan(&["graph", path.trim()]).stdout.contains(title), "{title}");
     }
     for title in ["", "!!", "a\nb", "a <!-- loom METADATA"] {

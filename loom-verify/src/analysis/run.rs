@@ -82,12 +82,6 @@ impl<'a> Run<'a> {
         self.setup().iter().chain(self.command)
     }
 
-    /// Whether the step at `index` is meant to fail: under `!`, or last in a check that expects a failure.
-    pub(crate) fn should_fail(&self, index: usize) -> bool {
-        let expects_failure = self.check.map(Check::expected_status).is_some_and(|it| it != 0);
-        self.steps[index].invocation.negated != (index + 1 == self.steps.len() && expects_failure)
-    }
-
     /// `! curl ...` checks that a host is out of reach. `! npx tool` is about the tool, and needs it.
     fn drop_expected_refusals(&mut self) {
         for index in 0..self.steps.len() {

@@ -1,11 +1,14 @@
 //! The smallest `sandbox.network` and `provision` blocks that meet a plan's needs.
 
+use super::commands::UNREAD_COMMAND;
+use super::hosts::UNNAMED_HOST;
 use super::need::Need;
 use super::stage::{StageNeeds, survey};
 use super::{distinct, needs_of};
 use crate::analysis::{Analysis, Remedy};
 use crate::edit::{self, Fix, NewValue};
-use crate::plan::{Network, Plan, Stage};
+use crate::plan::{Network, Plan, Stage, domain_matches};
+use crate::repo::paths;
 use crate::tools::Recipe;
 use crate::{SourceFile, mask_credentials};
 
@@ -68,11 +71,14 @@ fn lacking_entries(analysis: &Analysis<'_>, stages: &[StageNeeds]) -> Vec<NewVal
         _ => None,
     }));
     recipes.sort();
-recipes.dedup_by_key(|recipe| (&recipe.folder, &recipe.command));
-let is_written = |recipe: &Recipe| analysis.plan.provision.iter().any(|entry| {
-paths::join(analysis.repo.top(), entry.folder()) == recipe.folder && entry.command.as_ref().is_some_and(|it| it.trim() == recipe.command)
-});
-recipes.retain(|recipe| !is_written(recipe));
+    recipes.dedup_by_key(|recipe| (&recipe.folder, &recipe.command));
+    let is_written = |recipe: &Recipe| {
+        analysis.plan.provision.iter().any(|entry| {
+            paths::join(analysis.repo.top(), entry.folder()) == recipe.folder
+                && entry.command.as_ref().is_some_and(|it| it.trim() == recipe.command)
+        })
+    };
+    recipes.retain(|recipe| !is_written(recipe));
     recipes
         .into_iter()
         .map(|recipe| {
@@ -116,13 +122,18 @@ fn stage_block(stage: &Stage, found: &StageNeeds) -> NewValue {
 /// The table's other settings stay, as nothing here can tell that they are needless.
 fn sandbox<'a>(written: Option<&Network>, needs: impl Iterator<Item = &'a Need>) -> NewValue {
     let needs: Vec<&Need> = needs.collect();
-let mut domains = hosts(needs.iter().copied(), false);
-// A written domain stays if a fetch may turn out to ask it, or if some fetch could not be seen.
-let is_blind = needs.iter().any(|it| [UNNAMED_HOST, UNREAD_COMMAND].contains(&it.name.as_str()) && it.phase.is_sandboxed());
-let occasional = hosts(needs.iter().copied(), true);
-let kept = written.into_iter().flat_map(Network::domains).filter(|pattern| is_blind || occasional.iter().any(|host| domain_matches(pattern, host)));
-domains.extend(kept.map(ToString::to_string));
-let mut network = vec![("allowed_domains", NewValue::texts(distinct(domains)))];
+    let mut domains = hosts(needs.iter().copied(), false);
+    // A written domain stays if a fetch may turn out to ask it, or if some fetch could not be seen.
+    let is_blind = needs.iter().any(|it| {
+        [UNNAMED_HOST, UNREAD_COMMAND].contains(&it.name.as_str()) && it.phase.is_sandboxed()
+    });
+    let occasional = hosts(needs.iter().copied(), true);
+    let kept = written
+        .into_iter()
+        .flat_map(Network::domains)
+        .filter(|pattern| is_blind || occasional.iter().any(|host| domain_matches(pattern, host)));
+    domains.extend(kept.map(ToString::to_string));
+    let mut network = vec![("allowed_domains", NewValue::texts(distinct(domains)))];
     if let Some(written) = written {
         let switches = [
             ("allow_local_binding", written.allow_local_binding),

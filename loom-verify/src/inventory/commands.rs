@@ -1,11 +1,13 @@
 //! The needs of a traced command.
 
+use super::hosts::{self, hosts_of};
+use super::machine;
 use super::need::{Kind, Need, Phase, Status};
 use super::stage::Visit;
-use super::{hosts, machine};
-use crate::analysis::{Location, Outcome, Remedy, Run, Step};
+use crate::analysis::{self, Location, Outcome, Remedy, Run, Step};
 use crate::repo::Entry;
 use crate::shell::{Arg, Invocation};
+use crate::source::Text;
 use crate::tools::{Installed, Project, Provider, written_operands};
 
 pub(super) const UNREAD_COMMAND: &str = "(unread command)";
@@ -55,7 +57,8 @@ pub(super) fn subject(invocation: &Invocation) -> String {
 }
 
 fn installs(visit: &Visit<'_>, step: &Step) -> Vec<Need> {
-    let needs = |used: &Installed| { let needs = of_project(visit, &used.project, used.provider);
+    let needs = |used: &Installed| {
+        let needs = of_project(visit, &used.project, used.provider);
         let is_early = visit.phase == Phase::BeforeStage && visit.analysis.installs(&used.project);
         // A command that fetches what it lacks is judged by its hosts.
         let is_sure = step.must_succeed() && (is_early || step.fetches().next().is_none());
@@ -65,20 +68,32 @@ fn installs(visit: &Visit<'_>, step: &Step) -> Vec<Need> {
 }
 
 /// The dependencies of `project`, which `provider` has installed. Where no entry can, the agent must.
-pub(super) fn of_project(visit: &Visit<'_>, project: &Project, provider: Option<Provider>) -> Vec<Need> {
-let need = install(visit, project, provider);
-let is_the_agents = need.status == Status::Missing && need.remedy.is_none() && visit.stage.has_worktree() && visit.phase.is_sandboxed();
-let hosts = if is_the_agents { agents_install(visit, project) } else { Vec::new() };
-[need].into_iter().chain(hosts).collect()
+pub(super) fn of_project(
+    visit: &Visit<'_>,
+    project: &Project,
+    provider: Option<Provider>,
+) -> Vec<Need> {
+    let need = install(visit, project, provider);
+    let is_the_agents = need.status == Status::Missing
+        && need.remedy.is_none()
+        && visit.stage.has_worktree()
+        && visit.phase.is_sandboxed();
+    let hosts = if is_the_agents { agents_install(visit, project) } else { Vec::new() };
+    [need].into_iter().chain(hosts).collect()
 }
 
 /// The hosts that the agent needs to install `project` itself.
 pub(super) fn agents_install(visit: &Visit<'_>, project: &Project) -> Vec<Need> {
-let Some(command) = project.adding(visit.analysis.repo) else { return Vec::new() };
-let (phase, runs_as) = (Phase::Implementation, analysis::Phase::Implementation);
-let work = Visit { phase, runs_as, ..visit.at(visit.place.clone(), "the agent's own install") };
-let run = visit.analysis.trace(visit.stage, runs_as, &Text::decoded(&command, visit.place.clone()), &project.folder);
-hosts_of(&work, &run).collect()
+    let Some(command) = project.adding(visit.analysis.repo) else { return Vec::new() };
+    let (phase, runs_as) = (Phase::Implementation, analysis::Phase::Implementation);
+    let work = Visit { phase, runs_as, ..visit.at(visit.place.clone(), "the agent's own install") };
+    let run = visit.analysis.trace(
+        visit.stage,
+        runs_as,
+        &Text::decoded(&command, visit.place.clone()),
+        &project.folder,
+    );
+    hosts_of(&work, &run).collect()
 }
 
 fn install(visit: &Visit<'_>, project: &Project, provider: Option<Provider>) -> Need {

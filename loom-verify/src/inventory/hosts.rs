@@ -3,7 +3,7 @@
 use super::need::{Kind, Need, Phase, Status};
 use super::stage::Visit;
 use crate::Severity;
-use crate::analysis::{Access, Denial, Outcome, Remedy, Step};
+use crate::analysis::{Access, Denial, Outcome, Remedy, Run, Step};
 use crate::tools::{self, Fetch, Unnamed, When};
 
 pub(super) const UNNAMED_HOST: &str = "(unnamed host)";
@@ -142,8 +142,5 @@ impl Judge<'_> {
 }
 
 pub(super) fn hosts_of(visit: &Visit<'_>, run: &Run<'_>) -> impl Iterator<Item = Need> {
-    run.steps
-        .iter()
-        .flat_map(|step| step.fetches().flat_map(|fetch| of_fetch(visit, step, fetch)))
+    run.steps.iter().flat_map(|step| step.fetches().flat_map(|fetch| of_fetch(visit, step, fetch)))
 }
-

@@ -2,18 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
-use super::commands::of_project;
+use super::commands::{agents_install, of_project};
+use super::description;
+use super::hosts::hosts_of;
 use super::need::{Kind, Need, Phase, Status};
 use super::stage::Visit;
-use super::{description, hosts};
 use crate::Target;
-use crate::analysis::{self, Analysis, Remedy, Run};
+use crate::analysis::{self, Analysis, Remedy, Run, grouped};
 use crate::plan::{CheckKind, StageType, Str};
 use crate::repo::{Glob, paths};
 use crate::source::{Place, Span, Text};
 use crate::tools::git::{Submodule, submodules, submodules_recipe};
 use crate::tools::js::{Download, JS, JsPackage, downloads};
-use crate::tools::{ECOSYSTEMS, Packages, Project, Provider, Resource, Suite};
+use crate::tools::{
+    ECOSYSTEMS, Packages, Project, Provider, Resource, Service, Suite, is_sample, services,
+};
 
 const RUNS_AS: analysis::Phase = analysis::Phase::Check(CheckKind::Acceptance);
 
@@ -23,7 +26,7 @@ pub(super) struct RepoNeeds<'a> {
     downloads: Vec<Download>,
     /// The JS packages with tests, workspace by workspace.
     js_packages: Vec<Vec<JsPackage>>,
-services: Vec<Service>,
+    services: Vec<Service>,
     /// The other packages' tests, which loom may select whatever the plan's checks are.
     selected: Vec<(Project, Run<'a>)>,
 }
@@ -38,8 +41,11 @@ impl<'a> RepoNeeds<'a> {
         Self {
             submodules: submodules(repo),
             downloads: downloads(repo),
-            js_packages: grouped(repo.js_packages().into_iter().filter(|it| it.needs_install()), |it| repo.install_root(&it.folder)),
-services: services(repo),
+            js_packages: grouped(
+                repo.js_packages().into_iter().filter(|it| it.needs_install()),
+                |it| repo.install_root(&it.folder),
+            ),
+            services: services(repo),
             selected: suites
                 .filter_map(|(project, suite)| selected_run(analysis, project, &suite))
                 .collect(),
@@ -55,22 +61,25 @@ services: services(repo),
         }
         let area = work_area(work);
         // A sample counts only for a stage that works inside it.
-let touches = |package: &Path| {
-let is_own = !is_sample(work.analysis.repo, package);
-area.iter().any(|it| it.starts_with(package) || (is_own && package.starts_with(it)))
-};
+        let touches = |package: &Path| {
+            let is_own = !is_sample(work.analysis.repo, package);
+            area.iter().any(|it| it.starts_with(package) || (is_own && package.starts_with(it)))
+        };
         needs.extend(self.submodules.iter().map(|it| of_submodule(work, it)));
         let downloads = self.downloads.iter().filter(|it| touches(&it.recipe.folder));
         needs.extend(downloads.flat_map(|it| of_download(work, it)));
         for packages in &self.js_packages {
-if !work.analysis.plan.is_version_1() {
-needs.extend(of_workspace(work, packages));
-} else if let Some(package) = packages.iter().find(|it| touches(&it.folder)) {
-needs.extend(agents_install(&work.at(package.manifest.place(), ""), &JS.at(&package.folder)));
-}
-}
-let services = self.services.iter().filter(|it| touches(&it.folder));
-needs.extend(services.map(|it| of_service(work, it)));
+            if !work.analysis.plan.is_version_1() {
+                needs.extend(of_workspace(work, packages));
+            } else if let Some(package) = packages.iter().find(|it| touches(&it.folder)) {
+                needs.extend(agents_install(
+                    &work.at(package.manifest.place(), ""),
+                    &JS.at(&package.folder),
+                ));
+            }
+        }
+        let services = self.services.iter().filter(|it| touches(&it.folder));
+        needs.extend(services.map(|it| of_service(work, it)));
         let selected = self.selected.iter().filter(|(project, _)| touches(&project.folder));
         needs.extend(selected.flat_map(|(project, run)| of_selected(work, project, run)));
         needs
@@ -103,17 +112,28 @@ fn of_manifest(work: &Visit<'_>, entry: &Str) -> Option<Vec<Need>> {
 
 /// One install serves a whole workspace, so it is one need, by the name of its top.
 fn of_workspace(work: &Visit<'_>, packages: &[JsPackage]) -> Vec<Need> {
-let analysis = work.analysis;
-let is_lacking = |it: &&JsPackage| !analysis.provisions(it) && work.outcomes.of_install(work.stage, &JS.at(&it.folder)).is_some();
-let lacking = packages.iter().find(is_lacking).map(|it| (it, None));
-let served = || packages.iter().find(|it| analysis.provisions(it)).map(|it| (it, Some(Provider::Provision)));
-let needs = |(package, provider): (&JsPackage, _)| of_project(&in_tests(work, package.manifest.place()), &JS.at(&package.folder), provider);
-lacking.or_else(served).map(needs).unwrap_or_default()
+    let analysis = work.analysis;
+    let is_lacking = |it: &&JsPackage| {
+        !analysis.provisions(it)
+            && work.outcomes.of_install(work.stage, &JS.at(&it.folder)).is_some()
+    };
+    let lacking = packages.iter().find(is_lacking).map(|it| (it, None));
+    let served = || {
+        packages.iter().find(|it| analysis.provisions(it)).map(|it| (it, Some(Provider::Provision)))
+    };
+    let needs = |(package, provider): (&JsPackage, _)| {
+        of_project(&in_tests(work, package.manifest.place()), &JS.at(&package.folder), provider)
+    };
+    lacking.or_else(served).map(needs).unwrap_or_default()
 }
 
 fn of_service(work: &Visit<'_>, Service { name, place, .. }: &Service) -> Need {
-let question = format!("The repository is set up for a {name} server, and no stage can start a container. Do the tests need it, and can they use an embedded one?");
-in_tests(work, place.clone()).need(Kind::Service, name, Status::Unknown, "probably needs this server").raising(question)
+    let question = format!(
+        "The repository is set up for a {name} server, and no stage can start a container. Do the tests need it, and can they use an embedded one?"
+    );
+    in_tests(work, place.clone())
+        .need(Kind::Service, name, Status::Unknown, "probably needs this server")
+        .raising(question)
 }
 
 fn of_submodule(work: &Visit<'_>, Submodule { path, place }: &Submodule) -> Need {
@@ -167,7 +187,7 @@ fn of_selected(work: &Visit<'_>, project: &Project, run: &Run<'_>) -> Vec<Need> 
     let provider = work.analysis.installs(project).then_some(Provider::Provision);
     let install = (!project.ecosystem.install_folders.is_empty())
         .then(|| of_project(&visit, project, provider));
-hosts_of(&visit, run).chain(install.into_iter().flatten()).map(Need::in_doubt).collect()
+    hosts_of(&visit, run).chain(install.into_iter().flatten()).map(Need::in_doubt).collect()
 }
 
 fn in_tests<'a>(work: &Visit<'a>, place: Place) -> Visit<'a> {
@@ -177,4 +197,3 @@ fn in_tests<'a>(work: &Visit<'a>, place: Place) -> Visit<'a> {
         ..work.at(place, "the package's test run")
     }
 }
-

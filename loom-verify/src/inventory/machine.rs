@@ -76,9 +76,10 @@ fn tool(visit: &Visit<'_>, step: &Step, program: &str) -> Need {
     } else if visit.analysis.provisioned.has(&Resource::Tool(program.to_owned())) {
         need(Status::Provisioned, "a provision entry installs it")
     } else if visit.analysis.repo.is_on_path(program) {
-        need(Status::Allowed, "on PATH")} else if step.invocation.environment.get("PATH").is_some() {
-need(Status::Unknown, "looked for on a PATH that the plan sets")
-} else if step.invocation.probes.iter().any(|probe| probe.found && probe.name == program) {
+        need(Status::Allowed, "on PATH")
+    } else if step.invocation.environment.get("PATH").is_some() {
+        need(Status::Unknown, "looked for on a PATH that the plan sets")
+    } else if step.invocation.probes.iter().any(|probe| probe.found && probe.name == program) {
         need(Status::Unknown, "not on PATH, and run only if it is found")
     } else {
         need(Status::NeedsPerson, "not on PATH")

@@ -43,8 +43,8 @@ pub enum Kind {
     HostTool,
     /// A file or folder that a worktree lacks, or that lies outside it.
     Path,
-/// A database or another server.
-Service,
+    /// A database or another server.
+    Service,
 }
 
 /// Whether a [`Need`] is met. The gravest sorts first.
@@ -122,7 +122,7 @@ impl Kind {
             Self::Credential => "credential",
             Self::HostTool => "host-tool",
             Self::Path => "path",
-Self::Service => "service",
+            Self::Service => "service",
         }
     }
 }

@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use super::draft::Draft;
-use crate::Safety;
 use crate::analysis::{Access, Analysis, Denial, DeniedFetch, Gap, Remedy};
 use crate::edit::{self, Fix, NewValue};
 use crate::plan::{Network, Plan, Stage, host_in};
@@ -51,18 +50,25 @@ pub(super) fn advise(draft: &mut Draft, analysis: &Analysis<'_>, gap: &Gap<'_, D
         .fix(fix.map(|it| it.safe_only_if(gap.is_certain)));
 }
 
-
 /// Adds the help and the fix of a remedy that grants no host.
 pub(super) fn advise_install<T>(draft: &mut Draft, analysis: &Analysis<'_>, gap: &Gap<'_, T>) {
     match &gap.remedy {
-        Remedy::Provision(recipe) => {
-            let fix = add_entry(analysis, recipe)
-                .map(|it| it.safe_only_if(gap.is_certain && !recipe.runs_code));
-            draft.help(analysis.advice_on(recipe)).fix(fix)
-        }
+        Remedy::Provision(recipe) => advise_entry(draft, analysis, recipe, gap.is_certain),
         Remedy::Manual(advice) => draft.help(advice),
         Remedy::Domains => draft,
     };
+}
+
+/// Adds the help and the fix that provision `recipe`.
+pub(super) fn advise_entry<'d>(
+    draft: &'d mut Draft,
+    analysis: &Analysis<'_>,
+    recipe: &Recipe,
+    is_certain: bool,
+) -> &'d mut Draft {
+    let fix =
+        add_entry(analysis, recipe).map(|it| it.safe_only_if(is_certain && !recipe.runs_code));
+    draft.help(analysis.advice_on(recipe)).fix(fix)
 }
 
 fn add_entry(analysis: &Analysis<'_>, recipe: &Recipe) -> Option<Fix> {

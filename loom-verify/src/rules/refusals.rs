@@ -7,6 +7,7 @@ use super::advice::allow_hosts;
 use super::draft::Draft;
 use super::suites::criteria;
 use super::{Example, Findings, Rule};
+use crate::Fix;
 use crate::analysis::{Analysis, GapKind, Phase, Run};
 use crate::edit::{self, NewValue};
 use crate::loom::hardening::sees_through;
@@ -18,7 +19,6 @@ use crate::source::Span;
 use crate::tools::js::{JsCommand, JsPackage, without_launcher};
 use crate::tools::{Coverage, Dialect, Packages, Purpose, Registry, Suite};
 use crate::wording::all_of;
-use crate::{Fix, Safety};
 
 pub(super) const RULES: &[Rule] = &[REFUSED_BY_LOOM];
 
@@ -156,7 +156,9 @@ fn suites(analysis: &Analysis<'_>, findings: &mut Findings) {
                 &["acceptance"],
                 vec![NewValue::text(&command)],
             );
-            draft.help(format!("run the suite as `{command}`")).fix(edits.map(|it| Fix::unsafe_edits(format!("Add `{command}`"), it)));
+            draft
+                .help(format!("run the suite as `{command}`"))
+                .fix(edits.map(|it| Fix::unsafe_edits(format!("Add `{command}`"), it)));
         }
     }
 }

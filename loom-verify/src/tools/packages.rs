@@ -159,17 +159,22 @@ impl Project {
     }
 
     /// Where it is installed from.
-pub(crate) fn root(&self, repo: &Reader<'_>) -> PathBuf {
-if *self.ecosystem == js::JS { repo.install_root(&self.folder) } else { self.folder.clone() }
-}
+    pub(crate) fn root(&self, repo: &Reader<'_>) -> PathBuf {
+        if *self.ecosystem == js::JS {
+            repo.install_root(&self.folder)
+        } else {
+            self.folder.clone()
+        }
+    }
 
-/// A command that asks its registry as any install of it does.
-pub(crate) fn adding(&self, repo: &Reader<'_>) -> Option<String> {
-let mut manifests = self.ecosystem.manifests.iter().filter(|it| repo.has_file(&self.folder, it));
-manifests.find_map(|name| (self.ecosystem.adding)(repo, &self.folder, name))
-}
+    /// A command that asks its registry as any install of it does.
+    pub(crate) fn adding(&self, repo: &Reader<'_>) -> Option<String> {
+        let mut manifests =
+            self.ecosystem.manifests.iter().filter(|it| repo.has_file(&self.folder, it));
+        manifests.find_map(|name| (self.ecosystem.adding)(repo, &self.folder, name))
+    }
 
-/// Where its install lands.
+    /// Where its install lands.
     pub(crate) fn install_folder(&self) -> PathBuf {
         self.folder.join(self.ecosystem.install_folders.first().unwrap_or(&""))
     }

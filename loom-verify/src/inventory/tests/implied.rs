@@ -1,7 +1,7 @@
 //! The needs of the work itself, and of the repository.
 
 use super::{GO_MODULE, Shop};
-use crate::inventory::{Kind, Status};
+use crate::inventory::{Inventory, Kind, Status};
 
 fn missing_hosts(shop: &Shop, stage: &str) -> Vec<String> {
     let needs = shop.inventory("", stage).stages.remove(0).needs.into_iter();
@@ -78,8 +78,8 @@ fn a_dependency_may_download_binaries() {
 #[test]
 fn a_submodule_is_missing_until_it_is_checked_out() {
     let shop = Shop::new(&[(".gitmodules", "[submodule \"a\"]\n\tpath = libs/a\n\turl = ../a\n")]);
-assert_eq!(shop.needs(Kind::Path, "", ""), ["checkout libs/a unknown"]);
-let shop = shop.under(crate::Target::Sandbox);
+    assert_eq!(shop.needs(Kind::Path, "", ""), ["checkout libs/a unknown"]);
+    let shop = shop.under(crate::Target::Sandbox);
     for (command, status) in [
         ("ls", "missing"),
         ("git submodule update --init libs/b", "missing"),
@@ -102,31 +102,48 @@ fn selected_tests_may_meet_a_cold_cache() {
 
 #[test]
 fn in_version_1_the_agents_own_install_keeps_its_registry() {
-let shop = Shop::new(&WEB);
-let text = shop.plan("", "acceptance: [cd web && npm test]").text().replace("version: 2", "version: 1");
-let plan = crate::SourceFile::new(shop.files.path("PLAN-shop.yaml"), text);
-let blocks = Inventory::of(&plan, &shop.files.open(), &shop.config).blocks;
-assert!(blocks.contains("- npm.example.com") && !blocks.contains("provision"), "{blocks}");
+    let shop = Shop::new(&super::WEB);
+    let text = shop
+        .plan("", "acceptance: [cd web && npm test]")
+        .text()
+        .replace("version: 2", "version: 1");
+    let plan = crate::SourceFile::new(shop.files.path("PLAN-shop.yaml"), text);
+    let blocks = Inventory::of(&plan, &shop.files.open(), &shop.config).blocks;
+    assert!(blocks.contains("- npm.example.com") && !blocks.contains("provision"), "{blocks}");
 }
 
 #[test]
 fn a_workspace_is_one_row() {
-let member = r#"{"scripts": {"test": "vitest"}, "devDependencies": {"vitest": "3"}}"#;
-let shop = Shop::new(&[("package.json", r#"{"workspaces": ["p/*"]}"#), ("p/a/package.json", member), ("p/a/a.test.js", ""), ("p/b/package.json", member), ("p/b/b.test.js", "")]);
-assert_eq!(shop.needs(Kind::Install, "", ""), ["impact_tests . missing"]);
+    let member = r#"{"scripts": {"test": "vitest"}, "devDependencies": {"vitest": "3"}}"#;
+    let shop = Shop::new(&[
+        ("package.json", r#"{"workspaces": ["p/*"]}"#),
+        ("p/a/package.json", member),
+        ("p/a/a.test.js", ""),
+        ("p/b/package.json", member),
+        ("p/b/b.test.js", ""),
+    ]);
+    assert_eq!(shop.needs(Kind::Install, "", ""), ["impact_tests . missing"]);
 }
 
 #[test]
 fn servers_are_told_from_compose_files_and_env_examples() {
-let compose = "services:\n  db: {image: 'postgres:17'}\n  admin: {image: mongo-express}\n";
-let env = "DB_CONNECTION=sqlite\nREDIS_HOST=localhost\nQUEUE_URL=amqp://localhost\n# URL=mysql://a\n";
-let shop = Shop::new(&[("compose.yaml", compose), (".env.example", env), ("examples/a/.env.example", "URL=redis://a")]);
-assert_eq!(shop.needs(Kind::Service, "", ""), ["impact_tests RabbitMQ unknown", "impact_tests PostgreSQL unknown"]);
+    let compose = "services:\n  db: {image: 'postgres:17'}\n  admin: {image: mongo-express}\n";
+    let env =
+        "DB_CONNECTION=sqlite\nREDIS_HOST=localhost\nQUEUE_URL=amqp://localhost\n# URL=mysql://a\n";
+    let shop = Shop::new(&[
+        ("compose.yaml", compose),
+        (".env.example", env),
+        ("examples/a/.env.example", "URL=redis://a"),
+    ]);
+    assert_eq!(
+        shop.needs(Kind::Service, "", ""),
+        ["impact_tests RabbitMQ unknown", "impact_tests PostgreSQL unknown"]
+    );
 }
 
 #[test]
 fn a_domain_stays_where_a_fetch_cannot_be_seen() {
-let plan = "sandbox: {network: {allowed_domains: [a.example.com]}}";
-let blocks = Shop::new(&[]).inventory(plan, "acceptance: ['curl \"$URL\"']").blocks;
-assert!(blocks.contains("- a.example.com"), "{blocks}");
+    let plan = "sandbox: {network: {allowed_domains: [a.example.com]}}";
+    let blocks = Shop::new(&[]).inventory(plan, "acceptance: ['curl \"$URL\"']").blocks;
+    assert!(blocks.contains("- a.example.com"), "{blocks}");
 }

@@ -5,17 +5,16 @@ use std::path::{Path, PathBuf};
 
 use super::typography::has_lookalike;
 use super::wrong_paths::doubled_prefix;
-use crate::analysis::{Absence, Analysis, Moment, PathUse, Phase, Purpose, Remedy, Typo, Worktree};
-use crate::edit;
+use crate::analysis::{Absence, Analysis, Moment, PathUse, Phase, Purpose, Typo, Worktree};
 use crate::plan::{CheckKind, Stage, Str};
 use crate::repo::{Entry, paths};
-use crate::rules::advice::advise_install;
+use crate::rules::advice::advise_entry;
 use crate::rules::draft::Draft;
 use crate::rules::{Example, Findings, Rule, grouped};
 use crate::shell::{Failure, Invocation};
 use crate::tools::{Recipe, git};
 use crate::wording::{follows_a_creating_verb, path_words};
-use crate::{Edit, Fix, Severity, Span, Target};
+use crate::{Edit, Fix, Severity, Span, Target, edit};
 
 const DOCUMENT_EXTENSIONS: &[&str] =
     &["md", "mdx", "markdown", "txt", "rst", "adoc", "pdf", "html", "png", "jpg", "jpeg", "svg"];
@@ -439,9 +438,7 @@ fn copy_of_template(path: &Path, analysis: &Analysis<'_>) -> Option<String> {
 
 /// That the entry gives the stage what its author had is a guess.
 fn provision<'d>(draft: &'d mut Draft, recipe: Recipe, analysis: &Analysis<'_>) -> &'d mut Draft {
-    advise_install(draft, analysis, &Remedy::Provision(recipe));
-    let fix = draft.fix.take();
-    draft.fix(fix.map(|fix| fix.safe_only_if(false)))
+    advise_entry(draft, analysis, &recipe, false)
 }
 
 fn cited_documents(worktree: &Worktree<'_>, analysis: &Analysis<'_>, findings: &mut Findings) {

@@ -98,10 +98,10 @@ impl CommandLine for Corepack {
 
     fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
         let programs = MANAGED.iter().map(|name| Resource::Tool((*name).to_owned()));
-if self.0.operand(0) == Some("enable") {
-return vec![Install { provides: programs.collect(), ..Install::default() }.into()];
-}
-corepack(&self.0, cx).filter(|_| !cx.is_query()).map(Need::from).into_iter().collect()
+        if self.0.operand(0) == Some("enable") {
+            return vec![Install { provides: programs.collect(), ..Install::default() }.into()];
+        }
+        corepack(&self.0, cx).filter(|_| !cx.is_query()).map(Need::from).into_iter().collect()
     }
 
     fn launches(&self) -> bool {

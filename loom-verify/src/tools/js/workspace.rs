@@ -39,11 +39,11 @@ impl Reader<'_> {
     }
 
     /// Where the package in `folder` is installed from: its workspace's top, or else itself.
-pub(crate) fn install_root(&self, folder: &Path) -> PathBuf {
-self.workspace_of(folder).map_or_else(|| folder.to_path_buf(), |workspace| workspace.root)
-}
+    pub(crate) fn install_root(&self, folder: &Path) -> PathBuf {
+        self.workspace_of(folder).map_or_else(|| folder.to_path_buf(), |workspace| workspace.root)
+    }
 
-/// The workspace that `manager` acts on when it is started in the package in `folder`.
+    /// The workspace that `manager` acts on when it is started in the package in `folder`.
     ///
     /// pnpm takes the nearest one even where that leaves the package out.
     pub(crate) fn workspace_for(&self, manager: Manager, folder: &Path) -> Option<Workspace> {
