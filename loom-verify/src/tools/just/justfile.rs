@@ -3,22 +3,24 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::recipe::{self, Recipe};
-use super::tokens::{self, Cursor, Token};
+use super::tokens::{self, Cursor, JustToken};
 use crate::repo::{Reader, paths};
 use crate::source::Text;
 use crate::tools::tasks::{part_of, range_of};
 
+pub(super) const FILE_NAMES: [&str; 4] = ["justfile", "Justfile", ".justfile", "JUSTFILE"];
+const SYSTEMS: [&str; 6] = ["linux", "unix", "macos", "windows", "openbsd", "freebsd"];
+
 #[derive(Default)]
 pub(super) struct Justfile {
-    pub(super) variables: BTreeMap<String, Vec<Token>>,
+    pub(super) variables: BTreeMap<String, Vec<JustToken>>,
     pub(super) exported: Vec<String>,
     /// The files in which each module may be.
     pub(super) modules: HashMap<String, Vec<PathBuf>>,
     pub(super) aliases: HashMap<String, String>,
-    pub(super) recipes: HashMap<String, Recipe>,
+    pub(super) recipes: HashMap<String, JustRecipe>,
     pub(super) default_recipe: Option<String>,
-    settings: HashMap<String, Vec<Token>>,
+    settings: HashMap<String, Vec<JustToken>>,
     imports: Vec<PathBuf>,
 }
 
@@ -55,7 +57,7 @@ impl Justfile {
             } else if !line.is_empty() {
                 let attributes = std::mem::take(&mut attributes);
                 if !self.take_declaration(&line, path.parent()?) {
-                    self.add(Recipe::parse(&line, attributes, body(&text, &mut at)));
+                    self.add(JustRecipe::parse(&line, attributes, body(&text, &mut at)));
                 }
             }
         }
@@ -63,9 +65,9 @@ impl Justfile {
     }
 
     /// Whether `line` is anything but a recipe's header. What is declared first holds.
-    fn take_declaration(&mut self, line: &[Token], folder: &Path) -> bool {
-        let words: Vec<&str> = line.iter().map(Token::word).collect();
-        let file = line.last().and_then(Token::quoted).map(|file| paths::join(folder, file));
+    fn take_declaration(&mut self, line: &[JustToken], folder: &Path) -> bool {
+        let words: Vec<&str> = line.iter().map(JustToken::word).collect();
+        let file = line.last().and_then(JustToken::quoted).map(|file| paths::join(folder, file));
         match words.as_slice() {
             [name, ":=", ..] => self.declare(name, &line[2..]),
             ["export", name, ":=", ..] => {
@@ -74,7 +76,7 @@ impl Justfile {
             }
             ["alias", name, ":=", ..] => {
                 self.aliases
-                    .extend(recipe::path(&mut Cursor(&line[3..])).map(|it| ((*name).into(), it)));
+                    .extend(recipe_path(&mut Cursor(&line[3..])).map(|it| ((*name).into(), it)));
             }
             _ if words.contains(&":") => return false,
             ["set", name, ..] => {
@@ -89,12 +91,12 @@ impl Justfile {
         true
     }
 
-    fn declare(&mut self, name: &str, value: &[Token]) {
+    fn declare(&mut self, name: &str, value: &[JustToken]) {
         self.variables.entry(name.to_owned()).or_insert_with(|| value.to_vec());
     }
 
-    fn add(&mut self, recipe: Option<Recipe>) {
-        let Some(recipe) = recipe.filter(Recipe::is_for_this_system) else { return };
+    fn add(&mut self, recipe: Option<JustRecipe>) {
+        let Some(recipe) = recipe.filter(JustRecipe::is_for_this_system) else { return };
         if self.default_recipe.is_none() || recipe.has_attribute("default") {
             self.default_recipe = Some(recipe.name.clone());
         }
@@ -115,6 +117,106 @@ fn body(text: &Text, at: &mut usize) -> Vec<Text> {
 fn module_files(folder: &Path, name: &str, named: Option<PathBuf>) -> Vec<PathBuf> {
     let file = named.clone().unwrap_or_else(|| folder.join(format!("{name}.just")));
     let folder = named.unwrap_or_else(|| folder.join(name));
-    let inside = ["mod.just"].into_iter().chain(super::FILE_NAMES).map(|name| folder.join(name));
+    let inside = ["mod.just"].into_iter().chain(FILE_NAMES).map(|name| folder.join(name));
     [file].into_iter().chain(inside).collect()
+}
+
+#[derive(Debug)]
+pub(super) struct JustRecipe {
+    pub(super) name: String,
+    pub(super) parameters: Vec<RecipeParameter>,
+    pub(super) before: Vec<RecipeCall>,
+    /// Those after `&&`.
+    pub(super) after: Vec<RecipeCall>,
+    /// Without their common indentation.
+    pub(super) lines: Vec<Text>,
+    attributes: Vec<JustToken>,
+}
+
+#[derive(Debug)]
+pub(super) struct RecipeParameter {
+    pub(super) name: String,
+    pub(super) default: Vec<JustToken>,
+    pub(super) is_variadic: bool,
+    pub(super) is_exported: bool,
+}
+
+#[derive(Debug)]
+pub(super) struct RecipeCall {
+    /// With its modules: `ui::test`.
+    pub(super) path: String,
+    pub(super) arguments: Vec<JustToken>,
+}
+
+impl JustRecipe {
+    pub(super) fn parse(
+        header: &[JustToken],
+        attributes: Vec<JustToken>,
+        lines: Vec<Text>,
+    ) -> Option<Self> {
+        let mut cursor = Cursor(header);
+        cursor.accept("@");
+        let name = cursor.take()?.word().to_owned();
+        let mut parameters = Vec::new();
+        while !cursor.accept(":") {
+            parameters.push(RecipeParameter::parse(&mut cursor)?);
+        }
+        let mut groups = cursor.0.split(|token| token.word() == "&&").map(RecipeCall::parse_all);
+        let (before, after) = (groups.next()?, groups.next().unwrap_or_default());
+        Some(Self { name, parameters, before, after, lines, attributes })
+    }
+
+    pub(super) fn has_attribute(&self, name: &str) -> bool {
+        self.attributes.iter().any(|token| token.word() == name)
+    }
+
+    /// The first argument of `[name('argument')]` or `[name: 'argument']`.
+    pub(super) fn attribute(&self, name: &str) -> Option<&str> {
+        self.attributes.windows(3).find(|tokens| tokens[0].word() == name)?[2].quoted()
+    }
+
+    pub(super) fn is_for_this_system(&self) -> bool {
+        self.has_attribute(std::env::consts::OS)
+            || self.has_attribute(std::env::consts::FAMILY)
+            || !SYSTEMS.iter().any(|system| self.has_attribute(system))
+    }
+
+    /// How many of the words that follow its name on a command line are its arguments.
+    pub(super) fn argument_limit(&self) -> usize {
+        let is_variadic = self.parameters.iter().any(|parameter| parameter.is_variadic);
+        if is_variadic { usize::MAX } else { self.parameters.len() }
+    }
+}
+
+impl RecipeParameter {
+    fn parse(cursor: &mut Cursor<'_>) -> Option<Self> {
+        let is_variadic = cursor.accept("+") || cursor.accept("*");
+        let is_exported = cursor.accept("$");
+        let name = cursor.take()?.word().to_owned();
+        let default = if cursor.accept("=") { cursor.take_value().to_vec() } else { Vec::new() };
+        Some(Self { name, default, is_variadic, is_exported })
+    }
+}
+
+impl RecipeCall {
+    fn parse_all(tokens: &[JustToken]) -> Vec<Self> {
+        let mut cursor = Cursor(tokens);
+        std::iter::from_fn(|| match cursor.peek() {
+            "(" => {
+                let group = cursor.take_value();
+                let mut inside = Cursor(group.get(1..group.len() - 1)?);
+                Some(Self { path: recipe_path(&mut inside)?, arguments: inside.0.to_vec() })
+            }
+            _ => Some(Self { path: recipe_path(&mut cursor)?, arguments: Vec::new() }),
+        })
+        .collect()
+    }
+}
+
+fn recipe_path(cursor: &mut Cursor<'_>) -> Option<String> {
+    let mut path = cursor.take()?.word().to_owned();
+    while cursor.accept("::") {
+        path.extend(["::", cursor.take()?.word()]);
+    }
+    Some(path)
 }

@@ -1,9 +1,6 @@
 //! just: the recipes that a command line asks for, with their dependencies.
 
-mod commands;
-mod expression;
 mod justfile;
-mod recipe;
 mod run;
 #[cfg(test)]
 mod tests;
@@ -15,6 +12,7 @@ use std::path::{Path, PathBuf};
 use super::{CommandLine, TaskRunner, boxed};
 use crate::repo::Reader;
 use crate::shell::{Callee, Grammar, Invocation, Options};
+use justfile::FILE_NAMES;
 use run::Just;
 
 const GRAMMAR: Grammar = Grammar::new(&[
@@ -27,7 +25,6 @@ const RUNS_NO_RECIPE: [&str; 21] = [
     "--init", "-n", "--dry-run", "-V", "--version", "-h", "--help", "--groups", "--choose", "-e",
     "--edit", "--usage",
 ];
-const FILE_NAMES: [&str; 4] = ["justfile", "Justfile", ".justfile", "JUSTFILE"];
 
 pub(super) fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn CommandLine>> {
     matches!(invocation.program()?, "just").then(|| boxed(TaskRunner(callees)))?

@@ -1,28 +1,26 @@
-//! Runs recipes.
+//! Runs recipes: evaluates their expressions, and gives the shell text of each.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::expression::Scope;
-use super::justfile::Justfile;
-use super::recipe::{Dependency, Recipe};
-use super::tokens::Cursor;
+use super::justfile::{JustRecipe, Justfile, RecipeCall};
+use super::tokens::{self, Cursor, JustToken};
 use crate::repo::{Reader, paths};
-use crate::shell::{Arg, Callee, Invocation};
-use crate::source::Text;
-use crate::tools::tasks::Budget;
+use crate::shell::{Arg, Callee, Environment, Invocation, is_shell_script};
+use crate::source::{Span, Text};
+use crate::tools::tasks::{Budget, for_shell, join_lines, part_of, replaced};
 
 /// One run of just, in one module.
 pub(super) struct Just<'a> {
-    pub(super) invocation: &'a Invocation,
-    pub(super) path: PathBuf,
-    pub(super) folder: PathBuf,
-    pub(super) justfile: Rc<Justfile>,
+    invocation: &'a Invocation,
+    path: PathBuf,
+    folder: PathBuf,
+    justfile: Rc<Justfile>,
     /// The variables that are overridden or evaluated so far.
-    pub(super) values: HashMap<String, String>,
-    pub(super) backticks: Vec<Text>,
-    pub(super) budget: Budget,
+    values: HashMap<String, String>,
+    backticks: Vec<Text>,
+    budget: Budget,
     pub(super) skips_dependencies: bool,
     repo: &'a Reader<'a>,
     /// A recipe runs once for each list of arguments.
@@ -74,7 +72,7 @@ impl<'a> Just<'a> {
         self.take_callees().into_iter().chain(remainder).collect()
     }
 
-    pub(super) fn backtick(&mut self, command: &Text) -> String {
+    fn backtick(&mut self, command: &Text) -> String {
         self.backticks.push(command.clone());
         match command.trim() {
             "pwd" => self.folder.display().to_string(),
@@ -121,34 +119,250 @@ impl<'a> Just<'a> {
         Some(())
     }
 
-    fn run_recipe(&mut self, recipe: &Recipe, arguments: &[String]) {
+    fn run_recipe(&mut self, recipe: &JustRecipe, arguments: &[String]) {
         if !self.started.insert((recipe.name.clone(), arguments.to_vec())) {
             return;
         }
-        let scope = self.bind(recipe, arguments);
-        self.run_dependencies(&recipe.before, &scope);
-        let commands = self.commands(recipe, &scope, arguments);
+        let bindings = self.bind(recipe, arguments);
+        self.run_dependencies(&recipe.before, &bindings);
+        let commands = self.commands(recipe, &bindings, arguments);
         self.callees.extend(commands);
-        self.run_dependencies(&recipe.after, &scope);
+        self.run_dependencies(&recipe.after, &bindings);
     }
 
-    fn run_dependencies(&mut self, dependencies: &[Dependency], scope: &Scope) {
+    fn run_dependencies(&mut self, dependencies: &[RecipeCall], bindings: &Bindings) {
         for dependency in if self.skips_dependencies { &[] } else { dependencies } {
-            let arguments = self.arguments(&mut Cursor(&dependency.arguments), scope);
+            let arguments = self.arguments(&mut Cursor(&dependency.arguments), bindings);
             self.run_path(&dependency.path, &arguments);
         }
     }
 
-    fn bind(&mut self, recipe: &Recipe, arguments: &[String]) -> Scope {
-        let mut scope = Scope::new();
+    fn bind(&mut self, recipe: &JustRecipe, arguments: &[String]) -> Bindings {
+        let mut bindings = Bindings::new();
         for (index, parameter) in recipe.parameters.iter().enumerate() {
             let value = match arguments.get(index..).unwrap_or_default() {
-                [] => self.expression(&mut Cursor(&parameter.default), &scope),
+                [] => self.expression(&mut Cursor(&parameter.default), &bindings),
                 rest if parameter.is_variadic => rest.join(" "),
                 [first, ..] => first.clone(),
             };
-            scope.insert(parameter.name.clone(), value);
+            bindings.insert(parameter.name.clone(), value);
         }
-        scope
+        bindings
     }
+
+    fn commands(
+        &mut self,
+        recipe: &JustRecipe,
+        bindings: &Bindings,
+        arguments: &[String],
+    ) -> Vec<Callee> {
+        let lines: Vec<Text> =
+            recipe.lines.iter().filter_map(|it| self.interpolate(it, bindings)).collect();
+        let environment = self.environment(recipe, bindings);
+        let is_positional = self.justfile.is_set("positional-arguments")
+            || recipe.has_attribute("positional-arguments");
+        let start = |(script, ignores_failure): (Text, bool)| {
+            let as_arg = |it: &String| Arg::decoded(it, &script.place());
+            let mut callee = Callee::new(
+                format!("the recipe `{}`", recipe.name),
+                for_shell(&script),
+                self.invocation,
+            );
+            if !recipe.has_attribute("no-cd") {
+                let folder = recipe.attribute("working-directory").unwrap_or(".");
+                callee = callee.in_folder(&paths::join(&self.folder, folder));
+            }
+            callee.call.environment = environment.clone();
+            callee.call.args = arguments.iter().filter(|_| is_positional).map(as_arg).collect();
+            Callee { ignores_failure, ..callee }
+        };
+        scripts(recipe, lines).into_iter().map(start).collect()
+    }
+
+    fn interpolate(&mut self, line: &Text, bindings: &Bindings) -> Option<Text> {
+        self.budget.spend(line.len()).then_some(())?;
+        let mut next = 0;
+        let values = std::iter::from_fn(|| {
+            let start = next + line[next..].find("{{")?;
+            let (value, end) = if line[start..].starts_with("{{{{") {
+                ("{{".to_owned(), start + 4)
+            } else {
+                let (tokens, end) = tokens::read(line, start + 2, "}}");
+                (self.expression(&mut Cursor(&tokens), bindings), end)
+            };
+            next = end;
+            Some((Span::new(start, end), value))
+        });
+        Some(replaced(line, values))
+    }
+
+    fn environment(&mut self, recipe: &JustRecipe, bindings: &Bindings) -> Environment {
+        let (justfile, mut environment) =
+            (self.justfile.clone(), self.invocation.environment.clone());
+        let exports_all = justfile.is_set("export");
+        for name in justfile.variables.keys().filter(|_| exports_all).chain(&justfile.exported) {
+            let value = self.variable(name);
+            if self.budget.spend(value.len()) {
+                environment.set(name, &value);
+            }
+        }
+        for parameter in recipe.parameters.iter().filter(|it| exports_all || it.is_exported) {
+            environment.set(&parameter.name, &bindings[&parameter.name]);
+        }
+        environment
+    }
+
+    fn expression(&mut self, cursor: &mut Cursor<'_>, bindings: &Bindings) -> String {
+        if !self.budget.enter() {
+            cursor.0 = &[];
+            return Arg::UNKNOWN.into();
+        }
+        let mut value =
+            if cursor.peek() == "/" { String::new() } else { self.value(cursor, bindings) };
+        while let operator @ ("+" | "/" | "||" | "&&") = cursor.peek() {
+            cursor.take();
+            let right = self.value(cursor, bindings);
+            match operator {
+                "+" => value += &right,
+                "/" => value.extend(["/", &right]),
+                _ if value.is_empty() == (operator == "||") => value = right,
+                _ => {}
+            }
+        }
+        self.budget.leave();
+        value
+    }
+
+    fn variable(&mut self, name: &str) -> String {
+        if let Some(value) = self.values.get(name) {
+            return value.clone();
+        }
+        let justfile = self.justfile.clone();
+        let Some(tokens) = justfile.variables.get(name) else { return Arg::UNKNOWN.into() };
+        let value = self.expression(&mut Cursor(tokens), &Bindings::new());
+        self.values.insert(name.to_owned(), value.clone());
+        value
+    }
+
+    fn value(&mut self, cursor: &mut Cursor<'_>, bindings: &Bindings) -> String {
+        let value = match cursor.take() {
+            Some(JustToken::Quoted(value)) => value.clone(),
+            Some(JustToken::Backtick(command)) => self.backtick(command),
+            Some(JustToken::Word(word)) if word == "if" => self.conditional(cursor, bindings),
+            Some(JustToken::Word(word)) if word == "(" => self.arguments(cursor, bindings).concat(),
+            Some(JustToken::Word(name)) if cursor.accept("(") => {
+                let arguments = self.arguments(cursor, bindings);
+                let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+                self.function(name, &arguments).unwrap_or(Arg::UNKNOWN.into())
+            }
+            Some(JustToken::Word(name)) => {
+                bindings.get(name).cloned().unwrap_or_else(|| self.variable(name))
+            }
+            None => String::new(),
+        };
+        if self.budget.spend(value.len()) { value } else { Arg::UNKNOWN.into() }
+    }
+
+    /// The expressions up to a closing parenthesis.
+    fn arguments(&mut self, cursor: &mut Cursor<'_>, bindings: &Bindings) -> Vec<String> {
+        let mut arguments = Vec::new();
+        while !cursor.0.is_empty() && !cursor.accept(")") {
+            arguments.push(self.expression(cursor, bindings));
+            cursor.accept(",");
+        }
+        arguments
+    }
+
+    fn conditional(&mut self, cursor: &mut Cursor<'_>, bindings: &Bindings) -> String {
+        let left = self.expression(cursor, bindings);
+        let operator = cursor.take().map_or("", JustToken::word);
+        let holds = compare(&left, operator, &self.expression(cursor, bindings));
+        let then = self.branch(cursor, bindings, holds != Some(false));
+        cursor.accept("else");
+        let otherwise = self.branch(cursor, bindings, holds != Some(true));
+        match holds {
+            Some(true) => then,
+            Some(false) => otherwise,
+            None => Arg::UNKNOWN.into(),
+        }
+    }
+
+    /// A branch that is not taken runs none of its backticks.
+    fn branch(&mut self, cursor: &mut Cursor<'_>, bindings: &Bindings, is_taken: bool) -> String {
+        let (has_braces, commands) = (cursor.accept("{"), self.backticks.len());
+        let value = self.expression(cursor, bindings);
+        if has_braces {
+            cursor.accept("}");
+        }
+        if !is_taken {
+            self.backticks.truncate(commands);
+        }
+        value
+    }
+
+    fn function(&self, name: &str, arguments: &[&str]) -> Option<String> {
+        let variable = |name: &str| self.invocation.environment.get(name);
+        Some(match (name.replace("_directory", "_dir").as_str(), arguments) {
+            ("justfile_dir" | "source_dir" | "module_dir", []) => {
+                self.path.parent()?.display().to_string()
+            }
+            ("justfile", []) => self.path.display().to_string(),
+            ("invocation_dir", []) => self.invocation.folder.as_ref()?.display().to_string(),
+            ("just_executable", []) => "just".to_owned(),
+            ("os", []) => std::env::consts::OS.to_owned(),
+            ("os_family", []) => std::env::consts::FAMILY.to_owned(),
+            ("env" | "env_var", [name]) => variable(name)?.to_owned(),
+            ("env" | "env_var_or_default", [name, default]) => {
+                variable(name).unwrap_or(default).to_owned()
+            }
+            ("require" | "which", [program]) => format!("{}/{program}", Arg::UNKNOWN),
+            ("quote", [text]) => format!("'{}'", text.replace('\'', r"'\''")),
+            ("trim", [text]) => text.trim().to_owned(),
+            ("join", parts) => parts.join("/"),
+            _ => return None,
+        })
+    }
+}
+
+/// What each shell that the recipe starts is given, and whether its failure is ignored.
+fn scripts(recipe: &JustRecipe, lines: Vec<Text>) -> Vec<(Text, bool)> {
+    let shebang = lines.first().filter(|line| line.starts_with("#!")).map(Text::to_string);
+    let interpreter = || format!("#!{}", recipe.attribute("script").unwrap_or("sh"));
+    match shebang.or_else(|| recipe.has_attribute("script").then(interpreter)) {
+        Some(shebang) if !is_shell_script(&shebang) => Vec::new(),
+        Some(_) => {
+            Vec::from_iter(lines.into_iter().reduce(join_lines).map(|script| (script, false)))
+        }
+        None => continued(lines).iter().filter_map(without_prefixes).collect(),
+    }
+}
+
+fn continued(lines: Vec<Text>) -> Vec<Text> {
+    let mut commands: Vec<Text> = Vec::new();
+    for line in lines {
+        let command = match commands.pop_if(|last| last.ends_with('\\')) {
+            Some(start) => join_lines(start, line),
+            None => line,
+        };
+        commands.push(command);
+    }
+    commands
+}
+
+fn without_prefixes(command: &Text) -> Option<(Text, bool)> {
+    let script = command.trim_start_matches(['@', '-']);
+    let is_ignored = command[..command.len() - script.len()].contains('-');
+    (!script.trim().is_empty()).then(|| (part_of(command, script), is_ignored))
+}
+
+/// A recipe's parameters.
+type Bindings = HashMap<String, String>;
+
+fn compare(left: &str, operator: &str, right: &str) -> Option<bool> {
+    let is_known = !left.contains(Arg::UNKNOWN) && !right.contains(Arg::UNKNOWN);
+    let matches = match operator {
+        "==" | "!=" => left == right,
+        _ => regex::Regex::new(right).ok()?.is_match(left),
+    };
+    is_known.then_some(matches != operator.starts_with('!'))
 }

@@ -8,14 +8,14 @@ const QUOTES: [&str; 6] = ["'''", "\"\"\"", "```", "'", "\"", "`"];
 const PAIRS: [&str; 8] = [":=", "==", "!=", "=~", "!~", "&&", "||", "::"];
 
 #[derive(Clone, Debug)]
-pub(super) enum Token {
+pub(super) enum JustToken {
     /// A name, a keyword or an operator.
     Word(String),
     Quoted(String),
     Backtick(Text),
 }
 
-impl Token {
+impl JustToken {
     /// Empty for a string.
     pub(super) fn word(&self) -> &str {
         if let Self::Word(word) = self { word } else { "" }
@@ -27,7 +27,7 @@ impl Token {
 }
 
 /// The tokens from `start` up to the first `end` outside any brackets, and the offset after it.
-pub(super) fn read(text: &Text, start: usize, end: &str) -> (Vec<Token>, usize) {
+pub(super) fn read(text: &Text, start: usize, end: &str) -> (Vec<JustToken>, usize) {
     let (mut tokens, mut depth, mut rest) = (Vec::new(), 0_usize, &text[start..]);
     while let Some(first) = rest.chars().next() {
         if depth == 0 && rest.starts_with(end) {
@@ -45,9 +45,9 @@ pub(super) fn read(text: &Text, start: usize, end: &str) -> (Vec<Token>, usize) 
     (tokens, text.len())
 }
 
-fn next(text: &Text, rest: &str, first: char) -> (Option<Token>, usize) {
+fn next(text: &Text, rest: &str, first: char) -> (Option<JustToken>, usize) {
     let until = |stop: fn(char) -> bool| rest.find(stop).unwrap_or(rest.len());
-    let word = |length: usize| (Some(Token::Word(rest[..length].to_owned())), length);
+    let word = |length: usize| (Some(JustToken::Word(rest[..length].to_owned())), length);
     if let Some(quote) = QUOTES.into_iter().find(|quote| rest.starts_with(quote)) {
         return string(text, rest, quote);
     }
@@ -57,8 +57,9 @@ fn next(text: &Text, rest: &str, first: char) -> (Option<Token>, usize) {
         // A string that is filled in from the shell's variables, or from expressions.
         'x' | 'f' if rest[1..].starts_with(['\'', '"']) => {
             let (token, length) = next(text, &rest[1..], '"');
-            let is_plain = |it: &Token| it.quoted().is_some_and(|it| !it.contains(['$', '~', '{']));
-            (token.filter(is_plain).or(Some(Token::Quoted(Arg::UNKNOWN.into()))), length + 1)
+            let is_plain =
+                |it: &JustToken| it.quoted().is_some_and(|it| !it.contains(['$', '~', '{']));
+            (token.filter(is_plain).or(Some(JustToken::Quoted(Arg::UNKNOWN.into()))), length + 1)
         }
         _ if first.is_whitespace() => (None, first.len_utf8()),
         _ if first.is_alphabetic() || first == '_' => {
@@ -69,15 +70,15 @@ fn next(text: &Text, rest: &str, first: char) -> (Option<Token>, usize) {
     }
 }
 
-fn string(text: &Text, rest: &str, quote: &str) -> (Option<Token>, usize) {
+fn string(text: &Text, rest: &str, quote: &str) -> (Option<JustToken>, usize) {
     let body = &rest[quote.len()..];
     let (mut value, mut characters) = (String::new(), body.char_indices());
     while let Some((at, character)) = characters.next() {
         if body[at..].starts_with(quote) {
             let start = range_of(text, body).start;
             let token = match quote {
-                "`" | "```" => Token::Backtick(text.slice(Span::new(start, start + at))),
-                _ => Token::Quoted(value),
+                "`" | "```" => JustToken::Backtick(text.slice(Span::new(start, start + at))),
+                _ => JustToken::Quoted(value),
             };
             return (Some(token), at + 2 * quote.len());
         }
@@ -100,15 +101,15 @@ fn unescaped(letter: char) -> Option<char> {
 
 /// Tokens that are taken from the front.
 #[derive(Clone, Copy)]
-pub(super) struct Cursor<'a>(pub(super) &'a [Token]);
+pub(super) struct Cursor<'a>(pub(super) &'a [JustToken]);
 
 impl<'a> Cursor<'a> {
-    pub(super) fn take(&mut self) -> Option<&'a Token> {
+    pub(super) fn take(&mut self) -> Option<&'a JustToken> {
         self.0.split_off_first()
     }
 
     pub(super) fn peek(self) -> &'a str {
-        self.0.first().map_or("", Token::word)
+        self.0.first().map_or("", JustToken::word)
     }
 
     /// Takes `word` if it comes next.
@@ -117,7 +118,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes one token, or one call or bracketed group.
-    pub(super) fn take_value(&mut self) -> &'a [Token] {
+    pub(super) fn take_value(&mut self) -> &'a [JustToken] {
         let is_call = !self.peek().is_empty() && self.0.get(1).is_some_and(|it| it.word() == "(");
         let skipped = usize::from(is_call && self.peek() != "(");
         let mut depth = 0;

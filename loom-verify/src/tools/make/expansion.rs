@@ -1,11 +1,20 @@
-//! Replaces `$` references with their values.
+//! Replaces `$` references with their values: variables, and the functions that need make's state.
+
+use std::path::Path;
+
+use glob::{MatchOptions, Pattern};
 
 use super::Make;
 use super::lines::{first_word, split_at};
-use super::words::substitute;
-use crate::shell::Arg;
+use super::variables::VariableOrigin;
+use super::words::{self, substitute};
+use crate::repo::{Reader, paths};
+use crate::shell::{Arg, Callee};
 use crate::source::{Span, Text};
-use crate::tools::tasks::replaced;
+use crate::tools::tasks::{Budget, for_shell, replaced};
+
+/// How many of a calling function's parameters a `call` hides.
+const PARAMETER_COUNT: usize = 9;
 
 impl Make<'_> {
     /// Each value is placed at the reference that stands for it.
@@ -65,8 +74,109 @@ impl Make<'_> {
     }
 
     /// Whether it is affordable to combine each part of one text with all of another.
-    pub(super) fn can_afford_product(&mut self, left: &str, right: &str) -> bool {
+    fn can_afford_product(&mut self, left: &str, right: &str) -> bool {
         self.budget.spend(left.len().saturating_mul(right.len()) / 8)
+    }
+
+    /// Nothing if there is no function called `name`.
+    fn function(&mut self, name: &str, arguments: &str) -> Option<String> {
+        Some(match (name, split_arguments(arguments, words::arity(name)).as_slice()) {
+            ("if", [condition, branches @ ..]) => self.choose(condition, branches),
+            ("or", options) => {
+                let mut values = options.iter().map(|option| self.expand(option.trim()));
+                values.find(|value| !value.is_empty()).unwrap_or_default()
+            }
+            ("and", conditions) => {
+                let mut values = conditions.iter().map(|condition| self.expand(condition.trim()));
+                values
+                    .try_fold(String::new(), |_, it| (!it.is_empty()).then_some(it))
+                    .unwrap_or_default()
+            }
+            ("foreach", [name, list, body]) => self.for_each(name, list, body),
+            ("shell", [command]) => self.shell(command),
+            (_, arguments) => {
+                let values: Vec<String> = arguments.iter().map(|it| self.expand(it)).collect();
+                self.function_of_values(
+                    name,
+                    &values.iter().map(String::as_str).collect::<Vec<_>>(),
+                )?
+            }
+        })
+    }
+
+    /// Notes the command, and gives its output where that is plain to see.
+    pub(super) fn shell(&mut self, command: &str) -> String {
+        let command = self.expand(command);
+        let script = for_shell(&Text::decoded(&command, self.place.clone()));
+        let callee = Callee::new("a `$(shell)` command", script, self.invocation);
+        self.callees.push(callee.in_folder(&self.folder));
+        let words: Vec<&str> =
+            command.split_whitespace().filter(|it| *it != "2>/dev/null").collect();
+        match words.as_slice() {
+            ["pwd"] => self.folder.display().to_string(),
+            ["git", "rev-parse", "--show-toplevel"] => self.repo.top().display().to_string(),
+            ["dirname", path] => path.rsplit_once('/').map_or(".", |(folder, _)| folder).to_owned(),
+            ["which", program] | ["command", "-v", program] => {
+                format!("{}/{program}", Arg::UNKNOWN)
+            }
+            _ => Arg::UNKNOWN.into(),
+        }
+    }
+
+    fn function_of_values(&mut self, name: &str, values: &[&str]) -> Option<String> {
+        let is_unknown = values.iter().any(|value| value.contains(Arg::UNKNOWN));
+        Some(match (name, values) {
+            ("call", [name, ..]) => self.call(name.trim(), values),
+            ("eval", [text]) => {
+                self.read(&Text::decoded(text, self.place.clone()));
+                String::new()
+            }
+            ("info" | "warning" | "error", _) => String::new(),
+            ("value", [name]) => {
+                self.variables.get(name).map(|it| it.value.clone()).unwrap_or_default()
+            }
+            ("origin", [name]) => origin_name(self.variables.get(name).map(|it| it.origin)).into(),
+            ("filter" | "filter-out" | "findstring" | "words" | "wildcard", _) if is_unknown => {
+                Arg::UNKNOWN.into()
+            }
+            ("wildcard", [patterns]) => words::join(self.wildcard(patterns)),
+            ("abspath" | "realpath", [names]) => words::each(names, |name| {
+                Some(paths::join(&self.folder, name).display().to_string())
+            }),
+            (_, [.., other, text]) if !self.can_afford_product(other, text) => Arg::UNKNOWN.into(),
+            _ => words::apply(name, values)?,
+        })
+    }
+
+    pub(super) fn wildcard(&mut self, patterns: &str) -> Vec<String> {
+        let found = |pattern| matches(pattern, &self.folder, self.repo, &mut self.budget);
+        patterns.split_whitespace().flat_map(found).collect()
+    }
+
+    fn choose(&mut self, condition: &str, branches: &[&str]) -> String {
+        let condition = self.expand(condition.trim());
+        if condition.contains(Arg::UNKNOWN) {
+            return Arg::UNKNOWN.into();
+        }
+        let branch = branches.get(usize::from(condition.trim().is_empty()));
+        branch.map(|branch| self.expand(branch)).unwrap_or_default()
+    }
+
+    fn for_each(&mut self, name: &str, list: &str, body: &str) -> String {
+        let (name, list) = (self.expand(name), self.expand(list));
+        words::each(&list, |word| {
+            let variable = vec![(first_word(&name).0.to_owned(), word.to_owned())];
+            self.budget
+                .spend(body.len())
+                .then(|| self.with_variables(variable, |it| it.expand(body)))
+        })
+    }
+
+    fn call(&mut self, name: &str, values: &[&str]) -> String {
+        let parameter =
+            |index: usize| (index.to_string(), values.get(index).map_or("", |it| it).into());
+        let parameters = (0..values.len().max(PARAMETER_COUNT + 1)).map(parameter).collect();
+        self.with_variables(parameters, |make| make.value_of(name))
     }
 }
 
@@ -93,4 +203,55 @@ fn bracketed(text: &str, open: char, close: char) -> Option<(&str, usize)> {
         depth == 0
     })?;
     Some((&text[1..end], end + 1))
+}
+
+fn split_arguments(mut text: &str, arity: usize) -> Vec<&str> {
+    let mut arguments = Vec::new();
+    while arguments.len() + 1 < arity
+        && let Some((argument, rest)) = split_at(text, ',')
+    {
+        arguments.push(argument);
+        text = rest;
+    }
+    arguments.push(text);
+    arguments
+}
+
+fn origin_name(origin: Option<VariableOrigin>) -> &'static str {
+    match origin {
+        None => "undefined",
+        Some(VariableOrigin::Default) => "default",
+        Some(VariableOrigin::Environment) => "environment",
+        Some(VariableOrigin::File) => "file",
+        Some(VariableOrigin::CommandLine) => "command line",
+        Some(VariableOrigin::Override) => "override",
+    }
+}
+
+/// The files and folders of git's list that `pattern` names, spelt as it spells them.
+fn matches(pattern: &str, folder: &Path, repo: &Reader<'_>, budget: &mut Budget) -> Vec<String> {
+    let Some(first_glob) = pattern.find(['*', '?', '[']) else {
+        let exists = repo.is_committed(&paths::join(folder, pattern)) == Some(true);
+        return Vec::from_iter(exists.then(|| pattern.to_owned()));
+    };
+    let (fixed, glob) = pattern.split_at(pattern[..first_glob].rfind('/').map_or(0, |at| at + 1));
+    let below = names_below(&paths::join(folder, fixed), glob.split('/').count(), repo);
+    let names = below.filter(|names| budget.spend(names.len())).unwrap_or_default();
+    let glob = Pattern::new(&glob.replace("**", "*")).unwrap_or_default();
+    let options = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
+    let found = names.into_iter().filter(|name| glob.matches_with(name, options));
+    found.map(|name| format!("{fixed}{name}")).collect()
+}
+
+/// The paths that lead exactly `depth` levels down from `folder`.
+fn names_below<'a>(folder: &Path, depth: usize, repo: &'a Reader<'_>) -> Option<Vec<&'a str>> {
+    let inside = folder.strip_prefix(repo.top()).ok()?.to_str()?;
+    let cut = |(path, _): (&'a str, _)| {
+        let below = path[inside.len()..].trim_start_matches('/');
+        let mut ends = below.match_indices('/').map(|(at, _)| at).chain([below.len()]);
+        ends.nth(depth - 1).map(|end| &below[..end])
+    };
+    let mut names: Vec<&str> = repo.listing().ok()?.under(inside).filter_map(cut).collect();
+    names.dedup();
+    Some(names)
 }

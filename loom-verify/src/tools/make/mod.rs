@@ -3,9 +3,7 @@
 //! Values hold [`Arg::UNKNOWN`] for what only a real run could tell, and a conditional on such a
 //! value takes both branches.
 
-mod conditionals;
 mod expansion;
-mod functions;
 mod lines;
 mod reading;
 mod recipes;
@@ -13,7 +11,6 @@ mod rules;
 #[cfg(test)]
 mod tests;
 mod variables;
-mod wildcard;
 mod words;
 
 use std::path::PathBuf;
@@ -24,7 +21,7 @@ use crate::repo::{Reader, paths};
 use crate::shell::{Arg, Callee, Grammar, Invocation, Options};
 use crate::source::Place;
 use rules::Rules;
-use variables::{Assignment, Origin, Variables};
+use variables::{MakeVariables, VariableDefinition, VariableOrigin};
 
 const GRAMMAR: Grammar = Grammar::new(&[
     "-C", "--directory", "-f", "--file", "--makefile", "-I", "--include-dir", "-o", "--old-file",
@@ -38,7 +35,7 @@ struct Make<'a> {
     repo: &'a Reader<'a>,
     options: Options,
     folder: PathBuf,
-    variables: Variables,
+    variables: MakeVariables,
     rules: Rules,
     /// The reference being expanded, which answers for any `$(shell)` that it leads to.
     place: Place,
@@ -85,7 +82,7 @@ impl<'a> Make<'a> {
             invocation,
             repo,
             options,
-            variables: Variables::initial(&invocation.environment, &folder),
+            variables: MakeVariables::initial(&invocation.environment, &folder),
             folder,
             rules: Rules::default(),
             place: invocation.place.clone(),
@@ -100,8 +97,8 @@ impl<'a> Make<'a> {
         let own = self.options.operands.iter().map(|operand| operand.text.to_string());
         let (overrides, mut goals): (Vec<_>, Vec<_>) =
             inherited.into_iter().flatten().chain(own).partition(|word| word.contains('='));
-        for assignment in overrides.iter().filter_map(|word| Assignment::parse(word)) {
-            self.assign(&assignment, Origin::CommandLine);
+        for assignment in overrides.iter().filter_map(|word| VariableDefinition::parse(word)) {
+            self.assign(&assignment, VariableOrigin::CommandLine);
         }
         self.variables.hand_down(overrides);
         // The number after `-j` is no goal.

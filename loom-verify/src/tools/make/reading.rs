@@ -1,11 +1,11 @@
 //! Reads a Makefile from top to bottom.
 
 use super::Make;
-use super::conditionals::Conditionals;
 use super::lines::{self, first_word, split_at};
-use super::rules::Rule;
-use super::variables::{Assignment, Origin};
+use super::rules::MakeRule;
+use super::variables::{VariableDefinition, VariableOrigin};
 use crate::repo::paths;
+use crate::shell::Arg;
 use crate::source::Text;
 use crate::tools::tasks::part_of;
 
@@ -53,15 +53,15 @@ impl Make<'_> {
 
     fn define(&mut self, header: &str, body: &str, applies: bool) {
         let header = if header.contains('=') { header.to_owned() } else { format!("{header} =") };
-        if let Some(assignment) = Assignment::parse(&header).filter(|_| applies) {
-            self.assign(&Assignment { value: body, ..assignment }, Origin::File);
+        if let Some(assignment) = VariableDefinition::parse(&header).filter(|_| applies) {
+            self.assign(&VariableDefinition { value: body, ..assignment }, VariableOrigin::File);
         }
     }
 
     /// Gives the rule that `line` opens. `code` is the line without its comment.
     fn statement(&mut self, line: &Text, code: &str) -> Option<usize> {
-        if let Some(assignment) = Assignment::parse(&code.replace(r"\#", "#")) {
-            self.assign(&assignment, Origin::File);
+        if let Some(assignment) = VariableDefinition::parse(&code.replace(r"\#", "#")) {
+            self.assign(&assignment, VariableOrigin::File);
             return None;
         }
         match first_word(code) {
@@ -102,13 +102,14 @@ impl Make<'_> {
             return None;
         };
         let targets = self.expand(targets.trim_end_matches('&'));
-        if Assignment::parse(rest).is_some_and(|assignment| !assignment.name.contains(';')) {
+        if VariableDefinition::parse(rest).is_some_and(|assignment| !assignment.name.contains(';'))
+        {
             self.rules.add_variable(&targets, rest);
             return None;
         }
         let (prerequisites, command) =
             split_at(rest, ';').map_or((rest, None), |it| (it.0, Some(it.1)));
-        let rule = Rule::new(&self.expand(prerequisites));
+        let rule = MakeRule::new(&self.expand(prerequisites));
         let index = self.rules.add(&targets, rule);
         self.note_default_goal(&targets);
         if let Some(command) = command {
@@ -126,6 +127,24 @@ impl Make<'_> {
             self.variables.set(".DEFAULT_GOAL", target.to_owned());
         }
     }
+
+    /// Nothing if only a real run could tell. A plain `else` has no test, and holds.
+    fn test(&mut self, test: &str) -> Option<bool> {
+        match first_word(test) {
+            (word @ ("ifdef" | "ifndef"), name) => {
+                let name = self.expand(name.trim());
+                let value = self.variables.get(&name).map_or("", |variable| &variable.value);
+                (!value.contains(Arg::UNKNOWN)).then_some(value.is_empty() == (word == "ifndef"))
+            }
+            (word @ ("ifeq" | "ifneq"), operands) => {
+                let (left, right) = operands_of(operands.trim())?;
+                let (left, right) = (self.expand(left), self.expand(right));
+                let is_known = !left.contains(Arg::UNKNOWN) && !right.contains(Arg::UNKNOWN);
+                is_known.then_some((left == right) == (word == "ifeq"))
+            }
+            _ => Some(true),
+        }
+    }
 }
 
 fn is_define(code: &str) -> bool {
@@ -141,4 +160,52 @@ fn define_body(lines: &mut impl Iterator<Item = Text>) -> String {
         depth > 0
     });
     inside.map(|line| lines::joined(&line).to_string()).collect::<Vec<_>>().join("\n")
+}
+
+/// The open conditionals, outermost first.
+#[derive(Default)]
+struct Conditionals(Vec<Conditional>);
+
+#[derive(Clone, Copy)]
+struct Conditional {
+    is_read: bool,
+    /// Whether no later branch can be taken.
+    is_settled: bool,
+}
+
+impl Conditionals {
+    fn are_met(&self) -> bool {
+        self.0.last().is_none_or(|branch| branch.is_read)
+    }
+
+    /// Whether `line` is a conditional directive.
+    fn take(&mut self, line: &str, make: &mut Make<'_>) -> bool {
+        let (settled, test) = match first_word(line) {
+            ("endif", _) => return self.0.pop().is_some(),
+            ("else", test) => (self.0.pop().is_some_and(|branch| branch.is_settled), test),
+            ("ifeq" | "ifneq" | "ifdef" | "ifndef", _) => (!self.are_met(), line),
+            _ => return false,
+        };
+        let holds = if settled { Some(false) } else { make.test(test) };
+        self.0.push(Conditional {
+            is_read: holds != Some(false),
+            is_settled: settled || holds == Some(true),
+        });
+        true
+    }
+}
+
+/// `(a, b)` or `"a" 'b'`.
+fn operands_of(text: &str) -> Option<(&str, &str)> {
+    if let Some(inside) = text.strip_prefix('(') {
+        let (left, right) = split_at(inside.strip_suffix(')')?, ',')?;
+        return Some((left.trim_end(), right.trim_start()));
+    }
+    let (left, rest) = quoted(text)?;
+    Some((left, quoted(rest.trim_start())?.0))
+}
+
+fn quoted(text: &str) -> Option<(&str, &str)> {
+    let (quote, rest) = text.split_at_checked(1)?;
+    rest.split_once(quote)
 }

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::Make;
 use super::lines::logical_lines;
-use super::rules::{Recipe, names_in};
-use super::variables::{Assignment, Origin};
+use super::rules::{ResolvedTarget, names_in};
+use super::variables::{VariableDefinition, VariableOrigin};
 use crate::repo::paths;
 use crate::shell::{Callee, Environment, Probe, ProbeKind};
 use crate::source::Text;
@@ -31,9 +31,9 @@ impl Make<'_> {
         // A target's own variables hold for its prerequisites too.
         let assignments = self.rules.assignments_for(target);
         let outer = (!assignments.is_empty()).then(|| self.variables.clone());
-        for assignment in assignments.iter().filter_map(|text| Assignment::parse(text)) {
+        for assignment in assignments.iter().filter_map(|text| VariableDefinition::parse(text)) {
             self.budget.spend(self.variables.len());
-            self.assign(&assignment, Origin::File);
+            self.assign(&assignment, VariableOrigin::File);
         }
         let recipe = self.rules.recipe(target, |name| self.exists(name));
         recipe.prerequisites.iter().for_each(|prerequisite| self.build(prerequisite, started));
@@ -49,7 +49,7 @@ impl Make<'_> {
     }
 
     /// A stage may touch any prerequisite, so only a file without one is sure to be current.
-    fn is_up_to_date(&self, target: &str, recipe: &Recipe) -> bool {
+    fn is_up_to_date(&self, target: &str, recipe: &ResolvedTarget) -> bool {
         let is_forced = self.rules.is_phony(target) || self.options.has(&["-B", "--always-make"]);
         !is_forced && recipe.prerequisites.is_empty() && self.exists(target)
     }
@@ -117,7 +117,7 @@ fn prefix_of(line: &str) -> &str {
 }
 
 /// `$@`, `$<` and the others, each also with `D` for its folder and `F` for its file name.
-fn automatic(target: &str, recipe: &Recipe) -> Vec<(String, String)> {
+fn automatic(target: &str, recipe: &ResolvedTarget) -> Vec<(String, String)> {
     let first = recipe.prerequisites.first().map_or("", String::as_str);
     let all = recipe.prerequisites.join(" ");
     let paths =

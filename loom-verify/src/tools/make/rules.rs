@@ -7,7 +7,7 @@ use crate::source::Text;
 
 #[derive(Default)]
 pub(super) struct Rules {
-    rules: Vec<Rule>,
+    rules: Vec<MakeRule>,
     by_target: HashMap<String, Vec<usize>>,
     by_pattern: Vec<(String, usize)>,
     /// Targets or patterns, each with the text of an assignment that holds for it.
@@ -15,7 +15,7 @@ pub(super) struct Rules {
     phony: HashSet<String>,
 }
 
-pub(super) struct Rule {
+pub(super) struct MakeRule {
     prerequisites: Vec<String>,
     /// The pattern of `targets: pattern: prerequisites`.
     static_pattern: Option<String>,
@@ -25,13 +25,13 @@ pub(super) struct Rule {
 
 /// What the rules say about one target.
 #[derive(Default)]
-pub(super) struct Recipe {
+pub(super) struct ResolvedTarget {
     pub(super) prerequisites: Vec<String>,
     pub(super) commands: Vec<Text>,
     pub(super) stem: String,
 }
 
-impl Rule {
+impl MakeRule {
     /// From the expanded text after the first colon.
     pub(super) fn new(text: &str) -> Self {
         let is_double_colon = text.starts_with(':');
@@ -51,7 +51,7 @@ impl Rule {
 }
 
 impl Rules {
-    pub(super) fn add(&mut self, targets: &str, rule: Rule) -> usize {
+    pub(super) fn add(&mut self, targets: &str, rule: MakeRule) -> usize {
         let index = self.rules.len();
         for target in names_in(targets) {
             match target.as_str() {
@@ -91,8 +91,8 @@ impl Rules {
     }
 
     /// `exists` tells which files there are, as a pattern rule needs its prerequisites.
-    pub(super) fn recipe(&self, target: &str, exists: impl Fn(&str) -> bool) -> Recipe {
-        let mut recipe = Recipe::default();
+    pub(super) fn recipe(&self, target: &str, exists: impl Fn(&str) -> bool) -> ResolvedTarget {
+        let mut recipe = ResolvedTarget::default();
         for rule in self.by_target.get(target).into_iter().flatten().map(|it| &self.rules[*it]) {
             let pattern = rule.static_pattern.as_deref();
             recipe.add(rule, pattern.and_then(|pattern| stem(pattern, target)).unwrap_or_default());
@@ -110,7 +110,7 @@ impl Rules {
         &self,
         target: &'t str,
         exists: impl Fn(&str) -> bool,
-    ) -> Option<(&Rule, &'t str)> {
+    ) -> Option<(&MakeRule, &'t str)> {
         let matching = self.by_pattern.iter().filter_map(|(pattern, index)| {
             Some((&self.rules[*index], stem(pattern, target).filter(|stem| !stem.is_empty())?))
         });
@@ -122,7 +122,7 @@ impl Rules {
                 || exists(name)
                 || self.by_pattern.iter().any(is_chained)
         };
-        let applies = |(rule, stem): &(&Rule, &str)| {
+        let applies = |(rule, stem): &(&MakeRule, &str)| {
             !rule.commands.is_empty() && rule.prerequisites_for(stem).iter().all(can_be_made)
         };
         let mut matching: Vec<_> = matching.collect();
@@ -131,8 +131,8 @@ impl Rules {
     }
 }
 
-impl Recipe {
-    fn add(&mut self, rule: &Rule, stem: &str) {
+impl ResolvedTarget {
+    fn add(&mut self, rule: &MakeRule, stem: &str) {
         let prerequisites = rule.prerequisites_for(stem);
         if rule.commands.is_empty() || rule.is_double_colon {
             self.prerequisites.extend(prerequisites);

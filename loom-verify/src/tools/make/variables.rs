@@ -14,7 +14,7 @@ const AMBIENT: [&str; 4] = ["HOME", "PATH", "TMPDIR", "USER"];
 
 /// A variable yields only to an assignment from the same origin or a later one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Origin {
+pub(super) enum VariableOrigin {
     Default,
     Environment,
     File,
@@ -23,22 +23,22 @@ pub(super) enum Origin {
 }
 
 #[derive(Clone)]
-pub(super) struct Variable {
+pub(super) struct MakeVariable {
     pub(super) value: String,
     /// Whether the value is expanded on each use.
     pub(super) recursive: bool,
-    pub(super) origin: Origin,
+    pub(super) origin: VariableOrigin,
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Variables {
-    values: BTreeMap<String, Variable>,
+pub(super) struct MakeVariables {
+    values: BTreeMap<String, MakeVariable>,
     pub(super) exported: BTreeSet<String>,
     pub(super) exports_all: bool,
 }
 
 /// `export NAME += value` and its like.
-pub(super) struct Assignment<'a> {
+pub(super) struct VariableDefinition<'a> {
     pub(super) name: &'a str,
     /// What stands before the `=`.
     pub(super) operator: &'a str,
@@ -47,7 +47,7 @@ pub(super) struct Assignment<'a> {
     pub(super) overrides: bool,
 }
 
-impl<'a> Assignment<'a> {
+impl<'a> VariableDefinition<'a> {
     pub(super) fn parse(line: &'a str) -> Option<Self> {
         let (left, value) = split_at(line, '=')?;
         let (mut name, operator) = left.split_at(left.trim_end_matches([':', '?', '+', '!']).len());
@@ -65,31 +65,39 @@ impl<'a> Assignment<'a> {
     }
 }
 
-impl Variables {
+impl MakeVariables {
     pub(super) fn initial(environment: &Environment, folder: &Path) -> Self {
         let mut variables = Self::default();
         let (unknown, folder) = (Arg::UNKNOWN.to_string(), folder.to_string_lossy());
         let defaults = BUILT_IN.into_iter().chain(AMBIENT.map(|name| (name, unknown.as_str())));
         for (name, value) in defaults.chain([("CURDIR", &*folder), ("PWD", &*folder)]) {
-            variables.replace(name, Some(Variable::simple(value.into(), Origin::Default)));
+            variables
+                .replace(name, Some(MakeVariable::simple(value.into(), VariableOrigin::Default)));
         }
         for (name, value) in environment.iter() {
-            variables.replace(name, Some(Variable::simple(value.into(), Origin::Environment)));
+            variables.replace(
+                name,
+                Some(MakeVariable::simple(value.into(), VariableOrigin::Environment)),
+            );
             variables.exported.insert(name.to_owned());
         }
         variables
     }
 
-    pub(super) fn get(&self, name: &str) -> Option<&Variable> {
+    pub(super) fn get(&self, name: &str) -> Option<&MakeVariable> {
         self.values.get(name)
     }
 
     /// Sets one of make's own variables, and gives what it was.
-    pub(super) fn set(&mut self, name: &str, value: String) -> Option<Variable> {
-        self.replace(name, Some(Variable::simple(value, Origin::Default)))
+    pub(super) fn set(&mut self, name: &str, value: String) -> Option<MakeVariable> {
+        self.replace(name, Some(MakeVariable::simple(value, VariableOrigin::Default)))
     }
 
-    pub(super) fn replace(&mut self, name: &str, variable: Option<Variable>) -> Option<Variable> {
+    pub(super) fn replace(
+        &mut self,
+        name: &str,
+        variable: Option<MakeVariable>,
+    ) -> Option<MakeVariable> {
         match variable {
             Some(variable) => self.values.insert(name.to_owned(), variable),
             None => self.values.remove(name),
@@ -113,24 +121,25 @@ impl Variables {
     }
 
     pub(super) fn exported_names(&self) -> Vec<String> {
-        let is_exported = |(name, variable): &(&String, &Variable)| {
-            self.exported.contains(*name) || (self.exports_all && variable.origin > Origin::Default)
+        let is_exported = |(name, variable): &(&String, &MakeVariable)| {
+            self.exported.contains(*name)
+                || (self.exports_all && variable.origin > VariableOrigin::Default)
         };
         self.values.iter().filter(is_exported).map(|(name, _)| name.clone()).collect()
     }
 }
 
-impl Variable {
-    fn simple(value: String, origin: Origin) -> Self {
+impl MakeVariable {
+    fn simple(value: String, origin: VariableOrigin) -> Self {
         Self { value, recursive: false, origin }
     }
 }
 
 impl Make<'_> {
-    pub(super) fn assign(&mut self, assignment: &Assignment<'_>, origin: Origin) {
+    pub(super) fn assign(&mut self, assignment: &VariableDefinition<'_>, origin: VariableOrigin) {
         let name = self.expand(assignment.name);
-        let origin = if assignment.overrides { Origin::Override } else { origin };
-        if assignment.exports || origin == Origin::CommandLine {
+        let origin = if assignment.overrides { VariableOrigin::Override } else { origin };
+        if assignment.exports || origin == VariableOrigin::CommandLine {
             self.variables.exported.insert(name.clone());
         }
         let old = self.variables.get(&name).cloned();
@@ -149,7 +158,7 @@ impl Make<'_> {
             _ => (self.expand(assignment.value), false),
         };
         if yields {
-            self.variables.replace(&name, Some(Variable { value, recursive, origin }));
+            self.variables.replace(&name, Some(MakeVariable { value, recursive, origin }));
         }
     }
 
