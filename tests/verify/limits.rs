@@ -50,3 +50,59 @@ fn commands_that_together_cost_too_much_are_named_once() {
     );
     assert!(!report.contains("iv-without-full-suite"), "{report}");
 }
+
+const FETCH: &str = "curl -f https://status.example.com";
+
+fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(|n| line(n) + "\n").collect()
+}
+
+#[track_caller]
+fn is_followed_to_its_end(command: &str, name: &str, text: String) {
+    let report = under_a_cap(&shop(command, &[(name, &text)])).stdout;
+    assert!(report.contains("status.example.com") && !report.contains("not-checked"), "{report}");
+}
+
+#[test]
+fn a_makefile_of_nearly_a_mebibyte_is_followed() {
+    let appends = lines(12_000, |n| format!("OBJS += src/file{n}.o"));
+    let rules = lines(12_000, |n| format!("src/file{n}.o: src/file{n}.c $(HEADERS)"));
+    let goal = format!("lint: $(filter-out $(OBJS:.o=.a),$(OBJS))\n\t{FETCH}\n");
+    is_followed_to_its_end("make lint", "Makefile", appends + &rules + &goal);
+}
+
+#[test]
+fn a_shell_library_of_nearly_a_mebibyte_is_followed() {
+    let library = lines(14_000, |n| {
+        format!("step_{n}() {{\n  echo \"this is step number {n} of $total\" >&2\n}}")
+    });
+    is_followed_to_its_end("sh lib.sh", "lib.sh", library + FETCH);
+}
+
+#[test]
+fn thousands_of_conditional_assignments_are_followed() {
+    let settings = lines(3000, |n| format!("if [ -f f{n} ]; then export V{n}=a; fi"));
+    is_followed_to_its_end("sh a.sh", "a.sh", format!("set -e\n{settings}{FETCH}"));
+}
+
+#[test]
+fn a_loop_over_hundreds_of_scripts_is_followed() {
+    let repo = shop(r#"for f in checks/*; do sh "$f" || exit 1; done"#, &[]);
+    for n in 0..200 {
+        repo.write(&format!("checks/{n}.sh"), if n == 99 { FETCH } else { "true" });
+    }
+    repo.commit();
+    under_a_cap(&repo).prints("status.example.com");
+}
+
+#[test]
+fn a_long_hook_is_cut_short_for_thousands_of_stages() {
+    let stages = lines(3000, |n| {
+        format!("    - {{id: s{n}, name: S, working_dir: ., acceptance: [test -s a]}}")
+    });
+    let plan = plan_running("make").replacen("  stages:\n", &format!("  stages:\n{stages}"), 1);
+    let hook = lines(1000, |n| format!("curl -f https://h{n}.example.com"));
+    let repo = Sandbox::repo(&[(PLAN, &plan)]);
+    repo.write(".git/hooks/pre-commit", format!("#!/bin/sh\n{hook}"));
+    under_a_cap(&repo).prints("h0.example.com").prints("which is too many for 300");
+}

@@ -7,6 +7,7 @@ mod formats;
 mod human;
 mod inputs;
 mod limits;
+mod runners;
 mod safe_text;
 mod settings;
 

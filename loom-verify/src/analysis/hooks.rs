@@ -10,9 +10,13 @@ use crate::plan::{Plan, Stage};
 use crate::repo::{
     CHECKOUT_HOOK, COMMIT_HOOKS, Checkout, Hook, HookState, HooksFolder, Reader, Repo,
 };
+use crate::shell::Untraced;
 use crate::source::Place;
 use crate::tools::hooks::{HookScript, hook_script};
 use crate::tools::{HooksSetup, Need, Resources};
+
+/// How many needs one hook may have, counted once for each stage.
+const NEED_LIMIT: usize = 50_000;
 
 /// The hook behind a [`Run`].
 #[derive(Clone)]
@@ -70,9 +74,30 @@ pub(super) fn trace<'a>(
         used.push(folder);
     }
     let faults = std::mem::take(&mut hooks.faults);
-    let unused = hooks.unused_runs(&used, &traced);
+    let mut unused = hooks.unused_runs(&used, &traced);
+    for run in traced.iter_mut().chain(&mut unused) {
+        cut_to_size(run, plan);
+    }
     runs.extend(traced);
     Hooks { unused, faults }
+}
+
+/// Every need of a hook is judged for every stage, so their product is what takes the memory.
+fn cut_to_size(run: &mut Run<'_>, plan: &Plan) {
+    let most = NEED_LIMIT / plan.stages.len().max(1);
+    let mut needs = 0;
+    let kept = run.steps.iter().take_while(|step| {
+        needs += step.needs.len();
+        needs <= most
+    });
+    let kept = kept.count();
+    if let Some(first) = run.steps.split_off(kept).first() {
+        let reason = format!(
+            "it has more than {most} needs, which is too many for {} stages",
+            plan.stages.len()
+        );
+        run.untraced.push(Untraced { origin: first.invocation.origin().clone(), reason });
+    }
 }
 
 fn checkout_of(stage: &Stage) -> Checkout {

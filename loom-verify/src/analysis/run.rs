@@ -1,12 +1,14 @@
 //! One `sh -c` call of loom's, traced.
 
 use std::cell::Cell;
+use std::sync::Arc;
 
 use super::StageHook;
 use crate::loom::script;
 use crate::plan::{Check, CheckKind, Plan, Provision, Stage, Str};
 use crate::repo::{HookState, Reader};
 use crate::shell::{Assignment, Call, Failure, Invocation, Redirect, Review, Trace, Untraced};
+use crate::source::SourceFile;
 use crate::tools::{
     self, CommandLine, Context, Effect, Fetch, Install, Installed, Need, OutsideWrite, Registries,
     Resources, TestRun, When, effect_of,
@@ -37,6 +39,8 @@ pub(crate) struct Run<'a> {
     pub(crate) call: Call,
     pub(crate) steps: Vec<Step>,
     pub(crate) untraced: Vec<Untraced>,
+    /// The scripts and task files that it was read from.
+    pub(crate) files: Vec<Arc<SourceFile>>,
     /// Those that stand before no command.
     pub(crate) assignments: Vec<Assignment>,
     /// Those that belong to no simple command.
@@ -250,6 +254,7 @@ impl<'a> Tracer<'a> {
             call,
             steps,
             untraced: trace.untraced,
+            files: trace.files,
             assignments: trace.assignments,
             redirects: trace.redirects,
             review: trace.review,

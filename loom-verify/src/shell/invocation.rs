@@ -18,6 +18,8 @@ pub(crate) struct Call {
     pub(crate) environment: Environment,
     /// `$0`, for a script that is a file.
     pub(crate) name: Option<PathBuf>,
+    /// The `#!` line of what runs it, unless that is `sh` or the script is a file with its own.
+    pub(crate) shebang: Option<String>,
     /// `$1` and so on.
     pub(crate) args: Vec<Arg>,
 }
@@ -25,7 +27,14 @@ pub(crate) struct Call {
 impl Call {
     /// `script` in `folder`, with no variables and no arguments.
     pub(crate) fn new(script: Text, folder: Option<PathBuf>) -> Self {
-        Self { script, folder, environment: Environment::default(), name: None, args: Vec::new() }
+        Self {
+            script,
+            folder,
+            environment: Environment::default(),
+            name: None,
+            shebang: None,
+            args: Vec::new(),
+        }
     }
 }
 
@@ -258,6 +267,15 @@ impl Environment {
 
     pub(crate) fn set(&mut self, name: &str, value: &str) {
         Arc::make_mut(&mut self.0).insert(name.to_owned(), value.to_owned());
+    }
+
+    pub(crate) fn prepend_to_path(&mut self, folder: &Path) {
+        let first = format!("{}:", folder.display());
+        let path = self.get("PATH").map_or(Arg::UNKNOWN.to_string(), str::to_owned);
+        // Scripts that call each other must come back to the same state, or no cycle shows.
+        if !path.contains(&first) {
+            self.set("PATH", &(first + &path));
+        }
     }
 
     pub(crate) fn remove(&mut self, name: &str) {

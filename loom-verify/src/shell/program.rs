@@ -1,10 +1,11 @@
 //! What the shell must be told about the programs that it starts.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::invocation::Environment;
 use super::{Arg, Call, Invocation, Probe};
-use crate::source::{Span, Text};
+use crate::source::{SourceFile, Span, Text};
 
 pub(crate) trait Programs {
     /// What `invocation`, which is at `index` in the trace, does with its `input`.
@@ -14,6 +15,9 @@ pub(crate) trait Programs {
         invocation: &Invocation,
         input: Option<&str>,
     ) -> Behaviour;
+
+    /// The invocations from `index` on have been taken out of the trace, as a loop goes round again.
+    fn forget_from(&mut self, index: usize);
 
     /// Whether a file or folder of this name is a tool's own, whose scripts are not to be read.
     fn is_tool(&self, name: &str) -> bool;
@@ -26,6 +30,12 @@ pub(crate) trait Programs {
 #[derive(Default)]
 pub(crate) struct Behaviour {
     pub(crate) callees: Vec<Callee>,
+    /// The files whose text decides what it runs.
+    pub(crate) files: Vec<Arc<SourceFile>>,
+    /// Why some of what it runs is not among the callees, in clauses.
+    pub(crate) unread: Vec<String>,
+    /// The bytes that were handled to find the callees.
+    pub(crate) work: usize,
     pub(crate) wrapped: Vec<Wrapped>,
     /// With it, the status of what it wraps does not count.
     pub(crate) status: Option<Status>,
@@ -108,8 +118,6 @@ pub(crate) struct Callee {
     pub(crate) ignores_failure: bool,
     /// What must be missing for it to run, as the file of a make target must.
     pub(crate) unless: Option<Probe>,
-    /// Whether it only stands for what a limit cut off. The description then says which limit.
-    pub(crate) is_remainder: bool,
 }
 
 impl Callee {
@@ -119,17 +127,18 @@ impl Callee {
             environment: runner.environment.clone(),
             ..Call::new(script, runner.folder.clone())
         };
-        Self {
-            description: description.into(),
-            call,
-            ignores_failure: false,
-            unless: None,
-            is_remainder: false,
-        }
+        Self { description: description.into(), call, ignores_failure: false, unless: None }
     }
 
     pub(crate) fn in_folder(mut self, folder: &Path) -> Self {
         self.call.folder = Some(folder.to_path_buf());
+        self
+    }
+
+    /// Hands the script to `shell`, a command line such as `bash -e`. One in another language is
+    /// not read.
+    pub(crate) fn in_shell(mut self, shell: &str) -> Self {
+        self.call.shebang = Some(format!("#!{}", shell.trim_start_matches("#!")));
         self
     }
 

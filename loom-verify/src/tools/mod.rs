@@ -19,28 +19,33 @@ mod jvm;
 mod lockfile;
 mod loom;
 mod make;
+mod mise;
 mod mix;
 mod modes;
 mod native;
 mod needs;
 mod packages;
+mod pdm;
 mod php;
+mod poe;
 pub(crate) mod python;
 mod registry;
 mod rejection;
 mod ruby;
 mod search;
 mod services;
+mod task;
 mod tasks;
 mod test_run;
 #[cfg(test)]
 mod tests;
+mod unfollowed;
 mod utilities;
 mod web;
 mod wrappers;
 
 use std::any::Any;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::repo::Reader;
@@ -62,7 +67,7 @@ pub(crate) use registry::{Purpose, Registry};
 pub(crate) use rejection::Rejection;
 pub(crate) use search::{Dialect, Search, Searcher};
 pub(crate) use services::ADDING_IN_PROSE;
-pub(crate) use tasks::{MissingName, TASK_RUNNERS};
+pub(crate) use tasks::{MissingName, TASK_RUNNERS, Tasks};
 pub(crate) use test_run::{Coverage, TestRun};
 pub(crate) use utilities::{
     Effect, advice_on_repeat, effect_of, is_everywhere, script_of, written_operands,
@@ -93,6 +98,9 @@ const TOOLS: &[Parser] = &[
     git::read,
     make::read,
     just::read,
+    task::read,
+    mise::read,
+    poe::read,
     hooks::read,
     web::read,
     services::read,
@@ -197,7 +205,7 @@ impl CommandLine for TaskRunner {
 
 /// All that `call` may run, with the command line of each of its invocations.
 pub(crate) fn trace(call: &Call, repo: &Reader<'_>) -> (Trace, Vec<Box<dyn CommandLine>>) {
-    let mut programs = KnownPrograms { repo, lines: HashMap::new() };
+    let mut programs = KnownPrograms { repo, lines: BTreeMap::new(), follows_tasks: true };
     let trace = shell::trace(call, repo, &mut programs);
     // The shell asks nothing about its builtins.
     let line = |(index, invocation)| {
@@ -205,6 +213,16 @@ pub(crate) fn trace(call: &Call, repo: &Reader<'_>) -> (Trace, Vec<Box<dyn Comma
     };
     let lines = trace.invocations.iter().enumerate().map(line).collect();
     (trace, lines)
+}
+
+/// What `call` prints, and the work that it took to tell. A task runner asks this of its own
+/// commands, so no other is followed here.
+fn output(call: &Call, repo: &Reader<'_>) -> (String, usize) {
+    shell::output(
+        call,
+        repo,
+        &mut KnownPrograms { repo, lines: BTreeMap::new(), follows_tasks: false },
+    )
 }
 
 fn read(invocation: &Invocation, repo: &Reader<'_>) -> Box<dyn CommandLine> {
@@ -219,7 +237,8 @@ fn boxed(line: impl CommandLine) -> Option<Box<dyn CommandLine>> {
 struct KnownPrograms<'a> {
     repo: &'a Reader<'a>,
     /// By their index in the trace.
-    lines: HashMap<usize, Box<dyn CommandLine>>,
+    lines: BTreeMap<usize, Box<dyn CommandLine>>,
+    follows_tasks: bool,
 }
 
 impl Programs for KnownPrograms<'_> {
@@ -230,12 +249,22 @@ impl Programs for KnownPrograms<'_> {
         input: Option<&str>,
     ) -> Behaviour {
         let line = self.lines.entry(index).or_insert_with(|| read(invocation, self.repo));
+        if !self.follows_tasks && line.of::<Tasks>().is_some() {
+            return Behaviour::default();
+        }
         let mut behaviour = batch::behaviour(invocation, input)
             .unwrap_or_else(|| line.behaviour(invocation, self.repo));
         behaviour.status = behaviour.status.or_else(|| coreutils::status(invocation));
         behaviour.output =
             behaviour.output.or_else(|| coreutils::printed_path(invocation, self.repo));
+        if behaviour.callees.is_empty() && line.tests(invocation).is_none() {
+            behaviour.unread.extend(unfollowed::reason(invocation, self.repo));
+        }
         behaviour
+    }
+
+    fn forget_from(&mut self, index: usize) {
+        self.lines.split_off(&index);
     }
 
     fn is_tool(&self, name: &str) -> bool {

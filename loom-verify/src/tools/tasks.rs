@@ -1,18 +1,29 @@
-//! What task runners share: a limit on their work, and shell text built from parts of a file.
+//! What task runners share: the record of one run, a limit on its work, and shell text built from
+//! parts of a file.
 
-use std::collections::HashSet;
-use std::path::PathBuf;
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, Hash};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use crate::shell::{Arg, Callee, Invocation};
-use crate::source::{Span, Text};
+use super::{CommandLine, boxed};
+use crate::repo::{Data, Reader};
+use crate::shell::{Arg, Behaviour, Callee, Invocation};
+use crate::source::{Place, Span, Text};
 use crate::wording::closest;
 
-pub(crate) const TASK_RUNNERS: &[&str] = &["make", "gmake", "just", "task", "rake", "mage"];
+pub(crate) const TASK_RUNNERS: &[&str] =
+    &["make", "gmake", "just", "task", "mise", "poe", "rake", "mage"];
 
 /// Counted in bytes produced. Each step also costs [`STEP`].
 const WORK_LIMIT: usize = 16 << 20;
 const STEP: usize = 64;
 const DEPTH_LIMIT: usize = 64;
+/// What a callee takes, beside its script.
+const CALLEE_SIZE: usize = 256;
+/// The shell takes about as long for a unit of its work as a reader does for this many bytes.
+const BYTES_PER_SHELL_WORK: usize = 4;
 
 /// A name that a command asks for, and that nothing defines.
 #[derive(Clone)]
@@ -35,6 +46,142 @@ impl MissingName {
     ) -> Self {
         let meant = closest(&name.text, defined).map(str::to_owned);
         Self { kind, name: name.clone(), files, meant }
+    }
+}
+
+/// The command line of a task runner, whose files are read once the shell asks what it runs.
+pub(crate) struct Tasks {
+    follow: Follow,
+    faults: OnceCell<TaskFaults>,
+}
+
+/// Gives nothing if the command line runs no task.
+type Follow = fn(&Invocation, &Reader<'_>) -> Option<TaskRun>;
+
+/// What may be wrong with a run, as far as the runner can tell.
+#[derive(Default)]
+pub(super) struct TaskFaults {
+    missing: Option<MissingName>,
+    /// The files that it includes, and that a new worktree may lack.
+    pub(super) inputs: Vec<Arg>,
+    pub(super) shadowed: Option<ShadowedTarget>,
+}
+
+/// A target whose recipe never runs, since a folder has its name.
+pub(crate) struct ShadowedTarget {
+    pub(crate) name: String,
+    pub(crate) recipe: Place,
+}
+
+impl Tasks {
+    pub(super) fn followed_by(follow: Follow) -> Option<Box<dyn CommandLine>> {
+        boxed(Self { follow, faults: OnceCell::new() })
+    }
+
+    pub(crate) fn shadowed(&self) -> Option<&ShadowedTarget> {
+        self.faults.get()?.shadowed.as_ref()
+    }
+}
+
+impl CommandLine for Tasks {
+    fn behaviour(&self, invocation: &Invocation, repo: &Reader<'_>) -> Behaviour {
+        let (behaviour, faults) = (self.follow)(invocation, repo).unwrap_or_default().finish(repo);
+        self.faults.get_or_init(|| faults);
+        behaviour
+    }
+
+    fn missing(&self, _: &Invocation, _: &Reader<'_>) -> Option<MissingName> {
+        self.faults.get()?.missing.clone()
+    }
+
+    fn inputs(&self, _: &Invocation, _: &Reader<'_>) -> Vec<Arg> {
+        self.faults.get().map(|it| it.inputs.clone()).unwrap_or_default()
+    }
+}
+
+/// What one run of a task runner comes to.
+#[derive(Default)]
+pub(super) struct TaskRun {
+    pub(super) callees: Vec<Callee>,
+    pub(super) budget: Budget,
+    /// The files and folders that define tasks, or would if they were there.
+    pub(super) files: Vec<PathBuf>,
+    /// Whether something that was not read may define more tasks.
+    pub(super) is_open: bool,
+    pub(super) faults: TaskFaults,
+    unread: Vec<String>,
+    /// The hash of each task that has begun, with its arguments.
+    started: HashSet<u64>,
+    outputs: HashMap<(String, Option<PathBuf>), String>,
+}
+
+impl TaskRun {
+    pub(super) fn open(&mut self, path: &Path, repo: &Reader<'_>) -> Option<Arc<Data>> {
+        self.files.push(path.to_path_buf());
+        let data = repo.parsed(path);
+        self.is_open |= data.is_none() && repo.entry(path).is_file();
+        data
+    }
+
+    /// Whether `task` is yet to run, and affordable. If it is, [`Budget::leave`] must follow.
+    pub(super) fn start(&mut self, task: impl Hash) -> bool {
+        let hash = self.started.hasher().hash_one(task);
+        self.started.insert(hash) && self.budget.enter()
+    }
+
+    pub(super) fn add(&mut self, callee: Callee) {
+        if self.budget.spend(CALLEE_SIZE + callee.call.script.len()) {
+            self.callees.push(callee);
+        }
+    }
+
+    /// Runs `callee` once, and gives what it prints.
+    pub(super) fn output(&mut self, callee: Callee, repo: &Reader<'_>) -> String {
+        let key = (callee.call.script.to_string(), callee.call.folder.clone());
+        if !self.outputs.contains_key(&key) && self.budget.spend(0) {
+            let (output, work) = super::output(&callee.call, repo);
+            self.budget.spend(work * BYTES_PER_SHELL_WORK);
+            self.add(callee);
+            self.outputs.insert(key.clone(), output);
+        }
+        self.outputs.get(&key).map_or(Arg::UNKNOWN.into(), String::clone)
+    }
+
+    /// Notes the first line that cannot be followed. `fault` completes a sentence about it.
+    pub(super) fn give_up(&mut self, line: &Place, repo: &Reader<'_>, fault: &str) {
+        self.is_open = true;
+        if self.unread.is_empty() {
+            let (number, file) = (line.file.position(line.span.start).line, line.file.path());
+            self.unread.push(format!("line {number} of `{}` {fault}", repo.display(file)));
+        }
+    }
+
+    /// Notes that the command line asks for a `kind` of task that is none of those `defined`.
+    pub(super) fn lacks<'a>(
+        &mut self,
+        kind: &'static str,
+        name: &Arg,
+        defined: impl IntoIterator<Item = &'a str>,
+    ) {
+        if name.exact().is_some() && self.faults.missing.is_none() {
+            self.faults.missing = Some(MissingName::new(kind, name, defined, self.files.clone()));
+        }
+    }
+
+    pub(super) fn finish(mut self, repo: &Reader<'_>) -> (Behaviour, TaskFaults) {
+        if self.budget.exceeded {
+            let size = WORK_LIMIT >> 20;
+            self.unread.push(format!("its build file nests more than {DEPTH_LIMIT} levels deep, or expands to more than {size} MiB"));
+        }
+        self.faults.missing.take_if(|_| self.is_open || self.budget.exceeded);
+        // Most of a manifest is no task.
+        let files = self
+            .files
+            .iter()
+            .filter(|it| repo.entry(it).is_file() && !it.ends_with("pyproject.toml"));
+        let files = files.filter_map(|path| repo.read(path)).collect();
+        let (callees, unread, work) = (self.callees, self.unread, self.budget.spent);
+        (Behaviour { callees, files, unread, work, ..Behaviour::default() }, self.faults)
     }
 }
 
@@ -63,15 +210,6 @@ impl Budget {
 
     pub(super) fn leave(&mut self) {
         self.depth -= 1;
-    }
-
-    /// An unknown command that stands for whatever was cut off.
-    pub(super) fn remainder(&self, runner: &Invocation) -> Option<Callee> {
-        self.exceeded.then(|| {
-        let reason = format!("its build file nests more than {DEPTH_LIMIT} levels deep, or expands to more than {} MiB", WORK_LIMIT >> 20);
-        let script = Text::decoded(UNKNOWN_WORD, runner.place.clone());
-        Callee { is_remainder: true, ..Callee::new(reason, script, runner) }
-        })
     }
 }
 
@@ -109,6 +247,21 @@ pub(super) fn replaced<S: AsRef<str>>(
     }
     result.push_slice(text, Span::new(copied, text.len()));
     result
+}
+
+/// Where each `{{ ... }}` or its like stands in `text`, and what is inside it.
+pub(super) fn placeholders<'a>(
+    text: &'a str,
+    open: &'a str,
+    close: &'a str,
+) -> impl Iterator<Item = (Span, &'a str)> {
+    let mut next = 0;
+    std::iter::from_fn(move || {
+        let start = next + text[next..].find(open)?;
+        let (inside, _) = text[start + open.len()..].split_once(close)?;
+        next = start + open.len() + inside.len() + close.len();
+        Some((Span::new(start, next), inside))
+    })
 }
 
 /// The range that `part` takes up in `whole`, of which it is a slice.

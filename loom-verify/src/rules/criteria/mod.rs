@@ -8,6 +8,7 @@ mod searches;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod unheeded;
 
 use super::Rule;
 use crate::analysis::{Analysis, Run};

@@ -8,7 +8,7 @@ pub(crate) use verdict::ShellSyntaxError;
 
 use super::Caller;
 use super::syntax::{Bashism, CommandKind, Connector, ParsedScript, Pipeline, Statement};
-use crate::source::{Place, Text};
+use crate::source::{Place, Span, Text};
 
 /// Covers the first script of a trace and the text that it gives to `sh -c` or `eval`, but no
 /// script of the repository.
@@ -24,6 +24,8 @@ pub(crate) struct Review {
     /// Whether it is only simple commands joined by `&&`, in parentheses or not, so that it
     /// passes if each of them does.
     pub(crate) is_chain: bool,
+    /// The pipelines that have only the status of their last command.
+    pub(crate) pipes: Vec<Span>,
     /// Whether some command's failure is dropped on the way, even if another can fail it.
     pub(crate) drops_an_answer: bool,
     /// Why it succeeds whatever its commands find, if it does.

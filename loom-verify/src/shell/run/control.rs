@@ -4,7 +4,7 @@ use super::expand::Expander;
 use super::options::ShellArgs;
 use super::state::{Flow, State, Stream, Toggle};
 use super::variables::{Field, ShellValue};
-use super::{Walker, pattern};
+use super::{Walker, is_shell, pattern};
 use crate::shell::syntax::{
     Arm, Branch, Command, CommandKind, Connector, PartKind, Pipeline, Statement, Word,
 };
@@ -15,7 +15,6 @@ use crate::source::Place;
 const DEFINITION_COST: usize = 20;
 /// How many rounds of a `while` loop are walked one by one, as long as its condition is known.
 const EXACT_ROUNDS: usize = 16;
-pub(super) const LISTED_SCRIPTS: &str = "it runs scripts whose names only a real run could list";
 
 impl Walker<'_> {
     pub(super) fn script(&mut self, script: &[Statement], state: State) -> Flow {
@@ -188,6 +187,8 @@ impl Walker<'_> {
         self.frame.input = outer_input;
         if state.options.pipefail == Toggle::Off {
             self.discard_failure(&upstream, DiscardedBy::Pipe, &last.place);
+            let span = earlier.first().unwrap_or(last).place.span.cover(last.place.span);
+            self.trace.review.pipes.extend(self.frame.is_reviewed().then_some(span));
             if !flow.can_fail() && !self.frame.captured {
                 self.mark_failures_from(first, Failure::Dropped);
             }
@@ -349,7 +350,7 @@ impl Walker<'_> {
                 Round { ended, stopped: answer.failed }
             })
         });
-        self.note_listed_scripts(first, &names.unwrap_or_default());
+        self.note_listed_scripts(first, |word| names.iter().flatten().any(|it| ends_in(word, it)));
         flow
     }
 
@@ -392,22 +393,18 @@ impl Walker<'_> {
         });
         let mut parts = words.into_iter().flatten().flat_map(|word| &word.parts);
         if parts.any(|part| matches!(part.kind, PartKind::Substitution(_))) {
-            self.note_listed_scripts(first, &[name]);
+            self.note_listed_scripts(first, |word| ends_in(word, name));
         }
         flow
     }
 
-    /// Gives up on each invocation from index `first` on that runs the script in one of these
-    /// variables, which hold what some program prints.
-    fn note_listed_scripts(&mut self, first: usize, names: &[&str]) {
-        let is_listed = |script: &&Arg| {
-            let last = script.place.text().rsplit('$').next().unwrap_or_default();
-            script.text.ends_with(Arg::UNKNOWN)
-                && names.contains(&last.trim_matches(['{', '}', '"']))
-        };
+    /// Gives up if an invocation from index `first` on runs a script whose name some program
+    /// prints. `is_listed` tells such a word from how it is written.
+    pub(super) fn note_listed_scripts(&mut self, first: usize, is_listed: impl Fn(&str) -> bool) {
+        let is_listed = |it: &&Arg| it.text.ends_with(Arg::UNKNOWN) && is_listed(it.place.text());
         let scripts = self.trace.invocations.iter().skip(first).map(script_word);
         if let Some(place) = scripts.flatten().find(is_listed).map(|it| it.place.clone()) {
-            self.give_up(&place, LISTED_SCRIPTS.to_owned());
+            self.give_up(&place, "it runs scripts that only a real run could list".to_owned());
         }
     }
 
@@ -451,6 +448,7 @@ impl Walker<'_> {
                 return Flow::on(stopped, |stopped| leave(&stopped, &last));
             }
             self.trace.invocations.truncate(known_invocations);
+            self.programs.forget_from(known_invocations);
             entry = widened;
         }
         Flow::default()
@@ -517,12 +515,16 @@ fn names_read(branch: &Branch) -> Option<Vec<&str>> {
     (words.first()?.bare()? == "read").then(|| words[1..].iter().filter_map(Word::bare).collect())
 }
 
+fn ends_in(word: &str, variable: &str) -> bool {
+    word.rsplit('$').next().is_some_and(|last| last.trim_matches(['{', '}', '"']) == variable)
+}
+
 /// The word that names what `invocation` runs: the script of a shell, or else the program.
 fn script_word(invocation: &Invocation) -> Option<&Arg> {
     match invocation.program() {
-        Some("." | "source" | "sh" | "dash" | "bash" | "zsh") => {
+        Some(program) if is_shell(program) || matches!(program, "." | "source") => {
             let read = ShellArgs::read(invocation.args(), Default::default());
-            read.operands.first().filter(|_| !read.letters.contains('n'))
+            read.operands.first().filter(|_| !read.letters.contains(['n', 'c']))
         }
         _ => invocation.argv.first(),
     }

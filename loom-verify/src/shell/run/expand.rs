@@ -6,7 +6,7 @@ use std::rc::Rc;
 use glob::{MatchOptions, Pattern};
 
 use super::fields::{FieldSplitter, Splitting};
-use super::state::{Flow, State, Stream, Toggle};
+use super::state::{Flow, State, Toggle};
 use super::variables::{Field, ShellValue, UNKNOWN};
 use super::{Walker, pattern};
 use crate::repo::{Entry, paths};
@@ -159,11 +159,7 @@ impl<'w, 'a> Expander<'w, 'a> {
         });
         self.walker.discard_failure(&flow, DiscardedBy::Substitution, place);
         self.facts.guessed |= flow.failed.is_some();
-        let output = match flow.succeeded.as_ref().or(flow.failed.as_ref()).map(|end| &end.output) {
-            Some(Stream::Text(text)) => text.trim_end_matches('\n').to_owned(),
-            Some(Stream::Empty) => String::new(),
-            _ => UNKNOWN.to_owned(),
-        };
+        let output = flow.printed();
         self.facts.substitution = Some(flow);
         output
     }

@@ -22,6 +22,7 @@ use std::cell::Cell;
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::program::Programs;
 use super::{
@@ -29,7 +30,7 @@ use super::{
     Redirect, Review,
 };
 use crate::repo::Reader;
-use crate::source::Place;
+use crate::source::{Place, SourceFile};
 use scripts::Activation;
 use state::{Flow, State, Stream};
 
@@ -48,6 +49,8 @@ const COMMAND_COST: usize = 200;
 pub(crate) struct Trace {
     pub(crate) invocations: Vec<Invocation>,
     pub(crate) untraced: Vec<Untraced>,
+    /// The scripts and task files that it was read from. One may come several times.
+    pub(crate) files: Vec<Arc<SourceFile>>,
     /// The first script's assignments that stand before no command.
     pub(crate) assignments: Vec<Assignment>,
     /// The first script's redirects that belong to no simple command.
@@ -68,21 +71,31 @@ pub(crate) struct Untraced {
 
 /// All that `call` may run, through its wrappers and into the repository.
 pub(crate) fn trace(call: &Call, repo: &Reader<'_>, programs: &mut dyn Programs) -> Trace {
-    let mut walker = Walker {
-        repo,
-        programs,
-        trace: Trace::default(),
-        budget: TraceBudget::default(),
-        frame: Frame::default(),
-        jumps: Jumps::default(),
-        active: Vec::new(),
-        written: HashSet::new(),
-        discarded: None,
-    };
+    let mut walker = Walker::new(repo, programs);
     let flow = walker.call(call, None);
     walker.trace.review.drops_an_answer = walker.discarded.is_some();
     walker.trace.review.cannot_fail = walker.why_it_cannot_fail(&flow, call);
     Trace { steps: walker.budget.steps(), ..walker.trace }
+}
+
+/// What `call` prints, without its last line breaks, and the work that it took to tell.
+pub(crate) fn output(
+    call: &Call,
+    repo: &Reader<'_>,
+    programs: &mut dyn Programs,
+) -> (String, usize) {
+    let mut walker = Walker::new(repo, programs);
+    walker.frame.captured = true;
+    let flow = walker.call(call, None);
+    let depends_on_status =
+        flow.can_fail() && flow.clone().merged().is_some_and(|it| it.output == Stream::Unknown);
+    let text = match flow.succeeded.as_ref().filter(|_| depends_on_status) {
+        None => flow.printed(),
+        // The program that `command -v` has found is in some folder, if it is anywhere.
+        Some(found) if !found.probes.is_empty() => format!("{}/{}", Arg::UNKNOWN, flow.printed()),
+        Some(_) => Arg::UNKNOWN.into(),
+    };
+    (text, walker.budget.spent.get())
 }
 
 struct Walker<'a> {
@@ -150,7 +163,21 @@ impl Jumps {
     }
 }
 
-impl Walker<'_> {
+impl<'a> Walker<'a> {
+    fn new(repo: &'a Reader<'a>, programs: &'a mut dyn Programs) -> Self {
+        Self {
+            repo,
+            programs,
+            trace: Trace::default(),
+            budget: TraceBudget::default(),
+            frame: Frame::default(),
+            jumps: Jumps::default(),
+            active: Vec::new(),
+            written: HashSet::new(),
+            discarded: None,
+        }
+    }
+
     /// Runs `walk` in a frame that `change` has adjusted.
     fn within<T>(
         &mut self,

@@ -12,6 +12,8 @@ use crate::shell::syntax::unescape_c;
 use crate::shell::{Arg, Caller, DiscardedBy, Failure, Invocation};
 use crate::source::{Span, Text};
 
+/// A task runner's reader handles this many bytes in the time that the shell takes for one.
+const BYTES_PER_COST: usize = 32;
 /// `printf` repeats its format, so its output can be far longer than its arguments.
 const PRINTF_LIMIT: usize = 1 << 14;
 
@@ -32,8 +34,11 @@ impl Walker<'_> {
         let invocation = &run.invocation;
         let input =
             if let Stream::Text(text) = &self.frame.input { Some(text.as_str()) } else { None };
-        let Behaviour { callees, wrapped, status, output } =
+        let Behaviour { callees, files, unread, work, wrapped, status, output } =
             self.programs.behaviour(index, invocation, input);
+        self.budget.spend(work / BYTES_PER_COST);
+        self.trace.files.extend(files);
+        unread.into_iter().for_each(|reason| self.give_up(&invocation.place, reason));
         let calls =
             self.run_directly(invocation, &state) | self.run_tasks(invocation, &callees, &state);
         let inner = wrapped.into_iter().filter_map(|it| self.wrapped(it, run, index, &state));
@@ -52,9 +57,6 @@ impl Walker<'_> {
     /// Whether `invocation` runs package scripts, make targets or their like.
     fn run_tasks(&mut self, invocation: &Invocation, callees: &[Callee], state: &State) -> bool {
         for callee in callees {
-            if callee.is_remainder {
-                self.give_up(&invocation.place, callee.description.clone());
-            }
             let enter = |frame: &mut super::Frame| {
                 let place = invocation.place.clone();
                 frame.trail.push(Caller { place, callee: callee.description.clone() });
@@ -119,6 +121,7 @@ impl Walker<'_> {
         if wrapped.is_module {
             invocation.place = run.invocation.place.clone();
         }
+        let first = self.trace.invocations.len();
         let mut flow = if wrapped.is_code {
             let code = joined(&invocation.argv, invocation);
             self.run_code(&code, &Interpreter::default(), invocation, &[], state)
@@ -128,6 +131,8 @@ impl Walker<'_> {
             })
         };
         if wrapped.is_repeated {
+            // What it is given for each input has no `$` of its own.
+            self.note_listed_scripts(first, |word| !word.contains('$'));
             flow.add(Flow::on(self.unforeseeable(state.clone()).succeeded, Flow::success));
         }
         Some(if wrapped.is_transparent { flow } else { flow.or(Flow::either(state.clone())) })

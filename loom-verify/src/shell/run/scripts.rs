@@ -137,10 +137,19 @@ impl Walker<'_> {
         if let Some(parent) = parent {
             state = state.continuing(parent);
         }
-        let first_line = if call.name.is_some() { call.script.as_str() } else { "" };
-        let Some(interpreter) = Interpreter::of_script(first_line) else {
+        let own = call.name.as_ref().map(|_| call.script.as_str());
+        let head = call.shebang.as_deref().or(own).unwrap_or_default();
+        let Some(interpreter) =
+            Interpreter::of_script(head).filter(|_| own.is_none_or(|it| !it.contains('\0')))
+        else {
+            if let Some(path) = &call.name {
+                let first_line = Span::new(0, head.lines().next().map_or(0, str::len));
+                let reason = format!("`{}` is no shell script", self.repo.display(path));
+                self.give_up(&call.script.place_of(first_line), reason);
+            }
             return Flow::either(state);
         };
+        self.trace.files.extend(own.map(|_| Arc::clone(call.script.file())));
         self.process(&interpreter, call.name.clone(), state, |this, state| {
             this.once(call.script.place(), state, |this, state| this.inline(&call.script, state))
         })
@@ -189,10 +198,9 @@ impl Walker<'_> {
     pub(super) fn file(&mut self, script: &ScriptFile, caller: &Invocation, state: State) -> Flow {
         let path = script.place.file.path();
         let callee = format!("`{}`", self.repo.display(path));
-        // A task runner may have been told to use another shell, unless the command names one.
-        let is_shell_known = self.frame.trail.is_empty() || self.frame.name.is_some();
+        self.trace.files.push(Arc::clone(&script.place.file));
         let enter = |frame: &mut super::Frame| {
-            frame.wants_bash = !frame.bash && is_shell_known && script.needs_bash();
+            frame.wants_bash = !frame.bash && script.needs_bash();
             frame.trail.push(Caller { place: caller.place.clone(), callee });
             frame.file = Some(path.to_path_buf());
         };

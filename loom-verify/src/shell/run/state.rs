@@ -307,6 +307,15 @@ impl Flow {
         Self { succeeded: self.succeeded.map(&change), failed: self.failed.map(&change) }
     }
 
+    /// What has been printed if it succeeds, without the last line breaks.
+    pub(super) fn printed(&self) -> String {
+        match self.succeeded.as_ref().or(self.failed.as_ref()).map(|end| &end.output) {
+            Some(Stream::Text(text)) => text.trim_end_matches('\n').to_owned(),
+            Some(Stream::Empty) => String::new(),
+            _ => Arg::UNKNOWN.into(),
+        }
+    }
+
     /// Whether it can fail other than by accident.
     pub(super) fn can_fail(&self) -> bool {
         self.failed.as_ref().is_some_and(|state| !state.accidental)

@@ -15,7 +15,7 @@ use super::tasks::replaced;
 use super::{CommandLine, Context, Fetch, Fetcher, HooksSetup, Need, TaskRunner, boxed};
 use crate::address::Address;
 use crate::repo::{Hook, Reader, paths};
-use crate::shell::{Arg, Call, Grammar, Invocation, is_shell_script};
+use crate::shell::{Arg, Call, Grammar, Invocation};
 use crate::source::{Place, SourceFile, Span, Text};
 use lefthook::Lefthook;
 use pre_commit::PreCommit;
@@ -25,7 +25,6 @@ const HUSKY_4_CONFIGS: [&str; 4] = [".huskyrc", ".huskyrc.json", ".huskyrc.yaml"
 
 pub(crate) struct HookScript {
     pub(crate) file: Arc<SourceFile>,
-    /// Empty if the hook is in another language.
     pub(crate) calls: Vec<Call>,
     /// The line with which a hook of husky 5 to 8 sources its helper, and that helper.
     pub(crate) husky_helper: Option<(Place, PathBuf)>,
@@ -62,7 +61,7 @@ pub(crate) fn hook_script(hook: &Hook, repo: &Reader<'_>) -> Option<HookScript> 
         line_with(&file, |line| line.starts_with(". ") && line.contains(HUSKY_HELPER));
     let calls = match launched(&file, hook, repo) {
         Some(calls) => calls,
-        None => Vec::from_iter(as_script(&file, sources_helper.as_ref(), repo)),
+        None => vec![as_script(&file, sources_helper.as_ref(), repo)],
     };
     let husky_helper = sources_helper.map(|line| (line, folder.join(HUSKY_HELPER)));
     Some(HookScript { file, calls, husky_helper })
@@ -88,7 +87,7 @@ fn launched(file: &Arc<SourceFile>, hook: &Hook, repo: &Reader<'_>) -> Option<Ve
         );
         // pre-commit moves the hook that it found aside, and goes on running it.
         let legacy = repo.read(&hook.file.with_extension("legacy"));
-        let legacy = legacy.and_then(|file| as_script(&file, None, repo));
+        let legacy = legacy.map(|file| as_script(&file, None, repo));
         return Some(
             legacy.into_iter().chain([stand_in(command.trim_end().into(), line)]).collect(),
         );
@@ -111,11 +110,7 @@ fn husky_4(hook: &Hook, repo: &Reader<'_>) -> Option<Call> {
     Some(call)
 }
 
-fn as_script(file: &Arc<SourceFile>, left_out: Option<&Place>, repo: &Reader<'_>) -> Option<Call> {
-    let (first_line, _) = file.lines().next()?;
-    if !is_shell_script(first_line) || file.text().contains('\0') {
-        return None;
-    }
+fn as_script(file: &Arc<SourceFile>, left_out: Option<&Place>, repo: &Reader<'_>) -> Call {
     let content = file.content();
     let shifted =
         |line: &Place| Span::new(line.span.start - content.start, line.span.end - content.start);
@@ -125,7 +120,7 @@ fn as_script(file: &Arc<SourceFile>, left_out: Option<&Place>, repo: &Reader<'_>
     if file.path().parent().is_some_and(|folder| folder.ends_with(".husky")) {
         put_node_binaries_on_path(&mut call);
     }
-    Some(call)
+    call
 }
 
 fn call(script: Text, folder: &Path) -> Call {
@@ -183,10 +178,5 @@ mod tests {
             [("hooks/husky.local.sh", "cd \"ui\""), ("ui/.huskyrc", "hooks: {pre-commit: a}")];
         assert_eq!(scripts("#!/bin/sh\n# Created by Husky v4.3.8\n. husky.sh", &config), ["a"]);
         assert_eq!(scripts("\u{feff}. \"$(dirname \"$0\")/_/husky.sh\"\nb", &[]), [":\nb"]);
-    }
-
-    #[test]
-    fn another_language_is_not_read_as_shell() {
-        assert!(scripts("#!/usr/bin/env python3\nnpx", &[]).is_empty());
     }
 }

@@ -208,12 +208,7 @@ pub(super) fn ignores_scripts(
 
 pub(in crate::tools) fn put_node_binaries_on_path(call: &mut Call) {
     let Some(folder) = &call.folder else { return };
-    let binaries = format!("{}:", folder.join("node_modules/.bin").display());
-    let path = call.environment.get("PATH").map_or(Arg::UNKNOWN.to_string(), str::to_owned);
-    // Scripts that call each other must come back to the same state, or no cycle shows.
-    if !path.contains(&binaries) {
-        call.environment.set("PATH", &(binaries + &path));
-    }
+    call.environment.prepend_to_path(&folder.join("node_modules/.bin"));
 }
 
 /// Lets the script call the binaries of the packages installed in its folder by name.

@@ -1,12 +1,12 @@
 //! The items of a justfile and of the files that it imports.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::tokens::{self, Cursor, JustToken};
 use crate::repo::{Reader, paths};
-use crate::source::Text;
-use crate::tools::tasks::{part_of, range_of};
+use crate::source::{Place, Span, Text};
+use crate::tools::tasks::{TaskRun, part_of, range_of};
 
 pub(super) const FILE_NAMES: [&str; 4] = ["justfile", "Justfile", ".justfile", "JUSTFILE"];
 const SYSTEMS: [&str; 6] = ["linux", "unix", "macos", "windows", "openbsd", "freebsd"];
@@ -21,51 +21,76 @@ pub(super) struct Justfile {
     pub(super) recipes: HashMap<String, JustRecipe>,
     pub(super) default_recipe: Option<String>,
     settings: HashMap<String, Vec<JustToken>>,
-    imports: Vec<PathBuf>,
+    /// Each with its line, unless it is optional.
+    imports: Vec<(PathBuf, Option<Place>)>,
 }
 
 impl Justfile {
-    pub(super) fn load(path: &Path, repo: &Reader<'_>) -> Option<Self> {
-        let mut justfile = Self::default();
-        justfile.read(path, repo)?;
-        let mut seen = HashSet::from([path.to_path_buf()]);
-        while let Some(import) = justfile.imports.pop() {
-            if seen.insert(import.clone()) {
-                justfile.read(&import, repo);
+    pub(super) fn load(path: &Path, repo: &Reader<'_>, run: &mut TaskRun) -> Self {
+        let mut justfile = Self { imports: vec![(path.to_path_buf(), None)], ..Self::default() };
+        let mut seen = HashSet::new();
+        while let Some((import, line)) = justfile.imports.pop() {
+            if seen.insert(import.clone()) && justfile.read(&import, repo, run).is_none() {
+                run.is_open |= import == path || repo.entry(&import).is_file();
+                line.iter().for_each(|it| {
+                    run.give_up(it, repo, "imports a file that is not in the repository")
+                });
             }
         }
-        Some(justfile)
+        justfile
     }
 
     pub(super) fn is_set(&self, name: &str) -> bool {
         self.settings.get(name).is_some_and(|value| Cursor(value).peek() != "false")
     }
 
+    /// The command line of `set shell := ["bash", "-c"]`.
+    pub(super) fn shell(&self) -> Option<String> {
+        let words: Vec<&str> =
+            self.settings.get("shell")?.iter().filter_map(JustToken::quoted).collect();
+        Some(words.join(" "))
+    }
+
+    /// All that a command line may name, in order.
+    pub(super) fn names(&self) -> BTreeSet<&str> {
+        let names = self.recipes.keys().chain(self.aliases.keys()).chain(self.modules.keys());
+        names.map(String::as_str).collect()
+    }
+
     pub(super) fn setting(&self, name: &str) -> Option<&str> {
         self.settings.get(name)?.first()?.quoted()
     }
 
-    fn read(&mut self, path: &Path, repo: &Reader<'_>) -> Option<()> {
-        let file = repo.read(path)?;
+    fn read(&mut self, path: &Path, repo: &Reader<'_>, run: &mut TaskRun) -> Option<()> {
+        run.files.push(path.to_path_buf());
+        let file = repo.read(path).filter(|it| run.budget.spend(it.text().len()))?;
         let text = Text::verbatim(file.place(file.content()));
         let (mut at, mut attributes) = (0, Vec::new());
         while at < text.len() {
             let (line, next) = tokens::read(&text, at, "\n");
+            let place = text.place_of(Span::new(at, next));
             at = next;
             if Cursor(&line).peek() == "[" {
                 attributes.extend(line);
             } else if !line.is_empty() {
                 let attributes = std::mem::take(&mut attributes);
-                if !self.take_declaration(&line, path.parent()?) {
-                    self.add(JustRecipe::parse(&line, attributes, body(&text, &mut at)));
+                if !self.take_declaration(&line, &place, path.parent()?) {
+                    match JustRecipe::parse(&line, attributes, body(&text, &mut at)) {
+                        Some(recipe) => self.add(recipe),
+                        None => run.give_up(
+                            &place,
+                            repo,
+                            "is no recipe or setting, so just stops there",
+                        ),
+                    }
                 }
             }
         }
         Some(())
     }
 
-    /// Whether `line` is anything but a recipe's header. What is declared first holds.
-    fn take_declaration(&mut self, line: &[JustToken], folder: &Path) -> bool {
+    /// Whether `line` declares anything but a recipe. What is declared first holds.
+    fn take_declaration(&mut self, line: &[JustToken], place: &Place, folder: &Path) -> bool {
         let words: Vec<&str> = line.iter().map(JustToken::word).collect();
         let file = line.last().and_then(JustToken::quoted).map(|file| paths::join(folder, file));
         match words.as_slice() {
@@ -82,11 +107,13 @@ impl Justfile {
             ["set", name, ..] => {
                 drop(self.settings.insert((*name).into(), line.iter().skip(3).cloned().collect()))
             }
-            ["import", ..] => self.imports.extend(file),
+            ["import", next, ..] => {
+                self.imports.extend(file.map(|it| (it, (*next != "?").then(|| place.clone()))))
+            }
             ["mod", "?", name, ..] | ["mod", name, ..] => {
                 self.modules.insert((*name).to_owned(), module_files(folder, name, file));
             }
-            _ => {}
+            _ => return words.contains(&":=") || words[0] == "unexport",
         }
         true
     }
@@ -95,8 +122,10 @@ impl Justfile {
         self.variables.entry(name.to_owned()).or_insert_with(|| value.to_vec());
     }
 
-    fn add(&mut self, recipe: Option<JustRecipe>) {
-        let Some(recipe) = recipe.filter(JustRecipe::is_for_this_system) else { return };
+    fn add(&mut self, recipe: JustRecipe) {
+        if !recipe.is_for_this_system() {
+            return;
+        }
         if self.default_recipe.is_none() || recipe.has_attribute("default") {
             self.default_recipe = Some(recipe.name.clone());
         }

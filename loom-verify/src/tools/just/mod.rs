@@ -9,9 +9,10 @@ mod tokens;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::{CommandLine, TaskRunner, boxed};
+use super::CommandLine;
+use super::tasks::{TaskRun, Tasks};
 use crate::repo::Reader;
-use crate::shell::{Callee, Grammar, Invocation, Options};
+use crate::shell::{Grammar, Invocation, Options};
 use justfile::FILE_NAMES;
 use run::Just;
 
@@ -27,10 +28,10 @@ const RUNS_NO_RECIPE: [&str; 21] = [
 ];
 
 pub(super) fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn CommandLine>> {
-    matches!(invocation.program()?, "just").then(|| boxed(TaskRunner(callees)))?
+    matches!(invocation.program()?, "just").then(|| Tasks::followed_by(follow))?
 }
 
-fn callees(invocation: &Invocation, repo: &Reader<'_>) -> Option<Vec<Callee>> {
+fn follow(invocation: &Invocation, repo: &Reader<'_>) -> Option<TaskRun> {
     let (options, overrides) = read_command_line(invocation);
     if options.has(&RUNS_NO_RECIPE) {
         return None;
@@ -42,9 +43,9 @@ fn callees(invocation: &Invocation, repo: &Reader<'_>) -> Option<Vec<Callee>> {
     };
     let folder = options.value(&["-d", "--working-directory"]);
     let folder = folder.and_then(|folder| invocation.resolve(folder.known()?));
-    let mut just = Just::new(&path, folder, overrides, invocation, repo)?;
+    let mut just = Just::new(&path, folder, overrides, invocation, repo, TaskRun::default());
     just.skips_dependencies = options.has(&["--no-deps"]);
-    just.run_words(&words);
+    just.run_words(&words, &options.operands);
     Some(just.finish())
 }
 

@@ -1,6 +1,6 @@
 //! Runs recipes: evaluates their expressions, and gives the shell text of each.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -9,7 +9,7 @@ use super::tokens::{self, Cursor, JustToken};
 use crate::repo::{Reader, paths};
 use crate::shell::{Arg, Callee, Environment, Invocation, is_shell_script};
 use crate::source::{Span, Text};
-use crate::tools::tasks::{Budget, for_shell, join_lines, part_of, replaced};
+use crate::tools::tasks::{TaskRun, for_shell, join_lines, part_of, replaced};
 
 /// One run of just, in one module.
 pub(super) struct Just<'a> {
@@ -19,13 +19,11 @@ pub(super) struct Just<'a> {
     justfile: Rc<Justfile>,
     /// The variables that are overridden or evaluated so far.
     values: HashMap<String, String>,
-    backticks: Vec<Text>,
-    budget: Budget,
+    /// Above 0 in a branch that is not taken, which runs none of its backticks.
+    skipped_depth: usize,
     pub(super) skips_dependencies: bool,
     repo: &'a Reader<'a>,
-    /// A recipe runs once for each list of arguments.
-    started: HashSet<(String, Vec<String>)>,
-    callees: Vec<Callee>,
+    run: TaskRun,
 }
 
 impl<'a> Just<'a> {
@@ -35,105 +33,127 @@ impl<'a> Just<'a> {
         overrides: HashMap<String, String>,
         invocation: &'a Invocation,
         repo: &'a Reader<'a>,
-    ) -> Option<Self> {
-        let justfile = Justfile::load(path, repo)?;
+        mut run: TaskRun,
+    ) -> Self {
+        let justfile = Justfile::load(path, repo, &mut run);
+        run.is_open |= justfile.is_set("fallback");
         let setting = justfile.setting("working-directory").unwrap_or(".");
-        Some(Self {
+        Self {
             invocation,
             path: path.to_path_buf(),
-            folder: paths::join(folder.as_deref().or(path.parent())?, setting),
+            folder: paths::join(folder.as_deref().or(path.parent()).unwrap_or(path), setting),
             justfile: Rc::new(justfile),
             values: overrides,
-            backticks: Vec::new(),
-            budget: Budget::default(),
+            skipped_depth: 0,
             skips_dependencies: false,
             repo,
-            started: HashSet::new(),
-            callees: Vec::new(),
-        })
+            run,
+        }
     }
 
-    /// Runs the recipes of a command line, each with the arguments that follow it.
-    pub(super) fn run_words(&mut self, mut words: &[String]) {
+    /// Runs the recipes of a command line, each with the arguments that follow it. `operands` are
+    /// where the words are written.
+    pub(super) fn run_words(&mut self, mut words: &[String], operands: &[Arg]) {
         let justfile = Rc::clone(&self.justfile);
         if !justfile.is_set("lazy") {
             justfile.variables.keys().for_each(|name| drop(self.variable(name)));
         }
         if let (Some(name), []) = (&justfile.default_recipe, words) {
-            self.run_path(name, &[]);
+            self.run_path(name, &[], &[]);
         }
+        // After a word that may stand for several, it is not known which ones are names.
+        let operands = &operands[..operands.iter().take_while(|it| !it.splits && !it.glob).count()];
         while let Some((path, rest)) = words.split_first() {
-            words = &rest[self.run_path(path, rest).unwrap_or(rest.len())..];
+            words = &rest[self.run_path(path, rest, operands).unwrap_or(rest.len())..];
         }
     }
 
-    pub(super) fn finish(mut self) -> Vec<Callee> {
-        let remainder = self.budget.remainder(self.invocation);
-        self.take_callees().into_iter().chain(remainder).collect()
+    pub(super) fn finish(self) -> TaskRun {
+        self.run
     }
 
     fn backtick(&mut self, command: &Text) -> String {
-        self.backticks.push(command.clone());
-        match command.trim() {
-            "pwd" => self.folder.display().to_string(),
-            "git rev-parse --show-toplevel" => self.repo.top().display().to_string(),
-            _ => Arg::UNKNOWN.into(),
+        let callee = self.callee("a backtick".to_owned(), command).in_folder(&self.folder);
+        if self.skipped_depth > 0 {
+            Arg::UNKNOWN.into()
+        } else {
+            self.run.output(callee, self.repo)
         }
     }
 
-    fn take_callees(&mut self) -> Vec<Callee> {
-        let run =
-            |command| Callee::new("a backtick", command, self.invocation).in_folder(&self.folder);
-        self.backticks.drain(..).map(run).chain(self.callees.drain(..)).collect()
+    fn callee(&self, description: String, script: &Text) -> Callee {
+        let own = script.lines().next().filter(|line| line.starts_with("#!")).map(str::to_owned);
+        let shell = own
+            .or(self.justfile.shell())
+            .filter(|it| is_shell_script(&format!("#!{}", it.trim_start_matches("#!"))));
+        Callee::new(description, for_shell(script), self.invocation)
+            .in_shell(shell.as_deref().unwrap_or("sh"))
     }
 
     /// Gives how many of `words` it took as arguments.
-    fn run_path(&mut self, path: &str, words: &[String]) -> Option<usize> {
+    fn run_path(&mut self, path: &str, words: &[String], operands: &[Arg]) -> Option<usize> {
         let justfile = Rc::clone(&self.justfile);
         let path = justfile.aliases.get(path).map_or(path, String::as_str);
         let (name, inner) = path.split_once("::").map_or((path, None), |it| (it.0, Some(it.1)));
-        if !self.budget.enter() {
-            return None;
-        }
+        self.run.budget.enter().then_some(())?;
         let taken = justfile.recipes.get(name).map(|recipe| {
             let arguments = &words[..words.len().min(recipe.argument_limit())];
+            // Its options are counted as arguments, so what follows may be no name.
+            self.run.is_open |= recipe.has_attribute("arg");
             self.run_recipe(recipe, arguments);
             arguments.len()
         });
         if let Some(files) = justfile.modules.get(name) {
             let inner = inner.map(str::to_owned).into_iter().chain(words.iter().cloned());
-            self.run_module(files, &inner.collect::<Vec<_>>());
+            self.run_module(files, &inner.collect::<Vec<_>>(), operands);
+        } else if taken.is_none() && !name.starts_with('-') {
+            let written = |word: &Arg| {
+                let start = word
+                    .text
+                    .strip_suffix(path)
+                    .filter(|it| it.is_empty() || it.ends_with([':', '/']))?
+                    .len();
+                Some(word.part(Span::new(start, start + name.len())))
+            };
+            operands
+                .iter()
+                .find_map(written)
+                .iter()
+                .for_each(|it| self.run.lacks("recipe", it, justfile.names()));
         }
-        self.budget.leave();
+        self.run.budget.leave();
         taken
     }
 
-    fn run_module(&mut self, files: &[PathBuf], words: &[String]) -> Option<()> {
+    fn run_module(&mut self, files: &[PathBuf], words: &[String], operands: &[Arg]) -> Option<()> {
         let path = files.iter().find(|path| self.repo.entry(path).is_file())?;
-        self.budget.spend(self.repo.read(path)?.text().len()).then_some(())?;
-        let mut module = Self::new(path, None, HashMap::new(), self.invocation, self.repo)?;
-        std::mem::swap(&mut self.budget, &mut module.budget);
-        module.run_words(words);
-        std::mem::swap(&mut self.budget, &mut module.budget);
-        self.callees.extend(module.take_callees());
+        // A recipe that the module lacks is for its own files to define.
+        let outer_files = std::mem::take(&mut self.run.files);
+        let run = std::mem::take(&mut self.run);
+        let mut module = Self::new(path, None, HashMap::new(), self.invocation, self.repo, run);
+        module.run_words(words, operands);
+        self.run = module.finish();
+        let own_files = std::mem::replace(&mut self.run.files, outer_files);
+        self.run.files.extend(own_files);
         Some(())
     }
 
     fn run_recipe(&mut self, recipe: &JustRecipe, arguments: &[String]) {
-        if !self.started.insert((recipe.name.clone(), arguments.to_vec())) {
+        // It runs once for each list of arguments.
+        if !self.run.start((&self.path, &recipe.name, arguments)) {
             return;
         }
         let bindings = self.bind(recipe, arguments);
         self.run_dependencies(&recipe.before, &bindings);
-        let commands = self.commands(recipe, &bindings, arguments);
-        self.callees.extend(commands);
+        self.commands(recipe, &bindings, arguments).into_iter().for_each(|it| self.run.add(it));
         self.run_dependencies(&recipe.after, &bindings);
+        self.run.budget.leave();
     }
 
     fn run_dependencies(&mut self, dependencies: &[RecipeCall], bindings: &Bindings) {
         for dependency in if self.skips_dependencies { &[] } else { dependencies } {
             let arguments = self.arguments(&mut Cursor(&dependency.arguments), bindings);
-            self.run_path(&dependency.path, &arguments);
+            self.run_path(&dependency.path, &arguments, &[]);
         }
     }
 
@@ -163,11 +183,7 @@ impl<'a> Just<'a> {
             || recipe.has_attribute("positional-arguments");
         let start = |(script, ignores_failure): (Text, bool)| {
             let as_arg = |it: &String| Arg::decoded(it, &script.place());
-            let mut callee = Callee::new(
-                format!("the recipe `{}`", recipe.name),
-                for_shell(&script),
-                self.invocation,
-            );
+            let mut callee = self.callee(format!("the recipe `{}`", recipe.name), &script);
             if !recipe.has_attribute("no-cd") {
                 let folder = recipe.attribute("working-directory").unwrap_or(".");
                 callee = callee.in_folder(&paths::join(&self.folder, folder));
@@ -180,7 +196,7 @@ impl<'a> Just<'a> {
     }
 
     fn interpolate(&mut self, line: &Text, bindings: &Bindings) -> Option<Text> {
-        self.budget.spend(line.len()).then_some(())?;
+        self.run.budget.spend(line.len()).then_some(())?;
         let mut next = 0;
         let values = std::iter::from_fn(|| {
             let start = next + line[next..].find("{{")?;
@@ -202,7 +218,7 @@ impl<'a> Just<'a> {
         let exports_all = justfile.is_set("export");
         for name in justfile.variables.keys().filter(|_| exports_all).chain(&justfile.exported) {
             let value = self.variable(name);
-            if self.budget.spend(value.len()) {
+            if self.run.budget.spend(value.len()) {
                 environment.set(name, &value);
             }
         }
@@ -213,7 +229,7 @@ impl<'a> Just<'a> {
     }
 
     fn expression(&mut self, cursor: &mut Cursor<'_>, bindings: &Bindings) -> String {
-        if !self.budget.enter() {
+        if !self.run.budget.enter() {
             cursor.0 = &[];
             return Arg::UNKNOWN.into();
         }
@@ -229,7 +245,7 @@ impl<'a> Just<'a> {
                 _ => {}
             }
         }
-        self.budget.leave();
+        self.run.budget.leave();
         value
     }
 
@@ -239,7 +255,10 @@ impl<'a> Just<'a> {
         }
         let justfile = self.justfile.clone();
         let Some(tokens) = justfile.variables.get(name) else { return Arg::UNKNOWN.into() };
+        // It is evaluated whichever branch names it first.
+        let skipped_depth = std::mem::take(&mut self.skipped_depth);
         let value = self.expression(&mut Cursor(tokens), &Bindings::new());
+        self.skipped_depth = skipped_depth;
         self.values.insert(name.to_owned(), value.clone());
         value
     }
@@ -260,7 +279,7 @@ impl<'a> Just<'a> {
             }
             None => String::new(),
         };
-        if self.budget.spend(value.len()) { value } else { Arg::UNKNOWN.into() }
+        if self.run.budget.spend(value.len()) { value } else { Arg::UNKNOWN.into() }
     }
 
     /// The expressions up to a closing parenthesis.
@@ -287,16 +306,14 @@ impl<'a> Just<'a> {
         }
     }
 
-    /// A branch that is not taken runs none of its backticks.
     fn branch(&mut self, cursor: &mut Cursor<'_>, bindings: &Bindings, is_taken: bool) -> String {
-        let (has_braces, commands) = (cursor.accept("{"), self.backticks.len());
+        let has_braces = cursor.accept("{");
+        self.skipped_depth += usize::from(!is_taken);
         let value = self.expression(cursor, bindings);
         if has_braces {
             cursor.accept("}");
         }
-        if !is_taken {
-            self.backticks.truncate(commands);
-        }
+        self.skipped_depth -= usize::from(!is_taken);
         value
     }
 

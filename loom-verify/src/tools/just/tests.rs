@@ -1,5 +1,5 @@
 use crate::testing::TestRepo;
-use crate::tools::tests::{check_callees, follow};
+use crate::tools::tests::{behaviour, check_callees, follow};
 
 const JUSTFILE: &str = r#"
 import? 'more.just'
@@ -69,10 +69,10 @@ fn a_command_keeps_its_place_and_gets_the_exports() {
 }
 
 #[test]
-fn cycles_end_in_an_unknown_command() {
+fn cycles_are_reported() {
     let nested = format!("a := {}\nr:", "(".repeat(9999));
     for justfile in ["r a='': (r a + a + 'x') (r a + 'y')", "mod m 'justfile'\nr: m::r", &nested] {
-        let callees = follow(&TestRepo::new(&[("justfile", justfile)]), "just");
-        assert!(callees.last().unwrap().is_remainder);
+        let unread = behaviour(&TestRepo::new(&[("justfile", justfile)]), "just").unread;
+        assert!(unread.last().unwrap().contains("levels deep"));
     }
 }

@@ -9,7 +9,7 @@ use super::lines::{first_word, split_at};
 use super::variables::VariableOrigin;
 use super::words::{self, substitute};
 use crate::repo::{Reader, paths};
-use crate::shell::{Arg, Callee};
+use crate::shell::Arg;
 use crate::source::{Span, Text};
 use crate::tools::tasks::{Budget, for_shell, replaced};
 
@@ -37,7 +37,7 @@ impl Make<'_> {
 
     pub(super) fn value_of(&mut self, name: &str) -> String {
         match self.variables.get(name).cloned() {
-            Some(variable) if !self.budget.spend(variable.value.len()) => Arg::UNKNOWN.into(),
+            Some(variable) if !self.run.budget.spend(variable.value.len()) => Arg::UNKNOWN.into(),
             Some(variable) if variable.recursive => self.expand(&variable.value),
             Some(variable) => variable.value,
             None if name.contains(Arg::UNKNOWN) => Arg::UNKNOWN.into(),
@@ -49,14 +49,14 @@ impl Make<'_> {
         if inside == "$" {
             return inside.to_owned();
         }
-        if !(self.budget.spend(inside.len()) && self.budget.enter()) {
+        if !(self.run.budget.spend(inside.len()) && self.run.budget.enter()) {
             return Arg::UNKNOWN.into();
         }
         let (word, arguments) = first_word(inside);
         let called = (word != inside).then(|| self.function(word, arguments)).flatten();
         let value = called.unwrap_or_else(|| self.variable_reference(inside));
-        self.budget.leave();
-        if self.budget.spend(value.len()) { value } else { Arg::UNKNOWN.into() }
+        self.run.budget.leave();
+        if self.run.budget.spend(value.len()) { value } else { Arg::UNKNOWN.into() }
     }
 
     /// `NAME`, or `NAME:from=to`.
@@ -75,7 +75,7 @@ impl Make<'_> {
 
     /// Whether it is affordable to combine each part of one text with all of another.
     fn can_afford_product(&mut self, left: &str, right: &str) -> bool {
-        self.budget.spend(left.len().saturating_mul(right.len()) / 8)
+        self.run.budget.spend(left.len().saturating_mul(right.len()) / 8)
     }
 
     /// Nothing if there is no function called `name`.
@@ -104,23 +104,12 @@ impl Make<'_> {
         })
     }
 
-    /// Notes the command, and gives its output where that is plain to see.
+    /// Notes the command, and gives what it prints.
     pub(super) fn shell(&mut self, command: &str) -> String {
         let command = self.expand(command);
         let script = for_shell(&Text::decoded(&command, self.place.clone()));
-        let callee = Callee::new("a `$(shell)` command", script, self.invocation);
-        self.callees.push(callee.in_folder(&self.folder));
-        let words: Vec<&str> =
-            command.split_whitespace().filter(|it| *it != "2>/dev/null").collect();
-        match words.as_slice() {
-            ["pwd"] => self.folder.display().to_string(),
-            ["git", "rev-parse", "--show-toplevel"] => self.repo.top().display().to_string(),
-            ["dirname", path] => path.rsplit_once('/').map_or(".", |(folder, _)| folder).to_owned(),
-            ["which", program] | ["command", "-v", program] => {
-                format!("{}/{program}", Arg::UNKNOWN)
-            }
-            _ => Arg::UNKNOWN.into(),
-        }
+        let callee = self.callee("a `$(shell)` command".to_owned(), script);
+        self.run.output(callee, self.repo).replace('\n', " ")
     }
 
     fn function_of_values(&mut self, name: &str, values: &[&str]) -> Option<String> {
@@ -128,10 +117,11 @@ impl Make<'_> {
         Some(match (name, values) {
             ("call", [name, ..]) => self.call(name.trim(), values),
             ("eval", [text]) => {
+                self.run.is_open |= is_unknown || self.has_listed_files;
                 self.read(&Text::decoded(text, self.place.clone()));
                 String::new()
             }
-            ("info" | "warning" | "error", _) => String::new(),
+            ("info" | "warning" | "error" | "file", _) => String::new(),
             ("value", [name]) => {
                 self.variables.get(name).map(|it| it.value.clone()).unwrap_or_default()
             }
@@ -143,13 +133,19 @@ impl Make<'_> {
             ("abspath" | "realpath", [names]) => words::each(names, |name| {
                 Some(paths::join(&self.folder, name).display().to_string())
             }),
+            ("filter" | "filter-out", [patterns, text])
+                if self.run.budget.spend(patterns.matches('%').count() * text.len() / 8) =>
+            {
+                words::apply(name, values)?
+            }
             (_, [.., other, text]) if !self.can_afford_product(other, text) => Arg::UNKNOWN.into(),
             _ => words::apply(name, values)?,
         })
     }
 
     pub(super) fn wildcard(&mut self, patterns: &str) -> Vec<String> {
-        let found = |pattern| matches(pattern, &self.folder, self.repo, &mut self.budget);
+        self.has_listed_files |= patterns.contains('*');
+        let found = |pattern| matches(pattern, &self.folder, self.repo, &mut self.run.budget);
         patterns.split_whitespace().flat_map(found).collect()
     }
 
@@ -166,7 +162,8 @@ impl Make<'_> {
         let (name, list) = (self.expand(name), self.expand(list));
         words::each(&list, |word| {
             let variable = vec![(first_word(&name).0.to_owned(), word.to_owned())];
-            self.budget
+            self.run
+                .budget
                 .spend(body.len())
                 .then(|| self.with_variables(variable, |it| it.expand(body)))
         })

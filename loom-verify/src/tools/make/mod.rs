@@ -15,11 +15,12 @@ mod words;
 
 use std::path::PathBuf;
 
-use super::tasks::Budget;
-use super::{CommandLine, TaskRunner, boxed};
+use super::CommandLine;
+use super::tasks::{TaskRun, Tasks};
 use crate::repo::{Reader, paths};
-use crate::shell::{Arg, Callee, Grammar, Invocation, Options};
+use crate::shell::{Arg, Grammar, Invocation, Options};
 use crate::source::Place;
+use reading::AbsentInclude;
 use rules::Rules;
 use variables::{MakeVariables, VariableDefinition, VariableOrigin};
 
@@ -39,12 +40,15 @@ struct Make<'a> {
     rules: Rules,
     /// The reference being expanded, which answers for any `$(shell)` that it leads to.
     place: Place,
-    budget: Budget,
-    callees: Vec<Callee>,
+    /// What `include` names and no stage has, unless some rule makes it.
+    absent: Vec<AbsentInclude>,
+    /// Whether a `$(wildcard)` has listed files, which a stage may add to.
+    has_listed_files: bool,
+    run: TaskRun,
 }
 
 pub(super) fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn CommandLine>> {
-    matches!(invocation.program()?, "make" | "gmake").then(|| boxed(TaskRunner(callees)))?
+    matches!(invocation.program()?, "make" | "gmake").then(|| Tasks::followed_by(follow))?
 }
 
 /// The command that runs the top Makefile's `test` target, if it has one.
@@ -53,15 +57,15 @@ pub(super) fn test_target(repo: &Reader<'_>) -> Option<String> {
     makefile.text().lines().any(|line| line.starts_with("test:")).then(|| "make test".to_owned())
 }
 
-fn callees(invocation: &Invocation, repo: &Reader<'_>) -> Option<Vec<Callee>> {
+fn follow(invocation: &Invocation, repo: &Reader<'_>) -> Option<TaskRun> {
     let mut make = Make::new(invocation, repo)?;
     let goals = make.take_operands();
     for name in make.makefile_names() {
-        make.include(&name);
+        make.run.is_open |= make.include(&name).is_none();
     }
+    make.judge_absent_includes();
     make.build_goals(goals);
-    make.callees.extend(make.budget.remainder(invocation));
-    Some(make.callees)
+    Some(make.run)
 }
 
 impl<'a> Make<'a> {
@@ -86,8 +90,9 @@ impl<'a> Make<'a> {
             folder,
             rules: Rules::default(),
             place: invocation.place.clone(),
-            budget: Budget::default(),
-            callees: Vec::new(),
+            absent: Vec::new(),
+            has_listed_files: false,
+            run: TaskRun::default(),
         })
     }
 

@@ -6,19 +6,30 @@ use super::rules::MakeRule;
 use super::variables::{VariableDefinition, VariableOrigin};
 use crate::repo::paths;
 use crate::shell::Arg;
-use crate::source::Text;
+use crate::source::{Place, Text};
 use crate::tools::tasks::part_of;
 
+const INDENTED_WITH_SPACES: &str = "is indented with spaces, so make does not take it for a recipe";
+
+pub(super) struct AbsentInclude {
+    name: String,
+    line: Place,
+    is_optional: bool,
+}
+
 impl Make<'_> {
-    pub(super) fn include(&mut self, name: &str) {
-        let Some(file) = self.repo.read(&paths::join(&self.folder, name)) else { return };
-        let list = format!("{} {name}", self.value_of("MAKEFILE_LIST"));
-        self.variables.set("MAKEFILE_LIST", list.trim_start().to_owned());
+    /// Nothing if there is no such file to read.
+    pub(super) fn include(&mut self, name: &str) -> Option<()> {
+        let path = paths::join(&self.folder, name);
+        self.run.files.push(path.clone());
+        let file = self.repo.read(&path)?;
+        self.variables.append("MAKEFILE_LIST", name);
         self.read(&Text::verbatim(file.place(file.content())));
+        Some(())
     }
 
     pub(super) fn read(&mut self, text: &Text) {
-        if !(self.budget.spend(text.len()) && self.budget.enter()) {
+        if !(self.run.budget.spend(text.len()) && self.run.budget.enter()) {
             return;
         }
         let (mut conditionals, mut open_rule) = (Conditionals::default(), None);
@@ -35,16 +46,34 @@ impl Make<'_> {
             let code = lines::without_comment(&line);
             self.place = line.place();
             if is_define(code) {
-                let body = define_body(&mut lines);
-                self.define(code, &body, conditionals.are_met());
+                match define_body(&mut lines) {
+                    Some(body) => self.define(code, &body, conditionals.are_met()),
+                    None => self.reject(&line, "opens a `define` that has no `endef`"),
+                }
             } else if !code.trim().is_empty()
                 && !conditionals.take(code, self)
                 && conditionals.are_met()
             {
-                open_rule = self.statement(&line, code);
+                let above =
+                    open_rule.filter(|_| code.starts_with("  ") && conditionals.0.is_empty());
+                if above.is_some_and(|it| self.rules.is_bare(it) || code.contains("://")) {
+                    self.reject(&line, INDENTED_WITH_SPACES);
+                }
+                match self.statement(&line, code) {
+                    Ok(rule) => open_rule = rule,
+                    Err(fault) if conditionals.are_certain() => self.reject(&line, fault),
+                    Err(_) => self.run.is_open = true,
+                }
             }
         }
-        self.budget.leave();
+        if let Some(last) = text.lines().next_back().filter(|_| !conditionals.0.is_empty()) {
+            self.reject(&part_of(text, last), "ends it inside a conditional, so make stops there");
+        }
+        self.run.budget.leave();
+    }
+
+    fn reject(&mut self, line: &Text, fault: &str) {
+        self.run.give_up(&line.place(), self.repo, fault);
     }
 
     fn recipe_prefix(&self) -> char {
@@ -58,14 +87,18 @@ impl Make<'_> {
         }
     }
 
-    /// Gives the rule that `line` opens. `code` is the line without its comment.
-    fn statement(&mut self, line: &Text, code: &str) -> Option<usize> {
+    /// Gives the rule that `line` opens, or why make rejects it. `code` is the line without its comment.
+    fn statement(&mut self, line: &Text, code: &str) -> Result<Option<usize>, &'static str> {
         if let Some(assignment) = VariableDefinition::parse(&code.replace(r"\#", "#")) {
             self.assign(&assignment, VariableOrigin::File);
-            return None;
+            return Ok(None);
         }
         match first_word(code) {
-            ("include" | "-include" | "sinclude", names) => self.include_all(names),
+            (word @ ("include" | "-include" | "sinclude"), names) => {
+                self.include_all(names, word != "include")
+            }
+            ("vpath" | "load" | "-load" | "override", _) => {}
+            ("else" | "endif" | "endef", _) => return Err("closes nothing, so make stops there"),
             ("export", "") => self.variables.exports_all = true,
             ("export", names) => {
                 let names = self.expand(names);
@@ -73,39 +106,95 @@ impl Make<'_> {
             }
             ("unexport", names) => {
                 let names = self.expand(names);
-                self.variables
-                    .exported
-                    .retain(|name| !names.split_whitespace().any(|it| it == name));
+                for name in names.split_whitespace() {
+                    self.variables.exported.remove(name);
+                }
             }
             ("undefine", name) => drop(self.variables.replace(name.trim(), None)),
             _ => return self.rule(line, code),
         }
-        None
+        Ok(None)
     }
 
-    fn include_all(&mut self, names: &str) {
-        for name in self.expand(names).split_whitespace() {
-            let names =
-                if name.contains('*') { self.wildcard(name) } else { vec![name.to_owned()] };
-            for name in &names {
-                if !self.repo.is_private(&paths::join(&self.folder, name)) {
-                    self.include(name);
+    fn include_all(&mut self, written: &str, is_optional: bool) {
+        let line = self.place.clone();
+        for name in self.expand(written).split_whitespace() {
+            let is_pattern = name.contains('*') && !name.contains(Arg::UNKNOWN);
+            for name in if is_pattern { self.wildcard(name) } else { vec![name.to_owned()] } {
+                let name = self.search(name);
+                let path = paths::join(&self.folder, &name);
+                let is_private = self.repo.is_private(&path);
+                if is_private
+                    || self.include(&name).is_none()
+                    || self.repo.is_committed(&path) == Some(false)
+                {
+                    self.absent.push(AbsentInclude { name, line: line.clone(), is_optional });
                 }
             }
         }
     }
 
-    fn rule(&mut self, line: &Text, code: &str) -> Option<usize> {
-        let Some((targets, rest)) = split_at(code, ':') else {
-            // A line such as `$(eval ...)`, which is there for what expanding it does.
-            self.expand(code);
-            return None;
+    /// `name`, or where one of the folders given with `-I` has it.
+    fn search(&self, name: String) -> String {
+        let elsewhere =
+            self.options.values(&["-I", "--include-dir"]).map(|it| format!("{}/{name}", it.text));
+        let mut names = [name.clone()].into_iter().chain(elsewhere);
+        names
+            .find(|it| self.repo.entry(&paths::join(&self.folder, it)).is_file())
+            .unwrap_or(name.clone())
+    }
+
+    /// Only now is it known whether some rule makes a file that `include` did not find.
+    pub(super) fn judge_absent_includes(&mut self) {
+        for AbsentInclude { name, line, is_optional } in std::mem::take(&mut self.absent) {
+            let path = paths::join(&self.folder, &name);
+            let is_known = !name.contains(Arg::UNKNOWN) && path.starts_with(self.repo.top());
+            let is_made =
+                self.run.budget.spend(self.rules.search_length()) && self.rules.may_make(&name);
+            // A compiler's `.d` files only add prerequisites, and settings add nothing.
+            let may_hold_rules = !name.ends_with(".d") && (!is_optional || name.ends_with(".mk"));
+            self.run.is_open |= !is_optional || (may_hold_rules && is_made) || !is_known;
+            if is_known && !is_made && !is_optional {
+                let from_start =
+                    self.invocation.folder.as_ref().and_then(|it| path.strip_prefix(it).ok());
+                self.run
+                    .faults
+                    .inputs
+                    .push(Arg::decoded(&from_start.unwrap_or(&path).to_string_lossy(), &line));
+            } else if may_hold_rules && name.contains(Arg::UNKNOWN) {
+                self.run.give_up(
+                    &line,
+                    self.repo,
+                    "includes a file that only a real run could name",
+                );
+            } else if may_hold_rules && !is_optional && self.repo.read(&path).is_none() {
+                self.run.give_up(&line, self.repo, "includes a file that is not in the repository");
+            }
+        }
+    }
+
+    fn rule(&mut self, line: &Text, code: &str) -> Result<Option<usize>, &'static str> {
+        let Some((written, rest)) = split_at(code, ':').filter(|_| !code.starts_with('\t')) else {
+            // A line such as `$(eval ...)` is there for what expanding it does.
+            let expanded = self.expand(code);
+            self.run.is_open |= expanded.contains([':', Arg::UNKNOWN]);
+            return match code.chars().next() {
+                _ if expanded.trim_matches([' ', '\t', '\n', ';', Arg::UNKNOWN]).is_empty() => {
+                    Ok(None)
+                }
+                Some('\t') => Err("is a recipe without a target, so make stops there"),
+                _ if expanded.contains(':') && !code.contains(':') => Ok(None),
+                Some(' ') => Err(INDENTED_WITH_SPACES),
+                _ => Err("is neither a rule nor an assignment, so make stops there"),
+            };
         };
-        let targets = self.expand(targets.trim_end_matches('&'));
+        let targets = self.expand(written.trim_end_matches('&'));
+        self.run.is_open |=
+            targets.contains(Arg::UNKNOWN) || (self.has_listed_files && written.contains('$'));
         if VariableDefinition::parse(rest).is_some_and(|assignment| !assignment.name.contains(';'))
         {
             self.rules.add_variable(&targets, rest);
-            return None;
+            return Ok(None);
         }
         let (prerequisites, command) =
             split_at(rest, ';').map_or((rest, None), |it| (it.0, Some(it.1)));
@@ -115,7 +204,7 @@ impl Make<'_> {
         if let Some(command) = command {
             self.rules.add_command(index, part_of(line, command));
         }
-        Some(index)
+        Ok(Some(index))
     }
 
     fn note_default_goal(&mut self, targets: &str) {
@@ -150,16 +239,19 @@ impl Make<'_> {
 fn is_define(code: &str) -> bool {
     let mut words =
         code.split_whitespace().skip_while(|word| matches!(*word, "export" | "override"));
-    words.next() == Some("define")
+    words.next() == Some("define") && words.next().is_some_and(|name| !name.starts_with([':', '=']))
 }
 
-fn define_body(lines: &mut impl Iterator<Item = Text>) -> String {
+/// Nothing if it is never closed.
+fn define_body(lines: &mut impl Iterator<Item = Text>) -> Option<String> {
     let mut depth = 1;
     let inside = lines.take_while(|line| {
-        depth += i32::from(is_define(line)) - i32::from(first_word(line).0 == "endef");
+        depth += i32::from(is_define(line))
+            - i32::from(first_word(lines::without_comment(line)).0 == "endef");
         depth > 0
     });
-    inside.map(|line| lines::joined(&line).to_string()).collect::<Vec<_>>().join("\n")
+    let body = inside.map(|line| lines::joined(&line).to_string()).collect::<Vec<_>>().join("\n");
+    (depth == 0).then_some(body)
 }
 
 /// The open conditionals, outermost first.
@@ -171,6 +263,8 @@ struct Conditional {
     is_read: bool,
     /// Whether no later branch can be taken.
     is_settled: bool,
+    /// Whether it was known, for this branch and for all around and before it, which one is taken.
+    is_certain: bool,
 }
 
 impl Conditionals {
@@ -178,11 +272,18 @@ impl Conditionals {
         self.0.last().is_none_or(|branch| branch.is_read)
     }
 
+    fn are_certain(&self) -> bool {
+        self.0.last().is_none_or(|branch| branch.is_certain)
+    }
+
     /// Whether `line` is a conditional directive.
     fn take(&mut self, line: &str, make: &mut Make<'_>) -> bool {
+        let was_certain = self.are_certain();
         let (settled, test) = match first_word(line) {
             ("endif", _) => return self.0.pop().is_some(),
-            ("else", test) => (self.0.pop().is_some_and(|branch| branch.is_settled), test),
+            ("else", test) if !self.0.is_empty() => {
+                (self.0.pop().is_some_and(|branch| branch.is_settled), test)
+            }
             ("ifeq" | "ifneq" | "ifdef" | "ifndef", _) => (!self.are_met(), line),
             _ => return false,
         };
@@ -190,6 +291,7 @@ impl Conditionals {
         self.0.push(Conditional {
             is_read: holds != Some(false),
             is_settled: settled || holds == Some(true),
+            is_certain: was_certain && holds.is_some(),
         });
         true
     }

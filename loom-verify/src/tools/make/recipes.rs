@@ -1,56 +1,96 @@
 //! Builds targets: their prerequisites first, then their commands.
 
-use std::collections::HashSet;
-
 use super::Make;
 use super::lines::logical_lines;
 use super::rules::{ResolvedTarget, names_in};
-use super::variables::{VariableDefinition, VariableOrigin};
-use crate::repo::paths;
-use crate::shell::{Callee, Environment, Probe, ProbeKind};
+use crate::repo::{Entry, paths};
+use crate::shell::{Callee, Environment, Probe, ProbeKind, is_shell_script};
 use crate::source::Text;
-use crate::tools::tasks::{for_shell, join_lines, part_of};
+use crate::tools::tasks::{ShadowedTarget, for_shell, join_lines, part_of};
 
 const DRY_RUN: [&str; 8] =
     ["-n", "--dry-run", "--just-print", "--recon", "-q", "--question", "-t", "--touch"];
+/// The usual names of targets that check something, and that a folder may have too.
+const CHECK_NAMES: &[&str] = &[
+    "bench", "benchmark", "benchmarks", "build", "check", "checks", "ci", "coverage", "doc",
+    "docs", "e2e", "examples", "fuzz", "integration", "lint", "smoke", "spec", "test", "tests",
+    "unit", "verify",
+];
 const PREFIXES: [char; 5] = ['@', '-', '+', ' ', '\t'];
 
 impl Make<'_> {
     pub(super) fn build_goals(&mut self, goals: Vec<String>) {
         let goals = if goals.is_empty() { self.value_of(".DEFAULT_GOAL") } else { goals.join(" ") };
         self.variables.exports_all |= self.rules.has(".EXPORT_ALL_VARIABLES");
-        let mut started = HashSet::new();
-        names_in(&goals).for_each(|goal| self.build(&goal, &mut started));
+        self.run.is_open |= self.rules.has(".DEFAULT") || self.options.has(&["-E", "--eval"]);
+        if self.is_dry_run() {
+            // Scripts ask whether a target is there in this way.
+            self.run.is_open = true;
+            self.variables.set("MAKEFLAGS", "n".to_owned());
+            self.variables.exported.insert("MAKEFLAGS".to_owned());
+        }
+        for goal in names_in(&goals) {
+            self.build(&goal);
+            let named = self.options.operands.iter().find(|it| it.is_any(&[&goal]));
+            if let Some(named) =
+                named.filter(|_| !self.rules.may_make(&goal) && !self.may_be_file(&goal))
+            {
+                self.run.lacks("target", named, self.rules.targets());
+            }
+        }
     }
 
-    fn build(&mut self, target: &str, started: &mut HashSet<String>) {
-        let affordable = self.budget.spend(self.rules.search_length());
-        if !(affordable && started.insert(target.to_owned()) && self.budget.enter()) {
+    fn build(&mut self, target: &str) {
+        if !(self.run.budget.spend(self.rules.search_length()) && self.run.start(target)) {
             return;
         }
-        // A target's own variables hold for its prerequisites too.
-        let assignments = self.rules.assignments_for(target);
-        let outer = (!assignments.is_empty()).then(|| self.variables.clone());
-        for assignment in assignments.iter().filter_map(|text| VariableDefinition::parse(text)) {
-            self.budget.spend(self.variables.len());
-            self.assign(&assignment, VariableOrigin::File);
+        self.with_assignments(&self.rules.assignments_for(target), |make| {
+            let recipe = make.rules.recipe(target, |name| make.exists(name));
+            recipe.prerequisites.iter().for_each(|prerequisite| make.build(prerequisite));
+            if make.is_up_to_date(target, &recipe) {
+                make.note_if_shadowed(target, &recipe);
+            } else if !recipe.commands.is_empty() {
+                make.with_variables(automatic(target, &recipe), |make| {
+                    make.run_recipe(target, &recipe.commands)
+                });
+            }
+        });
+        self.run.budget.leave();
+    }
+
+    /// A file needs no rule, and make's own rules build `tool` from `tool.c` or `tool.sh`.
+    fn may_be_file(&self, goal: &str) -> bool {
+        let is_source = |name: &String| name.split('.').next() == Some(goal);
+        goal.contains(['/', '.']) || self.repo.names_in(&self.folder).iter().any(is_source)
+    }
+
+    /// A rule for a folder such as `vendor` may well be meant to run only while that is absent.
+    fn note_if_shadowed(&mut self, target: &str, recipe: &ResolvedTarget) {
+        let makes_folder = |it: &Text| it.contains("mkdir") || it.contains("$@");
+        let is_meant_as_task =
+            CHECK_NAMES.contains(&target) && !recipe.commands.iter().any(makes_folder);
+        if let Some(first) = recipe.commands.first().filter(|_| is_meant_as_task)
+            && self.repo.entry(&self.folder.join(target)) == Entry::Folder
+        {
+            self.run.faults.shadowed =
+                Some(ShadowedTarget { name: target.to_owned(), recipe: first.place() });
         }
-        let recipe = self.rules.recipe(target, |name| self.exists(name));
-        recipe.prerequisites.iter().for_each(|prerequisite| self.build(prerequisite, started));
-        if !recipe.commands.is_empty() && !self.is_up_to_date(target, &recipe) {
-            self.with_variables(automatic(target, &recipe), |make| {
-                make.run(target, &recipe.commands)
-            });
-        }
-        if let Some(outer) = outer {
-            self.variables = outer;
-        }
-        self.budget.leave();
+    }
+
+    /// By its own options, or by the letters that a calling make has handed down.
+    fn is_dry_run(&self) -> bool {
+        let flags = self.variables.get("MAKEFLAGS").map_or("", |it| &it.value);
+        let letters = flags.split_whitespace().next().unwrap_or_default();
+        self.options.has(&DRY_RUN)
+            || flags.split_whitespace().any(|flag| DRY_RUN.contains(&flag))
+            || (letters.chars().all(char::is_alphabetic) && letters.contains(['n', 'q', 't']))
     }
 
     /// A stage may touch any prerequisite, so only a file without one is sure to be current.
     fn is_up_to_date(&self, target: &str, recipe: &ResolvedTarget) -> bool {
-        let is_forced = self.rules.is_phony(target) || self.options.has(&["-B", "--always-make"]);
+        let is_forced = self.rules.is_phony(target)
+            || recipe.is_double_colon
+            || self.options.has(&["-B", "--always-make"]);
         !is_forced && recipe.prerequisites.is_empty() && self.exists(target)
     }
 
@@ -58,7 +98,7 @@ impl Make<'_> {
         self.repo.is_committed(&paths::join(&self.folder, name)) == Some(true)
     }
 
-    fn run(&mut self, target: &str, commands: &[Text]) {
+    fn run_recipe(&mut self, target: &str, commands: &[Text]) {
         let mut scripts: Vec<(String, Text)> =
             commands.iter().flat_map(|it| self.scripts(it)).collect();
         if self.rules.has(".ONESHELL") {
@@ -73,30 +113,40 @@ impl Make<'_> {
         let unless =
             is_file.then(|| Probe::new(ProbeKind::Output, target, false, Some(&self.folder)));
         for (prefix, script) in scripts {
-            if prefix.contains('+') || !self.options.has(&DRY_RUN) {
-                let callee = Callee::new(
-                    format!("the target `{target}`"),
-                    for_shell(&script),
-                    self.invocation,
-                );
-                let mut callee = callee.in_folder(&self.folder);
+            if prefix.contains('+') || !self.is_dry_run() {
+                let mut callee = self.callee(format!("the target `{target}`"), for_shell(&script));
                 callee.call.environment = environment.clone();
                 callee.ignores_failure = ignores_errors || prefix.contains('-');
                 callee.unless = unless.clone();
-                self.callees.push(callee);
+                self.run.add(callee);
             }
+        }
+    }
+
+    /// `script` as make starts it. What stands in for a shell is taken to act as `sh` does.
+    pub(super) fn callee(&self, description: String, script: Text) -> Callee {
+        let value = |name| self.variables.get(name).map_or("", |it| &it.value);
+        let shell = format!("#!{} {}", value("SHELL"), value(".SHELLFLAGS"));
+        let callee = Callee::new(description, script, self.invocation).in_folder(&self.folder);
+        match is_shell_script(&shell) {
+            true => callee.in_shell(&shell),
+            false if shell.contains("bash") => callee.in_shell("bash"),
+            false => callee,
         }
     }
 
     /// The lines that a command expands to, each after its prefixes such as `@` and `-`.
     fn scripts(&mut self, command: &Text) -> Vec<(String, Text)> {
-        if !self.budget.spend(command.len()) {
+        if !self.run.budget.spend(command.len()) {
             return Vec::new();
         }
+        // A line that starts make again runs even in a dry run, as if it had a `+`.
+        let recurses =
+            if command.contains("$(MAKE)") || command.contains("${MAKE}") { "+" } else { "" };
         let expanded = self.expand_text(command);
         let lines = logical_lines(&expanded).filter_map(|line| {
             let script = line.trim_start_matches(PREFIXES);
-            let prefix = [prefix_of(command), prefix_of(&line)].concat();
+            let prefix = [recurses, prefix_of(command), prefix_of(&line)].concat();
             (!script.is_empty()).then(|| (prefix, part_of(&line, script)))
         });
         lines.collect()
@@ -104,7 +154,6 @@ impl Make<'_> {
 
     fn environment(&mut self) -> Environment {
         let mut environment = Environment::default();
-        self.budget.spend(self.variables.len());
         for name in self.variables.exported_names() {
             environment.set(&name, &self.value_of(&name));
         }

@@ -1,6 +1,6 @@
 //! Which prerequisites and commands a target has.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::words::stem;
 use crate::source::Text;
@@ -29,6 +29,7 @@ pub(super) struct ResolvedTarget {
     pub(super) prerequisites: Vec<String>,
     pub(super) commands: Vec<Text>,
     pub(super) stem: String,
+    pub(super) is_double_colon: bool,
 }
 
 impl MakeRule {
@@ -78,6 +79,24 @@ impl Rules {
 
     pub(super) fn is_phony(&self, target: &str) -> bool {
         self.phony.contains(target)
+    }
+
+    /// Whether the rule at `index` has neither prerequisites nor commands.
+    pub(super) fn is_bare(&self, index: usize) -> bool {
+        self.rules[index].prerequisites.is_empty() && self.rules[index].commands.is_empty()
+    }
+
+    /// Whether any rule names or matches `target`.
+    pub(super) fn may_make(&self, target: &str) -> bool {
+        let target = target.trim_start_matches("./");
+        self.has(target)
+            || self.is_phony(target)
+            || self.by_pattern.iter().any(|(pattern, _)| stem(pattern, target).is_some())
+    }
+
+    /// In order, without make's special ones.
+    pub(super) fn targets(&self) -> BTreeSet<&str> {
+        self.by_target.keys().map(String::as_str).filter(|it| !it.starts_with('.')).collect()
     }
 
     /// How many entries a look-up goes through.
@@ -134,6 +153,7 @@ impl Rules {
 impl ResolvedTarget {
     fn add(&mut self, rule: &MakeRule, stem: &str) {
         let prerequisites = rule.prerequisites_for(stem);
+        self.is_double_colon |= rule.is_double_colon;
         if rule.commands.is_empty() || rule.is_double_colon {
             self.prerequisites.extend(prerequisites);
             self.commands.extend(rule.commands.iter().cloned());

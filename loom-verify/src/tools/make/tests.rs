@@ -3,7 +3,7 @@ use std::process::Command;
 use proptest::prelude::*;
 
 use crate::testing::TestRepo;
-use crate::tools::tests::{check_callees, follow};
+use crate::tools::tests::{behaviour, check_callees, follow};
 
 /// Compares our commands with those that the real make prints for a dry run.
 #[track_caller]
@@ -130,11 +130,11 @@ fn a_command_keeps_its_place_and_gets_the_exports() {
 }
 
 #[test]
-fn cycles_and_explosions_end_in_an_unknown_command() {
+fn cycles_and_explosions_are_reported() {
     let doubling = "A := x\n".to_owned() + &"A := $(A) $(A)\n".repeat(60);
     for makefile in ["A = $(A) $(A)\nall: all ; $(A)", "include Makefile Makefile", &doubling] {
-        let callees = follow(&TestRepo::new(&[("Makefile", makefile)]), "make");
-        assert!(callees.last().unwrap().is_remainder);
+        let unread = behaviour(&TestRepo::new(&[("Makefile", makefile)]), "make").unread;
+        assert!(unread.last().unwrap().contains("levels deep"));
     }
 }
 

@@ -9,8 +9,9 @@ use crate::shell::{Arg, Environment};
 
 const BUILT_IN: [(&str, &str); 5] =
     [("MAKE", "make"), ("SHELL", "/bin/sh"), ("CC", "cc"), ("CXX", "g++"), ("RM", "rm -f")];
-/// What every environment has. Any other variable that nothing sets is empty.
-const AMBIENT: [&str; 4] = ["HOME", "PATH", "TMPDIR", "USER"];
+/// What every environment has, and what depends on make's release. Any other variable that nothing sets is empty.
+const AMBIENT: &[&str] =
+    &["HOME", "PATH", "TMPDIR", "USER", "MAKE_VERSION", "MAKE_HOST", ".FEATURES"];
 
 /// A variable yields only to an assignment from the same origin or a later one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,7 +31,7 @@ pub(super) struct MakeVariable {
     pub(super) origin: VariableOrigin,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct MakeVariables {
     values: BTreeMap<String, MakeVariable>,
     pub(super) exported: BTreeSet<String>,
@@ -69,7 +70,8 @@ impl MakeVariables {
     pub(super) fn initial(environment: &Environment, folder: &Path) -> Self {
         let mut variables = Self::default();
         let (unknown, folder) = (Arg::UNKNOWN.to_string(), folder.to_string_lossy());
-        let defaults = BUILT_IN.into_iter().chain(AMBIENT.map(|name| (name, unknown.as_str())));
+        let defaults =
+            BUILT_IN.into_iter().chain(AMBIENT.iter().map(|name| (*name, unknown.as_str())));
         for (name, value) in defaults.chain([("CURDIR", &*folder), ("PWD", &*folder)]) {
             variables
                 .replace(name, Some(MakeVariable::simple(value.into(), VariableOrigin::Default)));
@@ -104,6 +106,16 @@ impl MakeVariables {
         }
     }
 
+    /// Adds a word in place, so that many `+=` lines take linear time.
+    pub(super) fn append(&mut self, name: &str, added: &str) {
+        let empty = || MakeVariable::simple(String::new(), VariableOrigin::Default);
+        let value = &mut self.values.entry(name.to_owned()).or_insert_with(empty).value;
+        if !value.is_empty() && !added.is_empty() {
+            value.push(' ');
+        }
+        value.push_str(added);
+    }
+
     /// Makes the command line's assignments hold in any make that a recipe starts.
     pub(super) fn hand_down(&mut self, mut overrides: Vec<String>) {
         overrides.retain(|word| !word.contains(Arg::UNKNOWN));
@@ -116,16 +128,15 @@ impl MakeVariables {
         }
     }
 
-    pub(super) fn len(&self) -> usize {
-        self.values.len()
-    }
-
     pub(super) fn exported_names(&self) -> Vec<String> {
-        let is_exported = |(name, variable): &(&String, &MakeVariable)| {
-            self.exported.contains(*name)
-                || (self.exports_all && variable.origin > VariableOrigin::Default)
-        };
-        self.values.iter().filter(is_exported).map(|(name, _)| name.clone()).collect()
+        let all = self.values.iter().take_while(|_| self.exports_all);
+        let all = all.filter(|(_, it)| it.origin > VariableOrigin::Default).map(|(name, _)| name);
+        self.exported
+            .iter()
+            .filter(|it| self.values.contains_key(*it))
+            .chain(all)
+            .cloned()
+            .collect()
     }
 }
 
@@ -142,16 +153,18 @@ impl Make<'_> {
         if assignment.exports || origin == VariableOrigin::CommandLine {
             self.variables.exported.insert(name.clone());
         }
-        let old = self.variables.get(&name).cloned();
-        self.budget.spend(old.as_ref().map_or(0, |old| old.value.len()));
-        let yields = old.as_ref().is_none_or(|old| old.origin <= origin);
+        let old = self.variables.get(&name).map(|old| (old.origin, old.recursive));
+        let yields = old.is_none_or(|(old, _)| old <= origin);
         let (value, recursive) = match (assignment.operator, old) {
             ("?", Some(_)) => return,
-            ("+", Some(old)) => {
+            ("+", Some((_, recursive))) => {
                 let value = assignment.value;
-                let added = if old.recursive { value.to_owned() } else { self.expand(value) };
-                let space = if old.value.is_empty() || added.is_empty() { "" } else { " " };
-                (format!("{}{space}{added}", old.value), old.recursive)
+                let added = if recursive { value.to_owned() } else { self.expand(value) };
+                if yields {
+                    self.variables.append(&name, &added);
+                    self.variables.values.entry(name).and_modify(|it| it.origin = origin);
+                }
+                return;
             }
             ("" | "?" | "+", _) => (assignment.value.to_owned(), true),
             ("!", _) => (self.shell(assignment.value), false),
@@ -159,6 +172,29 @@ impl Make<'_> {
         };
         if yields {
             self.variables.replace(&name, Some(MakeVariable { value, recursive, origin }));
+        }
+    }
+
+    /// Runs `body` under the assignments that hold for one target and its prerequisites.
+    pub(super) fn with_assignments(
+        &mut self,
+        assignments: &[String],
+        body: impl FnOnce(&mut Self),
+    ) {
+        let mut shadowed = Vec::new();
+        for assignment in assignments.iter().filter_map(|text| VariableDefinition::parse(text)) {
+            let name = self.expand(assignment.name);
+            let old = self.variables.get(&name).cloned();
+            self.run.budget.spend(old.as_ref().map_or(0, |old| old.value.len() / 8));
+            shadowed.push((self.variables.exported.contains(&name), old, name));
+            self.assign(&assignment, VariableOrigin::File);
+        }
+        body(self);
+        for (was_exported, old, name) in shadowed.into_iter().rev() {
+            self.variables.replace(&name, old);
+            if !was_exported {
+                self.variables.exported.remove(&name);
+            }
         }
     }
 

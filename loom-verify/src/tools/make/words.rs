@@ -10,10 +10,15 @@ pub(super) fn apply(name: &str, arguments: &[&str]) -> Option<String> {
         ("subst", [from, to, text]) => text.replace(from, to),
         ("patsubst", [from, to, text]) => substitute(from, to, text),
         ("findstring", [part, text]) => if text.contains(part) { part } else { "" }.to_owned(),
-        ("filter" | "filter-out", [patterns, text]) => each(text, |word| {
-            let matches = patterns.split_whitespace().any(|pattern| stem(pattern, word).is_some());
-            (matches == (name == "filter")).then_some(word)
-        }),
+        ("filter" | "filter-out", [patterns, text]) => {
+            let (patterns, words): (BTreeSet<_>, BTreeSet<_>) =
+                patterns.split_whitespace().partition(|it| it.contains('%'));
+            each(text, |word| {
+                let matches =
+                    words.contains(word) || patterns.iter().any(|it| stem(it, word).is_some());
+                (matches == (name == "filter")).then_some(word)
+            })
+        }
         ("addprefix", [prefix, text]) => each(text, |word| Some(format!("{prefix}{word}"))),
         ("addsuffix", [suffix, text]) => each(text, |word| Some(format!("{word}{suffix}"))),
         ("word", [index, text]) => nth(text, number(index).wrapping_sub(1)),

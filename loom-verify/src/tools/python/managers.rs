@@ -96,7 +96,10 @@ fn sources(cx: &Context<'_>, manifest: &Data) -> Fetch {
 }
 
 impl CommandLine for OtherManager {
-    fn behaviour(&self, invocation: &Invocation, _: &Reader<'_>) -> Behaviour {
+    fn behaviour(&self, invocation: &Invocation, repo: &Reader<'_>) -> Behaviour {
+        if let Some(scripts) = crate::tools::pdm::scripts(invocation, repo) {
+            return scripts;
+        }
         (self.subcommand == "run")
             .then(|| Wrapped::new(self.options.operands.clone(), invocation))
             .into()

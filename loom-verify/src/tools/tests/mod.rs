@@ -9,8 +9,8 @@ use super::js::NPM;
 use super::python::PYPI;
 use super::{Need, Purpose, Source, When};
 use crate::repo::Reader;
-use crate::shell::Callee;
 use crate::shell::testing::{invocation, written};
+use crate::shell::{Behaviour, Callee};
 use crate::testing::TestRepo;
 use crate::{Config, SourceFile};
 
@@ -72,12 +72,16 @@ fn check(files: &[(&str, &str)], provision: &str, rows: &str) {
 }
 
 pub(super) fn follow(files: &TestRepo, line: &str) -> Vec<Callee> {
-    let repo = files.open();
-    let (invocation, repo) = (invocation(line, repo.top()), Reader::new(&repo));
-    super::read(&invocation, &repo).behaviour(&invocation, &repo).callees
+    behaviour(files, line).callees
 }
 
-/// Each case lists the callees as `folder: script`, with a `-` before a masked one.
+pub(super) fn behaviour(files: &TestRepo, line: &str) -> Behaviour {
+    let repo = files.open();
+    let (invocation, repo) = (invocation(line, repo.top()), Reader::new(&repo));
+    super::read(&invocation, &repo).behaviour(&invocation, &repo)
+}
+
+/// Each case lists the callees as `folder: script`, with a `-` before one whose failure is ignored.
 #[track_caller]
 pub(super) fn check_callees(files: &[(&str, &str)], cases: &[(&str, &[&str])]) {
     let files = TestRepo::new(files);
