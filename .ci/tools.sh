@@ -6,16 +6,18 @@ listed_tools() {
 }
 
 install_tools() {
-    local folder=$1 conda npm
+    local folder=$1 conda npm pip
     if ! command -v micromamba >/dev/null; then
         echo "micromamba is needed to install the tools of .ci/tools.txt, and is not on PATH" >&2
         return 2
     fi
     read -ra conda <<<"$(listed_tools conda | xargs)"
     read -ra npm <<<"$(listed_tools npm | xargs)"
+    read -ra pip <<<"$(listed_tools pip | xargs)"
     echo "Installing the tools of .ci/tools.txt in $folder" >&2
     rm -rf "$folder"
-    micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "${conda[@]}"
+    micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge pip "${conda[@]}"
+    "$folder/bin/python" -m pip install --quiet "${pip[@]}"
     PATH=$folder/bin:$PATH npm install --global --prefix "$folder" --no-audit --no-fund "${npm[@]}"
     touch "$folder/.installed"
 }
@@ -23,7 +25,7 @@ install_tools() {
 use_tools() {
     local cache=${LOOM_PLAN_TOOLS:-$HOME/.cache/loom-plan} folder
     # One folder for each list, so that clones with different lists can share the cache.
-    folder=$cache/tools-$({ listed_tools conda; listed_tools npm; } | cksum | cut -d' ' -f1)
+    folder=$cache/tools-$({ listed_tools conda; listed_tools npm; listed_tools pip; } | cksum | cut -d' ' -f1)
     mkdir -p "$cache"
     (
         flock 9

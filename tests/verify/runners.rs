@@ -112,7 +112,7 @@ tasks:
             "task short WHO=me",
             "task g -- https://passed.example.com",
             "task get-x flat w:default done never",
-            "task -d web --dry",
+            "task --dry",
             "task -t flat.yml flat",
         ],
     );

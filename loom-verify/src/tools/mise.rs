@@ -265,8 +265,10 @@ impl<'a> Mise<'a> {
         } else {
             named.as_ref()
         };
-        if let Some(word) = file.and_then(|path| shlex::try_quote(path.to_str()?).ok()) {
-            let script = Text::decoded(&word, self.invocation.place.clone());
+        if let Some(file) = file.and_then(|path| self.repo.read(path))
+            && let Ok(word) = shlex::try_quote(&file.path().to_string_lossy())
+        {
+            let script = Text::decoded(&word, file.place(file.line_at(0)));
             self.run.add(self.callee(name, script, source, body).with_args(args));
         }
         let steps = if matches!(body, Data::Table(_)) { body.get("run") } else { body };

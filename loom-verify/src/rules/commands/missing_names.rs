@@ -65,9 +65,13 @@ fn is_looked_for(missing: &MissingName, step: &Step, earlier: &[Step]) -> bool {
         let mentions = |word: &str| other.args().iter().any(|arg| arg.text.contains(word));
         let mut files = missing.files.iter().filter_map(|it| it.file_name()?.to_str());
         let mut way = own.trail.iter().map(|it| &it.place).chain([&own.place]);
-        let is_same_task = other.program() == own.program() && other.args().iter().any(|it| it.is_any(&[&missing.name.text]));
+        let is_same_task = other.program() == own.program()
+            && other.args().iter().any(|it| it.is_any(&[&missing.name.text]));
         mentions(&missing.name.text)
-            && (is_same_task || line.of::<Search>().is_some() || !other.redirects.is_empty() || files.any(mentions))
+            && (is_same_task
+                || line.of::<Search>().is_some()
+                || !other.redirects.is_empty()
+                || files.any(mentions))
             && !way.any(|it| {
                 it.file.path() == other.place.file.path() && other.place.span.contains(it.span)
             })

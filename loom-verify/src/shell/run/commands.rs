@@ -103,7 +103,7 @@ impl Walker<'_> {
             }
         };
         let flow = self.within(enter, |this| {
-            this.once(body.place.clone(), state, |this, state| {
+            this.once(body.place.clone(), "", state, |this, state| {
                 this.returning(|this| this.command(body, state))
             })
         });

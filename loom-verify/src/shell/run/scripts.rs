@@ -151,7 +151,9 @@ impl Walker<'_> {
         };
         self.trace.files.extend(own.map(|_| Arc::clone(call.script.file())));
         self.process(&interpreter, call.name.clone(), state, |this, state| {
-            this.once(call.script.place(), state, |this, state| this.inline(&call.script, state))
+            this.once(call.script.place(), &call.script, state, |this, state| {
+                this.inline(&call.script, state)
+            })
         })
     }
 
@@ -206,7 +208,7 @@ impl Walker<'_> {
         };
         self.within(enter, |this| {
             this.note_bashism(script.parsed.bashisms.first().cloned());
-            this.once(script.place.clone(), state, |this, state| {
+            this.once(script.place.clone(), "", state, |this, state| {
                 this.returning(|this| this.parsed(&script.parsed, &script.place, state))
             })
         })
@@ -237,11 +239,12 @@ impl Walker<'_> {
     pub(super) fn once(
         &mut self,
         code: Place,
+        expanded: &str,
         state: State,
         walk: impl FnOnce(&mut Self, State) -> Flow,
     ) -> Flow {
-        let activation =
-            Activation { code, args: state.positional.clone(), folder: state.folder.clone() };
+        let (args, folder) = (state.positional.clone(), state.folder.clone());
+        let activation = Activation { code, expanded: expanded.to_owned(), args, folder };
         if self.active.contains(&activation) || !self.can_afford(&activation.code) {
             return self.unforeseeable(state);
         }
@@ -317,6 +320,8 @@ impl Walker<'_> {
 #[derive(PartialEq)]
 pub(super) struct Activation {
     code: Place,
+    /// What a task runner made of the code, which may differ from call to call.
+    expanded: String,
     args: Rc<[Field]>,
     folder: Option<Rc<Path>>,
 }

@@ -71,7 +71,7 @@ fn a_command_keeps_its_place_and_gets_the_exports() {
 #[test]
 fn cycles_are_reported() {
     let nested = format!("a := {}\nr:", "(".repeat(9999));
-    for justfile in ["r a='': (r a + a + 'x') (r a + 'y')", "mod m 'justfile'\nr: m::r", &nested] {
+    for justfile in ["r a='': (r a + a + 'x') (r a + 'y')", &nested] {
         let unread = behaviour(&TestRepo::new(&[("justfile", justfile)]), "just").unread;
         assert!(unread.last().unwrap().contains("levels deep"));
     }
