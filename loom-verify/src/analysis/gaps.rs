@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::access::Denial;
@@ -10,7 +11,7 @@ use super::run::{Phase, Run, Step};
 use super::{Analysis, steps_of};
 use crate::Severity;
 use crate::plan::{CheckKind, Ignores, Network, Plan, Stage};
-use crate::repo::Entry;
+use crate::repo::{Entry, Glob, paths};
 use crate::source::{Place, Span};
 use crate::tools::js::{JS, JsPackage};
 use crate::tools::{Fetch, Installed, Project, Purpose, Source, When};
@@ -159,6 +160,33 @@ impl<'a> Analysis<'a> {
         })
     }
 
+    /// The JS packages whose tests may run in a worktree, and need an install there.
+    ///
+    /// loom demands an entry at or above each package with a runner. Where there is or will be one,
+    /// a sample or a package without tests counts only if a stage works in it.
+    pub(crate) fn tested_js_packages(&self) -> Vec<JsPackage> {
+        let (plan, repo) = (self.plan, self.repo);
+        let is_touched = |folder: &Path| {
+            plan.stages.iter().filter(|it| it.has_worktree()).any(|stage| {
+                let files = stage.files.iter().map(|it| self.path_in(stage, Glob::split(it).0));
+                files.chain([self.folder_of(stage)]).any(|it| it.starts_with(folder))
+            })
+        };
+        let packages = repo.js_packages().into_iter().filter(JsPackage::needs_install);
+        let packages: Vec<(bool, JsPackage)> =
+            packages.map(|it| (!it.is_bystander(repo) || is_touched(&it.folder), it)).collect();
+        let entries = plan.provision.iter().map(|it| paths::join(repo.top(), it.folder()));
+        let due = packages
+            .iter()
+            .filter(|(matters, it)| *matters && !self.provisions(it))
+            .map(|(_, it)| repo.install_root(&it.folder));
+        let covered: HashSet<PathBuf> = entries.chain(due).collect();
+        let counts = |(matters, it): &(bool, JsPackage)| {
+            *matters || !it.folder.ancestors().skip(1).any(|it| covered.contains(it))
+        };
+        packages.into_iter().filter(counts).map(|(_, it)| it).collect()
+    }
+
     /// The JS packages with tests that no entry installs, workspace by workspace.
     pub(crate) fn package_gaps(&'a self) -> Vec<Gap<'a, JsPackage>> {
         let (plan, repo) = (self.plan, self.repo);
@@ -166,10 +194,8 @@ impl<'a> Analysis<'a> {
         if plan.is_version_1() || is_damaged {
             return Vec::new();
         }
-        let lacking =
-            repo.js_packages().into_iter().filter(|it| it.needs_install() && !self.provisions(it));
-        let root_of =
-            |it: &JsPackage| repo.workspace_of(&it.folder).map_or(it.folder.clone(), |it| it.root);
+        let lacking = self.tested_js_packages().into_iter().filter(|it| !self.provisions(it));
+        let root_of = |it: &JsPackage| repo.install_root(&it.folder);
         let may_be_hidden = self.has_opaque_entry();
         let gap = |cases: Vec<JsPackage>| {
             let is_sure = !may_be_hidden && cases.iter().any(|it| it.committed);
@@ -191,10 +217,16 @@ impl<'a> Analysis<'a> {
             self.missing_installs().filter(|it| it.is_unexplained(self)).collect();
         if !missing.is_empty() {
             let packages = self.package_gaps().into_iter().flat_map(|gap| gap.cases);
-            let reported: HashSet<Project> = packages.map(|it| JS.at(it.folder)).collect();
-            missing.retain(|it| !(it.stage.has_worktree() && reported.contains(&it.used.project)));
+            let reported: HashSet<Project> =
+                packages.map(|it| self.whole_of(&JS.at(it.folder))).collect();
+            missing.retain(|it| {
+                !(it.stage.has_worktree() && reported.contains(&self.whole_of(&it.used.project)))
+            });
         }
-        let causes = grouped(missing, |it| (it.used.project.clone(), it.stage.has_worktree()));
+        let cause = |it: &MissingInstall<'_>| {
+            (self.whole_of(&it.used.project), it.used.advice.clone(), it.stage.has_worktree())
+        };
+        let causes = grouped(missing, cause);
         causes.into_iter().map(|cases| self.install_gap(cases)).collect()
     }
 
@@ -233,11 +265,19 @@ impl<'a> Analysis<'a> {
         }
         for gap in self.package_gaps() {
             let outcome = outcome(GapKind::Packages, gap.span, gap.remedy);
-            outcomes
-                .packages
-                .extend(gap.cases.into_iter().map(|it| (JS.at(it.folder), outcome.clone())));
+            let members = self.repo.installed_together(&gap.cases[0].folder).into_iter();
+            outcomes.packages.extend(members.map(|it| (JS.at(it), outcome.clone())));
         }
         outcomes
+    }
+
+    /// The project whose one install takes in `project`.
+    fn whole_of(&self, project: &Project) -> Project {
+        if *project.ecosystem == JS {
+            JS.at(self.repo.install_root(&project.folder))
+        } else {
+            project.clone()
+        }
     }
 
     fn missing_installs(&'a self) -> impl Iterator<Item = MissingInstall<'a>> {
@@ -261,6 +301,7 @@ impl<'a> Analysis<'a> {
             stages: distinct_stages(cases.iter().map(|it| it.stage)),
             is_certain: cases.iter().any(|it| self.is_sure_to_run(it.run, it.step)),
             remedy: match is_partial {
+                _ if let Some(advice) = &used.advice => Remedy::Manual(advice.clone()),
                 true => Remedy::Manual("install the development dependencies as well".to_owned()),
                 false => self.remedy_for_install(stage, run.phase, &used.project),
             },

@@ -9,6 +9,7 @@ mod hooks;
 mod location;
 mod remedy;
 mod run;
+mod scripts;
 
 mod worktree;
 
@@ -20,7 +21,7 @@ use crate::plan::{CheckKind, Plan, Stage};
 use crate::repo::{Reader, paths};
 use crate::shell::{Call, Review};
 use crate::source::Text;
-use crate::tools::js::{DependencyKind, JS, JsPackage};
+use crate::tools::js::{JS, JsPackage};
 use crate::tools::{self, Resource, Resources};
 use crate::{Config, Target};
 use run::{PlanBudget, Tracer};
@@ -104,10 +105,9 @@ impl<'a> Analysis<'a> {
 
     /// Whether the provision entries install all that a JS package's tests need.
     pub(crate) fn provisions(&self, package: &JsPackage) -> bool {
-        let has_development =
-            package.manifest.dependencies().any(|it| it.kind == DependencyKind::Dev);
-        let resource = if has_development { Resource::DevPackages } else { Resource::Packages };
-        self.provisioned.has(&resource(JS.at(&package.folder)))
+        // Which development dependencies the tests use is worth finding out only if there are none.
+        self.provisioned.has(&Resource::DevPackages(JS.at(&package.folder)))
+            || (self.installs(&JS.at(&package.folder)) && !package.needs_development(self.repo))
     }
 
     /// Whether what runs on the host to prepare a worktree leaves `resource` in it.

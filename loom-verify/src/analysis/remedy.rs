@@ -4,6 +4,7 @@ use super::Analysis;
 use super::access::Access;
 use super::run::{Phase, Step};
 use crate::plan::{CheckKind, Stage};
+use crate::tools::js::{JS, downloads};
 use crate::tools::{Fetch, Project, Recipe, Resource, Wanted, When, awaited_install};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -30,9 +31,19 @@ impl<'a> Analysis<'a> {
         step: &Step,
         fetch: &Fetch,
     ) -> Remedy {
+        if let Some(advice) = step.uses().find_map(|used| used.advice.clone()) {
+            return Remedy::Manual(advice);
+        }
+        let download =
+            self.can_provision(stage, phase).then(|| self.download_of(step, fetch)).flatten();
+        if let Some(recipe) = download.as_ref().filter(|it| self.installs(&JS.at(&it.folder))) {
+            return Remedy::Provision(recipe.clone());
+        }
         let project =
             self.can_provision(stage, phase).then(|| self.install_that_spares(step, fetch));
-        if let Some(Ok(recipe)) = project.flatten().map(|it| self.recipe_for(&it)) {
+        if let Some(Ok(recipe)) =
+            project.flatten().or(download.map(|it| JS.at(it.folder))).map(|it| self.recipe_for(&it))
+        {
             return Remedy::Provision(recipe);
         }
         if let Some(write) =
@@ -105,6 +116,14 @@ impl<'a> Analysis<'a> {
     /// Whether a provision entry installs `project`, be it without its development dependencies.
     pub(crate) fn installs(&self, project: &Project) -> bool {
         self.provisioned.has(&Resource::Packages(project.clone()))
+    }
+
+    /// What makes the same download as `fetch` ahead of time, if that is a JS dependency's own.
+    fn download_of(&self, step: &Step, fetch: &Fetch) -> Option<Recipe> {
+        let cache = fetch.cache.as_ref().filter(|it| matches!(it, Resource::Tool(_)))?;
+        let folder = step.invocation.folder.as_deref()?;
+        let made = downloads(self.repo).into_iter().filter(|it| it.signs.contains(cache));
+        made.map(|it| it.recipe).filter(|it| folder.starts_with(&it.folder)).max()
     }
 
     /// The project that no entry installs yet, and after whose install `step` would not fetch.

@@ -41,10 +41,7 @@ impl<'a> RepoNeeds<'a> {
         Self {
             submodules: submodules(repo),
             downloads: downloads(repo),
-            js_packages: grouped(
-                repo.js_packages().into_iter().filter(|it| it.needs_install()),
-                |it| repo.install_root(&it.folder),
-            ),
+            js_packages: grouped(analysis.tested_js_packages(), |it| repo.install_root(&it.folder)),
             services: services(repo),
             selected: suites
                 .filter_map(|(project, suite)| selected_run(analysis, project, &suite))
@@ -66,7 +63,12 @@ impl<'a> RepoNeeds<'a> {
             area.iter().any(|it| it.starts_with(package) || (is_own && package.starts_with(it)))
         };
         needs.extend(self.submodules.iter().map(|it| of_submodule(work, it)));
-        let downloads = self.downloads.iter().filter(|it| touches(&it.recipe.folder));
+        // A sample's downloads matter only to a stage that works in it.
+        let uses = |package: &Path| match is_sample(work.analysis.repo, package) {
+            true => area.iter().any(|it| it.starts_with(package)),
+            false => touches(package),
+        };
+        let downloads = self.downloads.iter().filter(|it| uses(&it.recipe.folder));
         needs.extend(downloads.flat_map(|it| of_download(work, it)));
         for packages in &self.js_packages {
             if !work.analysis.plan.is_version_1() {

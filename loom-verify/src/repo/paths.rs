@@ -27,6 +27,14 @@ pub(crate) fn join(base: &Path, path: impl AsRef<Path>) -> PathBuf {
     joined
 }
 
+/// The way from the folder `base` to `path`. Neither has a `.` or a `..`.
+pub(crate) fn relative(base: &Path, path: &Path) -> PathBuf {
+    let shared =
+        base.components().zip(path.components()).take_while(|(one, other)| one == other).count();
+    let up = base.components().skip(shared).map(|_| Component::ParentDir);
+    up.chain(path.components().skip(shared)).collect()
+}
+
 /// `path` as seen from the current folder.
 pub(crate) fn absolute(path: &Path) -> PathBuf {
     join(&std::env::current_dir().unwrap_or_default(), path)

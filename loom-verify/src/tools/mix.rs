@@ -86,7 +86,7 @@ impl CommandLine for Mix {
                 let fetch = (!cx.variable_is_on("HEX_OFFLINE")).then(|| fetch.into());
                 fetch
                     .into_iter()
-                    .chain([Install { provides, folders, unfrozen, lock: None }.into()])
+                    .chain([Install { provides, folders, unfrozen, ..Install::default() }.into()])
                     .collect()
             }
             task if NEED_DEPENDENCIES.contains(&task)

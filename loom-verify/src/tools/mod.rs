@@ -56,8 +56,8 @@ pub(crate) use coreutils::{files_read, seconds_slept};
 pub(crate) use fetch::{Fetch, Source, Unnamed, When};
 pub(crate) use modes::{Mode, ModeKind};
 pub(crate) use needs::{
-    Context, HooksSetup, Install, Installed, Lock, Need, OutsideWrite, Part, Provider, Resource,
-    Resources, Unfrozen, awaited_install,
+    Context, HooksSetup, Install, Installed, Lock, Need, OutsideWrite, Part, Provider, Refusal,
+    Resource, Resources, Unfrozen, awaited_install,
 };
 pub(crate) use packages::{
     Ecosystem, Layer, ManifestLookup, Packages, Project, Recipe, Suite, Wanted, is_sample,

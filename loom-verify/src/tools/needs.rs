@@ -122,7 +122,17 @@ impl Context<'_> {
         }
         needs.extend(ECOSYSTEMS.iter().find_map(|it| self.path_into_install(it)));
         needs.extend(js::bare_program(self, line));
+        needs.extend(self.demanded_install());
         needs
+    }
+
+    /// The install for lack of which a script gives up, as in `[ -d node_modules ] || exit 1`.
+    fn demanded_install(&self) -> Option<Need> {
+        let status = self.invocation.args().first().and_then(Arg::known);
+        let gives_up = self.program() == "exit"
+            && status.is_some_and(|it| it != "0")
+            && !self.invocation.may_never_run();
+        Some(self.uses(awaited_install(self.invocation).filter(|_| gives_up)?, false))
     }
 
     /// Whether it runs only in the absence of something that `provision` has made.
@@ -140,7 +150,8 @@ impl Context<'_> {
         let mut folders = [folder.clone()].into_iter().chain(members.unwrap_or_default());
         let provider = folders
             .find_map(|it| self.available.provider_of(&Resource::Packages(ecosystem.at(it))));
-        Some(Installed::new(ecosystem.at(folder), provider, false).into())
+        let used = Installed::new(ecosystem.at(folder), provider, false);
+        Some(if *ecosystem == js::JS { js::check_path(self, used) } else { used }.into())
     }
 
     /// The need for a project's installed dependencies.
@@ -246,6 +257,16 @@ pub(crate) struct Install {
     pub(crate) folders: Vec<PathBuf>,
     pub(crate) lock: Option<Lock>,
     pub(crate) unfrozen: Option<Unfrozen>,
+    pub(crate) refusal: Option<Refusal>,
+}
+
+/// Why the repository's own files make an install fail.
+#[derive(Clone, Debug)]
+pub(crate) struct Refusal {
+    /// A clause.
+    pub(crate) cause: &'static str,
+    /// In the manner of a help line.
+    pub(crate) advice: &'static str,
 }
 
 /// What an install does about the lockfile that a worktree lacks.
@@ -277,11 +298,13 @@ pub(crate) struct Installed {
     pub(crate) may_borrow: bool,
     /// The parts that it needs and that are not installed. With any, there is no `provider`.
     pub(crate) lacking: Vec<Part>,
+    /// What to do where no provision entry would serve it, in the manner of a help line.
+    pub(crate) advice: Option<String>,
 }
 
 impl Installed {
     pub(super) fn new(project: Project, provider: Option<Provider>, may_borrow: bool) -> Self {
-        Self { project, provider, may_borrow, lacking: Vec::new() }
+        Self { project, provider, may_borrow, lacking: Vec::new(), advice: None }
     }
 }
 

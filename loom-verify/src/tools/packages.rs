@@ -67,6 +67,10 @@ pub(crate) struct Suite {
     pub(crate) test_file: String,
     /// Whether any is written yet. loom detects the runner either way.
     pub(crate) has_tests: bool,
+    /// Whether loom finds the runner without being told.
+    pub(crate) is_detected: bool,
+    /// Whether it takes in the tests of the packages inside it, where they have the same runner.
+    pub(super) runs_members: bool,
     /// The `setup` entry without which the command that loom builds for a contract fails.
     pub(crate) setup: Option<String>,
     /// The file that lists what the tests depend on, and how loom itself runs them.
@@ -183,7 +187,16 @@ impl Project {
 impl Suite {
     pub(super) fn new(runner: Runner, command: impl Into<String>, test_file: &str) -> Self {
         let (command, test_file) = (command.into(), test_file.to_owned());
-        Self { runner, command, test_file, has_tests: true, setup: None, as_selected: None }
+        Self {
+            runner,
+            command,
+            test_file,
+            has_tests: true,
+            is_detected: true,
+            runs_members: true,
+            setup: None,
+            as_selected: None,
+        }
     }
 }
 
@@ -299,7 +312,7 @@ impl<'a> Packages<'a> {
         let runs_with_outer = |(project, suite): &(Project, Suite)| {
             let mut outer = project.folder.ancestors().skip(1).filter_map(|it| self.suite_in(it));
             project.ecosystem.nesting == Nesting::Member
-                && outer.any(|it| it.has_tests && it.runner == suite.runner)
+                && outer.any(|it| it.has_tests && it.runs_members && it.runner == suite.runner)
         };
         let from_top = |(project, suite): (Project, Suite)| match self
             .repo
@@ -320,7 +333,7 @@ impl<'a> Packages<'a> {
         let ecosystems = self.ecosystems.get(folder)?.iter();
         let suites =
             ecosystems.filter_map(|it| Some((it.at(folder), (it.suite)(self.repo, folder)?)));
-        suites.min_by_key(|(_, suite)| suite.runner)
+        suites.min_by_key(|(_, suite)| (!suite.is_detected, suite.runner))
     }
 }
 

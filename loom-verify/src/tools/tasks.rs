@@ -35,6 +35,8 @@ pub(crate) struct MissingName {
     pub(crate) files: Vec<PathBuf>,
     /// The defined name that it is most likely a slip for.
     pub(crate) meant: Option<String>,
+    /// Whether the tool then runs nothing and exits 0.
+    pub(crate) is_overlooked: bool,
 }
 
 impl MissingName {
@@ -45,7 +47,7 @@ impl MissingName {
         files: Vec<PathBuf>,
     ) -> Self {
         let meant = closest(&name.text, defined).map(str::to_owned);
-        Self { kind, name: name.clone(), files, meant }
+        Self { kind, name: name.clone(), files, meant, is_overlooked: false }
     }
 }
 

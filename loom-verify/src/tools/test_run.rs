@@ -1,5 +1,7 @@
 //! The command lines of test runners.
 
+use std::path::Path;
+
 use super::{CommandLine, ManifestLookup, cargo};
 use crate::plan::Runner;
 use crate::shell::{Arg, Flag, Grammar, Invocation, Options};
@@ -123,7 +125,19 @@ impl TestRun {
     /// Its coverage if it were not given the options `ignored`.
     pub(crate) fn coverage_without(&self, ignored: &[&str]) -> Coverage {
         let flags = self.options.flags.iter().filter(|flag| !flag.is_any(ignored));
-        let operands = self.options.operands.iter().map(|operand| self.left_by_operand(operand));
+        let all = &self.options.operands;
+        // A path inside another operand adds nothing, and takes nothing away.
+        let is_inside = |it: &Arg, outer: &Arg| {
+            let (inner, outer) = (Path::new(it.text.as_str()), Path::new(outer.text.as_str()));
+            inner != outer && inner.starts_with(outer)
+        };
+        let roots: Vec<&Arg> = all
+            .iter()
+            .filter(|it| self.left_by_operand(it) == Coverage::TestRoot)
+            .take(TEST_ROOTS.len())
+            .collect();
+        let outermost = all.iter().filter(|it| !roots.iter().any(|root| is_inside(it, root)));
+        let operands = outermost.map(|operand| self.left_by_operand(operand));
         flags.map(|flag| self.left_by(flag)).chain(operands).max().unwrap_or(Coverage::Full)
     }
 

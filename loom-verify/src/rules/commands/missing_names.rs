@@ -24,10 +24,20 @@ pub(super) const SCRIPT_NOT_FOUND: Rule = Rule {
 };
 
 fn script_not_found(analysis: &Analysis<'_>, findings: &mut Findings) {
+    report_missing_names(false, analysis, findings);
+}
+
+/// Those that their tools overlook are `check-cannot-fail`'s, and the others this rule's.
+pub(in crate::rules) fn report_missing_names(
+    are_overlooked: bool,
+    analysis: &Analysis<'_>,
+    findings: &mut Findings,
+) {
     let (plan, worktree) = (analysis.plan, Worktree::of(analysis));
     for run in analysis.runs() {
         for (index, step) in run.steps.iter().enumerate().filter(|(_, step)| !step.is_repeat) {
-            let Some(missing) = step.line.missing(&step.invocation, analysis.repo) else {
+            let missing = step.line.missing(&step.invocation, analysis.repo);
+            let Some(missing) = missing.filter(|it| it.is_overlooked == are_overlooked) else {
                 continue;
             };
             let name = missing.name.text.as_str();
@@ -85,7 +95,7 @@ fn report<'f>(
     analysis: &Analysis<'_>,
     findings: &'f mut Findings,
 ) -> &'f mut Draft {
-    let MissingName { kind, name, files, meant } = missing;
+    let MissingName { kind, name, files, meant, is_overlooked } = missing;
     let invocation = &step.invocation;
     let is_own = run.hook.is_none() && invocation.trail.is_empty();
     let (span, subject) = match &run.hook {
@@ -95,8 +105,9 @@ fn report<'f>(
     };
     let (file, name_text) =
         (analysis.repo.display(files.first().map_or(analysis.repo.top(), |it| it)), &name.text);
+    let outcome = if *is_overlooked { "runs nothing and cannot fail" } else { "will fail" };
     let draft =
-        findings.add(span, format!("`{file}` has no {kind} `{name_text}`, so {subject} will fail"));
+        findings.add(span, format!("`{file}` has no {kind} `{name_text}`, so {subject} {outcome}"));
     if !is_own {
         draft.trail(
             invocation,

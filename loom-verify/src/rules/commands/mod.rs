@@ -25,6 +25,8 @@ mod wrong_paths;
 
 use super::Rule;
 
+pub(super) use missing_names::report_missing_names;
+
 pub(super) const RULES: &[Rule] = &[
     invalid::INVALID_INVOCATION,
     loom::UNKNOWN_LOOM_SUBCOMMAND,

@@ -66,7 +66,7 @@ fn runner_undetected(analysis: &Analysis<'_>, findings: &mut Findings) {
     for files in grouped(files, |(.., owner)| owner.clone()) {
         let (_, first, owner) = &files[0];
         let cause = match owner {
-            Some(folder) if packages.suite_in(folder).is_some() => continue,
+            Some(folder) if packages.suite_in(folder).is_some_and(|it| it.is_detected) => continue,
             Some(folder) => format!("it detects no runner in `{}`", repo.display(folder)),
             None => "no package holds the file".to_owned(),
         };

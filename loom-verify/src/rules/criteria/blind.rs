@@ -18,6 +18,7 @@ pub(super) const CHECK_CANNOT_FAIL: Rule = Rule {
         A formatter that rewrites files has none, unless a later `git diff` looks at them. \
         A search for \"passed\" hides the tests that failed, unless the stage also runs them \
         plainly. make skips a target that is not phony while a folder has its name. \
+        pnpm passes when its filter selects no package, or none with a `test` script. \
         A failing `cd`, `tee` or output redirect does not count as an answer. The rule is quiet \
         when the check asserts on its output or expects another status.",
     bad: Example::stage("acceptance:\n  - make check | tail -n 5"),
@@ -33,6 +34,7 @@ const CHANGES_THE_SHELL: [&str; 5] = ["set", "trap", ".", "source", "eval"];
 fn check_cannot_fail(analysis: &Analysis<'_>, findings: &mut Findings) {
     super::formatters::report(analysis, findings);
     super::unheeded::report(analysis, findings);
+    crate::rules::commands::report_missing_names(true, analysis, findings);
     for run in analysis.runs() {
         let review = &run.review;
         let has_other_cause = review.syntax_error.is_some()

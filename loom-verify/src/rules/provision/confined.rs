@@ -7,13 +7,15 @@ use crate::loom::hardening::starts_with_guard;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Failure;
 use crate::tools::cargo::has_own_home;
-use crate::tools::{Fetch, Need, OutsideWrite, Source};
+use crate::tools::{Fetch, Need, OutsideWrite, Refusal, Source};
 
 pub(super) const PROVISION_CANNOT_RUN: Rule = Rule {
 id: "provision-cannot-run",
     depends_on_target: true,
 summary: "A provision entry will fail, or its result is lost",
-explanation: "loom's `.npmrc` guard fails beside a committed `.npmrc`. Under the `confined` target an entry may \
+explanation: "loom's `.npmrc` guard fails beside a committed `.npmrc`, Yarn 2 and later reject \
+        `--ignore-scripts`, and `--ignore-pnpmfile` breaks a lockfile that records a pnpmfile. \
+        Under the `confined` target an entry may \
         write only to the worktree and the stage's cache, and has no git metadata. So a global install \
         and a git command fail, and block every stage. cargo's downloads fail or are lost there, unless \
         the host has them already, which is a warning.",
@@ -26,6 +28,7 @@ check: provision_cannot_run,
 fn provision_cannot_run(analysis: &Analysis<'_>, findings: &mut Findings) {
     for run in analysis.runs().iter().filter(|run| run.phase == Phase::Provision) {
         report_failing_guard(run, analysis, findings);
+        report_refusals(run, findings);
         let steps =
             run.steps.iter().filter(|it| analysis.confines(None, run.phase) && it.must_succeed());
         // What follows the first failure does not run.
@@ -68,6 +71,24 @@ fn obstacle(step: &Step) -> Option<(Severity, String, &'static str)> {
 let cause = "cannot keep what it downloads: cargo's cache is read-only in `provision`";
 (Severity::Warning, cause.to_owned(), "remove the entry, and allow the crate registry's hosts so that the agent's build fills the cache")
 })
+}
+
+fn report_refusals(run: &Run<'_>, findings: &mut Findings) {
+    for step in run.steps.iter().filter(|it| it.must_succeed()) {
+        let invocation = &step.invocation;
+        for Refusal { cause, advice } in step.installs().filter_map(|it| it.refusal.as_ref()) {
+            findings
+                .add(
+                    invocation.origin().span,
+                    format!(
+                        "`{}` fails, since {cause}, so every stage is blocked",
+                        invocation.shown()
+                    ),
+                )
+                .help(*advice)
+                .trail(invocation, Some(invocation.origin()), "fails here");
+        }
+    }
 }
 
 fn report_failing_guard(run: &Run<'_>, analysis: &Analysis<'_>, findings: &mut Findings) {

@@ -1,12 +1,13 @@
-//! The form that the newest loom demands of an install.
+//! The form that loom demands of an install, from release 1.1 on.
 
 use super::WEB_PACKAGE;
-use crate::analysis::{Analysis, Phase, Run};
+use super::scripts::{follow_up, runs_scripts};
+use crate::analysis::{Analysis, Phase, Run, Step};
 use crate::edit::{self, Fix};
 use crate::loom::hardening::{NPMRC_GUARD, Unhardened, sees_through, starts_with_guard};
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Invocation;
-use crate::tools::js::{JS, JsCommand};
+use crate::tools::js::{JsCommand, Obstacle, knows_scripts};
 use crate::wording::all_of;
 use crate::{Severity, Target};
 
@@ -14,11 +15,12 @@ pub(super) const UNHARDENED_INSTALL: Rule = Rule {
     id: "unhardened-install",
     depends_on_target: true,
     fixable: true,
-    summary: "A provision entry installs without the safeguards that the newest loom demands",
-    explanation: "Entries run with the network open, on files that a stage may have edited. The newest \
+    summary: "A provision entry installs without the safeguards that loom demands",
+    explanation: "Entries run with the network open, on files that a stage may have edited. From 1.1 on, \
         loom refuses an install that could run their code: it wants certain options, each exactly once, \
         and for JS a leading guard against `.npmrc` with only `&&` and no `cd` after it. Under the \
-        `sandbox` target this is a hint.",
+        `sandbox` target this is a hint. The fix follows the install with the scripts that the project \
+        needs. It is then unsafe, as it is where the lockfile does not tell which dependencies have scripts.",
     bad: Example::plan("provision:\n  - {working_dir: web, command: npm ci}").with_files(WEB_PACKAGE).confined(),
     good: Example::plan(
         "provision:\n  - working_dir: web\n    command: test ! -e .npmrc && test ! -L .npmrc && npm ci --ignore-scripts",
@@ -61,7 +63,7 @@ fn unhardened_install(analysis: &Analysis<'_>, findings: &mut Findings) {
             } else if is_confined {
                 "a stage could run its own code through"
             } else {
-                "the newest loom would refuse"
+                "loom 1.1 and later refuse"
             };
             let draft = findings.add(
                 span,
@@ -72,11 +74,12 @@ fn unhardened_install(analysis: &Analysis<'_>, findings: &mut Findings) {
                 (false, true) => Severity::Warning,
                 (false, false) => Severity::Hint,
             });
-            let package = step.line.of::<JsCommand>().and(invocation.folder.as_deref());
-            let recipe = package.map(|it| analysis.recipe_for(&JS.at(it)));
-            match recipe.and_then(|it| it.map_or_else(Some, |recipe| recipe.caveat)) {
-                Some(caveat) => draft.help(caveat),
-                None => draft.help(suspect.advice()).fix(suspect.fix(run, is_confined)),
+            let js = step.line.of::<JsCommand>();
+            match js
+                .and_then(|it| Obstacle::of(analysis.repo, it.manager, run.call.folder.as_deref()?))
+            {
+                Some(obstacle) => draft.help(obstacle.explanation()),
+                None => draft.help(suspect.advice()).fix(suspect.fix(run, step, analysis)),
             };
         }
     }
@@ -108,8 +111,8 @@ impl<'a> Suspect<'a> {
         parts.into_iter().flatten().collect::<Vec<String>>().join("; ")
     }
 
-    /// Skipping install scripts is a change of meaning, unless loom leaves no choice.
-    fn fix(&self, run: &Run<'_>, is_confined: bool) -> Option<Fix> {
+    /// Skipping install scripts is a change of meaning, unless loom leaves no choice and none is needed.
+    fn fix(&self, run: &Run<'_>, step: &Step, analysis: &Analysis<'_>) -> Option<Fix> {
         let command = run.command?;
         let (before, after) =
             command.split_at(command.offset_of(self.invocation.argv.last()?.place.span.end)?);
@@ -125,10 +128,19 @@ impl<'a> Suspect<'a> {
         }
         let guard = if self.lacks_guard { format!("{NPMRC_GUARD} && ") } else { String::new() };
         let options: String = self.wanting.iter().flat_map(|option| [" ", option]).collect();
-        let hardened = [&guard, before, &options, after].concat();
-        let (title, edit) =
-            (format!("Provision with `{}`", hardened.trim()), edit::rewrite(command, &hardened)?);
-        Some(if is_confined { Fix::safe(title, [edit]) } else { Fix::unsafe_edits(title, [edit]) })
+        let js = step.line.of::<JsCommand>().filter(|_| runs_scripts(step));
+        let scripts = js.map_or(Some(String::new()), |js| {
+            follow_up(analysis, js, step, &analysis.scripts_left_to(step))
+        })?;
+        let joint = if scripts.is_empty() { "" } else { " && " };
+        let hardened = [&guard, before, &options, joint, &scripts, after].concat();
+        let fix = Fix::safe(
+            format!("Provision with `{}`", hardened.trim()),
+            [edit::rewrite(command, &hardened)?],
+        );
+        let loses_nothing =
+            scripts.is_empty() && js.is_none_or(|it| knows_scripts(it, analysis.repo));
+        Some(fix.safe_only_if(analysis.target == Target::Confined && loses_nothing))
     }
 }
 

@@ -16,7 +16,8 @@ pub(super) const JS_PACKAGE_UNPROVISIONED: Rule = Rule {
     explanation: "A new worktree has no `node_modules`, and loom runs the tests of any package that a \
         change affects. So the whole repository is judged, whatever the plan touches. An entry covers \
         a package only if its command really installs it, development dependencies included. The \
-        members of one workspace make one finding. Version 1 has no `provision`, and is not judged.",
+        members of one workspace make one finding. Below any entry, an example, a template, a benchmark \
+        or a package without tests is left alone unless a stage works in it. Version 1 has no `provision`, and is not judged.",
     bad: Example::stage("acceptance: [make check]").with_files(WEB_PACKAGE),
     good: Example::stage("acceptance: [make check]").in_plan(WEB_INSTALL).with_files(WEB_PACKAGE),
     check: js_package_unprovisioned,

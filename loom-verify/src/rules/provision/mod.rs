@@ -5,6 +5,7 @@ mod entries;
 mod hardening;
 mod installs;
 mod output;
+mod scripts;
 
 use super::Rule;
 use crate::analysis::{Analysis, Phase, Run, Step};
@@ -13,6 +14,7 @@ pub(super) const RULES: &[Rule] = &[
     installs::JS_PACKAGE_UNPROVISIONED,
     installs::TOOL_NOT_PROVISIONED,
     installs::BEFORE_STAGE_NEEDS_PROVISION,
+    scripts::INSTALL_SCRIPTS_SKIPPED,
     confined::PROVISION_CANNOT_RUN,
     entries::PROVISION_DIR_MISSING,
     entries::PROVISION_LOCKFILE_MISSING,

@@ -4,7 +4,8 @@ use crate::rules::testing::Staged;
 
 const TESTED: &str =
     r#"{"name": "a", "scripts": {"test": "vitest"}, "devDependencies": {"vitest": "2.0.0"}}"#;
-const OTHER: &str = r#"{"name": "b", "devDependencies": {"jest": "29.0.0"}}"#;
+const OTHER: &str =
+    r#"{"name": "b", "scripts": {"test": "jest"}, "devDependencies": {"jest": "29.0.0"}}"#;
 const WORKSPACE: Example = Example::NONE.with_files(&[
     ("package.json", r#"{"workspaces": ["packages/*"]}"#),
     ("package-lock.json", "{}"),

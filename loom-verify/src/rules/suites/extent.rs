@@ -7,7 +7,7 @@ use super::FoundRun;
 use crate::repo::Reader;
 use crate::tools::cargo::crates_below;
 use crate::tools::go::leaves_out_packages;
-use crate::tools::js::{JsCommand, Selection};
+use crate::tools::js::{JsCommand, Selection, names_all_tests};
 use crate::tools::{Coverage, Packages};
 
 pub(super) fn takes_in_all(found: &[FoundRun<'_>], repo: &Reader<'_>) -> bool {
@@ -18,6 +18,9 @@ pub(super) fn takes_in_all(found: &[FoundRun<'_>], repo: &Reader<'_>) -> bool {
         .map(|it| it.text.as_str())
         .collect();
     found.iter().any(|suite| match (suite.tests.coverage(), suite.invocation.folder.as_deref()) {
+        (Coverage::Filtered, Some(folder)) if suite.starter().is_some() => {
+            names_all_tests(suite.tests, folder, repo) && !is_one_js_package(suite, found, repo)
+        }
         (Coverage::Filtered | Coverage::Nothing, _) => false,
         (_, None) => true,
         (Coverage::Packages, Some(folder)) => named.len() >= crates_below(folder, repo),

@@ -130,6 +130,15 @@ impl<'a> Client<'a> {
         fetch.and_from(fixed.into_iter().cloned(), Purpose::Everything)
     }
 
+    /// Whether the repository holds a cache or a mirror of its packages.
+    pub(super) fn vendors_packages(&self) -> bool {
+        let has_yarn_cache =
+            |root: &PathBuf| self.cx.repo.is_committed(&root.join(".yarn/cache")) == Some(true);
+        self.line_in(".yarnrc", "yarn-offline-mirror").is_some()
+            || ["cache", "store-dir"].iter().any(|key| self.npmrc(key).is_some())
+            || self.root.iter().any(has_yarn_cache)
+    }
+
     pub(super) fn is_modern_yarn(&self) -> bool {
         self.package.as_deref().is_some_and(|package| self.cx.repo.uses_modern_yarn(package))
     }

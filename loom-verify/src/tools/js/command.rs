@@ -290,7 +290,8 @@ impl Reading<'_> {
     }
 }
 
-const SOURCE_EXTENSIONS: [&str; 8] = ["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"];
+pub(super) const SOURCE_EXTENSIONS: [&str; 8] =
+    ["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"];
 
 impl Reading<'_> {
     /// A script, or with `falls_back` whatever else goes by a name that no script has.

@@ -1,12 +1,13 @@
 //! Dependencies that download binaries of their own, from hosts other than the registry.
 
 use super::JS;
+use super::local::programs_of;
 use super::manager::Manager;
 use super::packages::JsPackage;
 use crate::repo::Reader;
 use crate::shell::{Grammar, Invocation};
 use crate::source::Place;
-use crate::tools::{CommandLine, Context, Fetch, Install, Layer, Need, Recipe, Resource, boxed};
+use crate::tools::{CommandLine, Context, Fetch, Layer, Need, Recipe, Resource, boxed};
 
 const PLAYWRIGHT_HOST: &str = "cdn.playwright.dev";
 
@@ -18,8 +19,13 @@ struct Downloader {
     hosts: &'static [&'static str],
     /// What makes the download.
     command: &'static str,
-    /// The program and the subcommand in that.
-    subcommand: Option<(&'static str, &'static str)>,
+    /// What it gets, to follow "fetches".
+    what: &'static str,
+    /// Its program, and the subcommands that download whatever is not there yet.
+    program: &'static str,
+    subcommands: &'static [&'static str],
+    /// The variable that names a mirror.
+    mirror: &'static str,
     /// Whether the package's install script makes it too.
     has_script: bool,
 }
@@ -29,35 +35,50 @@ const DOWNLOADERS: &[Downloader] = &[
         packages: &["@playwright/test", "playwright"],
         hosts: &[PLAYWRIGHT_HOST],
         command: "npx playwright install",
-        subcommand: Some(("playwright", "install")),
+        what: "Playwright's browsers",
+        program: "playwright",
+        subcommands: &["install"],
+        mirror: "PLAYWRIGHT_DOWNLOAD_HOST",
         has_script: false,
     },
     Downloader {
         packages: &["puppeteer"],
         hosts: &["storage.googleapis.com"],
         command: "npx puppeteer browsers install chrome",
-        subcommand: Some(("puppeteer", "browsers")),
+        what: "Puppeteer's browser",
+        program: "puppeteer",
+        subcommands: &["browsers"],
+        mirror: "PUPPETEER_DOWNLOAD_BASE_URL",
         has_script: true,
     },
     Downloader {
         packages: &["cypress"],
         hosts: &["download.cypress.io", "cdn.cypress.io"],
         command: "npx cypress install",
-        subcommand: Some(("cypress", "install")),
+        what: "Cypress's binary",
+        program: "cypress",
+        subcommands: &["install"],
+        mirror: "CYPRESS_DOWNLOAD_MIRROR",
         has_script: true,
     },
     Downloader {
-        packages: &["prisma"],
+        packages: &["prisma", "@prisma/client", "@prisma/engines"],
         hosts: &["binaries.prisma.sh"],
         command: "npx prisma generate",
-        subcommand: Some(("prisma", "generate")),
+        what: "Prisma's engines",
+        program: "prisma",
+        subcommands: &["generate", "migrate", "db", "validate", "format"],
+        mirror: "PRISMA_ENGINES_MIRROR",
         has_script: true,
     },
     Downloader {
         packages: &["electron"],
         hosts: &["github.com", "release-assets.githubusercontent.com"],
         command: "node -e \"require('electron/install')\"",
-        subcommand: None,
+        what: "Electron's binary",
+        program: "electron",
+        subcommands: &[],
+        mirror: "ELECTRON_MIRROR",
         has_script: true,
     },
 ];
@@ -81,14 +102,15 @@ pub(crate) fn downloads(repo: &Reader<'_>) -> Vec<Download> {
         .collect()
 }
 
-/// What the download of the package `name` leaves behind, if it makes one.
-pub(super) fn download_of(name: &str) -> Option<Resource> {
-    DOWNLOADERS.iter().find(|it| it.packages.contains(&name)).map(Downloader::resource)
+/// What the install script of the package `name` leaves behind, as its own download command does.
+pub(super) fn outcome_of_script(name: &str) -> Resource {
+    let downloader = DOWNLOADERS.iter().find(|it| it.has_script && it.packages.contains(&name));
+    downloader.map_or_else(|| Resource::Tool(format!("the build of {name}")), Downloader::resource)
 }
 
 pub(super) fn read(invocation: &Invocation) -> Option<Box<dyn CommandLine>> {
     let program = invocation.program()?;
-    boxed(DOWNLOADERS.iter().find(|it| it.subcommand.is_some_and(|(name, _)| name == program))?)
+    boxed(DOWNLOADERS.iter().find(|it| it.program == program)?)
 }
 
 impl Downloader {
@@ -97,10 +119,17 @@ impl Downloader {
     }
 
     fn in_package(&self, package: &JsPackage, repo: &Reader<'_>) -> Option<Download> {
-        let dependency =
-            package.manifest.dependencies().find(|it| self.packages.contains(&it.name))?;
-        let runner =
-            if repo.js_manager(&package.folder) == Some(Manager::Bun) { "bunx" } else { "npx" };
+        let offers_program = |name: &str| programs_of(name).iter().any(|it| it == self.program);
+        let dependency = package
+            .manifest
+            .dependencies()
+            .find(|it| self.packages.contains(&it.name) && offers_program(it.name))?;
+        let runner = match repo.js_manager(&package.folder) {
+            Some(Manager::Bun) => "bunx",
+            // Without the dashes, loom takes `install` for Yarn's own.
+            _ if repo.uses_plug_n_play(&package.folder) => "yarn exec --",
+            _ => "npx",
+        };
         let recipe = Recipe::new(&package.folder, self.command.replacen("npx", runner, 1));
         let built = self.has_script.then(|| Resource::Built(JS.at(&package.folder)));
         Some(Download {
@@ -111,34 +140,36 @@ impl Downloader {
             recipe: Recipe { layer: Layer::Binaries, runs_code: true, ..recipe },
         })
     }
+
+    /// Whether an install of the package around the command has run the script that downloads it.
+    fn came_with_install(&self, cx: &Context<'_>) -> bool {
+        let mut packages = cx.folder().into_iter().flat_map(|it| cx.repo.upwards(it));
+        self.has_script && packages.any(|it| cx.available.has(&Resource::Built(JS.at(it))))
+    }
+
+    fn fetch(&self, cx: &Context<'_>) -> Fetch {
+        let fetch = Fetch::of(self.what);
+        let fallbacks = PLAYWRIGHT_FALLBACKS.into_iter().filter(|_| self.program == "playwright");
+        match cx.endpoint(&[self.mirror]) {
+            Some(mirror) => fetch.with_address(mirror.address),
+            None => fetch.with_hosts(self.hosts.iter().copied()).sometimes(fallbacks),
+        }
+    }
 }
 
 impl CommandLine for &'static Downloader {
     fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
         let options = cx.options(Grammar::new(&[]));
-        let (subcommand, is_playwright) = (options.operand(0), cx.program() == "playwright");
         if cx.is_query() || options.has(&["--dry-run", "--list"]) {
             return Vec::new();
         }
-        let downloads = subcommand == self.subcommand.map(|(_, name)| name);
-        let installs_libraries =
-            subcommand == Some("install-deps") || options.has(&["--with-deps"]);
+        let subcommand = options.operand(0).unwrap_or_default();
+        let downloads = self.subcommands.contains(&subcommand) && !self.came_with_install(cx);
+        let installs_libraries = subcommand == "install-deps" || options.has(&["--with-deps"]);
         let needs = [
-            (downloads && is_playwright)
-                .then(|| browsers(cx).unless_cached(self.resource()).into()),
-            (downloads && !is_playwright)
-                .then(|| Install { provides: vec![self.resource()], ..Install::default() }.into()),
-            (is_playwright && installs_libraries)
-                .then(|| Need::SystemPackage("playwright-deps".to_owned())),
+            downloads.then(|| self.fetch(cx).unless_cached(self.resource()).into()),
+            installs_libraries.then(|| Need::SystemPackage("playwright-deps".to_owned())),
         ];
         needs.into_iter().flatten().collect()
-    }
-}
-
-fn browsers(cx: &Context<'_>) -> Fetch {
-    let fetch = Fetch::of("Playwright's browsers");
-    match cx.endpoint(&["PLAYWRIGHT_DOWNLOAD_HOST"]) {
-        Some(mirror) => fetch.with_address(mirror.address),
-        None => fetch.with_hosts([PLAYWRIGHT_HOST]).sometimes(PLAYWRIGHT_FALLBACKS),
     }
 }

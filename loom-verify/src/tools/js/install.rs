@@ -5,14 +5,15 @@ use std::path::PathBuf;
 use super::JS;
 use super::client::Client;
 use super::command::PackageSpec;
-use super::downloads::download_of;
+use super::downloads::outcome_of_script;
 use super::local::programs_of;
 use super::manager::Manager;
+use super::recipe::{Obstacle, locks_pnpmfile};
 use super::scripts::ignores_scripts;
 use super::selection::Selection;
 use crate::shell::Arg;
 use crate::tools::needs::is_on;
-use crate::tools::{Install, Lock, Need, Resource, Unfrozen};
+use crate::tools::{Install, Installed, Lock, Need, Refusal, Resource, Unfrozen};
 
 const FROZEN: [&str; 2] = ["--frozen-lockfile", "--immutable"];
 const LEAVES_LOCKFILE: [&str; 4] =
@@ -27,8 +28,13 @@ pub(super) fn project(client: &Client<'_>, is_clean: bool) -> Vec<Need> {
         || (manager == Manager::Bun && options.has(&["--production"]))
         || ((manager == Manager::Pnpm || client.is_modern_yarn())
             && client.cx.variable_is_on("CI"));
+    let is_dry = options.has(&["--dry-run"]);
+    let keeps_no_lockfile = matches!(manager, Manager::Npm | Manager::Pnpm)
+        && ["package-lock", "lockfile"]
+            .iter()
+            .any(|key| client.npmrc(key).is_some_and(|it| it.text() == "false"));
     let writes_lockfile =
-        !is_frozen && !options.has(&LEAVES_LOCKFILE) && !options.has(&["--dry-run"]);
+        !(is_frozen || is_dry || keeps_no_lockfile || options.has(&LEAVES_LOCKFILE));
     let needs_lockfile =
         is_frozen && (matches!(manager, Manager::Npm | Manager::Pnpm) || client.is_modern_yarn());
     let lock = absent_lockfile(client).and_then(|path| match (writes_lockfile, needs_lockfile) {
@@ -39,9 +45,50 @@ pub(super) fn project(client: &Client<'_>, is_clean: bool) -> Vec<Need> {
     let install = Install {
         unfrozen: writes_lockfile.then(|| unfrozen(client)),
         lock,
+        refusal: refusal(client, is_frozen),
         ..installation(client)
     };
-    vec![client.fetch_project().filling(client.cache()).into(), install.into()]
+    // The lockfile alone tells what a frozen install would do.
+    let fetch = (!(is_dry && is_frozen)).then(|| client.fetch_project().filling(client.cache()));
+    fetch
+        .map(Need::from)
+        .into_iter()
+        .chain(cached_packages(client).filter(|_| !is_dry))
+        .chain([install.into()])
+        .collect()
+}
+
+/// Why the manager stops at an option that loom demands.
+fn refusal(client: &Client<'_>, is_frozen: bool) -> Option<Refusal> {
+    let (repo, options, root) = (client.cx.repo, &client.command.options, client.root.as_deref()?);
+    let obstacle = match client.command.manager {
+        Manager::Yarn if options.has(&["--ignore-scripts"]) && client.is_modern_yarn() => {
+            Obstacle::ModernYarn
+        }
+        Manager::Pnpm
+            if is_frozen && options.has(&["--ignore-pnpmfile"]) && locks_pnpmfile(repo, root) =>
+        {
+            Obstacle::Pnpmfile
+        }
+        _ => return None,
+    };
+    Some(Refusal { cause: obstacle.cause(), advice: obstacle.advice() })
+}
+
+/// An offline install takes its packages from what an earlier one has cached, or from the repository.
+fn cached_packages(client: &Client<'_>) -> Option<Need> {
+    let (cx, root) = (client.cx, client.root.as_ref().filter(|_| client.is_offline())?);
+    let is_vendored =
+        client.command.options.has(&["--cache", "--cache-folder", "--cache-dir", "--store-dir"])
+            || client.vendors_packages();
+    let has_dependencies = cx
+        .repo
+        .installed_together(root)
+        .iter()
+        .filter_map(|it| cx.repo.package_json(it))
+        .any(|it| it.dependencies().next().is_some());
+    let provider = cx.available.provider_of(&client.cache());
+    (has_dependencies && !is_vendored).then(|| Installed::new(JS.at(root), provider, true).into())
 }
 
 /// `npm add`, `pnpm update` and their like, which install the rest of the project as well.
@@ -89,7 +136,9 @@ pub(super) fn before_running(client: &Client<'_>) -> Option<Vec<Need>> {
 pub(super) fn rebuild(client: &Client<'_>) -> Install {
     let provides = match &client.command.options.words()[..] {
         [] => served_packages(client).into_iter().map(|it| Resource::Built(JS.at(it))).collect(),
-        named => named.iter().filter_map(|name| download_of(name)).collect(),
+        named => {
+            named.iter().map(|name| outcome_of_script(PackageSpec::parse(name).name)).collect()
+        }
     };
     Install { provides, ..Install::default() }
 }
@@ -108,10 +157,8 @@ fn installation(client: &Client<'_>) -> Install {
     if !ignores_scripts(client.command, client.cx.invocation, client.cx.repo) {
         provides.extend(served.iter().map(|folder| Resource::Built(JS.at(folder))));
     }
-    // Yarn 2 and later keep no `node_modules` unless they are told to.
-    let linker = || client.yaml_value(".yarnrc.yml", &["nodeLinker"]);
-    let has_node_modules =
-        !client.is_modern_yarn() || linker().is_some_and(|linker| linker.text() != "pnp");
+    let has_node_modules = !(client.is_modern_yarn()
+        && client.root.iter().any(|it| client.cx.repo.uses_plug_n_play(it)));
     let own_folders = served.iter().filter(|_| client.command.manager == Manager::Pnpm);
     let mut folders: Vec<PathBuf> =
         client.root.iter().chain(own_folders).map(|it| it.join("node_modules")).collect();

@@ -126,13 +126,6 @@ fn has_program(cx: &Context<'_>, project: &Path, spec: PackageSpec<'_>) -> bool 
         (Some(_), None) => true,
         (None, Some(_)) => false,
         (None, None) => {
-            let is_locked = || {
-                let programs = cx
-                    .repo
-                    .js_lockfile(project)
-                    .and_then(|it| cx.repo.parsed::<LockedPrograms>(&it.path));
-                programs.is_some_and(|programs| programs.0.contains(spec.name))
-            };
             let is_hoisted = || {
                 let workspace =
                     cx.repo.workspace_of(project).filter(|workspace| workspace.root == project);
@@ -144,12 +137,25 @@ fn has_program(cx: &Context<'_>, project: &Path, spec: PackageSpec<'_>) -> bool 
                         .filter_map(|member| cx.repo.package_json(member))
                         .any(|it| offers(&it, spec.name))
             };
-            offers(&manifest, spec.name)
-                || cx.repo.entry(&project.join("node_modules/.bin").join(spec.name)).is_file()
-                || is_locked()
-                || is_hoisted()
+            brings(cx.repo, project, spec.name) || is_hoisted()
         }
     }
+}
+
+/// Whether an install at or above `package` brings a program of this name.
+pub(super) fn is_installed_program(repo: &Reader<'_>, package: &Path, program: &str) -> bool {
+    repo.upwards(package).any(|it| brings(repo, it, program))
+}
+
+fn brings(repo: &Reader<'_>, package: &Path, program: &str) -> bool {
+    let is_locked = || {
+        let programs =
+            repo.js_lockfile(package).and_then(|it| repo.parsed::<LockedPrograms>(&it.path));
+        programs.is_some_and(|programs| programs.0.contains(program))
+    };
+    repo.package_json(package).is_some_and(|it| offers(&it, program))
+        || repo.entry(&package.join("node_modules/.bin").join(program)).is_file()
+        || is_locked()
 }
 
 fn offers(manifest: &PackageJson, program: &str) -> bool {
@@ -165,7 +171,7 @@ pub(crate) fn supplier<'a>(manifest: &'a PackageJson, word: &str) -> Option<Depe
 }
 
 /// Whether the least version of a `declared` range is one that `wanted` takes. A tag takes none.
-fn satisfies(declared: &str, wanted: &str) -> bool {
+pub(super) fn satisfies(declared: &str, wanted: &str) -> bool {
     let least = Range::parse(declared).ok().and_then(|it| it.min_version());
     Range::parse(wanted).is_ok_and(|wanted| least.is_some_and(|it| wanted.satisfies(&it)))
 }

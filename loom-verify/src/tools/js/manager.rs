@@ -79,6 +79,16 @@ impl Reader<'_> {
         declared.unwrap_or_else(|| self.nearest_with(folder, ".yarnrc.yml").is_some())
     }
 
+    /// Whether Yarn keeps no `node_modules` there, so that only what Yarn starts finds a package.
+    pub(crate) fn uses_plug_n_play(&self, folder: &Path) -> bool {
+        let settings =
+            || self.config_file(self.nearest_with(folder, ".yarnrc.yml")?, [".yarnrc.yml"]);
+        self.js_manager(folder).is_none_or(|it| it == Manager::Yarn)
+            && self.uses_modern_yarn(folder)
+            && settings()
+                .is_none_or(|it| it.get("nodeLinker").as_str().is_none_or(|it| it == "pnp"))
+    }
+
     fn declared_manager(&self, folder: &Path) -> Option<Manager> {
         let declared = |folder: &Path| Some(self.package_json(folder)?.package_manager()?.0);
         declared(folder).or_else(|| declared(&self.workspace_of(folder)?.root))

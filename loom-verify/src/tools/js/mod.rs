@@ -1,25 +1,32 @@
 //! JavaScript: npm, pnpm, yarn and bun, and the tools around them.
 
+mod binaries;
 mod client;
 mod command;
 mod deno;
 mod downloads;
 mod imports;
 mod install;
+mod install_scripts;
 mod local;
 mod lockfile;
 mod manager;
 mod manifest;
+mod members;
 mod missing;
 mod modes;
 mod monorepo;
 mod node;
+mod nx;
 mod packages;
 mod recipe;
 mod runners;
 mod scripts;
 mod selection;
 mod subcommands;
+mod suite;
+mod test_files;
+mod test_runners;
 #[cfg(test)]
 mod tests;
 mod workspace;
@@ -27,31 +34,36 @@ mod workspace;
 use std::path::Path;
 
 use super::packages::Nesting;
-use super::test_run::{Adapter, Start};
 use super::wrappers::{Operands, Wrapper, after_dashes, wrapper};
 use super::{
-    CommandLine, Context, Ecosystem, Fetch, ManifestLookup, Need, OutsideWrite, Registry,
-    Rejection, Resource, TaskRunner, TestRun, boxed,
+    CommandLine, Context, Ecosystem, Fetch, ManifestLookup, MissingName, Need, OutsideWrite,
+    Registry, Rejection, Resource, TaskRunner, TestRun, boxed,
 };
-use crate::plan::Runner;
 use crate::repo::Reader;
 use crate::shell::{Arg, Behaviour, Invocation};
 use client::Client;
 use command::{PackageSpec, Program};
 use node::{Corepack, Node, Tsx};
+use test_runners::{BUN_TEST, JEST, JsRunner, MOCHA, VITEST};
 
+pub(super) use binaries::check_path;
 pub(crate) use command::{Action, JsCommand};
 pub(super) use deno::DENO;
 pub(crate) use downloads::{Download, downloads};
+pub(crate) use install_scripts::{
+    InstallScript, Necessity, ScriptKind, commands_for, install_scripts, knows_scripts,
+};
 pub(super) use local::bare_program;
 pub(crate) use local::{supplier, without_launcher};
 pub(crate) use manager::Manager;
-pub(crate) use manifest::{DependencyKind, MANIFEST};
+pub(crate) use manifest::MANIFEST;
 pub(super) use node::{NODE, NODE_RUNS_NO_FILE};
 pub(crate) use packages::JsPackage;
-pub(super) use packages::test_script;
+pub(crate) use recipe::{Obstacle, describe_scripts};
 pub(super) use scripts::{put_node_binaries_on_path, with_node_binaries};
 pub(crate) use selection::Selection;
+pub(super) use suite::test_script;
+pub(crate) use test_files::names_all_tests;
 
 /// Subcommands that ask the registry, whatever is cached.
 const ALWAYS_ASK: [&str; 7] = ["audit", "view", "search", "publish", "ping", "whoami", "dist-tag"];
@@ -88,57 +100,6 @@ const WRAPPERS: &[Wrapper] = &[
     ),
 ];
 
-const VITEST: Adapter = Adapter {
-    filters: &["-t", "--testNamePattern", "--shard", "--project"],
-    switches: &["--changed"],
-    ..Adapter::new(
-        Runner::Vitest,
-        Start::Optional(&["run", "watch"], &["list", "init", "bench"]),
-        &[
-            "-c", "--config", "-r", "--root", "--pool", "--reporter", "--outputFile",
-            "--environment", "--maxWorkers", "--minWorkers", "--testTimeout", "--hookTimeout",
-            "--mode",
-        ],
-    )
-};
-
-const JEST: Adapter = Adapter {
-    filters: &["-t", "--testNamePattern", "--testPathPattern", "--testPathPatterns"],
-    switches: &["-o", "--onlyChanged"],
-    idle: &["--listTests", "--showConfig", "--clearCache"],
-    ..Adapter::new(
-        Runner::Jest,
-        Start::Always,
-        &[
-            "-c", "--config", "--coverageDirectory", "-w", "--maxWorkers", "--testEnvironment",
-            "--env", "--rootDir", "--projects", "--selectProjects", "--testRegex", "--testMatch",
-            "--outputFile", "--reporters", "--shard",
-        ],
-    )
-};
-
-const MOCHA: Adapter = Adapter {
-    filters: &["-g", "--grep", "-f", "--fgrep"],
-    idle: &["--dry-run"],
-    ..Adapter::new(
-        Runner::Mocha,
-        Start::Always,
-        &["-r", "--require", "-R", "--reporter", "-t", "--timeout", "--config", "-u", "--ui"],
-    )
-};
-
-const BUN_TEST: Adapter = Adapter {
-    filters: &["-t", "--test-name-pattern"],
-    ..Adapter::new(
-        Runner::BunTest,
-        Start::TEST,
-        &[
-            "--timeout", "--preload", "--root", "--cwd", "--coverage-reporter", "--coverage-dir",
-            "--reporter", "--reporter-outfile",
-        ],
-    )
-};
-
 pub(super) const NPM: Registry = Registry::at("npm", "the npm registry", env!("LOOM_HOST_NPM"));
 
 pub(crate) static JS: Ecosystem = Ecosystem {
@@ -148,7 +109,7 @@ pub(crate) static JS: Ecosystem = Ecosystem {
     registry: Some(NPM),
     install_folders: &["node_modules"],
     read,
-    suite: packages::suite,
+    suite: suite::suite,
     recipe: recipe::for_package,
     adding,
     adding_in_prose: &["(?:bun|npm|pnpm|yarn) (?:add|install|i)"],
@@ -164,9 +125,10 @@ fn read(invocation: &Invocation, repo: &Reader<'_>) -> Option<Box<dyn CommandLin
         "concurrently" | "conc" => boxed(TaskRunner(runners::concurrently)),
         "turbo" => boxed(TaskRunner(monorepo::turbo)),
         "lerna" => boxed(TaskRunner(monorepo::lerna)),
-        "vitest" => boxed(&VITEST),
-        "jest" => boxed(&JEST),
-        "mocha" => boxed(&MOCHA),
+        "nx" => boxed(TaskRunner(nx::nx)),
+        "vitest" => boxed(JsRunner(&VITEST)),
+        "jest" => boxed(JsRunner(&JEST)),
+        "mocha" | "_mocha" => boxed(JsRunner(&MOCHA)),
         _ => JsCommand::read(invocation, repo)
             .and_then(boxed)
             .or_else(|| downloads::read(invocation))
@@ -210,8 +172,14 @@ impl CommandLine for JsCommand {
         (invocation.program() == Some("npm")).then(|| subcommands::npm_rejection(invocation))?
     }
 
-    fn missing(&self, _: &Invocation, repo: &Reader<'_>) -> Option<super::MissingName> {
-        missing::script(self, repo)
+    fn missing(&self, invocation: &Invocation, repo: &Reader<'_>) -> Option<MissingName> {
+        missing::name(self, invocation, repo)
+    }
+
+    fn inputs(&self, invocation: &Invocation, repo: &Reader<'_>) -> Vec<Arg> {
+        self.tests(invocation)
+            .map(|_| members::imported_builds(invocation, repo))
+            .unwrap_or_default()
     }
 
     fn manifest(&self, _: &Invocation) -> Option<ManifestLookup> {
@@ -299,6 +267,10 @@ fn fetch_and_run(
         // bunx asks the registry for any version, even the installed one.
         let may_be_local = prefers_local && !(is_bun && parsed.version.is_some());
         match may_be_local.then(|| local::installed(cx, folder.as_deref()?, parsed)).flatten() {
+            Some(Need::Installed(used)) if cx.repo.uses_plug_n_play(&used.project.folder) => {
+                needs.push(binaries::only_through_yarn(used, parsed.name).into());
+                absent.push(spec);
+            }
             Some(used) => needs.push(used),
             None if may_be_local && cx.available.has(&Resource::Tool(spec.to_owned())) => {}
             None => absent.push(spec),
@@ -313,12 +285,16 @@ fn fetch_and_run(
             lacking.filter(|need| matches!(need, Need::Installed(used) if used.provider.is_none())),
         );
     }
+    let cache = Resource::Package(JS.at(""), absent.join(" "));
     // npx still asks the registry after `--no-install`.
-    if is_bun && command.options.has(&["--no-install"]) {
+    if client.is_offline() || (is_bun && command.options.has(&["--no-install"])) {
+        let is_explained = cx.available.has(&cache)
+            || needs.iter().any(|it| matches!(it, Need::Installed(it) if it.provider.is_none()));
+        let package = client.package.as_ref().filter(|_| !is_explained);
+        needs.extend(package.map(|it| binaries::undeclared(it, absent[0]).into()));
         return needs;
     }
     let fetch: Fetch = client.fetch_packages(absent.iter().copied());
-    let cache = Resource::Package(JS.at(""), absent.join(" "));
     let is_reused = command.options.has(&["--prefer-offline"]) && cx.available.has(&cache);
     needs.push(if is_reused { fetch.unless_cached(cache) } else { fetch.filling(cache) }.into());
     needs

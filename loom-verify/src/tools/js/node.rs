@@ -1,15 +1,15 @@
 //! node itself, and corepack.
 
 use super::NPM;
-use super::downloads::download_of;
+use super::downloads::outcome_of_script;
+use super::members::imported_builds;
 use super::scripts::Scripts;
-use crate::plan::Runner;
+use super::test_runners::NODE_TEST;
 use crate::repo::Reader;
 use crate::shell::{Arg, Behaviour, Grammar, Invocation, Options, Wrapped};
 use crate::source::Span;
 use crate::tools::hooks::husky;
 use crate::tools::needs::is_on;
-use crate::tools::test_run::{Adapter, Start};
 use crate::tools::{CommandLine, Context, Fetch, Install, Need, Purpose, Resource, TestRun};
 
 pub(in crate::tools) const NODE: Grammar = Grammar::new(&[
@@ -21,13 +21,6 @@ pub(in crate::tools) const NODE_RUNS_NO_FILE: &[&str] =
     &["-e", "--eval", "-p", "--print", "--test", "--run"];
 const MANAGED: [&str; 6] = ["npm", "npx", "pnpm", "pnpx", "yarn", "yarnpkg"];
 const YARN_RELEASES: &str = "repo.yarnpkg.com";
-
-const NODE_TEST: Adapter = Adapter {
-    filters: &["--test-name-pattern", "--test-skip-pattern", "--test-file-pattern"],
-    switches: &["--test-only"],
-    grammar: NODE,
-    ..Adapter::new(Runner::NodeTest, Start::Option("--test"), &[])
-};
 
 /// Its options end at the file that it runs.
 pub(super) struct Node(Options);
@@ -56,14 +49,15 @@ impl CommandLine for Node {
         let husky = (self.0.operand(0) == Some(".husky/install.mjs")).then(|| husky(cx, &[]));
         let installs_electron =
             cx.invocation.args().iter().any(|it| it.text.contains("electron/install"));
-        let provides = Vec::from_iter(download_of("electron").filter(|_| installs_electron));
-        let install =
-            (!provides.is_empty()).then(|| Install { provides, ..Install::default() }.into());
+        let install = installs_electron.then(|| {
+            Install { provides: vec![outcome_of_script("electron")], ..Install::default() }.into()
+        });
         husky.flatten().into_iter().chain(install).collect()
     }
 
-    fn inputs(&self, _: &Invocation, _: &Reader<'_>) -> Vec<Arg> {
-        self.0.values(&["--env-file"]).cloned().collect()
+    fn inputs(&self, invocation: &Invocation, repo: &Reader<'_>) -> Vec<Arg> {
+        let builds = self.tests(invocation).map(|_| imported_builds(invocation, repo));
+        self.0.values(&["--env-file"]).cloned().chain(builds.into_iter().flatten()).collect()
     }
 
     fn tests(&self, invocation: &Invocation) -> Option<TestRun> {
@@ -74,6 +68,10 @@ impl CommandLine for Node {
 impl CommandLine for Tsx {
     fn inputs(&self, invocation: &Invocation, repo: &Reader<'_>) -> Vec<Arg> {
         self.0.inputs(invocation, repo)
+    }
+
+    fn tests(&self, invocation: &Invocation) -> Option<TestRun> {
+        self.0.tests(invocation)
     }
 }
 

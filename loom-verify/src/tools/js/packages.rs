@@ -1,34 +1,21 @@
-//! The repository's JS packages, and their tests.
+//! The repository's JS packages, and which of them need an install.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::imports::imported;
+use super::local::programs_of;
 use super::manager::Manager;
 use super::manifest::{DependencyKind, MANIFEST, PackageJson};
+use super::test_files::test_files;
+use super::test_runners::{ADAPTED, UNADAPTED, runs_of_script};
 use crate::loom::skips_folder;
 use crate::plan::Runner;
 use crate::repo::{Reader, Tracking};
-use crate::tools::Suite;
+use crate::tools::is_sample;
 
-/// Dependencies that are test runners. Loom's three come first, in its order.
-const RUNNER_PACKAGES: &[&str] = &[
-    "vitest", "jest", "mocha", "@playwright/test", "cypress", "ava", "jasmine", "karma", "tap",
-    "tape", "uvu", "qunit", "@web/test-runner", "@wdio/cli", "@japa/runner", "@cucumber/cucumber",
-    "@hapi/lab", "@rstest/core", "nightwatch", "testcafe",
-];
-
-/// Programs that run tests when given a word, which a test script shows.
-const RUNNER_COMMANDS: [(&str, &str, &str); 9] = [
-    ("bun", "test", "bun-test"),
-    ("node", "--test", "node-test"),
-    ("tsx", "--test", "node-test"),
-    ("playwright", "test", "playwright"),
-    ("react-scripts", "test", "react-scripts"),
-    ("craco", "test", "craco"),
-    ("ng", "test", "ng"),
-    ("ember", "test", "ember"),
-    ("vue-cli-service", "test:unit", "vue-cli-service"),
-];
+/// The folders of a project's own site. Unlike an example, it is kept working if it has tests.
+const SITE_FOLDERS: &[&str] = &["doc", "docs", "website", "www"];
 
 #[derive(Clone, Debug)]
 pub(crate) struct JsPackage {
@@ -46,6 +33,40 @@ impl JsPackage {
     pub(crate) fn needs_install(&self) -> bool {
         self.runner.is_some() && self.has_dependencies
     }
+
+    /// Whether its tests need a development dependency. With a runner that comes with node or bun,
+    /// they do only if a test script or a test names one.
+    pub(crate) fn needs_development(&self, repo: &Reader<'_>) -> bool {
+        let is_built_in =
+            [Runner::NodeTest, Runner::BunTest].iter().any(|it| self.runner == Some(it.name()));
+        let is_used = |name: &str| {
+            let words = [programs_of(name), vec![name.to_owned()]].concat();
+            let mut scripts = self.manifest.scripts().filter(|(it, _)| it.contains("test"));
+            let imports_it = |file: &String| {
+                repo.read(&self.folder.join(file))
+                    .is_some_and(|it| imported(it.text()).any(|it| it.starts_with(name)))
+            };
+            scripts.any(|(_, script)| words.iter().any(|it| script.contains(it.as_str())))
+                || test_files(repo, &self.folder).iter().any(imports_it)
+        };
+        let mut development =
+            self.manifest.dependencies().filter(|it| it.kind == DependencyKind::Dev);
+        development.any(|it| !is_built_in || is_used(it.name))
+    }
+
+    /// Whether no change to the product is tested by it: it is a sample, or has no tests yet.
+    pub(crate) fn is_bystander(&self, repo: &Reader<'_>) -> bool {
+        let has_script = test_scripts(&self.manifest).next().is_some();
+        let is_site = SITE_FOLDERS.iter().any(|it| self.folder == repo.top().join(it));
+        match is_sample(repo, &self.folder) {
+            true => !(is_site && has_script),
+            false => {
+                !has_script
+                    && self.folder != repo.top()
+                    && test_files(repo, &self.folder).is_empty()
+            }
+        }
+    }
 }
 
 /// Every folder with a package.json that git does not ignore, outside `node_modules`.
@@ -54,37 +75,6 @@ pub(super) fn package_folders(repo: &Reader<'_>) -> Vec<PathBuf> {
         folder.strip_prefix(repo.top()).is_ok_and(|it| it.iter().any(|name| name == "node_modules"))
     };
     repo.folders_with(MANIFEST).iter().filter(|it| !is_installed(it)).cloned().collect()
-}
-
-pub(super) fn suite(repo: &Reader<'_>, folder: &Path) -> Option<Suite> {
-    let manifest = repo.package_json(folder)?;
-    let script = manifest.script("test").map_or("", |script| script.as_str());
-    let installs = |runner: &Runner| installed_names(&manifest).any(|it| it == runner.name());
-    let has_bun_lockfile =
-        || Manager::Bun.lockfile_names().iter().any(|name| repo.has_file(folder, name));
-    let (runner, direct) =
-        match [Runner::Vitest, Runner::Jest, Runner::Mocha].into_iter().find(installs) {
-            Some(Runner::Vitest) => (Runner::Vitest, "node_modules/.bin/vitest run".to_owned()),
-            Some(runner) => (runner, format!("node_modules/.bin/{}", runner.name())),
-            None if script.starts_with("bun test") || has_bun_lockfile() => {
-                (Runner::BunTest, "bun test".to_owned())
-            }
-            None if script.contains("node --test") => (Runner::NodeTest, script.to_owned()),
-            None => return None,
-        };
-    let command = match repo.js_manager(folder).unwrap_or(Manager::Npm) {
-        _ if !script.contains(runner.name()) => direct,
-        Manager::Bun => "bun run test".to_owned(),
-        manager => format!("{} test", manager.name()),
-    };
-    Some(Suite::new(runner, command, "test/*.test.js"))
-}
-
-/// The command that runs the top package's `test` script, if it has one.
-pub(in crate::tools) fn test_script(repo: &Reader<'_>) -> Option<String> {
-    // `npm init` writes a `test` script that only complains.
-    repo.package_json(repo.top())?.script("test").filter(|script| !script.starts_with("echo "))?;
-    Some(format!("{} run test", repo.js_manager(repo.top()).unwrap_or(Manager::Npm).name()))
 }
 
 impl Reader<'_> {
@@ -98,43 +88,37 @@ impl Reader<'_> {
 
     fn js_package(&self, folder: &Path) -> Option<JsPackage> {
         let manifest = self.package_json(folder)?;
-        let has_bun_lockfile = || {
+        let has_bun_tests = || {
             let mut names = Manager::Bun.lockfile_names().iter();
             names.any(|name| self.tracking(&folder.join(name)).is_some())
+                && (test_scripts(&manifest).next().is_some()
+                    || !test_files(self, folder).is_empty())
         };
-        let runner = named_runner(&manifest).or_else(|| has_bun_lockfile().then_some("bun-test"));
+        let mut packages = ADAPTED.iter().map(|it| it.name()).chain(UNADAPTED.iter().copied());
+        // A workspace's top may supply the runner that a script starts.
+        let scripted = || {
+            test_scripts(&manifest)
+                .find_map(|it| Some(runs_of_script(self, folder, it).first()?.runner))
+        };
+        let runner = packages
+            .find(|runner| installed_names(&manifest).any(|it| it == *runner))
+            .or_else(scripted)
+            .or_else(|| has_bun_tests().then_some(Runner::BunTest.name()));
         let has_dependencies = installed_names(&manifest).next().is_some();
         let committed = self.tracking(&folder.join(MANIFEST)) != Some(Tracking::Uncommitted);
         Some(JsPackage { folder: folder.into(), manifest, runner, has_dependencies, committed })
     }
 }
 
-fn installed_names(manifest: &PackageJson) -> impl Iterator<Item = &str> {
+pub(super) fn installed_names(manifest: &PackageJson) -> impl Iterator<Item = &str> {
     let installed = [DependencyKind::Normal, DependencyKind::Dev];
     manifest.dependencies().filter(move |it| installed.contains(&it.kind)).map(|it| it.name)
 }
 
-/// The runner among the dependencies, or else in a test script: a workspace's root may supply it.
-fn named_runner(manifest: &PackageJson) -> Option<&'static str> {
-    let dependencies: Vec<&str> = installed_names(manifest).collect();
-    let mut scripts = manifest.scripts().filter(|(name, _)| name.split(':').next() == Some("test"));
-    first_runner(&dependencies).or_else(|| {
-        scripts.find_map(|(_, script)| script.split(['&', ';', '|']).find_map(runner_of_command))
-    })
-}
-
-fn first_runner(names: &[&str]) -> Option<&'static str> {
-    RUNNER_PACKAGES.iter().copied().find(|runner| names.contains(runner))
-}
-
-fn runner_of_command(command: &str) -> Option<&'static str> {
-    let words: Vec<&str> = command.split_whitespace().take_while(|word| *word != "echo").collect();
-    let is_run = |(program, word, _): &(&str, &str, &str)| {
-        let mut args = words.iter().skip_while(|it| *it != program).skip(1);
-        // `bun run test` calls a script, while `node --import x --test` runs tests.
-        if word.starts_with('-') { args.any(|arg| arg == word) } else { args.next() == Some(word) }
-    };
-    RUNNER_COMMANDS.into_iter().find(is_run).map(|found| found.2).or_else(|| first_runner(&words))
+/// `test`, `test:unit` and their like, but not the one that `npm init` writes, which only complains.
+pub(super) fn test_scripts(manifest: &PackageJson) -> impl Iterator<Item = &str> {
+    let named = manifest.scripts().filter(|(name, _)| name.split(':').next() == Some("test"));
+    named.filter(|(_, script)| !script.contains("no test specified")).map(|(name, _)| name)
 }
 
 #[cfg(test)]
@@ -149,6 +133,7 @@ mod tests {
             ("a/package.json", r#"{"scripts": {"test": "tsc && node --import tsx --test"}}"#),
             ("b/package.json", r#"{"dependencies": {"zod": "3"}}"#),
             ("b/bun.lock", ""),
+            ("b/a.test.ts", ""),
             ("c/package.json", r#"{"scripts": {"test": "echo no jest yet; bun run test:x"}}"#),
             ("c/not-package.json", "{}"),
             ("tests/fixtures/package.json", "{}"),

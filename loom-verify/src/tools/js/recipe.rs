@@ -3,98 +3,163 @@
 use std::path::Path;
 
 use super::client::NPMRC;
+use super::install_scripts::{InstallScript, Necessity, commands_for, install_scripts};
+use super::lockfile::LockedPnpmfile;
 use super::manager::Manager;
 use crate::Target;
 use crate::loom::hardening::{self, NPMRC_GUARD};
 use crate::repo::Reader;
+use crate::tools::packages::mentions;
 use crate::tools::{Recipe, Wanted};
 use crate::wording::all_of;
 
+/// Yarn's frozen install that takes no options, and that loom demands none of.
 const YARN_FOCUS: &str = "yarn workspaces focus --all";
-/// Packages that do not work until their install scripts have built or downloaded a binary.
-const NEED_SCRIPTS: [&str; 10] = [
-    "argon2", "bcrypt", "better-sqlite3", "canvas", "cypress", "electron", "node-pty", "node-sass",
-    "puppeteer", "sqlite3",
-];
+
+/// What keeps the install that loom demands from working.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Obstacle {
+    ModernYarn,
+    /// Yarn 2 and 3 have `workspaces focus` only through a plugin.
+    YarnWithoutFocus,
+    Npmrc(Manager),
+    Pnpmfile,
+}
 
 pub(super) fn for_package(
     repo: &Reader<'_>,
     package: &Path,
     wanted: &Wanted,
 ) -> Result<Recipe, String> {
-    let folder = repo
-        .workspace_of(package)
-        .map_or_else(|| package.to_path_buf(), |workspace| workspace.root);
+    let folder = repo.install_root(package);
     let manager = repo.js_manager(package).unwrap_or(Manager::Npm);
-    let is_modern_yarn = manager == Manager::Yarn && repo.uses_modern_yarn(package);
+    let install = frozen_install(repo, manager, package);
+    let (command, caveat) = match Obstacle::of(repo, manager, &folder) {
+        None => return Ok(hardened(repo, manager, &folder, &install)),
+        Some(Obstacle::ModernYarn) => (
+            YARN_FOCUS.to_owned(),
+            "Yarn runs the install scripts, since it rejects `--ignore-scripts`".to_owned(),
+        ),
+        Some(obstacle) if wanted.target == Target::Sandbox => (install, obstacle.explanation()),
+        Some(obstacle) => return Err(obstacle.explanation()),
+    };
+    Ok(Recipe { runs_code: true, caveat: Some(caveat), ..Recipe::new(folder, command) })
+}
+
+fn frozen_install(repo: &Reader<'_>, manager: Manager, package: &Path) -> String {
     let lockfile =
         repo.js_lockfile_for(manager, package).filter(|it| repo.tracking(&it.path).is_some());
-    let install = match (manager, lockfile.is_some()) {
-        (Manager::Yarn, _) if is_modern_yarn => "yarn install --immutable".to_owned(),
+    match (manager, lockfile.is_some()) {
+        (Manager::Yarn, _) if repo.uses_modern_yarn(package) => {
+            "yarn install --immutable".to_owned()
+        }
         (Manager::Npm, true) => "npm ci".to_owned(),
         (_, true) => format!("{} install --frozen-lockfile", manager.name()),
         (Manager::Npm, false) => "npm install --no-package-lock".to_owned(),
         (Manager::Bun, false) => "bun install --no-save".to_owned(),
         (_, false) => format!("{} install --no-lockfile", manager.name()),
-    };
-    let hardened =
-        format!("{NPMRC_GUARD} && {install} {}", hardening::options(manager.name()).join(" "));
-    let Some(obstacle) = Obstacle::of(repo, &folder, package, is_modern_yarn) else {
-        return Ok(Recipe::new(folder, hardened));
-    };
-    let command =
-        obstacle.workaround(&hardened).or((wanted.target == Target::Sandbox).then_some(install));
-    let recipe = Recipe::new(folder, command.ok_or_else(|| obstacle.caveat())?);
-    Ok(Recipe { runs_code: true, caveat: Some(obstacle.caveat()), ..recipe })
+    }
 }
 
-/// What keeps the hardened install from working.
-enum Obstacle {
-    ModernYarn,
-    Npmrc,
-    /// These dependencies need their install scripts.
-    Scripts(Vec<&'static str>),
+/// `install` as loom demands it, and then the scripts that the project needs, by name.
+fn hardened(repo: &Reader<'_>, manager: Manager, folder: &Path, install: &str) -> Recipe {
+    let command =
+        format!("{NPMRC_GUARD} && {install} {}", hardening::options(manager.name()).join(" "));
+    let mut scripts = install_scripts(repo, &repo.installed_together(folder));
+    scripts.retain(|it| it.necessity != Necessity::ForProgram);
+    let Some(rest) = commands_for(&scripts, manager, folder, repo).filter(|it| !it.is_empty())
+    else {
+        return Recipe::new(folder, command);
+    };
+    let caveat = format!("it runs {}, which `--ignore-scripts` skips", describe_scripts(&scripts));
+    Recipe {
+        runs_code: true,
+        caveat: Some(caveat),
+        ..Recipe::new(folder, format!("{command} && {rest}"))
+    }
+}
+
+/// "the install script of `canvas` and the project's own `postinstall`".
+pub(crate) fn describe_scripts<'a>(scripts: impl IntoIterator<Item = &'a InstallScript>) -> String {
+    let (mut own, dependencies): (Vec<_>, Vec<_>) = scripts.into_iter().partition(|it| it.is_own());
+    own.sort_by_key(|it| &it.name);
+    own.dedup_by_key(|it| &it.name);
+    let names = |scripts: &[&InstallScript]| all_of(scripts.iter().map(|it| &it.name));
+    let plural = if dependencies.len() > 1 { "s" } else { "" };
+    let parts = [
+        (!dependencies.is_empty())
+            .then(|| format!("the install script{plural} of {}", names(&dependencies))),
+        (!own.is_empty()).then(|| format!("the project's own {}", names(&own))),
+    ];
+    parts.into_iter().flatten().collect::<Vec<String>>().join(" and ")
+}
+
+/// Whether pnpm's lockfile holds only together with a pnpmfile.
+pub(super) fn locks_pnpmfile(repo: &Reader<'_>, root: &Path) -> bool {
+    let lockfile = repo.js_lockfile_for(Manager::Pnpm, root);
+    lockfile.and_then(|it| repo.parsed::<LockedPnpmfile>(&it.path)).is_some_and(|it| it.0)
 }
 
 impl Obstacle {
-    fn of(repo: &Reader<'_>, root: &Path, package: &Path, is_modern_yarn: bool) -> Option<Self> {
-        if is_modern_yarn {
-            return Some(Self::ModernYarn);
-        }
-        if repo.tracking(&root.join(NPMRC)).is_some() {
-            return Some(Self::Npmrc);
-        }
-        let manifests = [root, package].map(|folder| repo.package_json(folder));
-        let is_declared = |name: &&str| {
-            manifests.iter().flatten().any(|manifest| manifest.dependency(name).is_some())
-        };
-        let scripted: Vec<&str> = NEED_SCRIPTS.into_iter().filter(is_declared).collect();
-        (!scripted.is_empty()).then_some(Self::Scripts(scripted))
-    }
-
-    fn caveat(&self) -> String {
-        match self {
-            Self::ModernYarn => format!(
-                "the newest loom demands `--ignore-scripts`, which Yarn 2 and later reject; there, \
-                 provision with `{YARN_FOCUS}` and set `enableScripts: false`"
-            ),
-            Self::Npmrc => "the newest loom demands a guard that fails on the committed `.npmrc`; \
-                 there, remove the file and pass its settings as options"
-                .to_owned(),
-            Self::Scripts(names) => format!(
-                "the newest loom demands `--ignore-scripts`, and {} cannot do without install \
-                 scripts; there, follow the hardened install with `npm rebuild {}` if you trust them",
-                all_of(names),
-                names.join(" "),
-            ),
+    /// For an install by `manager` in an entry whose folder is `folder`.
+    pub(crate) fn of(repo: &Reader<'_>, manager: Manager, folder: &Path) -> Option<Self> {
+        match manager {
+            Manager::Yarn if repo.uses_modern_yarn(folder) => Some(if has_focus(repo, folder) {
+                Self::ModernYarn
+            } else {
+                Self::YarnWithoutFocus
+            }),
+            _ if repo.tracking(&folder.join(NPMRC)).is_some() => Some(Self::Npmrc(manager)),
+            Manager::Pnpm if locks_pnpmfile(repo, folder) => Some(Self::Pnpmfile),
+            _ => None,
         }
     }
 
-    fn workaround(&self, hardened: &str) -> Option<String> {
+    pub(super) fn cause(self) -> &'static str {
         match self {
-            Self::ModernYarn => Some(YARN_FOCUS.to_owned()),
-            Self::Npmrc => None,
-            Self::Scripts(names) => Some(format!("{hardened} && npm rebuild {}", names.join(" "))),
+            Self::ModernYarn | Self::YarnWithoutFocus => {
+                "Yarn 2 and later reject `--ignore-scripts`"
+            }
+            Self::Npmrc(_) => "the guard fails on the committed `.npmrc`",
+            Self::Pnpmfile => {
+                "the lockfile records a pnpmfile, and no longer matches under `--ignore-pnpmfile`"
+            }
         }
     }
+
+    /// What must change, in the manner of a help line.
+    pub(super) fn advice(self) -> &'static str {
+        match self {
+            Self::ModernYarn => "provision with `yarn workspaces focus --all`",
+            Self::YarnWithoutFocus => {
+                "move to Yarn 4 or commit its `workspace-tools` plugin, and provision with `yarn workspaces focus --all`"
+            }
+            Self::Npmrc(Manager::Pnpm) => {
+                "move its settings to `pnpm-workspace.yaml`, and remove it from the repository"
+            }
+            Self::Npmrc(_) => {
+                "remove it from the repository, and give its settings as options of the install"
+            }
+            Self::Pnpmfile => {
+                "replace the pnpmfile with `overrides` or `packageExtensions`, and commit the new lockfile"
+            }
+        }
+    }
+
+    /// A clause that says why no entry suits loom, and what must change.
+    pub(crate) fn explanation(self) -> String {
+        format!(
+            "the install that loom 1.1 and later demand cannot run here, since {}; {}",
+            self.cause(),
+            self.advice()
+        )
+    }
+}
+
+fn has_focus(repo: &Reader<'_>, folder: &Path) -> bool {
+    let root = repo.install_root(folder);
+    let is_early = |version: &str| version.starts_with("2.") || version.starts_with("3.");
+    let manifest = repo.package_json(&root);
+    !manifest.is_some_and(|it| it.package_manager().is_some_and(|(_, version)| is_early(version)))
+        || mentions(repo, &root.join(".yarnrc.yml"), "plugin-workspace-tools")
 }

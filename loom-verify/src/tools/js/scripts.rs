@@ -10,8 +10,9 @@ use super::command::{Action, JsCommand, Program};
 use super::manager::Manager;
 use super::manifest::PackageJson;
 use super::selection::Selection;
-use crate::repo::{Glob, Reader};
-use crate::shell::{Arg, Call, Callee, Invocation};
+use crate::repo::{Glob, Reader, paths};
+use crate::shell::{Arg, Call, Callee, Invocation, Trace};
+use crate::tools::CommandLine;
 use crate::tools::tasks::{append, for_shell};
 
 /// The options that npm hands on to the commands of a script, as variables.
@@ -41,6 +42,9 @@ pub(super) fn callees(
         Action::Install { then_test: false, .. } => run.lifecycle(),
         Action::Install { .. } => {
             run.lifecycle().into_iter().chain(run.script("test", &[])).collect()
+        }
+        Action::Other { name } if name == "rebuild" && command.options.operands.is_empty() => {
+            run.lifecycle()
         }
         action => match action.program()? {
             Program::Shell(words) => vec![run.shell(words)?],
@@ -75,13 +79,12 @@ impl ScriptRun<'_> {
     fn lifecycle(&self) -> Vec<Callee> {
         let options = &self.command.options;
         let skips = self.command.is_global() || options.is_on(&SCRIPTLESS_INSTALL);
-        if skips
-            || options.has(&["--mode"])
-            || ignores_scripts(self.command, self.invocation, self.repo)
-        {
+        if skips || ignores_scripts(self.command, self.invocation, self.repo) {
             return Vec::new();
         }
+        let is_rebuild = matches!(self.command.action, Action::Other { .. });
         let last: &[&str] = match self.command.manager {
+            Manager::Npm if is_rebuild => &[],
             Manager::Npm => &["prepublish", "preprepare", "prepare", "postprepare"],
             Manager::Pnpm | Manager::Bun => &["preprepare", "prepare", "postprepare"],
             Manager::Yarn if self.is_modern_yarn() => &[],
@@ -89,7 +92,17 @@ impl ScriptRun<'_> {
         };
         let names =
             || ["preinstall", "install", "postinstall"].into_iter().chain(last.iter().copied());
-        self.in_each(&self.installed(), |scripts| {
+        // pnpm rebuilds the members only under `-r`.
+        let packages = match is_rebuild && self.command.manager == Manager::Pnpm {
+            true if self.command.selection == Selection::Nearest => {
+                self.command.packages(self.repo)
+            }
+            true => {
+                self.command.folder.iter().flat_map(|it| self.repo.installed_together(it)).collect()
+            }
+            false => self.installed(),
+        };
+        self.in_each(&packages, |scripts| {
             names().filter_map(|name| scripts.alone(name, &[])).collect()
         })
     }
@@ -188,6 +201,45 @@ impl<'a> Scripts<'a> {
     }
 }
 
+/// All that the script `name` of `package` may run, without its `pre` and `post` scripts.
+pub(super) fn trace_script(
+    repo: &Reader<'_>,
+    package: &Path,
+    name: &str,
+) -> Option<(Trace, Vec<Box<dyn CommandLine>>)> {
+    let mut call =
+        Call::new(repo.package_json(package)?.script(name)?.clone(), Some(package.into()));
+    put_node_binaries_on_path(&mut call);
+    Some(crate::tools::trace(&call, repo))
+}
+
+/// The command with which `manager`, started in `folder`, runs the script `name` of `package`.
+pub(super) fn run_from(
+    folder: &Path,
+    manager: Manager,
+    package: &Path,
+    name: &str,
+) -> Option<String> {
+    let path = paths::relative(folder, package);
+    let option = match manager {
+        Manager::Npm => "--prefix",
+        Manager::Pnpm => "--dir",
+        Manager::Yarn | Manager::Bun => "--cwd",
+    };
+    let place = if folder == package {
+        String::new()
+    } else {
+        format!(" {option} {}", shlex::try_quote(path.to_str()?).ok()?)
+    };
+    // loom takes the bare word for an install.
+    let dashes = if name == "install" { "-- " } else { "" };
+    let name = shlex::try_quote(name).ok()?;
+    Some(match manager {
+        Manager::Bun => format!("bun run{place} {dashes}{name}"),
+        _ => format!("{}{place} run {dashes}{name}", manager.name()),
+    })
+}
+
 pub(super) fn ignores_scripts(
     command: &JsCommand,
     invocation: &Invocation,
@@ -195,6 +247,8 @@ pub(super) fn ignores_scripts(
 ) -> bool {
     if command.options.has(&["--ignore-scripts"]) {
         return command.options.is_on(&["--ignore-scripts"]);
+    } else if command.manager == Manager::Yarn && command.options.has(&["--mode"]) {
+        return true;
     }
     let mut variables = invocation.environment.iter();
     let variable = variables.find(|it| it.0.eq_ignore_ascii_case("npm_config_ignore_scripts"));

@@ -52,6 +52,12 @@ impl Reader<'_> {
         declared.find(|workspace| manager == Manager::Pnpm || workspace.includes(folder))
     }
 
+    /// The packages that the install of the package in `folder` takes in, with the top one first.
+    pub(crate) fn installed_together(&self, folder: &Path) -> Vec<PathBuf> {
+        let members = self.workspace_of(folder).map(|it| it.members(self));
+        [self.install_root(folder)].into_iter().chain(members.unwrap_or_default()).collect()
+    }
+
     fn declared(&self, root: &Path, declaration: Declaration) -> Option<Workspace> {
         let patterns = match declaration {
             Declaration::PackageJson => self.package_json(root)?.workspaces.clone()?,

@@ -17,7 +17,7 @@ fn js_commands_without_a_project() {
         npx knip => always @npm
         npx --no-install knip => always @npm
         sh -c 'exec \"$0\" \"$@\"' npx knip => always @npm
-        npx --offline knip =>
+        npx --offline knip => uninstalled
         npm_config_offline=true npm ci =>
         npx -c 'echo hi' =>
         pnpx knip => always @npm
