@@ -60,7 +60,6 @@ const REPOSITORIES: &[(Files, &str)] = &[
             ("core/Cargo.toml", CRATE),
             ("core/Cargo.lock", CRATE_LOCK),
             ("web/package.json", PACKAGE),
-            (".gitmodules", "[submodule \"a\"]\npath = a\nurl = ../a\n"),
         ],
         "cd web && ",
     ),

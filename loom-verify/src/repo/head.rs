@@ -12,6 +12,7 @@ use memchr::memchr;
 
 use super::git::{Git, TIME_LIMIT};
 use super::{Repo, Tracking};
+use crate::source::SourceFile;
 
 const SIZE_LIMIT: u64 = 1 << 20;
 
@@ -41,6 +42,15 @@ impl Repo {
     /// The committed bytes of a file. Nothing for a link or a very large file.
     pub(crate) fn at_head(&self, path: &Path) -> Option<Arc<[u8]>> {
         if let Object::File(bytes) = self.object(path) { Some(bytes) } else { None }
+    }
+
+    /// The committed text of `file`, if that differs from what was read. Line ends and a byte order
+    /// mark do not count, and a file that git keeps encrypted cannot be compared.
+    pub(crate) fn before_edits(&self, file: &SourceFile) -> Option<String> {
+        let bytes = self.at_head(&self.real_path(file.path())).filter(|it| !it.contains(&0))?;
+        let committed = String::from_utf8_lossy(&bytes);
+        let committed = committed.trim_start_matches('\u{feff}');
+        committed.lines().ne(file.slice(file.content()).lines()).then(|| committed.to_owned())
     }
 
     /// What a new worktree has at `path`. Before the first commit, the disk decides.

@@ -86,12 +86,7 @@ impl<'a> Reader<'a> {
         !is_in_tree
             || !has_commit
             || (self.tracking(path) == Some(Tracking::Committed)
-                && self.at_head(&self.real_path(path)).is_none_or(|bytes| {
-                    SourceFile::from_bytes(path, bytes.to_vec())
-                        .text()
-                        .lines()
-                        .eq(file.text().lines())
-                }))
+                && self.before_edits(file).is_none())
     }
 
     /// The files that exist but could not be used so far.

@@ -107,15 +107,11 @@ fn is_comparable(repo: &Repo, path: &Path) -> bool {
     path.extension().is_some_and(|it| it == "md") && repo.is_committed(path) == Some(true)
 }
 
-/// Line ends do not count, as git may convert them.
 fn is_edited(repo: &Repo, path: &Path) -> bool {
-    let Some(committed) = is_comparable(repo, path).then(|| repo.at_head(path)).flatten() else {
-        return false;
-    };
-    repo.load(path, discovery::LARGEST_BRIEF).is_ok_and(|file| {
-        file.text().as_bytes() != &*committed
-            && file.text().lines().ne(String::from_utf8_lossy(&committed).lines())
-    })
+    is_comparable(repo, path)
+        && repo
+            .load(path, discovery::LARGEST_BRIEF)
+            .is_ok_and(|file| repo.before_edits(&file).is_some())
 }
 
 fn refuse<'f>(input: &Input, fault: &str, findings: &'f mut Findings) -> &'f mut Draft {

@@ -98,20 +98,12 @@ fn gets_committed_files(run: &Run<'_>, analysis: &Analysis<'_>) -> bool {
 }
 
 /// Whether the committed file lacks one of the `parts`, or differs at all if one is the whole.
-/// Git may have changed the line ends, or keep the file encrypted.
 fn is_edited(
     file: &SourceFile,
     mut parts: impl Iterator<Item = Option<Span>>,
     repo: &Reader<'_>,
 ) -> bool {
-    let Some(committed) = repo.at_head(&repo.real_path(file.path())).filter(|it| !it.contains(&0))
-    else {
-        return false;
-    };
-    let committed = String::from_utf8_lossy(&committed);
-    if committed.lines().eq(file.text().lines()) {
-        return false;
-    }
+    let Some(committed) = repo.before_edits(file) else { return false };
     let lines: HashSet<&str> =
         committed.lines().map(|line| line.trim().trim_end_matches(',')).collect();
     let is_kept = |part: Span| {
