@@ -15,6 +15,23 @@ test(":LoomPlanFixAll mends the plan", () => {
   assert.equal(runInNeovim("fix_all.lua", [], shopRepository()), FIXED_PLAN);
 });
 
+test("a key appears as it is typed, and leads on to the stages", () => {
+  assert.equal(runInNeovim("complete.lua", [], shopRepository()), "      dependencies: [api]");
+});
+
+test(":LoomPlanNew opens a new plan", () => {
+  const shown = runInNeovim("command.lua", ["LoomPlanNew -- Add 5% VAT"], shopRepository());
+  assert.match(shown, /^doc\/plans\/PLAN-add-5-vat.md\n# Plan: -- Add 5% VAT\n/);
+});
+
+test(":LoomPlanGraph shows the stages of the unsaved text", () => {
+  assert.match(runInNeovim("command.lua", ["LoomPlanGraph"], shopRepository()), /api +Unsaved.*knowledge-distill/s);
+});
+
+test(":LoomPlanInventory lists the missing host", () => {
+  assert.match(runInNeovim("command.lua", ["LoomPlanInventory"], shopRepository()), /missing.*proxy\.golang\.org|proxy\.golang\.org.*missing/);
+});
+
 test(":checkhealth passes a working setup", () => {
   const report = runInNeovim("health.lua", ["vim.lsp.enable('loom_plan')"]);
   assert.match(report, /OK loom-plan \d+\.\d+/);

@@ -1,28 +1,18 @@
-/** The packaged extension and the server, in VS Code. The steps share a window, which is slow to open. */
+/** How the extension finds, starts and configures its server, in VS Code. This .vsix carries none. */
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { after, test } from "node:test";
-import { setTimeout } from "node:timers/promises";
-import { startCodeServer } from "./support/code-server.ts";
 import { BINARY, ROOT, writeFile } from "./support/environment.ts";
 import { FIXED_PLAN, PLAN, shopRepository } from "./support/shop.ts";
-import { launchBrowser, PATIENCE_MS, Workbench } from "./support/workbench.ts";
-
-const SCREENSHOTS = path.join(ROOT, "target/editors");
-const EDITOR_AND_PROBLEMS = { x: 0, y: 35, width: 1320, height: 585 };
+import { eventually, openSession } from "./support/steps.ts";
 
 const shop = shopRepository();
 const starts = path.join(shop, ".git/starts");
 writeFile(path.join(shop, "bin/server"), `#!/bin/sh\necho >>'${starts}'\nexec '${BINARY}' "$@"\n`, 0o755);
 configure({ "loom-plan.path": "bin/server" });
 
-const [codeServer, browser] = await Promise.all([startCodeServer(), launchBrowser()]);
-after(async () => {
-  await browser.close();
-  await codeServer.stop();
-});
-const workbench = await Workbench.open(browser, codeServer.url, shop, PLAN);
+const vsix = path.join(ROOT, "editors/vscode/loom-plan.vsix");
+const { workbench, step } = await openSession({ vsix, hasProgramOnPath: true }, shop, PLAN);
 const { page, errorMark } = workbench;
 const problem = page.locator(".markers-panel").getByText("registry-unreachable").first();
 
@@ -33,31 +23,6 @@ function configure(settings: Record<string, string>): void {
 /** How often the workspace's own program has been started. */
 function startCount(): number {
   return existsSync(starts) ? readFileSync(starts).length : 0;
-}
-
-async function eventually<T>(read: () => T | Promise<T>, expected: T): Promise<void> {
-  const deadline = Date.now() + PATIENCE_MS;
-  while ((await read()) !== expected && Date.now() < deadline) {
-    await setTimeout(100);
-  }
-  assert.equal(await read(), expected);
-}
-
-let hasFailed = false;
-
-/** A test that builds on those before it, and leaves a picture of the window if it fails. */
-function step(name: string, body: () => Promise<void>): void {
-  test(name, async (context) => {
-    if (hasFailed) {
-      context.skip("an earlier step failed");
-      return;
-    }
-    await body().catch(async (error: unknown) => {
-      hasFailed = true;
-      await page.screenshot({ path: path.join(SCREENSHOTS, "failure.png") });
-      throw error;
-    });
-  });
 }
 
 async function expectMended(): Promise<void> {
@@ -87,7 +52,6 @@ step("the quick fix clears the diagnostic", async () => {
   await page.keyboard.press("Control+Shift+m");
   await problem.waitFor();
   await workbench.showQuickFix("go mod download", "Allow proxy.golang.org");
-  await page.screenshot({ path: path.join(SCREENSHOTS, "vscode.png"), clip: EDITOR_AND_PROBLEMS });
   await page.keyboard.press("Enter");
   await expectMended();
 });

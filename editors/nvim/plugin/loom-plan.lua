@@ -9,3 +9,15 @@ vim.api.nvim_create_user_command('LoomPlanFixAll', function()
     apply = true,
   })
 end, { desc = 'Apply every safe loom-plan fix to this buffer' })
+
+vim.api.nvim_create_user_command('LoomPlanNew', function(command)
+  require('loom-plan.commands').new(command.args)
+end, { nargs = 1, desc = 'Start a loom plan with this title' })
+
+vim.api.nvim_create_user_command('LoomPlanGraph', function()
+  require('loom-plan.commands').graph()
+end, { desc = "Show which of this plan's stages wait for which" })
+
+vim.api.nvim_create_user_command('LoomPlanInventory', function()
+  require('loom-plan.commands').inventory()
+end, { desc = "Show what this plan's stages need" })

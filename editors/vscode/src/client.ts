@@ -1,27 +1,40 @@
 /** Connects VS Code's documents and settings to one server process. */
 import * as vscode from "vscode";
-import { DidChangeConfigurationNotification, LanguageClient } from "vscode-languageclient/node";
+import { DidChangeConfigurationNotification, LanguageClient, type StaticFeature } from "vscode-languageclient/node";
 
 export const NAME = "loom-plan";
+/** The server asks for this command after the completion of a key. */
+export const SUGGEST = "loom-plan.suggest";
 
 // The server tells plans from other Markdown and YAML.
-const DOCUMENTS = ["markdown", "yaml"].flatMap((language) =>
+export const DOCUMENTS = ["markdown", "yaml"].flatMap((language) =>
   ["file", "untitled"].map((scheme) => ({ language, scheme })),
 );
 
+const CLIENT_COMMANDS: StaticFeature = {
+  fillClientCapabilities(capabilities) {
+    capabilities.experimental = { commands: [SUGGEST] };
+  },
+  getState: () => ({ kind: "static" }),
+  initialize: () => undefined,
+  clear: () => undefined,
+};
+
 export function createClient(program: string, searchPath: string, log: vscode.LogOutputChannel): LanguageClient {
   const server = { command: program, args: ["lsp"], options: { env: { ...process.env, PATH: searchPath } } };
-  return new LanguageClient(NAME, NAME, server, {
+  const client = new LanguageClient(NAME, NAME, server, {
     documentSelector: DOCUMENTS,
     outputChannel: log,
     initializationOptions: serverSettings,
   });
+  client.registerFeature(CLIENT_COMMANDS);
+  return client;
 }
 
 export async function sendSettings(client: LanguageClient): Promise<void> {
   await client.sendNotification(DidChangeConfigurationNotification.type, { settings: { [NAME]: serverSettings() } });
 }
 
-function serverSettings(): { target: unknown } {
-  return { target: vscode.workspace.getConfiguration(NAME).get("target") };
+export function serverSettings(): { target: string | null } {
+  return { target: vscode.workspace.getConfiguration(NAME).get("target", null) };
 }

@@ -1,14 +1,22 @@
-/** Starts and stops the server, one change at a time. */
+/** Starts and stops the server, one change at a time, and runs its program's other subcommands. */
+import { execFile } from "node:child_process";
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
-import { createClient, NAME, sendSettings } from "./client";
+import { createClient, NAME, sendSettings, serverSettings } from "./client";
 import { findServer, type Lookup } from "./executable";
 import { explainOnceAPlanIsOpen } from "./notice";
 
+const MOST_OUTPUT = 64 << 20;
+
+export interface Output {
+  stdout: string;
+  stderr: string;
+}
+
 export class Server {
+  client: LanguageClient | undefined;
   private lookup: Lookup | undefined;
-  private client: LanguageClient | undefined;
   private notice: vscode.Disposable | undefined;
   private lastChange = Promise.resolve();
 
@@ -37,6 +45,34 @@ export class Server {
 
   stop(): Promise<void> {
     return this.enqueue(() => this.shutDown());
+  }
+
+  /** Waits for a start that is under way, and fails if there is no server. */
+  async running(): Promise<{ client: LanguageClient; program: string; searchPath: string }> {
+    await this.lastChange;
+    if (this.client === undefined || this.lookup?.kind !== "found") {
+      throw new Error(`The program "${this.lookup?.program ?? NAME}" is not running. Check loom-plan.path.`);
+    }
+    return { client: this.client, ...this.lookup };
+  }
+
+  /** Status 1 is no failure: it means that the subcommand found something. */
+  async run(subcommand: string, args: string[], cwd: string | undefined, input = ""): Promise<Output> {
+    const { program, searchPath } = await this.running();
+    const { target } = serverSettings();
+    const options = { cwd, env: { ...process.env, PATH: searchPath }, maxBuffer: MOST_OUTPUT };
+    const flags = target ? [`--target=${target}`] : [];
+    return new Promise((resolve, reject) => {
+      const child = execFile(program, [subcommand, ...flags, ...args], options, (error, stdout, stderr) => {
+        if (error === null || error.code === 1) {
+          resolve({ stdout, stderr });
+        } else {
+          reject(new Error(stderr.trim() || error.message));
+        }
+      });
+      // If it ends without reading its input, its status says why.
+      child.stdin?.on("error", () => undefined).end(input);
+    });
   }
 
   private async launch(lookup: Lookup): Promise<void> {

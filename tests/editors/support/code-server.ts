@@ -4,11 +4,16 @@ import { once } from "node:events";
 import { copyFileSync } from "node:fs";
 import path from "node:path";
 import { createInterface } from "node:readline";
-import { newUser, ROOT, scratchFolder, writeFile } from "./environment.ts";
+import { newUser, scratchFolder, writeFile } from "./environment.ts";
 
 export interface CodeServer {
   url: string;
   stop(): Promise<void>;
+}
+
+export interface Setup {
+  vsix: string;
+  hasProgramOnPath: boolean;
 }
 
 const SETTINGS = {
@@ -34,14 +39,14 @@ const SERVE = "--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable
 // Standard input closes however the test ends, even by SIGKILL, and the whole process group goes with it.
 const UNTIL_INPUT_CLOSES = '{ code-server "$@"; kill -KILL 0; } & read -r _; kill -KILL 0';
 
-export async function startCodeServer(): Promise<CodeServer> {
+export async function startCodeServer(setup: Setup): Promise<CodeServer> {
   const data = scratchFolder();
   writeFile(path.join(data, "User/settings.json"), JSON.stringify(SETTINGS));
   const folders = ["--user-data-dir", data, "--extensions-dir", scratchFolder()];
   // Without VSCODE_CLI, VS Code replaces PATH with that of a login shell.
-  const env = { ...newUser(), EXTENSIONS_GALLERY: "{}", VSCODE_CLI: "1" };
+  const env = { ...newUser(setup.hasProgramOnPath), EXTENSIONS_GALLERY: "{}", VSCODE_CLI: "1" };
   const vsix = path.join(data, "loom-plan.vsix");
-  copyFileSync(path.join(ROOT, "editors/vscode/loom-plan.vsix"), vsix);
+  copyFileSync(setup.vsix, vsix);
   execFileSync("code-server", [...folders, "--install-extension", vsix], { env });
 
   const args = ["-c", UNTIL_INPUT_CLOSES, "sh", ...folders, ...SERVE.split(" ")];

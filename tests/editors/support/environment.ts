@@ -1,5 +1,5 @@
 /** What `run` has prepared, and throwaway folders. */
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 
@@ -31,9 +31,14 @@ export function writeFile(file: string, text: string, mode?: number): string {
   return file;
 }
 
-/** The environment of a new user who has put `loom-plan` on PATH. */
-export function newUser(): NodeJS.ProcessEnv {
+/** The environment of a new user. Its PATH has the `loom-plan` under test, or none at all. */
+export function newUser(hasProgram = true): NodeJS.ProcessEnv {
   const home = scratchFolder();
-  symlinkSync(BINARY, path.join(home, "loom-plan"));
-  return { HOME: home, TMPDIR: home, PATH: [home, process.env.PATH].join(path.delimiter) };
+  if (hasProgram) {
+    symlinkSync(BINARY, path.join(home, "loom-plan"));
+  }
+  const others = required("PATH")
+    .split(path.delimiter)
+    .filter((folder) => !existsSync(path.join(folder, "loom-plan")));
+  return { HOME: home, TMPDIR: home, PATH: [home, ...others].join(path.delimiter) };
 }

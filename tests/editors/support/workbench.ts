@@ -1,8 +1,10 @@
 /** One VS Code window in Chromium, worked with keys and clicks. */
 import { execFileSync } from "node:child_process";
-import { type Browser, chromium, type Locator, type Page } from "playwright-core";
+import path from "node:path";
+import { type Browser, chromium, type FrameLocator, type Locator, type Page } from "playwright-core";
 
 export const PATIENCE_MS = 180_000;
+const KEY_INTERVAL_MS = 150;
 
 export function launchBrowser(): Promise<Browser> {
   return chromium.launch({
@@ -15,10 +17,14 @@ export function launchBrowser(): Promise<Browser> {
 export class Workbench {
   readonly page: Page;
   readonly errorMark: Locator;
+  readonly suggestions: Locator;
+  readonly webview: FrameLocator;
 
   private constructor(page: Page) {
     this.page = page;
     this.errorMark = page.locator(".squiggly-error").first();
+    this.suggestions = page.locator(".suggest-widget.visible");
+    this.webview = page.locator("iframe.webview").last().contentFrame().frameLocator("#active-frame");
   }
 
   static async open(browser: Browser, url: string, folder: string, file: string): Promise<Workbench> {
@@ -38,6 +44,35 @@ export class Workbench {
     return this.page.locator(".view-line", { hasText: text });
   }
 
+  /** Key by key, at a person's pace. */
+  async type(text: string): Promise<void> {
+    await this.page.keyboard.type(text, { delay: KEY_INTERVAL_MS });
+  }
+
+  async goToEndOfLine(number: number): Promise<void> {
+    await this.page.keyboard.press("Control+g");
+    await this.page.locator(".quick-input-box input").fill(`:${String(number)}`);
+    await this.page.locator(".quick-input-list").getByText(`Go to line ${String(number)}`).waitFor();
+    await this.page.keyboard.press("Enter");
+    await this.page.locator(".quick-input-widget").waitFor({ state: "hidden" });
+    await this.page.keyboard.press("End");
+  }
+
+  /** Selects all but the indentation, so that typing replaces it. */
+  async selectLine(number: number): Promise<void> {
+    await this.goToEndOfLine(number);
+    await this.page.keyboard.press("Shift+Home");
+  }
+
+  async openFile(file: string): Promise<void> {
+    const entry = this.page.locator(".quick-input-list .label-name", { hasText: path.basename(file) });
+    await this.repeatUntil(entry, async () => {
+      await this.page.keyboard.press("Control+p");
+      await this.page.locator(".quick-input-box input").fill(file);
+    });
+    await entry.click();
+  }
+
   async runCommand(title: string): Promise<void> {
     const entry = this.page.locator(".quick-input-list").getByText(title, { exact: true }).first();
     await this.repeatUntil(entry, async () => {
@@ -50,7 +85,7 @@ export class Workbench {
   /** Opens the Quick Fix menu at the end of a line, with this fix selected. */
   async showQuickFix(line: string, title: string): Promise<void> {
     await this.repeatUntil(this.page.locator(".action-widget .focused", { hasText: title }), async () => {
-      await this.line(line).click();
+      await this.line(line).first().click();
       await this.page.keyboard.press("Control+.");
     });
   }
