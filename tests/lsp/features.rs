@@ -108,6 +108,19 @@ fn inlay_hints() {
 }
 
 #[test]
+fn a_fetch_that_will_work_does_not_read_like_a_gap() {
+    let (_sandbox, mut editor) = editing(json!({}));
+    let environment = "provision: [{working_dir: ., command: go install example.com/lint@v1}]
+  sandbox: {network: {allowed_domains: [proxy.golang.org]}}
+  stages:";
+    editor.replace("stages:", environment);
+    let hints = editor.ask("inlayHint", json!({"range": editor.range_of(&editor.text)}));
+    let labels = each(&hints, "label");
+    assert!(labels[0].starts_with("fetches from proxy.golang.org"), "{labels:?}");
+    assert!(!labels.concat().contains("needs"), "{labels:?}");
+}
+
+#[test]
 fn markdown_goes_only_to_a_client_that_shows_it() {
     for (formats, start) in [(["markdown"], "**model**: "), (["plaintext"], "model: ")] {
         let completion = json!({"completionItem": {"documentationFormat": formats}});

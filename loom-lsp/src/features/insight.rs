@@ -21,7 +21,7 @@ pub(crate) fn inlay_hints(plan: &Snapshot, range: Range) -> Vec<InlayHint> {
     let visible = hints.filter(|hint| (span.start..=span.end).contains(&hint.offset));
     let convert = |hint: ide::InlayHint| InlayHint {
         position: lines.position(hint.offset),
-        label: format!("needs {}", hint.hosts.join(", ")).into(),
+        label: hint.label.into(),
         padding_left: Some(true),
         padding_right: None,
         kind: None,

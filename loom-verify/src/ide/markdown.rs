@@ -18,6 +18,17 @@ pub(super) fn code(text: &str) -> String {
     format!("{fence}{padding}{text}{padding}{fence}")
 }
 
+/// A message as Markdown: what it has in backticks is code, and all else is plain text.
+pub(super) fn with_code(message: &str) -> String {
+    let escaped = |c: char| if c.is_ascii_punctuation() { format!("\\{c}") } else { c.to_string() };
+    let parts = message.split('`').enumerate().filter(|(_, part)| !part.is_empty());
+    let part = |(index, part): (usize, &str)| match index % 2 {
+        0 => part.replace(char::is_control, " ").chars().map(escaped).collect(),
+        _ => code(part),
+    };
+    parts.map(part).collect()
+}
+
 /// For a client that shows no Markdown. Code keeps its backticks, as it does in a finding.
 pub fn plain_text(markdown: &str) -> String {
     let mut text = String::new();

@@ -6,7 +6,7 @@ mod tests;
 use std::sync::Arc;
 
 use super::demand::{self, Demand};
-use super::markdown::{code, short_code};
+use super::markdown::{code, short_code, with_code};
 use super::spot::{self, Slot, Spot};
 use crate::analysis::{Access, Analysis};
 use crate::plan::schema::{Key, Shape};
@@ -62,15 +62,32 @@ fn of_stage(plan: &Plan, id: &str) -> Option<String> {
     Some(format!("The {} stage {}{name}", stage.kind.as_str(), code(id)))
 }
 
-/// The simple command under the cursor if that fetches, or else all of `string`.
+/// The simple command under the cursor: what it leads to in the repository, and what all that fetches.
 fn of_command(analysis: &Analysis<'_>, string: Span, offset: usize) -> Option<Hover> {
-    let demands: Vec<(Span, Demand<'_>)> =
-        demand::of_commands(analysis).filter(|(origin, _)| string.contains(*origin)).collect();
-    let origins = demands.iter().map(|(origin, _)| *origin);
-    let span = origins.filter(|it| it.touches(offset)).min_by_key(|it| it.len()).unwrap_or(string);
-    let inside = demands.iter().filter(|(origin, _)| span.contains(*origin));
-    let markdown = joined(inside.map(|(_, demand)| of_fetch(analysis, *demand)), "\n\n");
-    (!markdown.is_empty()).then_some(Hover { span, markdown })
+    let steps = || {
+        let written = analysis.steps().filter(|(run, _)| run.hook.is_none());
+        written.filter(|(_, step)| string.contains(step.invocation.origin().span))
+    };
+    let origins = steps().map(|(_, step)| step.invocation.origin().span);
+    let span = origins.filter(|it| it.touches(offset)).min_by_key(|it| it.len())?;
+    let inside = || steps().filter(|(_, step)| span.contains(step.invocation.origin().span));
+
+    let callers = inside().flat_map(|(_, step)| &step.invocation.trail);
+    let calls = joined(callers.map(|it| format!("- {}", with_code(&it.callee))), "\n");
+    let calls = (!calls.is_empty()).then(|| format!("It runs:\n\n{calls}"));
+    let demands = demand::of_commands(analysis).filter(|(origin, _)| span.contains(*origin));
+    let mut fetches = joined(demands.map(|(_, demand)| of_fetch(analysis, demand)), "\n\n");
+    let (run, step) = inside().find(|(_, step)| step.invocation.origin().span == span)?;
+    if fetches.is_empty() {
+        let trailhead = step.invocation.trail.is_empty().then(|| step.invocation.shown());
+        let program =
+            || step.invocation.origin().text().split_whitespace().next().map(str::to_owned);
+        fetches = format!("No fetch by {} is known.", short_code(&trailhead.or_else(program)?));
+    }
+    let unread = run.untraced.iter().find(|it| span.contains(it.origin.span));
+    let unread = unread.map(|it| format!("Not all of it was followed: {}.", with_code(&it.reason)));
+    let parts: Vec<String> = [Some(fetches), calls, unread].into_iter().flatten().collect();
+    Some(Hover { span, markdown: parts.join("\n\n") })
 }
 
 fn of_fetch<'a>(analysis: &Analysis<'a>, demand: Demand<'a>) -> String {

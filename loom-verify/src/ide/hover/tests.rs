@@ -33,11 +33,34 @@ fn a_command_says_whether_its_hosts_are_allowed() {
     ));
     assert!(shown(ALLOWED, fetch).contains("`proxy.golang.org`: allowed in stage `api`"));
     assert!(shown("provision: [{command: go¦ mod download}]", "").contains("network is open"));
-    assert_eq!(shown("", "acceptance: [go¦ version, go mod download]"), "");
 
     let mut config = Config::default();
     config.set_target(Target::Confined);
     assert!(shown_in(&Repo::none(), &config, &plan(ALLOWED, fetch)).contains("has no network"));
+}
+
+#[test]
+fn a_hover_is_about_the_command_under_the_cursor() {
+    for (command, expected) in [
+        ("go¦ version && go mod download", "No fetch by `go version` is known."),
+        ("go mod download; echo $(go ¦version)", "No fetch by `go version` is known."),
+        ("go version &¦& go mod download", ""),
+    ] {
+        assert_eq!(shown("", &format!("acceptance: ['{command}']")), expected);
+    }
+    let repo = TestRepo::new(&[("get.sh", "go mod download\n"), ("quiet.sh", "go version\n")]);
+    let shown = |command: &str| {
+        shown_in(&repo.open(), &Config::default(), &plan("", &format!("acceptance: [{command}]")))
+    };
+    let (fetching, quiet) = (shown("sh ¦get.sh; sh quiet.sh"), shown("sh get.sh; sh ¦quiet.sh"));
+    assert!(
+        fetching.contains("proxy.golang.org") && fetching.ends_with("- `get.sh`"),
+        "{fetching}"
+    );
+    assert!(
+        quiet.starts_with("No fetch") && quiet.ends_with("It runs:\n\n- `quiet.sh`"),
+        "{quiet}"
+    );
 }
 
 #[test]
