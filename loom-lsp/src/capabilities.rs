@@ -3,9 +3,14 @@
 use serde_json::Value;
 use tower_lsp_server::ls_types::*;
 
-use crate::features::actions::{APPLY_EDIT, FIX_ALL};
-use crate::features::completion::{SUGGEST, TRIGGERS};
 use crate::lines::Encoding;
+
+pub(crate) const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.loom-plan");
+/// The server's command that makes the edit in its argument.
+pub(crate) const APPLY_EDIT: &str = "loom-plan.applyEdit";
+/// The client's command that shows the choices at the cursor.
+pub(crate) const SUGGEST: &str = "loom-plan.suggest";
+const COMPLETION_TRIGGERS: [&str; 4] = [" ", "[", "{", "/"];
 
 /// The client's capabilities that change our answers.
 #[derive(Clone, Copy, Default)]
@@ -74,7 +79,7 @@ pub(crate) fn of_server(client: Abilities) -> ServerCapabilities {
         }),
         execute_command_provider: (!client.takes_action_literals).then_some(commands),
         completion_provider: Some(CompletionOptions {
-            trigger_characters: Some(TRIGGERS.map(str::to_owned).into()),
+            trigger_characters: Some(COMPLETION_TRIGGERS.map(str::to_owned).into()),
             ..Default::default()
         }),
         rename_provider: Some(OneOf::Right(RenameOptions {

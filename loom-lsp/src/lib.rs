@@ -7,7 +7,6 @@ mod capabilities;
 mod document;
 mod features;
 mod lines;
-mod projects;
 mod publisher;
 mod saved;
 mod server;

@@ -9,10 +9,9 @@ use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
 use crate::NAME;
-use crate::capabilities::{self, Abilities};
+use crate::capabilities::{self, APPLY_EDIT, Abilities};
 use crate::document::Document;
-use crate::features::actions::{self, APPLY_EDIT};
-use crate::features::{completion, insight, navigation};
+use crate::features::{actions, completion, insight, navigation};
 use crate::workspace::{Snapshot, Workspace};
 
 pub(crate) struct Server {

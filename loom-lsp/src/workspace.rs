@@ -1,18 +1,17 @@
-//! All that the client has told us: its documents, folders and settings.
+//! All that an answer rests on: the client's documents, folders and settings, and the repositories.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, SyncSender};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 
-use loom_verify::{Config, Repo, Report, SourceFile, Target};
+use loom_verify::{Config, ConfigError, Repo, Report, SourceFile, Target, ide};
 use tower_lsp_server::ls_types::Uri;
 
 use crate::capabilities::Abilities;
 use crate::document::{Document, path_of};
 use crate::lines::Lines;
 use crate::lock;
-use crate::projects::{Project, Projects};
 
 pub(crate) struct Workspace {
     state: Mutex<State>,
@@ -102,5 +101,38 @@ impl Snapshot {
     /// Whether the same text would get the same answers in both.
     pub(crate) fn has_surroundings_of(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.project, &other.project) && self.target == other.target
+    }
+}
+
+pub(crate) struct Project {
+    pub(crate) repo: Repo,
+    pub(crate) config: Result<Config, ConfigError>,
+}
+
+/// The repositories of the plans, each kept until something in it changes.
+///
+/// By top folder; plans outside any repository have none. A project goes with its last plan.
+#[derive(Default)]
+pub(crate) struct Projects(Mutex<HashMap<Option<PathBuf>, Weak<Project>>>);
+
+impl Project {
+    fn open(root: Option<&Path>) -> Self {
+        let repo = root.map_or_else(Repo::none, ide::open_watched);
+        Self { config: Config::load(&repo), repo }
+    }
+}
+
+impl Projects {
+    pub(crate) fn at(&self, root: Option<PathBuf>) -> Arc<Project> {
+        let mut projects = lock(&self.0);
+        projects.get(&root).and_then(Weak::upgrade).unwrap_or_else(|| {
+            let project = Arc::new(Project::open(root.as_deref()));
+            projects.insert(root, Arc::downgrade(&project));
+            project
+        })
+    }
+
+    pub(crate) fn forget_stale(&self) {
+        lock(&self.0).retain(|_, it| it.upgrade().is_some_and(|it| !ide::is_stale(&it.repo)));
     }
 }

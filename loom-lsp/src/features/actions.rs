@@ -8,12 +8,10 @@ use tower_lsp_server::ls_types::{
 
 use super::diagnostics::{self, Converter};
 use super::edits;
+use crate::capabilities::{APPLY_EDIT, FIX_ALL};
 use crate::lines::Lines;
 use crate::workspace::Snapshot;
 
-pub(crate) const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.loom-plan");
-/// The server's command that makes the edit in its argument.
-pub(crate) const APPLY_EDIT: &str = "loom-plan.applyEdit";
 /// A selection of the whole plan would otherwise give a menu that nobody can read.
 const MOST_FINDINGS: usize = 50;
 

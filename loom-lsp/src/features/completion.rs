@@ -8,12 +8,9 @@ use tower_lsp_server::ls_types::{
 };
 
 use super::markup;
+use crate::capabilities::SUGGEST;
 use crate::lines::Lines;
 use crate::workspace::Snapshot;
-
-pub(crate) const TRIGGERS: [&str; 4] = [" ", "[", "{", "/"];
-/// The client's command that shows the choices at the cursor.
-pub(crate) const SUGGEST: &str = "loom-plan.suggest";
 
 pub(crate) fn at(
     plan: &Snapshot,

@@ -2,7 +2,6 @@
 
 mod block;
 mod node;
-mod outline;
 mod yaml;
 
 use std::path::Path;
@@ -12,7 +11,7 @@ pub(crate) use node::{Entry, Layout, Node, Scalar, Style, Value};
 pub(crate) use yaml::{Misplaced, Yaml, closers};
 
 use crate::source::{LoadError, SourceFile, Span, Text};
-use outline::Outline;
+use block::Outline;
 
 /// Something that stops loom from reading the plan.
 #[derive(Clone, Debug)]

@@ -6,10 +6,8 @@ mod actions;
 mod completion;
 mod demand;
 mod hover;
-mod inlay;
 mod markdown;
 mod navigation;
-mod outline;
 mod spot;
 #[cfg(test)]
 mod testing;
@@ -18,11 +16,10 @@ use std::path::Path;
 
 pub use actions::{fix_without_grants, ignore_comment, scaffold, title_of_empty_plan};
 pub use completion::{Completion, CompletionKind, Completions, complete};
+pub use demand::{InlayHint, inlay_hints};
 pub use hover::{Hover, hover};
-pub use inlay::{InlayHint, inlay_hints};
 pub use markdown::plain_text;
-pub use navigation::{Mentions, mentions, rename};
-pub use outline::{Heading, outline};
+pub use navigation::{Heading, Mentions, mentions, outline, rename};
 
 use crate::{Repo, SourceFile};
 

@@ -1,4 +1,4 @@
-//! Where a stage's id is written, and how to change it.
+//! The stages of a plan: their outline, where each id is written, and how to change it.
 
 use std::sync::Arc;
 
@@ -66,6 +66,36 @@ fn references<'a>(plan: &'a Plan, stage: &Stage) -> Vec<&'a Str> {
     strings.sort_by_key(|string| string.span);
     strings.dedup_by_key(|string| string.span);
     strings
+}
+
+/// One stage of the outline.
+#[derive(Debug)]
+pub struct Heading {
+    /// Its id, or else its number. Never blank.
+    pub label: String,
+    /// Its name.
+    pub name: Option<String>,
+    /// All of it.
+    pub span: Span,
+    /// The part of `span` to go to.
+    pub focus: Span,
+}
+
+/// The stages, in the order of the text.
+pub fn outline(file: &Arc<SourceFile>) -> Vec<Heading> {
+    Plan::read(file).stages.iter().map(heading).collect()
+}
+
+fn heading(stage: &Stage) -> Heading {
+    let span = stage.node.written();
+    let is_blank = stage.label.trim().is_empty();
+    Heading {
+        label: if is_blank { format!("#{}", stage.index + 1) } else { stage.label.clone() },
+        name: stage.name.as_ref().map(ToString::to_string),
+        span,
+        // An alias or a merge key brings in an id that is written elsewhere.
+        focus: Some(stage.span()).filter(|id| span.contains(*id)).unwrap_or(span),
+    }
 }
 
 #[cfg(test)]

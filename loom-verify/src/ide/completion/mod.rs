@@ -1,19 +1,25 @@
 //! What may be written at the cursor.
 
-mod keys;
 mod probe;
 mod snippet;
 #[cfg(test)]
 mod tests;
-mod values;
 
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
+use super::markdown::code;
 use super::spot::{self, Slot, Spot};
+use super::{demand, hover};
+use crate::analysis::Analysis;
 use crate::document::{Document, Layout, Node, Value};
-use crate::plan::schema::{Shape, Table};
-use crate::{Config, Edit, Repo, SourceFile, Span};
+use crate::plan::schema::{Key, Shape, Table};
+use crate::plan::{Stage, Str};
+use crate::repo::{Reader, Tracking};
+use crate::{Config, Edit, Repo, SourceFile, Span, edit};
 use probe::Probe;
+
+const MOST_FOLDERS: usize = 200;
 
 /// The choices for one word.
 #[derive(Debug)]
@@ -139,15 +145,133 @@ impl Context<'_> {
     /// A whole item, or in block style its first key.
     fn item(&self, table: &Table, slot: Slot<'_>, wrapping: Wrapping) -> Vec<Completion> {
         let in_flow = is_flow(slot.parent) || wrapping == Wrapping::Brackets;
-        let whole = self.snippet(table, wrapping, in_flow);
+        let whole = snippet::of(self, table, wrapping, in_flow);
         let keys = if in_flow { Vec::new() } else { self.keys(table, None) };
         [whole].into_iter().chain(keys).map(|it| wrapping.around(it)).collect()
+    }
+
+    /// `owner` is the table as written, unless this will be its first key.
+    fn keys(&self, table: &Table, owner: Option<&Node>) -> Vec<Completion> {
+        let is_open = |key: &&Key| {
+            owner.is_none_or(|owner| owner.entry(key.name).is_none())
+                && !(key.needs_version_2 && self.probe.plan.is_version_1())
+        };
+        let mut keys: Vec<&Key> = table.keys.iter().filter(is_open).collect();
+        keys.sort_by_key(|key| !key.is_required);
+        keys.into_iter().map(|key| self.key(key, owner)).collect()
+    }
+
+    fn key(&self, key: &Key, owner: Option<&Node>) -> Completion {
+        let bare = Completion::new(CompletionKind::Key, key.name, Some(hover::of_key(key)));
+        let rest = self.file.slice(Span::new(self.word.end, self.file.line_at(self.word.end).end));
+        if rest.trim_start_matches(['"', '\'', ' ']).starts_with(':') {
+            return bare;
+        }
+        let opens_block =
+            matches!(key.shape, Shape::List(_) | Shape::Table(_)) && !owner.is_some_and(is_flow);
+        let is_at_end = rest.trim().is_empty() || rest.trim().starts_with(['#', ',', '}']);
+        let (is_list, leads_to_choices) = match key.shape {
+            Shape::List(item) => (true, is_at_end && has_choices(*item)),
+            shape => (false, is_at_end && has_choices(shape)),
+        };
+        Completion {
+            text: format!("{}{}", key.name, if opens_block { ":" } else { ": " }),
+            snippet: (is_list && leads_to_choices).then(|| format!("{}: [$0]", key.name)),
+            leads_to_choices,
+            ..bare
+        }
+    }
+
+    fn values(&self, slot: Slot<'_>) -> Vec<Completion> {
+        let texts = match slot.shape {
+            Shape::Bool => return fixed(&["true", "false"]),
+            Shape::Count if slot.key.name == "version" => return fixed(&["2", "1"]),
+            Shape::Choice(choices) | Shape::Suggested(choices) => fixed(choices),
+            Shape::StageId => self.dependencies(),
+            Shape::Folder => self.folders(),
+            Shape::Domain => self.hosts(),
+            _ => Vec::new(),
+        };
+        let mut seen: HashSet<String> =
+            slot.parent.items().iter().filter_map(Node::as_str).map(str::to_owned).collect();
+        let fresh = texts.into_iter().filter(|choice| seen.insert(choice.label.clone()));
+        fresh.filter_map(|choice| self.as_yaml(choice, slot.node)).collect()
+    }
+
+    /// Quotes or escapes the text, as the scalar that it goes into demands.
+    fn as_yaml(&self, choice: Completion, node: &Node) -> Option<Completion> {
+        let edit = edit::replace_within(&Str::of(node)?, self.probe.mark(), &choice.label)?;
+        Some(Completion { text: edit.text, ..choice })
+    }
+
+    /// The stages that this one can wait for without a cycle.
+    fn dependencies(&self) -> Vec<Completion> {
+        let plan = &self.probe.plan;
+        let mut pending: Vec<usize> =
+            plan.stage_at(self.word.start).map(|it| it.index).into_iter().collect();
+        let mut later: HashSet<usize> = pending.iter().copied().collect();
+        while let Some(stage) = pending.pop() {
+            pending.extend(plan.graph.dependents(stage).iter().filter(|&&it| later.insert(it)));
+        }
+        let choice = |stage: &Stage| {
+            let name = stage.name.as_ref().map(|name| code(name));
+            Some(Completion::new(CompletionKind::Stage, stage.id.as_ref()?, name))
+        };
+        plan.stages
+            .iter()
+            .filter(|stage| !later.contains(&stage.index))
+            .filter_map(choice)
+            .collect()
+    }
+
+    /// The folders that a new worktree has: those that start as typed, and then the shallowest.
+    fn folders(&self) -> Vec<Completion> {
+        let typed = self.file.slice(Span::new(self.word.start, self.offset));
+        let (dot, typed) = typed.strip_prefix("./").map_or(("", typed), |rest| ("./", rest));
+        let files = self.repo.listing().into_iter().flat_map(|listing| listing.under(""));
+        let committed = files.filter(|(_, tracking)| *tracking != Tracking::Uncommitted);
+        let above =
+            committed.flat_map(|(path, _)| path.match_indices('/').map(|(at, _)| &path[..at]));
+        let top = dot.is_empty().then_some(".");
+        let mut folders: Vec<&str> =
+            above.chain(top).collect::<BTreeSet<&str>>().into_iter().collect();
+        folders.sort_by_key(|folder| (!folder.starts_with(typed), folder.matches('/').count()));
+        let choice =
+            |folder: &str| Completion::new(CompletionKind::Folder, &[dot, folder].concat(), None);
+        folders.into_iter().take(MOST_FOLDERS).map(choice).collect()
+    }
+
+    /// The hosts that this list's stages need and cannot reach, the sure ones first.
+    fn hosts(&self) -> Vec<Completion> {
+        let reader = Reader::new(self.repo);
+        let analysis = Analysis::new(&self.probe.plan, &reader, self.config);
+        let mut hosts: Vec<(bool, Completion)> = Vec::new();
+        for (stage, demand) in demand::on_network_at(&analysis, self.word.start) {
+            let missing =
+                demand.hosts().filter(|(host, _)| !analysis.reaches(stage, demand.run.phase, host));
+            hosts.extend(missing.map(|(host, is_sure)| {
+                let needed = if is_sure { "Needed" } else { "Sometimes needed" };
+                let reason = format!("{needed} by {}.", hover::user(stage, demand));
+                (is_sure, Completion::new(CompletionKind::Host, host, Some(reason)))
+            }));
+        }
+        hosts.sort_by_key(|(is_sure, _)| !is_sure);
+        hosts.into_iter().map(|(_, choice)| choice).collect()
     }
 
     /// From the start of the line.
     fn before_word(&self) -> &str {
         self.file.slice(Span::new(self.file.line_at(self.word.start).start, self.word.start))
     }
+}
+
+fn has_choices(shape: Shape) -> bool {
+    use Shape::{Bool, Choice, Domain, Folder, StageId, Suggested};
+    matches!(shape, Bool | Choice(_) | Suggested(_) | StageId | Folder | Domain)
+}
+
+fn fixed(values: &[&str]) -> Vec<Completion> {
+    values.iter().map(|value| Completion::new(CompletionKind::Choice, value, None)).collect()
 }
 
 impl Completion {

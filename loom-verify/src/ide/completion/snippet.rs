@@ -30,37 +30,37 @@ struct Writer {
     stops: Option<Vec<String>>,
 }
 
-impl Context<'_> {
-    pub(super) fn snippet(&self, table: &Table, wrapping: Wrapping, in_flow: bool) -> Completion {
-        let plan = &self.probe.plan;
-        let (template, other_edits) = if std::ptr::eq(table, &STAGE) {
-            stage(plan)
-        } else {
-            (required_keys(table), Vec::new())
-        };
-        let before = self.before_word();
-        let column = before.len() + wrapping.ends().0.len();
-        let newline = (!in_flow).then(|| crate::ide::newline(self.file));
-        // Editors add the line's own indentation to each further line of a snippet.
-        let line_indent = before.len() - before.trim_start().len();
-        let snippet =
-            Writer { newline, stops: Some(Vec::new()) }.write(&template, column - line_indent);
-        let note = "The closing stages will wait for it. Rename its id with the editor's Rename.";
-        let documentation = (!other_edits.is_empty()).then(|| note.to_owned());
-        Completion {
-            text: Writer { newline, stops: None }.write(&template, column),
-            snippet: Some(snippet),
-            other_edits: other_edits.into_iter().map(|edit| self.in_typed_text(edit)).collect(),
-            ..Completion::new(CompletionKind::Snippet, &table.noun(), documentation)
-        }
+pub(super) fn of(
+    context: &Context<'_>,
+    table: &Table,
+    wrapping: Wrapping,
+    in_flow: bool,
+) -> Completion {
+    let plan = &context.probe.plan;
+    let (template, other_edits) =
+        if std::ptr::eq(table, &STAGE) { stage(plan) } else { (required_keys(table), Vec::new()) };
+    let before = context.before_word();
+    let column = before.len() + wrapping.ends().0.len();
+    let newline = (!in_flow).then(|| crate::ide::newline(context.file));
+    // Editors add the line's own indentation to each further line of a snippet.
+    let line_indent = before.len() - before.trim_start().len();
+    let snippet =
+        Writer { newline, stops: Some(Vec::new()) }.write(&template, column - line_indent);
+    let note = "The closing stages will wait for it. Rename its id with the editor's Rename.";
+    let documentation = (!other_edits.is_empty()).then(|| note.to_owned());
+    Completion {
+        text: Writer { newline, stops: None }.write(&template, column),
+        snippet: Some(snippet),
+        other_edits: other_edits.into_iter().map(|edit| in_typed_text(context, edit)).collect(),
+        ..Completion::new(CompletionKind::Snippet, &table.noun(), documentation)
     }
+}
 
-    /// Moves an edit of the probe's text to the text as it is typed.
-    fn in_typed_text(&self, edit: Edit) -> Edit {
-        let (probed, typed) = (self.probe.plan.file.text().len(), self.file.text().len());
-        let moved = |at: usize| if at <= self.word.start { at } else { at + typed - probed };
-        Edit::replace(Span::new(moved(edit.span.start), moved(edit.span.end)), edit.text)
-    }
+/// Moves an edit of the probe's text to the text as it is typed.
+fn in_typed_text(context: &Context<'_>, edit: Edit) -> Edit {
+    let (probed, typed) = (context.probe.plan.file.text().len(), context.file.text().len());
+    let moved = |at: usize| if at <= context.word.start { at } else { at + typed - probed };
+    Edit::replace(Span::new(moved(edit.span.start), moved(edit.span.end)), edit.text)
 }
 
 fn required_keys(table: &Table) -> Template {
