@@ -3,7 +3,7 @@
 use serde_json::Value;
 use tower_lsp_server::ls_types::*;
 
-use crate::lines::Encoding;
+use crate::line_index::Encoding;
 
 pub(crate) const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.loom-plan");
 /// The server's command that makes the edit in its argument.
@@ -14,7 +14,7 @@ const COMPLETION_TRIGGERS: [&str; 4] = [" ", "[", "{", "/"];
 
 /// The client's capabilities that change our answers.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Abilities {
+pub(crate) struct ClientSupport {
     pub(crate) encoding: Encoding,
     pub(crate) takes_versioned_edits: bool,
     pub(crate) takes_snippets: bool,
@@ -28,7 +28,7 @@ pub(crate) struct Abilities {
     pub(crate) suggests_on_command: bool,
 }
 
-impl Abilities {
+impl ClientSupport {
     pub(crate) fn of(client: &ClientCapabilities) -> Self {
         let encodings = client.general.iter().flat_map(|general| &general.position_encodings);
         let takes_utf8 = encodings.flatten().any(|it| *it == PositionEncodingKind::UTF8);
@@ -58,7 +58,7 @@ impl Abilities {
     }
 }
 
-pub(crate) fn of_server(client: Abilities) -> ServerCapabilities {
+pub(crate) fn of_server(client: ClientSupport) -> ServerCapabilities {
     let kinds = CodeActionOptions {
         code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, FIX_ALL]),
         ..Default::default()

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use loom_verify::{SourceFile, ide};
 use tower_lsp_server::ls_types::{TextDocumentContentChangeEvent, Uri};
 
-use crate::lines::{Encoding, Lines};
+use crate::line_index::{Encoding, LineIndex};
 
 /// Other schemes, such as `git`, hold old versions, which nobody can mend.
 const EDITABLE_SCHEMES: [&str; 2] = ["file", "untitled"];
@@ -39,11 +39,11 @@ impl Document {
         for change in changes {
             for position in change.range.iter().flat_map(|range| [range.start, range.end]) {
                 // The client is about to keep half of a surrogate pair, which is one column wide.
-                if let Some(pair) = Lines::new(&text, encoding).pair_split_by(position) {
+                if let Some(pair) = LineIndex::new(&text, encoding).pair_split_by(position) {
                     text.replace_range(pair.range(), "\u{fffd}\u{fffd}");
                 }
             }
-            let span = change.range.map(|range| Lines::new(&text, encoding).span(range));
+            let span = change.range.map(|range| LineIndex::new(&text, encoding).span(range));
             text.replace_range(span.map_or(0..text.len(), |span| span.range()), &change.text);
         }
         Self::new(self.uri.clone(), version, text)

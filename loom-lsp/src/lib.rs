@@ -6,7 +6,7 @@
 mod capabilities;
 mod document;
 mod features;
-mod lines;
+mod line_index;
 mod publisher;
 mod saved;
 mod server;

@@ -29,13 +29,13 @@ struct Publisher {
     workspace: Arc<Workspace>,
     client: Client,
     runtime: Handle,
-    shown: BTreeMap<Uri, Shown>,
+    published: BTreeMap<Uri, Published>,
     next_look: Instant,
     saved: SavedPlans,
 }
 
 /// What the client shows for a document, and what that rests on.
-struct Shown {
+struct Published {
     document: Arc<Document>,
     snapshot: Option<Snapshot>,
     diagnostics: Vec<Diagnostic>,
@@ -47,9 +47,15 @@ pub(crate) fn start(
     client: Client,
     runtime: Handle,
 ) -> io::Result<()> {
-    let (shown, next_look) = (BTreeMap::new(), Instant::now());
-    let mut publisher =
-        Publisher { workspace, client, runtime, shown, next_look, saved: SavedPlans::default() };
+    let (published, next_look) = (BTreeMap::new(), Instant::now());
+    let mut publisher = Publisher {
+        workspace,
+        client,
+        runtime,
+        published,
+        next_look,
+        saved: SavedPlans::default(),
+    };
     let run = move || {
         while changes.recv_timeout(POLL_INTERVAL) != Err(RecvTimeoutError::Disconnected) {
             publisher.look_at_the_disk();
@@ -63,7 +69,7 @@ impl Publisher {
     fn look_at_the_disk(&mut self) {
         let start = Instant::now();
         if start >= self.next_look {
-            self.workspace.projects.forget_stale();
+            self.workspace.repositories.forget_stale();
             self.next_look = start + start.elapsed().saturating_sub(CHEAP_LOOK) * PAUSE_FACTOR;
         }
     }
@@ -74,19 +80,19 @@ impl Publisher {
             (state.documents.clone(), folders.filter_map(path_of).collect::<Vec<PathBuf>>())
         });
         let closed = self.saved.other_than(&open, &folders);
-        let mut before = std::mem::take(&mut self.shown);
+        let mut before = std::mem::take(&mut self.published);
         let is_gone = |uri: &Uri| !open.contains_key(uri) && !closed.contains_key(uri);
         for (uri, _) in before.extract_if(.., |uri, _| is_gone(uri)) {
             self.publish(&uri, &[], None);
         }
         // The open documents come first, since someone is waiting for those.
         for (uri, document) in open.into_iter().chain(closed) {
-            let shown = self.update(document, before.remove(&uri));
-            self.shown.insert(uri, shown);
+            let published = self.update(document, before.remove(&uri));
+            self.published.insert(uri, published);
         }
     }
 
-    fn update(&self, document: Arc<Document>, before: Option<Shown>) -> Shown {
+    fn update(&self, document: Arc<Document>, before: Option<Published>) -> Published {
         let snapshot = survive(|| self.workspace.snapshot(&document));
         let same_text = match before.filter(|before| Arc::ptr_eq(&before.document, &document)) {
             Some(before) if before.holds_for(snapshot.as_ref().and_then(Option::as_ref)) => {
@@ -100,14 +106,16 @@ impl Publisher {
             .as_ref()
             .and_then(check)
             .unwrap_or_else(|| vec![diagnostics::internal_fault()]);
-        let shown = Shown { document, snapshot: snapshot.flatten(), diagnostics };
-        if same_text.as_ref().is_none_or(|before| before.diagnostics != shown.diagnostics) {
-            self.publish(&shown.document.uri, &shown.diagnostics, shown.document.version);
+        let published = Published { document, snapshot: snapshot.flatten(), diagnostics };
+        if same_text.as_ref().is_none_or(|before| before.diagnostics != published.diagnostics) {
+            self.publish(
+                &published.document.uri, &published.diagnostics, published.document.version,
+            );
         }
-        if same_text.is_some() && shown.document.version.is_some() {
+        if same_text.is_some() && published.document.version.is_some() {
             self.refresh_inlay_hints();
         }
-        shown
+        published
     }
 
     fn publish(&self, uri: &Uri, diagnostics: &[Diagnostic], version: Option<i32>) {
@@ -120,14 +128,14 @@ impl Publisher {
 
     /// After an edit, the client asks for them unprompted.
     fn refresh_inlay_hints(&self) {
-        if self.workspace.read(|state| state.abilities.refreshes_inlay_hints) {
+        if self.workspace.read(|state| state.support.refreshes_inlay_hints) {
             let client = self.client.clone();
             self.runtime.spawn(async move { client.inlay_hint_refresh().await });
         }
     }
 }
 
-impl Shown {
+impl Published {
     fn holds_for(&self, snapshot: Option<&Snapshot>) -> bool {
         match (&self.snapshot, snapshot) {
             (Some(old), Some(new)) => old.has_surroundings_of(new),

@@ -9,9 +9,9 @@ use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
 use crate::NAME;
-use crate::capabilities::{self, APPLY_EDIT, Abilities};
+use crate::capabilities::{self, APPLY_EDIT, ClientSupport};
 use crate::document::Document;
-use crate::features::{actions, completion, insight, navigation};
+use crate::features::{actions, completion, hints, navigation};
 use crate::workspace::{Snapshot, Workspace};
 
 pub(crate) struct Server {
@@ -75,18 +75,18 @@ impl Server {
 
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let abilities = Abilities::of(&params.capabilities);
+        let support = ClientSupport::of(&params.capabilities);
         let folders = params.workspace_folders.into_iter().flatten().map(|folder| folder.uri);
         #[expect(deprecated, reason = "some clients send no workspace folders")]
         let folders = folders.chain(params.root_uri);
         self.workspace
-            .change(|state| (state.abilities, state.folders) = (abilities, folders.collect()));
+            .change(|state| (state.support, state.folders) = (support, folders.collect()));
         let options = params.initialization_options.unwrap_or_default();
         self.configure(options.get(NAME).unwrap_or(&options));
 
         let version = Some(env!("CARGO_PKG_VERSION").to_owned());
         Ok(InitializeResult {
-            capabilities: capabilities::of_server(abilities),
+            capabilities: capabilities::of_server(support),
             server_info: Some(ServerInfo { name: NAME.to_owned(), version }),
             ..Default::default()
         })
@@ -110,7 +110,7 @@ impl LanguageServer for Server {
         let VersionedTextDocumentIdentifier { uri, version } = params.text_document;
         self.workspace.change(|state| {
             if let Some(document) = state.documents.get_mut(&uri) {
-                let encoding = state.abilities.encoding;
+                let encoding = state.support.encoding;
                 *document = Arc::new(document.edited(version, params.content_changes, encoding));
             }
         });
@@ -163,12 +163,12 @@ impl LanguageServer for Server {
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
-        self.answer_at(params.text_document_position_params, insight::hover).await
+        self.answer_at(params.text_document_position_params, hints::hover).await
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
         let InlayHintParams { text_document, range, .. } = params;
-        self.answer(text_document, move |plan| Some(insight::inlay_hints(plan, range))).await
+        self.answer(text_document, move |plan| Some(hints::inlay_hints(plan, range))).await
     }
 
     async fn goto_definition(

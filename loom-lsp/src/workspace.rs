@@ -8,14 +8,14 @@ use std::sync::{Arc, Mutex, Weak};
 use loom_verify::{Config, ConfigError, Repo, Report, SourceFile, Target, ide};
 use tower_lsp_server::ls_types::Uri;
 
-use crate::capabilities::Abilities;
+use crate::capabilities::ClientSupport;
 use crate::document::{Document, path_of};
-use crate::lines::Lines;
+use crate::line_index::LineIndex;
 use crate::lock;
 
 pub(crate) struct Workspace {
     state: Mutex<State>,
-    pub(crate) projects: Projects,
+    pub(crate) repositories: Repositories,
     changed: SyncSender<()>,
 }
 
@@ -23,7 +23,7 @@ pub(crate) struct Workspace {
 pub(crate) struct State {
     /// Until then, the client takes no diagnostics.
     pub(crate) is_initialized: bool,
-    pub(crate) abilities: Abilities,
+    pub(crate) support: ClientSupport,
     pub(crate) documents: BTreeMap<Uri, Arc<Document>>,
     pub(crate) folders: Vec<Uri>,
     /// The client's choice, which wins over the repository's.
@@ -33,9 +33,9 @@ pub(crate) struct State {
 /// A plan with all that an answer depends on. Later changes leave it as it is.
 pub(crate) struct Snapshot {
     pub(crate) document: Arc<Document>,
-    pub(crate) project: Arc<Project>,
+    pub(crate) repository: Arc<Repository>,
     pub(crate) config: Config,
-    pub(crate) abilities: Abilities,
+    pub(crate) support: ClientSupport,
     target: Option<Target>,
 }
 
@@ -43,7 +43,8 @@ impl Workspace {
     /// The receiver gets one signal for each run of changes.
     pub(crate) fn new() -> (Arc<Self>, Receiver<()>) {
         let (changed, changes) = mpsc::sync_channel(1);
-        let workspace = Self { state: Mutex::default(), projects: Projects::default(), changed };
+        let workspace =
+            Self { state: Mutex::default(), repositories: Repositories::default(), changed };
         (Arc::new(workspace), changes)
     }
 
@@ -64,11 +65,12 @@ impl Workspace {
 
     /// Nothing if the document is no plan. It may read the disk and run git.
     pub(crate) fn snapshot(&self, document: &Arc<Document>) -> Option<Snapshot> {
-        let project = document.is_plan().then(|| self.projects.at(self.root_of(document)))?;
-        let (abilities, target) = self.read(|state| (state.abilities, state.target));
-        let mut config = project.config.clone().unwrap_or_default();
+        let repository =
+            document.is_plan().then(|| self.repositories.at(self.root_of(document)))?;
+        let (support, target) = self.read(|state| (state.support, state.target));
+        let mut config = repository.config.clone().unwrap_or_default();
         target.into_iter().for_each(|target| config.set_target(target));
-        Some(Snapshot { document: Arc::clone(document), project, config, abilities, target })
+        Some(Snapshot { document: Arc::clone(document), repository, config, support, target })
     }
 
     /// A buffer without a name belongs to the first workspace folder that is in a repository.
@@ -87,11 +89,11 @@ impl Snapshot {
     }
 
     pub(crate) fn repo(&self) -> &Repo {
-        &self.project.repo
+        &self.repository.repo
     }
 
-    pub(crate) fn lines(&self) -> Lines<'_> {
-        Lines::new(self.file().text(), self.abilities.encoding)
+    pub(crate) fn lines(&self) -> LineIndex<'_> {
+        LineIndex::new(self.file().text(), self.support.encoding)
     }
 
     pub(crate) fn verify(&self) -> Report {
@@ -100,35 +102,35 @@ impl Snapshot {
 
     /// Whether the same text would get the same answers in both.
     pub(crate) fn has_surroundings_of(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.project, &other.project) && self.target == other.target
+        Arc::ptr_eq(&self.repository, &other.repository) && self.target == other.target
     }
 }
 
-pub(crate) struct Project {
+pub(crate) struct Repository {
     pub(crate) repo: Repo,
     pub(crate) config: Result<Config, ConfigError>,
 }
 
 /// The repositories of the plans, each kept until something in it changes.
 ///
-/// By top folder; plans outside any repository have none. A project goes with its last plan.
+/// By top folder; plans outside any repository have none. A repository goes with its last plan.
 #[derive(Default)]
-pub(crate) struct Projects(Mutex<HashMap<Option<PathBuf>, Weak<Project>>>);
+pub(crate) struct Repositories(Mutex<HashMap<Option<PathBuf>, Weak<Repository>>>);
 
-impl Project {
+impl Repository {
     fn open(root: Option<&Path>) -> Self {
         let repo = root.map_or_else(Repo::none, ide::open_watched);
         Self { config: Config::load(&repo), repo }
     }
 }
 
-impl Projects {
-    pub(crate) fn at(&self, root: Option<PathBuf>) -> Arc<Project> {
-        let mut projects = lock(&self.0);
-        projects.get(&root).and_then(Weak::upgrade).unwrap_or_else(|| {
-            let project = Arc::new(Project::open(root.as_deref()));
-            projects.insert(root, Arc::downgrade(&project));
-            project
+impl Repositories {
+    pub(crate) fn at(&self, root: Option<PathBuf>) -> Arc<Repository> {
+        let mut repositories = lock(&self.0);
+        repositories.get(&root).and_then(Weak::upgrade).unwrap_or_else(|| {
+            let repository = Arc::new(Repository::open(root.as_deref()));
+            repositories.insert(root, Arc::downgrade(&repository));
+            repository
         })
     }
 

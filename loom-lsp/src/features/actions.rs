@@ -9,7 +9,7 @@ use tower_lsp_server::ls_types::{
 use super::diagnostics::{self, Converter};
 use super::edits;
 use crate::capabilities::{APPLY_EDIT, FIX_ALL};
-use crate::lines::Lines;
+use crate::line_index::LineIndex;
 use crate::workspace::Snapshot;
 
 /// A selection of the whole plan would otherwise give a menu that nobody can read.
@@ -28,7 +28,7 @@ pub(crate) fn at(plan: &Snapshot, range: Range, context: &CodeActionContext) -> 
         let is_named = context.only.iter().flatten().any(|kind| *kind == FIX_ALL);
         actions.extend(fix_all(plan, &lines, is_named));
     }
-    let convert = if plan.abilities.takes_action_literals { Into::into } else { as_command };
+    let convert = if plan.support.takes_action_literals { Into::into } else { as_command };
     actions.into_iter().map(convert).collect()
 }
 
@@ -47,7 +47,7 @@ fn is_wanted(kind: &CodeActionKind, context: &CodeActionContext) -> bool {
 }
 
 /// The fixes of the findings at `span`, and then their ignore comments.
-fn quick_fixes(plan: &Snapshot, lines: &Lines<'_>, span: Span) -> Vec<CodeAction> {
+fn quick_fixes(plan: &Snapshot, lines: &LineIndex<'_>, span: Span) -> Vec<CodeAction> {
     if let Some(fix) = ide::scaffold(plan.file(), plan.repo(), &plan.config) {
         return vec![quick_fix(plan, lines, &fix, diagnostics::empty_plan())];
     }
@@ -80,7 +80,12 @@ fn distinct(actions: impl Iterator<Item = CodeAction>) -> Vec<CodeAction> {
     kept
 }
 
-fn quick_fix(plan: &Snapshot, lines: &Lines<'_>, fix: &Fix, diagnostic: Diagnostic) -> CodeAction {
+fn quick_fix(
+    plan: &Snapshot,
+    lines: &LineIndex<'_>,
+    fix: &Fix,
+    diagnostic: Diagnostic,
+) -> CodeAction {
     let is_safe = fix.safety == Safety::Safe;
     CodeAction {
         title: format!("{}{}", fix.title, if is_safe { "" } else { " (unsafe fix)" }),
@@ -93,7 +98,7 @@ fn quick_fix(plan: &Snapshot, lines: &Lines<'_>, fix: &Fix, diagnostic: Diagnost
 }
 
 /// People turn on `source.fixAll` for other linters, so a grant needs our kind to be named.
-fn fix_all(plan: &Snapshot, lines: &Lines<'_>, may_grant: bool) -> Option<CodeAction> {
+fn fix_all(plan: &Snapshot, lines: &LineIndex<'_>, may_grant: bool) -> Option<CodeAction> {
     let (file, repo, config) = (plan.file(), plan.repo(), &plan.config);
     let (title, fixed) = if may_grant {
         ("Make all safe fixes", loom_verify::fix(file, repo, config, Safety::Safe))

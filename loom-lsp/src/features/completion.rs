@@ -9,7 +9,7 @@ use tower_lsp_server::ls_types::{
 
 use super::markup;
 use crate::capabilities::SUGGEST;
-use crate::lines::Lines;
+use crate::line_index::LineIndex;
 use crate::workspace::Snapshot;
 
 pub(crate) fn at(
@@ -38,8 +38,8 @@ pub(crate) fn at(
     Some(CompletionList { is_incomplete, items: items.collect() }.into())
 }
 
-fn item(plan: &Snapshot, lines: &Lines<'_>, choice: Completion, word: Span) -> CompletionItem {
-    let client = plan.abilities;
+fn item(plan: &Snapshot, lines: &LineIndex<'_>, choice: Completion, word: Span) -> CompletionItem {
+    let client = plan.support;
     let snippet = choice.snippet.filter(|_| client.takes_snippets);
     let (format, mode) = match snippet {
         Some(_) => (InsertTextFormat::SNIPPET, InsertTextMode::ADJUST_INDENTATION),

@@ -11,7 +11,7 @@ use tower_lsp_server::ls_types::{
 };
 
 use crate::NAME;
-use crate::lines::Lines;
+use crate::line_index::LineIndex;
 use crate::workspace::Snapshot;
 
 const NO_REPOSITORY: &str = "the plan is in no git repository, so hooks, packages, scripts and \
@@ -20,7 +20,7 @@ const NO_REPOSITORY: &str = "the plan is in no git repository, so hooks, package
 /// Converts findings, and splits each file that they mention into lines only once.
 pub(super) struct Converter<'a> {
     plan: &'a Snapshot,
-    lines: HashMap<&'a Path, Lines<'a>>,
+    lines: HashMap<&'a Path, LineIndex<'a>>,
 }
 
 pub(crate) fn of(plan: &Snapshot) -> Vec<Diagnostic> {
@@ -29,7 +29,7 @@ pub(crate) fn of(plan: &Snapshot) -> Vec<Diagnostic> {
     }
     let report = plan.verify();
     let mut converter = Converter::new(plan);
-    let config = plan.project.config.as_ref().err().map(|problem| broken_config(plan, problem));
+    let config = plan.repository.config.as_ref().err().map(|problem| broken_config(plan, problem));
     let findings = report.findings.iter().map(|it| converter.diagnostic(it));
     // The report's own note on this names a flag of the command line.
     let notes = match plan.repo().root() {
@@ -104,8 +104,8 @@ impl<'a> Converter<'a> {
         Some(DiagnosticRelatedInformation { location, message: related.message.clone() })
     }
 
-    fn lines_of(&mut self, file: &'a SourceFile) -> &Lines<'a> {
-        let encoding = self.plan.abilities.encoding;
-        self.lines.entry(file.path()).or_insert_with(|| Lines::new(file.text(), encoding))
+    fn lines_of(&mut self, file: &'a SourceFile) -> &LineIndex<'a> {
+        let encoding = self.plan.support.encoding;
+        self.lines.entry(file.path()).or_insert_with(|| LineIndex::new(file.text(), encoding))
     }
 }

@@ -7,16 +7,16 @@ use tower_lsp_server::ls_types::{
     WorkspaceEdit,
 };
 
-use crate::lines::Lines;
+use crate::line_index::LineIndex;
 use crate::workspace::Snapshot;
 
-pub(super) fn of(plan: &Snapshot, lines: &Lines<'_>, edits: &[Edit]) -> WorkspaceEdit {
+pub(super) fn of(plan: &Snapshot, lines: &LineIndex<'_>, edits: &[Edit]) -> WorkspaceEdit {
     let edits = edits.iter().map(|edit| TextEdit::new(lines.range(edit.span), edit.text.clone()));
     in_document(plan, edits.collect())
 }
 
 /// Replaces only the lines that differ in `new`, so that the cursor and marks stay where they are.
-pub(super) fn towards(plan: &Snapshot, lines: &Lines<'_>, new: &str) -> WorkspaceEdit {
+pub(super) fn towards(plan: &Snapshot, lines: &LineIndex<'_>, new: &str) -> WorkspaceEdit {
     let diff = TextDiff::from_lines(plan.file().text(), new);
     let (mut edits, mut old) = (Vec::new(), Span::default());
     for part in diff.ops() {
@@ -35,7 +35,7 @@ pub(super) fn towards(plan: &Snapshot, lines: &Lines<'_>, new: &str) -> Workspac
 /// With the version, a client can refuse an edit that typing has overtaken.
 fn in_document(plan: &Snapshot, edits: Vec<TextEdit>) -> WorkspaceEdit {
     let uri = plan.document.uri.clone();
-    if !plan.abilities.takes_versioned_edits {
+    if !plan.support.takes_versioned_edits {
         return WorkspaceEdit::new([(uri, edits)].into());
     }
     let edit = TextDocumentEdit {

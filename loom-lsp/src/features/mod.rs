@@ -4,7 +4,7 @@ pub(crate) mod actions;
 pub(crate) mod completion;
 pub(crate) mod diagnostics;
 mod edits;
-pub(crate) mod insight;
+pub(crate) mod hints;
 pub(crate) mod navigation;
 
 use loom_verify::ide;

@@ -9,7 +9,7 @@ use tower_lsp_server::ls_types::{
 };
 
 use super::edits;
-use crate::lines::Lines;
+use crate::line_index::LineIndex;
 use crate::workspace::Snapshot;
 
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
@@ -50,7 +50,7 @@ pub(crate) fn rename(plan: &Snapshot, position: Position, new: &str) -> Result<W
 #[expect(deprecated, reason = "neither type can be built without its `deprecated` field")]
 pub(crate) fn outline(plan: &Snapshot) -> DocumentSymbolResponse {
     let (lines, stages) = (plan.lines(), ide::outline(plan.file()).into_iter());
-    let nested = |stage: ide::Heading| DocumentSymbol {
+    let nested = |stage: ide::Symbol| DocumentSymbol {
         name: stage.label,
         detail: stage.name,
         kind: STAGE,
@@ -60,7 +60,7 @@ pub(crate) fn outline(plan: &Snapshot) -> DocumentSymbolResponse {
         tags: None,
         deprecated: None,
     };
-    let flat = |stage: ide::Heading| SymbolInformation {
+    let flat = |stage: ide::Symbol| SymbolInformation {
         name: stage.label,
         kind: STAGE,
         location: location(plan, &lines, stage.span),
@@ -68,7 +68,7 @@ pub(crate) fn outline(plan: &Snapshot) -> DocumentSymbolResponse {
         tags: None,
         deprecated: None,
     };
-    if plan.abilities.nests_symbols {
+    if plan.support.nests_symbols {
         DocumentSymbolResponse::Nested(stages.map(nested).collect())
     } else {
         DocumentSymbolResponse::Flat(stages.map(flat).collect())
@@ -90,6 +90,6 @@ pub(crate) fn stage_graph(plan: &Snapshot) -> Value {
     ready.chain(graph.blocked.iter().map(|it| stage(it, true))).collect()
 }
 
-fn location(plan: &Snapshot, lines: &Lines<'_>, span: Span) -> Location {
+fn location(plan: &Snapshot, lines: &LineIndex<'_>, span: Span) -> Location {
     Location::new(plan.document.uri.clone(), lines.range(span))
 }

@@ -5,7 +5,7 @@
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
-use super::Fault;
+use super::ParseError;
 use crate::source::{SourceFile, Span};
 
 pub(super) const START_MARKER: &str = "<!-- loom METADATA";
@@ -24,7 +24,7 @@ pub(super) enum Missing {
     ClosingFence { opening: Span },
 }
 
-pub(super) fn find(file: &SourceFile) -> (Option<Span>, Option<Fault>) {
+pub(super) fn find(file: &SourceFile) -> (Option<Span>, Option<ParseError>) {
     let outline = Outline::of(file);
     let meant = outline.plan_fence(file);
     let found = as_loom_finds_it(file);
@@ -32,7 +32,7 @@ pub(super) fn find(file: &SourceFile) -> (Option<Span>, Option<Fault>) {
     let fault = match (found, earlier_mention(file, &outline)) {
         (Ok(body), mention) if mention.is_none() || is_meant(body) => return (Some(body), None),
         (Err(missing), None) => explain(missing, file, &outline, meant),
-        (_, mention) => Fault::new(
+        (_, mention) => ParseError::new(
             mention.unwrap_or_default(),
             "loom takes this mention of the start marker for the real one, and misses the plan",
         )
@@ -79,21 +79,26 @@ fn earlier_mention(file: &SourceFile, outline: &Outline) -> Option<Span> {
     find_from(file.text(), 0, START_MARKER).filter(|first| first.start < real.start)
 }
 
-fn explain(missing: Missing, file: &SourceFile, outline: &Outline, meant: Option<Fence>) -> Fault {
+fn explain(
+    missing: Missing,
+    file: &SourceFile,
+    outline: &Outline,
+    meant: Option<Fence>,
+) -> ParseError {
     let misspelt = |span: Span, which: &str, marker: &str| {
-        Fault::new(span, format!("loom does not recognise this {which} marker"))
+        ParseError::new(span, format!("loom does not recognise this {which} marker"))
             .help(format!("write it exactly as `{marker} -->`"))
     };
     let opening = meant.map(|fence| fence.opening);
     match missing {
         Missing::StartMarker => match outline.start_marker {
             Some(span) => misspelt(span, "start", START_MARKER),
-            None if file.text().contains('\0') => Fault::new(
+            None if file.text().contains('\0') => ParseError::new(
                 Span::empty(file.content().start),
                 "loom finds no plan in this file: it has NUL bytes, as UTF-16 does",
             )
             .help("save the file as UTF-8"),
-            None => Fault::new(
+            None => ParseError::new(
                 opening.unwrap_or(Span::empty(file.content().start)),
                 "loom finds no plan in this file: it has no start marker",
             )
@@ -103,19 +108,19 @@ fn explain(missing: Missing, file: &SourceFile, outline: &Outline, meant: Option
         },
         Missing::EndMarker { start } => match outline.end_marker {
             Some(span) if span.start > start.start => misspelt(span, "end", END_MARKER),
-            _ => Fault::new(start, "loom refuses the plan: no end marker follows this one")
+            _ => ParseError::new(start, "loom refuses the plan: no end marker follows this one")
                 .help(format!("add `{END_MARKER} -->` below the closing fence")),
         },
         Missing::OpeningFence { start } => match opening {
             Some(span) if !file.slice(span).ends_with("```yaml") => {
-                Fault::new(span, "loom does not recognise this fence")
+                ParseError::new(span, "loom does not recognise this fence")
                     .help("open the block with three or more backticks followed directly by `yaml`")
             }
-            _ => Fault::new(start, "loom finds no `yaml` fence between the markers")
+            _ => ParseError::new(start, "loom finds no `yaml` fence between the markers")
                 .help("put the start marker above the fence, and the end marker below it"),
         },
         Missing::ClosingFence { opening } => {
-            Fault::new(opening, "this fence is not closed before the first end marker").help(
+            ParseError::new(opening, "this fence is not closed before the first end marker").help(
                 "close it with a line of as many backticks, indented by at most three spaces, \
                  and keep the end marker's text out of the YAML",
             )

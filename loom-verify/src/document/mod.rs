@@ -15,13 +15,13 @@ use block::Outline;
 
 /// Something that stops loom from reading the plan.
 #[derive(Clone, Debug)]
-pub(crate) struct Fault {
+pub(crate) struct ParseError {
     pub(crate) span: Span,
     pub(crate) message: String,
     pub(crate) help: Option<String>,
 }
 
-impl Fault {
+impl ParseError {
     fn new(span: Span, message: impl Into<String>) -> Self {
         Self { span, message: message.into(), help: None }
     }
@@ -36,7 +36,7 @@ pub(crate) struct Document {
     /// The text between the fences, or all of a bare YAML file.
     pub(crate) body: Option<Span>,
     /// Why loom would not find that text.
-    pub(crate) block_fault: Option<Fault>,
+    pub(crate) block_fault: Option<ParseError>,
     pub(crate) yaml: Yaml,
 }
 
@@ -62,7 +62,7 @@ fn decode(file: &Arc<SourceFile>, body: Span, misplaced: Misplaced) -> Yaml {
     let mut yaml = Yaml::decode(&Text::verbatim(file.place(trimmed(file, body))), misplaced);
     if let Some(marker) = file.conflict_in(body).filter(|_| !yaml.faults.is_empty()) {
         yaml.faults.retain(|fault| !file.is_conflict_marker(fault.span.start));
-        let fault = Fault::new(marker, "the plan has a merge conflict, so loom refuses it");
+        let fault = ParseError::new(marker, "the plan has a merge conflict, so loom refuses it");
         yaml.faults.push(fault.help("keep one side, and delete the three marker lines"));
     }
     yaml

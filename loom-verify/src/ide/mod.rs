@@ -4,11 +4,11 @@
 
 mod actions;
 mod completion;
-mod demand;
+mod cursor;
+mod fetches;
 mod hover;
 mod markdown;
 mod navigation;
-mod spot;
 #[cfg(test)]
 mod testing;
 
@@ -16,10 +16,10 @@ use std::path::Path;
 
 pub use actions::{fix_without_grants, ignore_comment, scaffold, title_of_empty_plan};
 pub use completion::{Completion, CompletionKind, Completions, complete};
-pub use demand::{InlayHint, inlay_hints};
+pub use fetches::{InlayHint, inlay_hints};
 pub use hover::{Hover, hover};
 pub use markdown::plain_text;
-pub use navigation::{Heading, Mentions, mentions, outline, rename};
+pub use navigation::{References, Symbol, mentions, outline, rename};
 
 use crate::{Repo, SourceFile};
 

@@ -8,7 +8,7 @@ use crate::{SourceFile, Span};
 
 /// The places of one stage's id, without their quotes.
 #[derive(Debug)]
-pub struct Mentions {
+pub struct References {
     /// The one that was asked about.
     pub here: Span,
     /// The stage's own `id`.
@@ -18,11 +18,11 @@ pub struct Mentions {
 }
 
 /// All mentions of the stage whose id stands at `offset`.
-pub fn mentions(file: &Arc<SourceFile>, offset: usize) -> Option<Mentions> {
+pub fn mentions(file: &Arc<SourceFile>, offset: usize) -> Option<References> {
     let plan = Plan::read(file);
     let (here, stage) = mention_at(&plan, offset)?;
     let unquoted = |string: &Str| string.place().span;
-    Some(Mentions {
+    Some(References {
         here: unquoted(here),
         definition: unquoted(stage.id.as_ref()?),
         references: references(&plan, stage).into_iter().map(unquoted).collect(),
@@ -70,7 +70,7 @@ fn references<'a>(plan: &'a Plan, stage: &Stage) -> Vec<&'a Str> {
 
 /// One stage of the outline.
 #[derive(Debug)]
-pub struct Heading {
+pub struct Symbol {
     /// Its id, or else its number. Never blank.
     pub label: String,
     /// Its name.
@@ -82,14 +82,14 @@ pub struct Heading {
 }
 
 /// The stages, in the order of the text.
-pub fn outline(file: &Arc<SourceFile>) -> Vec<Heading> {
-    Plan::read(file).stages.iter().map(heading).collect()
+pub fn outline(file: &Arc<SourceFile>) -> Vec<Symbol> {
+    Plan::read(file).stages.iter().map(symbol).collect()
 }
 
-fn heading(stage: &Stage) -> Heading {
+fn symbol(stage: &Stage) -> Symbol {
     let span = stage.node.written();
     let is_blank = stage.label.trim().is_empty();
-    Heading {
+    Symbol {
         label: if is_blank { format!("#{}", stage.index + 1) } else { stage.label.clone() },
         name: stage.name.as_ref().map(ToString::to_string),
         span,

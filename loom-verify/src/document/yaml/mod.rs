@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 pub(crate) use lines::closers;
 
-use super::{Fault, Node};
+use super::{Node, ParseError};
 use crate::source::{SourceFile, Span, Text};
 
 /// Finds the keys and values that make no sense where they stand in a document. That tells a right
@@ -23,7 +23,7 @@ pub(crate) struct Yaml {
     pub(crate) root: Option<Node>,
     /// Each comment, from its `#`.
     pub(crate) comments: Vec<Span>,
-    pub(crate) faults: Vec<Fault>,
+    pub(crate) faults: Vec<ParseError>,
     /// The text that was left out so that the rest could be decoded.
     pub(crate) skipped: Vec<Span>,
     /// The anchored value that each alias stands for.

@@ -3,7 +3,7 @@
 use super::repairs::{self, Repair};
 use super::tree::{self, SyntaxError};
 use super::{Misplaced, Yaml, lines};
-use crate::document::Fault;
+use crate::document::ParseError;
 use crate::source::{SourceFile, Span, Text};
 
 const MOST_FAULTS: usize = 20;
@@ -31,7 +31,7 @@ struct Recovery {
 pub(super) fn decode(text: &Text, misplaced: Misplaced) -> Yaml {
     let (mut text, mut outcome) = (text.clone(), tree::build(text));
     let mut recovery = Recovery { misplaced, budget: PARSING_BUDGET };
-    let (mut faults, mut skipped): (Vec<Fault>, Vec<Span>) = (Vec::new(), Vec::new());
+    let (mut faults, mut skipped): (Vec<ParseError>, Vec<Span>) = (Vec::new(), Vec::new());
     let mut yaml = loop {
         let error = match outcome {
             Ok(yaml) => break yaml,
@@ -54,11 +54,11 @@ pub(super) fn decode(text: &Text, misplaced: Misplaced) -> Yaml {
     yaml
 }
 
-fn fatal(text: &Text, error: &SyntaxError) -> Fault {
+fn fatal(text: &Text, error: &SyntaxError) -> ParseError {
     let at = text.floor_char_boundary(error.at);
     let rest_of_line = Span::new(at, at + text[at..].lines().next().unwrap_or_default().len());
     let message = format!("invalid YAML: {}; the plan is not checked further", error.problem);
-    Fault::new(text.span_of(rest_of_line), message)
+    ParseError::new(text.span_of(rest_of_line), message)
 }
 
 /// The lines below one that was left out fail in turn, through no fault of their own.

@@ -6,7 +6,7 @@ use super::lines::{
     with_offsets,
 };
 use super::tree::SyntaxError;
-use crate::document::Fault;
+use crate::document::ParseError;
 use crate::source::{Span, Text};
 
 const ODD_INDENTATION: [(char, &str, &[usize]); 2] =
@@ -19,7 +19,7 @@ pub(super) struct Repair {
     /// In order, by offsets into the text that was parsed. The other spans are the file's.
     edits: Vec<(Span, String)>,
     pub(super) line: Span,
-    pub(super) fault: Fault,
+    pub(super) fault: ParseError,
     /// What it leaves out, where the meaning cannot be guessed.
     pub(super) skipped: Option<Span>,
     /// Whether the line alone shows the slip, so that no rival need be tried if this helps.
@@ -295,7 +295,7 @@ impl Repair {
         Self {
             edits: edits.into_iter().collect(),
             line: line.text.span_of(line.span()),
-            fault: Fault::new(line.text.span_of(marked), message).help(help),
+            fault: ParseError::new(line.text.span_of(marked), message).help(help),
             skipped: None,
             is_evident: false,
         }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, StructureStyle};
 
 use super::{Yaml, scalar};
-use crate::document::{Entry, Fault, Layout, Node, Scalar, Style, Value};
+use crate::document::{Entry, Layout, Node, ParseError, Scalar, Style, Value};
 use crate::source::{Span, Text};
 
 const DEPTH_LIMIT: usize = 64;
@@ -49,13 +49,13 @@ pub(super) fn build(text: &Text) -> Result<Yaml, SyntaxError> {
 
 /// A node with the size it has once its aliases are expanded.
 #[derive(Clone)]
-struct Weighed {
+struct SizedNode {
     node: Node,
     weight: usize,
 }
 
 /// A list or a table whose end has not come yet.
-struct Open {
+struct OpenCollection {
     is_table: bool,
     layout: Layout,
     start: usize,
@@ -68,8 +68,8 @@ struct Open {
 struct Builder<'a> {
     text: &'a Text,
     yaml: Yaml,
-    open: Vec<Open>,
-    anchors: HashMap<usize, Weighed>,
+    open: Vec<OpenCollection>,
+    anchors: HashMap<usize, SizedNode>,
     alias_weight: usize,
     nodes: usize,
     last_scalar: usize,
@@ -102,14 +102,14 @@ impl<'a> Builder<'a> {
             Event::Scalar { value, style, anchor_id, .. } => {
                 self.last_scalar = raw.start;
                 let node = Node { tag, ..self.scalar(&value, style_of(style), raw) };
-                self.add(Weighed { node, weight: value.len() + 1 }, anchor_id);
+                self.add(SizedNode { node, weight: value.len() + 1 }, anchor_id);
             }
             Event::SequenceStart { style, anchor_id, .. }
             | Event::MappingStart { style, anchor_id, .. } => {
                 if self.open.len() == DEPTH_LIMIT {
                     return Err(self.too_deep(raw.start));
                 }
-                self.open.push(Open {
+                self.open.push(OpenCollection {
                     is_table: matches!(event, Event::MappingStart { .. }),
                     layout: if style == StructureStyle::Flow {
                         Layout::Flow
@@ -126,7 +126,7 @@ impl<'a> Builder<'a> {
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => self.close(raw),
             Event::Alias { anchor_id, .. } => self.alias(anchor_id, span),
             Event::UnresolvedAlias { name, .. } => self.unreadable(
-                Fault::new(
+                ParseError::new(
                     span,
                     format!("YAML reads `*{name}` as an alias, and no anchor has that name"),
                 )
@@ -140,8 +140,10 @@ impl<'a> Builder<'a> {
     fn start_document(&mut self, span: Span) {
         self.documents += 1;
         if self.documents == 2 {
-            let fault =
-                Fault::new(span, "a second YAML document starts here, and loom takes only one");
+            let fault = ParseError::new(
+                span,
+                "a second YAML document starts here, and loom takes only one",
+            );
             self.yaml.faults.push(fault.help("remove the `---` or `...` line"));
         }
     }
@@ -159,7 +161,7 @@ impl<'a> Builder<'a> {
 
     /// The parser puts a value that was left out at the next token. It belongs after its colon.
     fn implied_value_span(&self, reported: Span) -> Span {
-        let awaits_value = |open: &&Open| open.is_table && open.children.len() % 2 == 1;
+        let awaits_value = |open: &&OpenCollection| open.is_table && open.children.len() % 2 == 1;
         let key = self.open.last().filter(awaits_value).and_then(|open| open.children.last());
         let Some(key_end) = key.map(|key| key.written().end) else {
             return Span::empty(reported.start);
@@ -170,16 +172,17 @@ impl<'a> Builder<'a> {
     }
 
     fn alias(&mut self, anchor: usize, span: Span) {
-        let Some(Weighed { node, weight }) = self.anchors.get(&anchor).cloned() else {
-            return self.unreadable(Fault::new(span, "this alias stands inside its own anchor"));
+        let Some(SizedNode { node, weight }) = self.anchors.get(&anchor).cloned() else {
+            return self
+                .unreadable(ParseError::new(span, "this alias stands inside its own anchor"));
         };
         self.yaml.aliased.push(node.span);
         let was_within_budget = self.alias_weight <= ALIAS_BUDGET;
         self.alias_weight += weight;
         if self.alias_weight <= ALIAS_BUDGET {
-            self.add(Weighed { node: Node { alias: Some(span), ..node }, weight }, 0);
+            self.add(SizedNode { node: Node { alias: Some(span), ..node }, weight }, 0);
         } else if was_within_budget {
-            self.unreadable(Fault::new(
+            self.unreadable(ParseError::new(
                 span,
                 "aliases expand to more than 1 MiB, so this one and all later ones are not checked",
             ));
@@ -188,14 +191,14 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn unreadable(&mut self, fault: Fault) {
+    fn unreadable(&mut self, fault: ParseError) {
         self.skip(fault.span);
         self.yaml.faults.push(fault);
     }
 
     fn skip(&mut self, span: Span) {
         self.yaml.skipped.push(span);
-        self.add(Weighed { node: Node::new(span, Value::Unreadable), weight: 1 }, 0);
+        self.add(SizedNode { node: Node::new(span, Value::Unreadable), weight: 1 }, 0);
     }
 
     fn close(&mut self, raw_end: Span) {
@@ -215,7 +218,7 @@ impl<'a> Builder<'a> {
             Value::List(open.children, open.layout)
         };
         let node = Node { tag: open.tag, ..Node::new(span, value) };
-        self.add(Weighed { node, weight: open.weight }, open.anchor);
+        self.add(SizedNode { node, weight: open.weight }, open.anchor);
     }
 
     fn entries(&mut self, children: Vec<Node>) -> Vec<Entry> {
@@ -229,7 +232,8 @@ impl<'a> Builder<'a> {
             if !names.insert(entry.name()) {
                 let message =
                     format!("the key `{}` is repeated, so loom refuses the plan", entry.name());
-                let fault = Fault::new(entry.key.written(), message).help("merge the two values");
+                let fault =
+                    ParseError::new(entry.key.written(), message).help("merge the two values");
                 self.yaml.faults.push(fault);
             }
         }
@@ -241,17 +245,17 @@ impl<'a> Builder<'a> {
         entries
     }
 
-    fn add(&mut self, weighed: Weighed, anchor: usize) {
+    fn add(&mut self, sized: SizedNode, anchor: usize) {
         self.nodes += 1;
         if anchor != 0 {
-            self.anchors.insert(anchor, weighed.clone());
+            self.anchors.insert(anchor, sized.clone());
         }
         match self.open.last_mut() {
             Some(parent) => {
-                parent.weight += weighed.weight;
-                parent.children.push(weighed.node);
+                parent.weight += sized.weight;
+                parent.children.push(sized.node);
             }
-            None => drop(self.yaml.root.get_or_insert(weighed.node)),
+            None => drop(self.yaml.root.get_or_insert(sized.node)),
         }
     }
 

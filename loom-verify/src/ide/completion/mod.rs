@@ -1,23 +1,23 @@
 //! What may be written at the cursor.
 
-mod probe;
 mod snippet;
+mod speculation;
 #[cfg(test)]
 mod tests;
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
+use super::cursor::{self, Element, ValueAt};
 use super::markdown::code;
-use super::spot::{self, Slot, Spot};
-use super::{demand, hover};
+use super::{fetches, hover};
 use crate::analysis::Analysis;
 use crate::document::{Document, Layout, Node, Value};
 use crate::plan::schema::{Key, Shape, Table};
 use crate::plan::{Stage, Str};
 use crate::repo::{Reader, Tracking};
 use crate::{Config, Edit, Repo, SourceFile, Span, edit};
-use probe::Probe;
+use speculation::Speculation;
 
 const MOST_FOLDERS: usize = 200;
 
@@ -71,18 +71,18 @@ pub enum CompletionKind {
 
 /// What a choice for a list's item must bring along.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Wrapping {
+enum ItemSyntax {
     Bare,
     Dash,
     Brackets,
 }
 
-struct Context<'a> {
+struct CompletionContext<'a> {
     /// The text as it is typed.
     file: &'a SourceFile,
     word: Span,
     offset: usize,
-    probe: &'a Probe,
+    speculation: &'a Speculation,
     repo: &'a Repo,
     config: &'a Config,
 }
@@ -96,19 +96,20 @@ pub fn complete(
 ) -> Option<Completions> {
     Document::read(file).body.filter(|body| body.touches(offset))?;
     let word = word_at(file.text(), offset)?;
-    let probe = Probe::at(file, word)?;
-    let context = Context { file, word, offset, probe: &probe, repo, config };
-    let spot = probe.spot()?;
-    let choices = match spot {
-        Spot::Key { table, owner, .. } => context.keys(table, Some(owner)),
-        Spot::Value(slot) => {
-            context.fill(slot, if probe.added_dash { Wrapping::Dash } else { Wrapping::Bare })
-        }
+    let speculation = Speculation::at(file, word)?;
+    let context = CompletionContext { file, word, offset, speculation: &speculation, repo, config };
+    let element = speculation.element()?;
+    let choices = match element {
+        Element::Key { table, owner, .. } => context.keys(table, Some(owner)),
+        Element::Value(value) => context
+            .fill(value, if speculation.added_dash { ItemSyntax::Dash } else { ItemSyntax::Bare }),
     };
-    let is_on_request = match spot {
+    let is_on_request = match element {
         // What is typed there is nearly always a command.
-        Spot::Value(Slot { shape: Shape::Criterion | Shape::List(Shape::Criterion), .. }) => true,
-        Spot::Value(Slot { shape: Shape::List(_), .. }) => word.len() == 0,
+        Element::Value(ValueAt {
+            shape: Shape::Criterion | Shape::List(Shape::Criterion), ..
+        }) => true,
+        Element::Value(ValueAt { shape: Shape::List(_), .. }) => word.len() == 0,
         _ => word.len() == 0 && context.before_word().trim().is_empty(),
     };
     (!choices.is_empty()).then_some(Completions { word, choices, is_on_request })
@@ -125,36 +126,36 @@ fn is_flow(node: &Node) -> bool {
     matches!(*node.value, Value::List(_, Layout::Flow) | Value::Table(_, Layout::Flow))
 }
 
-impl Context<'_> {
-    fn fill(&self, slot: Slot<'_>, wrapping: Wrapping) -> Vec<Completion> {
-        let may_open_block = self.before_word().trim().is_empty() && !is_flow(slot.parent);
-        let is_item = !slot.parent.is_table() || wrapping != Wrapping::Bare;
-        match (slot.shape, spot::table_of(slot.shape)) {
+impl CompletionContext<'_> {
+    fn fill(&self, value: ValueAt<'_>, syntax: ItemSyntax) -> Vec<Completion> {
+        let may_open_block = self.before_word().trim().is_empty() && !is_flow(value.parent);
+        let is_item = !value.parent.is_table() || syntax != ItemSyntax::Bare;
+        match (value.shape, cursor::table_of(value.shape)) {
             (Shape::List(&shape), _) => {
-                let wrapping = if may_open_block { Wrapping::Dash } else { Wrapping::Brackets };
-                self.fill(Slot { shape, ..slot }, wrapping)
+                let syntax = if may_open_block { ItemSyntax::Dash } else { ItemSyntax::Brackets };
+                self.fill(ValueAt { shape, ..value }, syntax)
             }
-            (_, None) => self.values(slot).into_iter().map(|it| wrapping.around(it)).collect(),
-            (_, Some(_)) if slot.node.span != self.probe.mark() => Vec::new(),
-            (_, Some(table)) if is_item => self.item(table, slot, wrapping),
+            (_, None) => self.values(value).into_iter().map(|it| syntax.around(it)).collect(),
+            (_, Some(_)) if value.node.span != self.speculation.mark() => Vec::new(),
+            (_, Some(table)) if is_item => self.item(table, value, syntax),
             (_, Some(table)) if may_open_block => self.keys(table, None),
             _ => Vec::new(),
         }
     }
 
     /// A whole item, or in block style its first key.
-    fn item(&self, table: &Table, slot: Slot<'_>, wrapping: Wrapping) -> Vec<Completion> {
-        let in_flow = is_flow(slot.parent) || wrapping == Wrapping::Brackets;
-        let whole = snippet::of(self, table, wrapping, in_flow);
+    fn item(&self, table: &Table, value: ValueAt<'_>, syntax: ItemSyntax) -> Vec<Completion> {
+        let in_flow = is_flow(value.parent) || syntax == ItemSyntax::Brackets;
+        let whole = snippet::of(self, table, syntax, in_flow);
         let keys = if in_flow { Vec::new() } else { self.keys(table, None) };
-        [whole].into_iter().chain(keys).map(|it| wrapping.around(it)).collect()
+        [whole].into_iter().chain(keys).map(|it| syntax.around(it)).collect()
     }
 
     /// `owner` is the table as written, unless this will be its first key.
     fn keys(&self, table: &Table, owner: Option<&Node>) -> Vec<Completion> {
         let is_open = |key: &&Key| {
             owner.is_none_or(|owner| owner.entry(key.name).is_none())
-                && !(key.needs_version_2 && self.probe.plan.is_version_1())
+                && !(key.needs_version_2 && self.speculation.plan.is_version_1())
         };
         let mut keys: Vec<&Key> = table.keys.iter().filter(is_open).collect();
         keys.sort_by_key(|key| !key.is_required);
@@ -182,10 +183,10 @@ impl Context<'_> {
         }
     }
 
-    fn values(&self, slot: Slot<'_>) -> Vec<Completion> {
-        let texts = match slot.shape {
+    fn values(&self, value: ValueAt<'_>) -> Vec<Completion> {
+        let texts = match value.shape {
             Shape::Bool => return fixed(&["true", "false"]),
-            Shape::Count if slot.key.name == "version" => return fixed(&["2", "1"]),
+            Shape::Count if value.key.name == "version" => return fixed(&["2", "1"]),
             Shape::Choice(choices) | Shape::Suggested(choices) => fixed(choices),
             Shape::StageId => self.dependencies(),
             Shape::Folder => self.folders(),
@@ -193,20 +194,20 @@ impl Context<'_> {
             _ => Vec::new(),
         };
         let mut seen: HashSet<String> =
-            slot.parent.items().iter().filter_map(Node::as_str).map(str::to_owned).collect();
+            value.parent.items().iter().filter_map(Node::as_str).map(str::to_owned).collect();
         let fresh = texts.into_iter().filter(|choice| seen.insert(choice.label.clone()));
-        fresh.filter_map(|choice| self.as_yaml(choice, slot.node)).collect()
+        fresh.filter_map(|choice| self.as_yaml(choice, value.node)).collect()
     }
 
     /// Quotes or escapes the text, as the scalar that it goes into demands.
     fn as_yaml(&self, choice: Completion, node: &Node) -> Option<Completion> {
-        let edit = edit::replace_within(&Str::of(node)?, self.probe.mark(), &choice.label)?;
+        let edit = edit::replace_within(&Str::of(node)?, self.speculation.mark(), &choice.label)?;
         Some(Completion { text: edit.text, ..choice })
     }
 
     /// The stages that this one can wait for without a cycle.
     fn dependencies(&self) -> Vec<Completion> {
-        let plan = &self.probe.plan;
+        let plan = &self.speculation.plan;
         let mut pending: Vec<usize> =
             plan.stage_at(self.word.start).map(|it| it.index).into_iter().collect();
         let mut later: HashSet<usize> = pending.iter().copied().collect();
@@ -244,14 +245,15 @@ impl Context<'_> {
     /// The hosts that this list's stages need and cannot reach, the sure ones first.
     fn hosts(&self) -> Vec<Completion> {
         let reader = Reader::new(self.repo);
-        let analysis = Analysis::new(&self.probe.plan, &reader, self.config);
+        let analysis = Analysis::new(&self.speculation.plan, &reader, self.config);
         let mut hosts: Vec<(bool, Completion)> = Vec::new();
-        for (stage, demand) in demand::on_network_at(&analysis, self.word.start) {
-            let missing =
-                demand.hosts().filter(|(host, _)| !analysis.reaches(stage, demand.run.phase, host));
+        for (stage, download) in fetches::on_network_at(&analysis, self.word.start) {
+            let missing = download
+                .hosts()
+                .filter(|(host, _)| !analysis.reaches(stage, download.run.phase, host));
             hosts.extend(missing.map(|(host, is_sure)| {
                 let needed = if is_sure { "Needed" } else { "Sometimes needed" };
-                let reason = format!("{needed} by {}.", hover::user(stage, demand));
+                let reason = format!("{needed} by {}.", hover::user(stage, download));
                 (is_sure, Completion::new(CompletionKind::Host, host, Some(reason)))
             }));
         }
@@ -288,7 +290,7 @@ impl Completion {
     }
 }
 
-impl Wrapping {
+impl ItemSyntax {
     fn ends(self) -> (&'static str, &'static str) {
         match self {
             Self::Bare => ("", ""),

@@ -1,6 +1,6 @@
 //! A whole item of a list: a stage, a contract, a provision entry.
 
-use super::{Completion, CompletionKind, Context, Wrapping};
+use super::{Completion, CompletionContext, CompletionKind, ItemSyntax};
 use crate::edit::{self, NewValue};
 use crate::plan::schema::{STAGE, Shape, Table};
 use crate::plan::{Plan, StageType};
@@ -31,16 +31,16 @@ struct Writer {
 }
 
 pub(super) fn of(
-    context: &Context<'_>,
+    context: &CompletionContext<'_>,
     table: &Table,
-    wrapping: Wrapping,
+    syntax: ItemSyntax,
     in_flow: bool,
 ) -> Completion {
-    let plan = &context.probe.plan;
+    let plan = &context.speculation.plan;
     let (template, other_edits) =
         if std::ptr::eq(table, &STAGE) { stage(plan) } else { (required_keys(table), Vec::new()) };
     let before = context.before_word();
-    let column = before.len() + wrapping.ends().0.len();
+    let column = before.len() + syntax.ends().0.len();
     let newline = (!in_flow).then(|| crate::ide::newline(context.file));
     // Editors add the line's own indentation to each further line of a snippet.
     let line_indent = before.len() - before.trim_start().len();
@@ -56,10 +56,10 @@ pub(super) fn of(
     }
 }
 
-/// Moves an edit of the probe's text to the text as it is typed.
-fn in_typed_text(context: &Context<'_>, edit: Edit) -> Edit {
-    let (probed, typed) = (context.probe.plan.file.text().len(), context.file.text().len());
-    let moved = |at: usize| if at <= context.word.start { at } else { at + typed - probed };
+/// Moves an edit of the speculation's text to the text as it is typed.
+fn in_typed_text(context: &CompletionContext<'_>, edit: Edit) -> Edit {
+    let (guessed, typed) = (context.speculation.plan.file.text().len(), context.file.text().len());
+    let moved = |at: usize| if at <= context.word.start { at } else { at + typed - guessed };
     Edit::replace(Span::new(moved(edit.span.start), moved(edit.span.end)), edit.text)
 }
 

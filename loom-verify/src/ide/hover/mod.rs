@@ -5,9 +5,9 @@ mod tests;
 
 use std::sync::Arc;
 
-use super::demand::{self, Demand};
+use super::cursor::{self, Element, ValueAt};
+use super::fetches::{self, StageFetch};
 use super::markdown::{code, short_code, with_code};
-use super::spot::{self, Slot, Spot};
 use crate::analysis::{Access, Analysis};
 use crate::plan::schema::{Key, Shape};
 use crate::plan::{Plan, Stage, domain_matches};
@@ -28,11 +28,11 @@ pub struct Hover {
 
 /// Explains what stands at `offset`.
 pub fn hover(file: &Arc<SourceFile>, repo: &Repo, config: &Config, offset: usize) -> Option<Hover> {
-    analyse(file, repo, config, |analysis| match spot::at(analysis.plan, offset)? {
-        Spot::Key { table, entry, .. } => {
+    analyse(file, repo, config, |analysis| match cursor::at(analysis.plan, offset)? {
+        Element::Key { table, entry, .. } => {
             Some(Hover { span: entry.key.span, markdown: of_key(table.key(entry.name())?) })
         }
-        Spot::Value(slot) => of_value(analysis, slot, offset),
+        Element::Value(value) => of_value(analysis, value, offset),
     })
 }
 
@@ -45,15 +45,15 @@ pub(super) fn of_key(key: &Key) -> String {
     format!("**{}**: {}\n\n{}{absence}", key.name, key.shape.describe(), key.description())
 }
 
-fn of_value(analysis: &Analysis<'_>, slot: Slot<'_>, offset: usize) -> Option<Hover> {
-    let (span, text) = (slot.node.span, slot.node.as_str()?);
-    let markdown = match slot.shape {
+fn of_value(analysis: &Analysis<'_>, value: ValueAt<'_>, offset: usize) -> Option<Hover> {
+    let (span, text) = (value.node.span, value.node.as_str()?);
+    let markdown = match value.shape {
         Shape::Command | Shape::Criterion => return of_command(analysis, span, offset),
         Shape::Domain => of_domain(analysis, text, offset),
         Shape::StageId => of_stage(analysis.plan, text)?,
         _ => return None,
     };
-    Some(Hover { span: slot.node.written(), markdown })
+    Some(Hover { span: value.node.written(), markdown })
 }
 
 fn of_stage(plan: &Plan, id: &str) -> Option<String> {
@@ -75,14 +75,13 @@ fn of_command(analysis: &Analysis<'_>, string: Span, offset: usize) -> Option<Ho
     let callers = inside().flat_map(|(_, step)| &step.invocation.trail);
     let calls = joined(callers.map(|it| format!("- {}", with_code(&it.callee))), "\n");
     let calls = (!calls.is_empty()).then(|| format!("It runs:\n\n{calls}"));
-    let demands = demand::of_commands(analysis).filter(|(origin, _)| span.contains(*origin));
-    let mut fetches = joined(demands.map(|(_, demand)| of_fetch(analysis, demand)), "\n\n");
-    let (run, step) = inside().find(|(_, step)| step.invocation.origin().span == span)?;
+    let downloads = fetches::of_commands(analysis).filter(|(origin, _)| span.contains(*origin));
+    let mut fetches = joined(downloads.map(|(_, download)| of_fetch(analysis, download)), "\n\n");
+    let (run, step) = inside()
+        .find(|(_, step)| step.invocation.trail.is_empty() && step.invocation.place.span == span)
+        .or_else(|| inside().next())?;
     if fetches.is_empty() {
-        let trailhead = step.invocation.trail.is_empty().then(|| step.invocation.shown());
-        let program =
-            || step.invocation.origin().text().split_whitespace().next().map(str::to_owned);
-        fetches = format!("No fetch by {} is known.", short_code(&trailhead.or_else(program)?));
+        fetches = format!("No fetch by {} is known.", short_code(&step.invocation.shown()));
     }
     let unread = run.untraced.iter().find(|it| span.contains(it.origin.span));
     let unread = unread.map(|it| format!("Not all of it was followed: {}.", with_code(&it.reason)));
@@ -90,31 +89,31 @@ fn of_command(analysis: &Analysis<'_>, string: Span, offset: usize) -> Option<Ho
     Some(Hover { span, markdown: parts.join("\n\n") })
 }
 
-fn of_fetch<'a>(analysis: &Analysis<'a>, demand: Demand<'a>) -> String {
-    let when = match demand.fetch.when {
+fn of_fetch<'a>(analysis: &Analysis<'a>, download: StageFetch<'a>) -> String {
+    let when = match download.fetch.when {
         When::Always => "",
         When::ColdCache => " on a cold cache",
         When::Provisioned => " on a cold cache, which a provision entry fills",
         When::Soft => ", and carries on if it is refused",
     };
-    let hosts = demand.hosts().map(|(host, is_sure)| {
+    let hosts = download.hosts().map(|(host, is_sure)| {
         let note = if is_sure { "" } else { " (only sometimes)" };
-        format!("\n- {}{note}: {}", code(host), verdict(analysis, demand, host))
+        format!("\n- {}{note}: {}", code(host), verdict(analysis, download, host))
     });
-    let unnamed = demand.fetch.unnamed.map(|unnamed| match unnamed {
+    let unnamed = download.fetch.unnamed.map(|unnamed| match unnamed {
         Unnamed::Dynamic | Unnamed::Unread => "\n- a host that only a run can tell".to_owned(),
         Unnamed::NotLearnt => {
             "\n- hosts that `[registries]` in `loom-plan.toml` must name".to_owned()
         }
     });
-    let command = short_code(&demand.step.invocation.shown());
+    let command = short_code(&download.step.invocation.shown());
     let hosts: String = hosts.chain(unnamed).collect();
-    format!("{command} fetches {}{when}:\n{hosts}", demand.fetch.describe())
+    format!("{command} fetches {}{when}:\n{hosts}", download.fetch.describe())
 }
 
-fn verdict<'a>(analysis: &Analysis<'a>, demand: Demand<'a>, host: &str) -> String {
-    let phase = demand.run.phase;
-    match demand.stage.map(|stage| (stage, analysis.access(stage, phase))) {
+fn verdict<'a>(analysis: &Analysis<'a>, download: StageFetch<'a>, host: &str) -> String {
+    let phase = download.run.phase;
+    match download.stage.map(|stage| (stage, analysis.access(stage, phase))) {
         None | Some((_, Access::Open)) => "allowed, as the network is open here".to_owned(),
         Some((_, Access::Closed)) => "not allowed, as a confined check has no network".to_owned(),
         Some((stage, Access::Domains(_))) => {
@@ -125,9 +124,13 @@ fn verdict<'a>(analysis: &Analysis<'a>, demand: Demand<'a>, host: &str) -> Strin
 }
 
 fn of_domain(analysis: &Analysis<'_>, pattern: &str, offset: usize) -> String {
-    let users = demand::on_network_at(analysis, offset).filter_map(|(stage, demand)| {
-        let (_, is_sure) = demand.hosts().find(|(host, _)| domain_matches(pattern, host))?;
-        Some(format!("- {}{}", user(stage, demand), if is_sure { "" } else { " (only sometimes)" }))
+    let users = fetches::on_network_at(analysis, offset).filter_map(|(stage, download)| {
+        let (_, is_sure) = download.hosts().find(|(host, _)| domain_matches(pattern, host))?;
+        Some(format!(
+            "- {}{}",
+            user(stage, download),
+            if is_sure { "" } else { " (only sometimes)" }
+        ))
     });
     match joined(users, "\n").as_str() {
         "" => "No check or hook is known to need it from this list. An agent's own work may."
@@ -136,9 +139,9 @@ fn of_domain(analysis: &Analysis<'_>, pattern: &str, offset: usize) -> String {
     }
 }
 
-pub(super) fn user(stage: &Stage, demand: Demand<'_>) -> String {
-    let hook = demand.run.hook.as_ref().map(|it| format!(" in the `{}` hook", it.hook.name));
-    let command = short_code(&demand.step.invocation.shown());
+pub(super) fn user(stage: &Stage, download: StageFetch<'_>) -> String {
+    let hook = download.run.hook.as_ref().map(|it| format!(" in the `{}` hook", it.hook.name));
+    let command = short_code(&download.step.invocation.shown());
     format!("stage {}, for {command}{}", code(&stage.label), hook.unwrap_or_default())
 }
 

@@ -6,7 +6,7 @@ mod tests;
 use super::{Example, Findings, Rule};
 use crate::Span;
 use crate::analysis::Analysis;
-use crate::document::Fault;
+use crate::document::ParseError;
 use crate::source::{LoadError, PLAN_SIZE_LIMIT};
 
 pub(super) const RULES: &[Rule] =
@@ -93,7 +93,7 @@ const YAML_INVALID: Rule = Rule {
     ..Rule::ERROR
 };
 
-fn report<'a>(faults: impl IntoIterator<Item = &'a Fault>, findings: &mut Findings) {
+fn report<'a>(faults: impl IntoIterator<Item = &'a ParseError>, findings: &mut Findings) {
     for fault in faults {
         findings.add(fault.span, &fault.message).help = fault.help.clone();
     }

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use crate::document::closers;
-use crate::ide::spot::{self, Spot};
+use crate::ide::cursor::{self, Element};
 use crate::plan::Plan;
 use crate::{SourceFile, Span};
 
@@ -14,27 +14,27 @@ const MARK: &str = "theCursorIsHere";
 const DASH: &str = "- ";
 
 /// The plan with the mark in it. Offsets before the mark are those of the typed text.
-pub(super) struct Probe {
+pub(super) struct Speculation {
     pub(super) plan: Plan,
     pub(super) added_dash: bool,
     start: usize,
 }
 
-impl Probe {
+impl Speculation {
     pub(super) fn at(file: &Arc<SourceFile>, word: Span) -> Option<Self> {
         let line = file.slice(Span::new(file.line_at(word.start).start, word.start));
         let closers = closers(line);
         let guesses = [("", ""), ("", ": "), ("", &closers), (DASH, ""), ("", "]"), ("", "}")];
         let mut best: Option<Self> = None;
         for (before, after) in guesses {
-            let probe = Self::guess(file, word, before, after);
-            if probe.faults() == 0 {
-                return Some(probe);
+            let speculation = Self::guess(file, word, before, after);
+            if speculation.faults() == 0 {
+                return Some(speculation);
             }
-            if probe.spot().is_some()
-                && best.as_ref().is_none_or(|best| probe.faults() < best.faults())
+            if speculation.element().is_some()
+                && best.as_ref().is_none_or(|best| speculation.faults() < best.faults())
             {
-                best = Some(probe);
+                best = Some(speculation);
             }
         }
         best
@@ -45,10 +45,10 @@ impl Probe {
     }
 
     /// Nothing if the mark is only part of a key or a value.
-    pub(super) fn spot(&self) -> Option<Spot<'_>> {
-        spot::at(&self.plan, self.start).filter(|spot| match spot {
-            Spot::Key { entry, .. } => entry.name() == MARK,
-            Spot::Value(slot) => slot.node.as_str() == Some(MARK),
+    pub(super) fn element(&self) -> Option<Element<'_>> {
+        cursor::at(&self.plan, self.start).filter(|element| match element {
+            Element::Key { entry, .. } => entry.name() == MARK,
+            Element::Value(value) => value.node.as_str() == Some(MARK),
         })
     }
 

@@ -9,8 +9,7 @@ use crate::workspace::Snapshot;
 pub(crate) fn hover(plan: &Snapshot, position: Position) -> Option<Hover> {
     let lines = plan.lines();
     let hover = ide::hover(plan.file(), plan.repo(), &plan.config, lines.offset(position))?;
-    let contents =
-        HoverContents::Markup(markup(hover.markdown, plan.abilities.has_markdown_hovers));
+    let contents = HoverContents::Markup(markup(hover.markdown, plan.support.has_markdown_hovers));
     Some(Hover { contents, range: Some(lines.range(hover.span)) })
 }
 

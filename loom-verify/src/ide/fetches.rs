@@ -11,7 +11,7 @@ use crate::verify::analyse;
 use crate::{Config, Repo, SourceFile, Span};
 
 #[derive(Clone, Copy)]
-pub(super) struct Demand<'a> {
+pub(super) struct StageFetch<'a> {
     /// None for a provision entry.
     pub(super) stage: Option<&'a Stage>,
     pub(super) run: &'a Run<'a>,
@@ -22,34 +22,35 @@ pub(super) struct Demand<'a> {
 /// Those that the plan's own commands make, with the place that leads to each.
 pub(super) fn of_commands<'a>(
     analysis: &'a Analysis<'a>,
-) -> impl Iterator<Item = (Span, Demand<'a>)> {
-    let written = all(analysis).filter(|demand| demand.run.hook.is_none());
-    written.map(|demand| (demand.step.invocation.origin().span, demand))
+) -> impl Iterator<Item = (Span, StageFetch<'a>)> {
+    let written = all(analysis).filter(|download| download.run.hook.is_none());
+    written.map(|download| (download.step.invocation.origin().span, download))
 }
 
 /// Those that depend on the `network` table at `offset`, with their stages.
 pub(super) fn on_network_at<'a>(
     analysis: &'a Analysis<'a>,
     offset: usize,
-) -> impl Iterator<Item = (&'a Stage, Demand<'a>)> {
-    let in_each_stage =
-        |demand: Demand<'a>| demand.run.stages(analysis.plan).map(move |stage| (stage, demand));
-    all(analysis).filter(Demand::needs_hosts).flat_map(in_each_stage).filter(
-        move |(stage, demand)| {
-            matches!(analysis.access(stage, demand.run.phase),
+) -> impl Iterator<Item = (&'a Stage, StageFetch<'a>)> {
+    let in_each_stage = |download: StageFetch<'a>| {
+        download.run.stages(analysis.plan).map(move |stage| (stage, download))
+    };
+    all(analysis).filter(StageFetch::needs_hosts).flat_map(in_each_stage).filter(
+        move |(stage, download)| {
+            matches!(analysis.access(stage, download.run.phase),
             Access::Domains(Some(network)) if network.entry.value.span.touches(offset))
         },
     )
 }
 
-fn all<'a>(analysis: &'a Analysis<'a>) -> impl Iterator<Item = Demand<'a>> {
+fn all<'a>(analysis: &'a Analysis<'a>) -> impl Iterator<Item = StageFetch<'a>> {
     analysis.steps().flat_map(|(run, step)| {
         let remote = step.fetches().filter(|fetch| fetch.is_remote());
-        remote.map(move |fetch| Demand { stage: run.stage, run, step, fetch })
+        remote.map(move |fetch| StageFetch { stage: run.stage, run, step, fetch })
     })
 }
 
-impl<'a> Demand<'a> {
+impl<'a> StageFetch<'a> {
     /// Whether a refusal can make the command fail.
     pub(super) fn needs_hosts(&self) -> bool {
         matches!(self.fetch.when, When::Always | When::ColdCache)
@@ -76,11 +77,11 @@ pub struct InlayHint {
 pub fn inlay_hints(file: &Arc<SourceFile>, repo: &Repo, config: &Config) -> Vec<InlayHint> {
     let mut by_offset: BTreeMap<usize, BTreeMap<&str, Vec<String>>> = BTreeMap::new();
     analyse(file, repo, config, |analysis| {
-        for (origin, demand) in of_commands(analysis).filter(|(_, it)| it.needs_hosts()) {
-            let offset = end_of(origin, demand.run.string_of(demand.step));
-            for host in &demand.fetch.hosts {
+        for (origin, download) in of_commands(analysis).filter(|(_, it)| it.needs_hosts()) {
+            let offset = end_of(origin, download.run.string_of(download.step));
+            for host in &download.fetch.hosts {
                 let is_reached =
-                    demand.stage.is_none_or(|it| analysis.reaches(it, demand.run.phase, host));
+                    download.stage.is_none_or(|it| analysis.reaches(it, download.run.phase, host));
                 let verb = if is_reached { "fetches from" } else { "needs" };
                 let hosts = by_offset.entry(offset).or_default().entry(verb).or_default();
                 hosts.extend((!hosts.contains(host)).then(|| host.clone()));

@@ -12,7 +12,7 @@ pub(crate) enum Encoding {
 }
 
 /// A text's lines, which end with `\n`, `\r\n` or `\r`.
-pub(crate) struct Lines<'a> {
+pub(crate) struct LineIndex<'a> {
     text: &'a str,
     starts: Vec<usize>,
     encoding: Encoding,
@@ -27,7 +27,7 @@ impl Encoding {
     }
 }
 
-impl<'a> Lines<'a> {
+impl<'a> LineIndex<'a> {
     pub(crate) fn new(text: &'a str, encoding: Encoding) -> Self {
         let lone_returns =
             text.match_indices('\r').filter(|(at, _)| !text[*at..].starts_with("\r\n"));
@@ -84,7 +84,7 @@ mod tests {
     #[test]
     fn columns_count_in_the_encoding() {
         for (encoding, column) in [(Encoding::Utf8, 6), (Encoding::Utf16, 3)] {
-            let lines = Lines::new(TEXT, encoding);
+            let lines = LineIndex::new(TEXT, encoding);
             assert_eq!(lines.position(6), Position::new(0, column));
             assert_eq!(lines.offset(Position::new(0, column)), 6);
             assert_eq!(lines.position(11), Position::new(2, 0));
@@ -93,7 +93,7 @@ mod tests {
 
     #[test]
     fn a_stray_position_moves_back_to_the_text() {
-        let lines = Lines::new(TEXT, Encoding::Utf16);
+        let lines = LineIndex::new(TEXT, Encoding::Utf16);
         assert_eq!(lines.offset(Position::new(0, 2)), 2);
         assert_eq!(lines.offset(Position::new(0, 99)), 7);
         assert_eq!(lines.offset(Position::new(99, 0)), TEXT.len());

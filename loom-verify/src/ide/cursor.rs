@@ -4,19 +4,19 @@ use crate::document::{Entry, Node};
 use crate::plan::Plan;
 use crate::plan::schema::{CHECK, Key, ROOT, Shape, Table};
 
-pub(super) enum Spot<'a> {
+pub(super) enum Element<'a> {
     /// A key, known or not, of the table `owner`.
     Key {
         table: &'static Table,
         owner: &'a Node,
         entry: &'a Entry,
     },
-    Value(Slot<'a>),
+    Value(ValueAt<'a>),
 }
 
 /// A value of `key`, or an item of one, which should have `shape`.
 #[derive(Clone, Copy)]
-pub(super) struct Slot<'a> {
+pub(super) struct ValueAt<'a> {
     pub(super) key: &'static Key,
     pub(super) shape: Shape,
     pub(super) node: &'a Node,
@@ -25,7 +25,7 @@ pub(super) struct Slot<'a> {
 }
 
 /// The key or the scalar at `offset`.
-pub(super) fn at(plan: &Plan, offset: usize) -> Option<Spot<'_>> {
+pub(super) fn at(plan: &Plan, offset: usize) -> Option<Element<'_>> {
     in_table(plan.document.yaml.root.as_ref()?, &ROOT, offset)
 }
 
@@ -38,23 +38,25 @@ pub(super) fn table_of(shape: Shape) -> Option<&'static Table> {
     }
 }
 
-fn in_table<'a>(owner: &'a Node, table: &'static Table, offset: usize) -> Option<Spot<'a>> {
+fn in_table<'a>(owner: &'a Node, table: &'static Table, offset: usize) -> Option<Element<'a>> {
     let entry = owner.entries().iter().find(|entry| entry.span().touches(offset))?;
     if entry.key.span.touches(offset) {
-        return Some(Spot::Key { table, owner, entry });
+        return Some(Element::Key { table, owner, entry });
     }
     let key = table.meant_key(entry, owner)?;
-    in_slot(Slot { key, shape: key.shape, node: &entry.value, parent: owner }, offset)
+    in_value(ValueAt { key, shape: key.shape, node: &entry.value, parent: owner }, offset)
 }
 
-fn in_slot(slot: Slot<'_>, offset: usize) -> Option<Spot<'_>> {
-    match slot.shape {
-        _ if !slot.node.written().touches(offset) => None,
-        _ if slot.node.scalar().is_some() => Some(Spot::Value(slot)),
+fn in_value(value: ValueAt<'_>, offset: usize) -> Option<Element<'_>> {
+    match value.shape {
+        _ if !value.node.written().touches(offset) => None,
+        _ if value.node.scalar().is_some() => Some(Element::Value(value)),
         Shape::List(&shape) => {
-            let mut items = slot.node.items().iter();
-            items.find_map(|node| in_slot(Slot { shape, node, parent: slot.node, ..slot }, offset))
+            let mut items = value.node.items().iter();
+            items.find_map(|node| {
+                in_value(ValueAt { shape, node, parent: value.node, ..value }, offset)
+            })
         }
-        shape => in_table(slot.node, table_of(shape)?, offset),
+        shape => in_table(value.node, table_of(shape)?, offset),
     }
 }
