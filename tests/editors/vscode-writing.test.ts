@@ -159,7 +159,7 @@ step("the inventory lists the missing host", async () => {
   await workbench.webview.locator("tr", { hasText: "proxy.golang.org" }).getByText("missing").first().waitFor();
   await photograph("inventory");
   await page.locator(".tab", { hasText: "Inventory" }).getByRole("button", { name: /^Close/ }).click();
-  await workbench.line("").first().click();
+  await workbench.line("contracts:").click();
 });
 
 step("a general fix on save mends a key and grants nothing; ours allows the host", async () => {

@@ -1,6 +1,11 @@
 /** Connects VS Code's documents and settings to one server process. */
 import * as vscode from "vscode";
-import { DidChangeConfigurationNotification, LanguageClient, type StaticFeature } from "vscode-languageclient/node";
+import {
+  DidChangeConfigurationNotification,
+  LanguageClient,
+  type Middleware,
+  type StaticFeature,
+} from "vscode-languageclient/node";
 
 export const NAME = "loom-plan";
 /** The server asks for this command after the completion of a key. */
@@ -20,11 +25,16 @@ const CLIENT_COMMANDS: StaticFeature = {
   clear: () => undefined,
 };
 
-export function createClient(program: string, searchPath: string, log: vscode.LogOutputChannel): LanguageClient {
+export function createClient(
+  { program, searchPath }: { program: string; searchPath: string },
+  log: vscode.LogOutputChannel,
+  middleware: Middleware,
+): LanguageClient {
   const server = { command: program, args: ["lsp"], options: { env: { ...process.env, PATH: searchPath } } };
   const client = new LanguageClient(NAME, NAME, server, {
     documentSelector: DOCUMENTS,
     outputChannel: log,
+    middleware,
     initializationOptions: serverSettings,
   });
   client.registerFeature(CLIENT_COMMANDS);

@@ -6,6 +6,7 @@ import type { LanguageClient } from "vscode-languageclient/node";
 import { createClient, NAME, sendSettings, serverSettings } from "./client";
 import { findServer, type Lookup } from "./executable";
 import { explainOnceAPlanIsOpen } from "./notice";
+import { WHILE_OPENING } from "./suggest";
 
 const MOST_OUTPUT = 64 << 20;
 
@@ -79,7 +80,7 @@ export class Server {
     this.lookup = lookup;
     this.log.info(`Server ${lookup.kind}: ${lookup.program}`);
     if (lookup.kind === "found") {
-      const client = createClient(lookup.program, lookup.searchPath, this.log);
+      const client = createClient(lookup, this.log, WHILE_OPENING);
       await client.start();
       this.client = client;
     } else {

@@ -6,10 +6,26 @@
  */
 import { setImmediate } from "node:timers/promises";
 import * as vscode from "vscode";
-import { CompletionRequest, CompletionTriggerKind, type LanguageClient } from "vscode-languageclient/node";
+import { CompletionRequest, CompletionTriggerKind, type LanguageClient, type Middleware } from "vscode-languageclient/node";
 import { DOCUMENTS, NAME } from "./client";
 
 const WORD_START = /(?<![\w./-])\w$/;
+
+/** Whether the list is being opened by us, which VS Code reports as if the user had asked. */
+let isOpening = false;
+
+/** Over a slow link, typing may have moved on by the time that the list opens. */
+export const WHILE_OPENING: Middleware = {
+  async provideCompletionItem(document, position, context, token, next) {
+    if (!isOpening) {
+      return next(document, position, context, token);
+    }
+    const typed = { ...context, triggerKind: vscode.CompletionTriggerKind.TriggerCharacter };
+    // With no item, VS Code would offer the document's words, and Enter would accept one.
+    const unmatchable = { label: "\0", range: new vscode.Range(position.with({ character: 0 }), position) };
+    return (await next(document, position, typed, token)) ?? [unmatchable];
+  },
+};
 
 export function startsAWord({ document, contentChanges, reason }: vscode.TextDocumentChangeEvent): boolean {
   const [change] = contentChanges;
@@ -44,7 +60,12 @@ export async function suggest(
     return;
   }
   if (version === document.version) {
-    await vscode.commands.executeCommand("editor.action.triggerSuggest", { auto: true });
+    isOpening = true;
+    try {
+      await vscode.commands.executeCommand("editor.action.triggerSuggest", { auto: true });
+    } finally {
+      isOpening = false;
+    }
   } else {
     // Typing has gone on, and may have finished the word.
     await suggest(client, editor, cursor);
