@@ -8,7 +8,7 @@ use crate::shell::{Arg, Call};
 use crate::source::{Span, Text};
 
 const STAGE_ID: &str = "${STAGE_ID}";
-const MANIFESTS: [&str; 6] =
+pub(crate) const MANIFESTS: [&str; 6] =
     ["Cargo.toml", "package.json", "go.mod", "pyproject.toml", "pom.xml", "build.gradle"];
 
 pub(crate) fn plain(command: &Text, folder: &str, repo: &Reader<'_>) -> Call {
@@ -30,8 +30,10 @@ pub(crate) fn criterion(stage: &Stage, command: Option<&Str>, repo: &Reader<'_>)
     let mut call = plain(&script, stage.folder(), repo);
     // loom pastes these in as text. As variables they give the same words wherever the checkout is.
     if let Some(folder) = call.folder.as_deref().filter(|_| script.contains("${")) {
-        let project =
-            project_root(folder, repo).map_or(Arg::UNKNOWN.into(), |it| it.display().to_string());
+        let project = match &project_roots(folder, repo)[..] {
+            [only] => only.display().to_string(),
+            _ => Arg::UNKNOWN.into(),
+        };
         for (name, value) in [("WORKTREE", folder.display().to_string()), ("PROJECT_ROOT", project)]
         {
             if script.contains(&format!("${{{name}}}")) {
@@ -52,18 +54,16 @@ fn push_with_stage_id(script: &mut Text, part: &Text, id: &str) {
     script.push_slice(part, Span::new(copied, part.len()));
 }
 
-/// The folder if it has a manifest, or else its only child that has one.
-fn project_root(folder: &Path, repo: &Reader<'_>) -> Option<PathBuf> {
+/// The folders that `${PROJECT_ROOT}` may stand for: `folder` if it has a manifest, or else its
+/// children that have one.
+pub(crate) fn project_roots(folder: &Path, repo: &Reader<'_>) -> Vec<PathBuf> {
     if MANIFESTS.iter().any(|name| repo.entry(&folder.join(name)).is_file()) {
-        return Some(folder.to_path_buf());
+        return vec![folder.to_path_buf()];
     }
-    let inside = folder.strip_prefix(repo.top()).ok()?.to_str()?;
-    let depth = Path::new(inside).components().count();
-    let manifests = repo.listing().ok()?.under(inside).filter_map(|(path, _)| {
-        let (child, name) = path.rsplit_once('/')?;
-        (MANIFESTS.contains(&name) && child.matches('/').count() == depth).then_some(child)
-    });
-    let mut children: Vec<&str> = manifests.collect();
+    let manifests = repo.committed_files(folder).filter_map(|path| path.rsplit_once('/'));
+    let projects =
+        manifests.filter(|(_, name)| MANIFESTS.contains(name)).map(|it| repo.top().join(it.0));
+    let mut children: Vec<PathBuf> = projects.filter(|it| it.parent() == Some(folder)).collect();
     children.dedup();
-    (children.len() == 1).then(|| repo.top().join(children[0]))
+    children
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::draft::{Draft, Findings};
 use super::{Rule, meta};
-use crate::analysis::{Analysis, grouped};
+use crate::analysis::{Analysis, Worktree, grouped};
 use crate::plan::Ignores;
 use crate::source::Span;
 use crate::{Finding, Severity, mask_credentials};
@@ -31,6 +31,9 @@ pub(super) fn drafts(rule: &Rule, analysis: &Analysis<'_>, ignores: &mut Ignores
         meta::report_unused(ignores, analysis, &mut findings);
     }
     (rule.check)(analysis, &mut findings);
+    if rule.rests_on_working_dir {
+        drop_follow_ups(&mut findings.drafts, analysis);
+    }
     let group = rule.group();
     merged(findings.drafts)
         .filter(|draft| !ignores.hide(rule.id, group, draft.span))
@@ -54,6 +57,16 @@ fn drop_explained(drafts: &mut Vec<Draft>, earlier: &[Finding]) {
         };
         drafts.retain(|draft| !draft.unless.is_some_and(is_found));
     }
+}
+
+/// Drops what concerns only stages whose `working_dir` has a finding of its own.
+fn drop_follow_ups(drafts: &mut Vec<Draft>, analysis: &Analysis<'_>) {
+    let (plan, worktree) = (analysis.plan, Worktree::of(analysis));
+    let has_folder = |index: usize| worktree.has_folder(&plan.stages[index]);
+    drafts.retain(|draft| match draft.stages.is_empty() {
+        true => plan.stage_at(draft.span.start).is_none_or(|stage| has_folder(stage.index)),
+        false => draft.stages.iter().copied().any(has_folder),
+    });
 }
 
 /// Most rules have nothing to say of a file without a `loom` table.

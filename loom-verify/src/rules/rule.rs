@@ -11,6 +11,9 @@ pub struct Rule {
     pub(super) severity: Severity,
     /// Whether its errors are warnings in a version 1 plan, as loom's are.
     pub(super) lenient_in_version_1: bool,
+    /// Whether its findings follow from where a stage's commands start, so that a `working_dir`
+    /// which is left out or wrong would set them off.
+    pub(super) rests_on_working_dir: bool,
     pub(super) fixable: bool,
     /// Whether the `confined` target can add errors to it, which `target-unset` then names.
     pub(super) depends_on_target: bool,
@@ -29,6 +32,7 @@ impl Rule {
         id: "",
         severity: Severity::Error,
         lenient_in_version_1: false,
+        rests_on_working_dir: false,
         fixable: false,
         depends_on_target: false,
         summary: "",

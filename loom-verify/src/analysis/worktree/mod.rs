@@ -158,7 +158,7 @@ impl<'a> Worktree<'a> {
     /// Whether the stage's paths start in a folder that is known. If not, one finding says so.
     pub(crate) fn has_folder(&self, stage: &Stage) -> bool {
         stage.working_dir.as_ref().is_some_and(|it| !it.contains('$'))
-            && self.lacks_working_dir(stage).is_none()
+            && (self.plan.has_started() || self.lacks_working_dir(stage).is_none())
     }
 
     /// Why no stage will ever have `path`, if none will.

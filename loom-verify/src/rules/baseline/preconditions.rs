@@ -9,6 +9,7 @@ use crate::wording::all_of;
 
 pub(super) const BEFORE_STAGE_FAILS: Rule = Rule {
     id: "before-stage-fails",
+    rests_on_working_dir: true,
     summary: "A precondition is false at HEAD, and no earlier stage can change that",
     explanation: "loom blocks a stage whose `before_stage` fails, before any work is done. The rule \
         evaluates `rg`, `grep` and file tests joined by `&&` against the committed files, and runs \
@@ -26,7 +27,7 @@ fn before_stage_fails(analysis: &Analysis<'_>, findings: &mut Findings) {
     let runs = analysis.runs().iter().enumerate().filter(|(_, run)| {
         run.phase == Phase::Check(CheckKind::BeforeStage)
             && has_baseline(analysis)
-            && run.stage.is_some_and(|it| it.has_worktree() && worktree.has_folder(it))
+            && run.stage.is_some_and(Stage::has_worktree)
     });
     let chains = runs.filter_map(|(index, run)| {
         let mut chain = Chain::of(run, repo)?;

@@ -5,6 +5,7 @@ use crate::rules::{Example, Findings, Rule, grouped};
 
 pub(super) const OPERAND_UNTRACKED: Rule = Rule {
     id: "operand-untracked",
+    rests_on_working_dir: true,
     summary: "A check reads a file that is in this checkout but not committed",
     explanation: "A worktree starts with the committed files alone, so a check that works here \
         fails there. The rule reads searches, file tests and `wiring`, and is quiet if a stage, a \
@@ -30,7 +31,7 @@ fn operand_untracked(analysis: &Analysis<'_>, findings: &mut Findings) {
     });
     let local = operands.chain(sources).filter(|(path, _, moment)| {
         repo.entry(path) != Entry::Absent
-            && moment.stage.is_some_and(|stage| is_judged(stage) && worktree.has_folder(stage))
+            && moment.stage.is_some_and(is_judged)
             && matches!(
                 worktree.lacks(path, *moment),
                 Some(Absence::Uncommitted | Absence::Ignored { .. })

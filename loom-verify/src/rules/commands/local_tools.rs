@@ -45,7 +45,7 @@ fn tool_not_on_path(analysis: &Analysis<'_>, findings: &mut Findings) {
                 format!("`sh` will not find `{program}`: `node_modules/.bin` is not on PATH");
             findings
                 .add(command.invocation.argv[0].place.span, message)
-                .help(format!("run it through the package manager, as in `npx {program}`"))
+                .help(format!("call it by its path, as in `node_modules/.bin/{program}`"))
                 .stages(command.run.stage);
         }
     }

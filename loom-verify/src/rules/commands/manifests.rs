@@ -13,6 +13,7 @@ const FILES_SEARCHED: usize = 20_000;
 
 pub(super) const MANIFEST_NOT_FOUND: Rule = Rule {
     id: "manifest-not-found",
+    rests_on_working_dir: true,
     summary: "A tool runs in a folder that has no project of its kind",
     explanation: "cargo, go, the JS package managers, uv and pytest look for their manifest in the \
         current folder and in those above it. The rule follows `cd` and the tools' own options, and \

@@ -11,6 +11,7 @@ const PACKAGE: &[(&str, &str)] = &[("package.json", r#"{"scripts": {"typecheck":
 
 pub(super) const SCRIPT_NOT_FOUND: Rule = Rule {
     id: "script-not-found",
+    rests_on_working_dir: true,
     fixable: true,
     summary: "A command runs a script, target or task that is not defined",
     explanation: "A package manager or task runner fails on a name that it cannot find, be that in \

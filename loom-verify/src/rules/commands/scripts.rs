@@ -15,6 +15,7 @@ const RUNS_IT: Example = Example::stage("files: [src/app.c]\nacceptance: [./lint
 
 pub(super) const SCRIPT_CANNOT_START: Rule = Rule {
     id: "script-cannot-start",
+    rests_on_working_dir: true,
     summary: "A script is not executable, or has CRLF after its `#!`",
     explanation: "A worktree gets a file's mode and line ends from the commit, whatever this checkout \
         has. The rule follows scripts, recipes and commit hooks. It is quiet after a `chmod`, and if \

@@ -1,6 +1,10 @@
 //! loom's three variables, where loom leaves them to the shell.
 
-use crate::analysis::{Analysis, Run};
+use std::path::Path;
+
+use crate::analysis::{Analysis, Moment, Run, Worktree};
+use crate::loom::script;
+use crate::plan::Stage;
 use crate::rules::{Example, Findings, Rule, grouped};
 use crate::shell::Arg;
 use crate::source::Place;
@@ -17,7 +21,8 @@ pub(super) const VARIABLE_NOT_REPLACED: Rule = Rule {
     summary: "One of loom's variables stands where loom does not replace it",
     explanation: "loom pastes in `${WORKTREE}`, `${PROJECT_ROOT}` and `${STAGE_ID}` as text, only in \
         that form and only in `acceptance` and `setup`. It exports none of them, so anywhere else the \
-        shell makes them empty, and in a path they stay as written. The rule is quiet if the command \
+        shell makes them empty, and in a path they stay as written. `${PROJECT_ROOT}` also needs \
+        a manifest in `working_dir` or one of its children. The rule is quiet if the command \
         sets the variable or gives it a default. An empty `STAGE_ID` is a warning.",
     bad: Example::stage("acceptance: [test -s $WORKTREE/out.txt]"),
     good: Example::stage("acceptance: ['test -s ${WORKTREE}/out.txt']"),
@@ -34,7 +39,9 @@ fn variable_not_replaced(analysis: &Analysis<'_>, findings: &mut Findings) {
             }
         }
     }
+    let worktree = Worktree::of(analysis);
     for stage in &analysis.plan.stages {
+        without_project(stage, &worktree, analysis, findings);
         let paths = stage.checked_paths().chain(stage.contract_paths()).map(|(_, path)| path);
         for path in stage.working_dir.iter().chain(paths) {
             let Some(name) = NAMES.iter().find(|it| path.contains(&format!("${{{it}}}"))) else {
@@ -44,6 +51,37 @@ fn variable_not_replaced(analysis: &Analysis<'_>, findings: &mut Findings) {
                 .add(path.span, format!("loom does not replace `${{{name}}}` in a path"))
                 .help("spell the path out, as a relative one");
         }
+    }
+}
+
+/// loom replaces `${PROJECT_ROOT}` only where it finds a project.
+fn without_project(
+    stage: &Stage,
+    worktree: &Worktree<'_>,
+    analysis: &Analysis<'_>,
+    findings: &mut Findings,
+) {
+    const WRITTEN: &str = "${PROJECT_ROOT}";
+    let strings = stage.setup.iter().chain(stage.acceptance.iter().map(|check| &check.command));
+    let spans = strings
+        .filter_map(|it| it.find(WRITTEN).map(|at| it.span_of(Span::new(at, at + WRITTEN.len()))));
+    let spans: Vec<Span> = spans.collect();
+    let Some(&first) = spans.first().filter(|_| analysis.repo.listing().is_ok()) else { return };
+    let (folder, moment) = (analysis.folder_of(stage), Moment::end_of(stage));
+    let is_manifest = |path: &&Path| script::MANIFESTS.iter().any(|name| path.ends_with(name));
+    let may_have_one = !script::project_roots(&folder, analysis.repo).is_empty()
+        || !worktree.has_folder(stage)
+        || worktree.declared_by(stage).iter().any(is_manifest)
+        || script::MANIFESTS.iter().any(|name| worktree.may_change(&folder.join(name), moment))
+        || stage.setup.iter().any(|entry| entry.contains("PROJECT_ROOT="));
+    if !may_have_one {
+        findings
+            .add(
+                first,
+                "loom finds no manifest in `working_dir` or its children, so this will be empty",
+            )
+            .help("write `${WORKTREE}`")
+            .also_at(analysis.plan, spans);
     }
 }
 

@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use super::{contracts, with_contract};
 use crate::analysis::Analysis;
 use crate::plan::Str;
@@ -11,6 +13,7 @@ const CRATE: &[(&str, &str)] =
 
 pub(super) const RUST_CONTRACT_UNCOLLECTABLE: Rule = Rule {
     id: "rust-contract-uncollectable",
+    rests_on_working_dir: true,
     fixable: true,
     summary: "cargo would never find a Rust contract's test under its name",
     explanation: "`test` must start with the file's module path in a library, binary or test \
@@ -27,12 +30,16 @@ pub(super) const RUST_CONTRACT_UNCOLLECTABLE: Rule = Rule {
 
 fn rust_contract_uncollectable(analysis: &Analysis<'_>, findings: &mut Findings) {
     let (plan, repo) = (analysis.plan, analysis.repo);
+    let mut seen = HashSet::new();
     for (stage, contract) in contracts(plan).filter(|_| !plan.has_started()) {
         let (Some(file), Some(test)) = (&contract.file, &contract.test) else { continue };
         if !file.ends_with(".rs") || test.is_blank() || repo.root().is_none() {
             continue;
         }
+        // The contracts in one file share its faults.
+        let mut is_first = || seen.insert((stage.index, file.as_str()));
         let draft = match module_paths(repo, &analysis.path_in(stage, file)).as_deref() {
+            None | Some([]) if !is_first() => continue,
             None => findings
                 .add(file.span, "no Cargo package holds this file, so its test cannot run")
                 .help("create the package in an earlier stage, or correct the path"),

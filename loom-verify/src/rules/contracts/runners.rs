@@ -40,6 +40,7 @@ fn unknown_runner(analysis: &Analysis<'_>, findings: &mut Findings) {
 
 pub(super) const RUNNER_UNDETECTED: Rule = Rule {
     id: "runner-undetected",
+    rests_on_working_dir: true,
     summary: "loom cannot tell which runner a contract's test needs",
     explanation: "Without `runner`, loom asks the nearest package above the file. It knows the \
         usual manifests; among JS runners it detects only vitest, jest, mocha, `bun test` and \

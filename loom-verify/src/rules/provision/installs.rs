@@ -59,6 +59,7 @@ const LINT: Example =
 
 pub(super) const TOOL_NOT_PROVISIONED: Rule = Rule {
     id: GapKind::Install.id(),
+    rests_on_working_dir: true,
     lenient_in_version_1: true,
     fixable: true,
     summary: "A check or a hook needs `node_modules` or `.venv`, and nothing installs it",

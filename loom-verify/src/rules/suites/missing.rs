@@ -10,6 +10,7 @@ use crate::{Fix, Severity};
 
 pub(super) const IV_WITHOUT_FULL_SUITE: Rule = Rule {
     id: "iv-without-full-suite",
+    rests_on_working_dir: true,
     fixable: true,
     summary: "An integration-verify stage never runs the whole test suite",
     explanation: "This stage is the only one that sees all the work together, and loom demands an \

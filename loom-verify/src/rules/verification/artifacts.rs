@@ -45,7 +45,8 @@ pub(super) const ARTIFACT_IS_STUB: Rule = Rule {
     id: "artifact-is-stub",
     summary: "An artifact already holds a word that loom takes for unfinished work",
     explanation: "loom fails a stage if an artifact other than Markdown holds `TODO`, `FIXME` or a \
-        \"not implemented\" call, even one that was there before. The rule is quiet if the stage's \
+        \"not implemented\" call, even one that was there before. It also fails it if a glob \
+        matches a blank file, such as an empty `__init__.py`. The rule is quiet if the stage's \
         description names the word, since removing it may be the task.",
     bad: Example::stage("artifacts: [tax.go]").with_files(&[("tax.go", "// TODO: round\n")]),
     good: Example::stage("artifacts: [tax.go]").with_files(&[("tax.go", "package tax\n")]),
@@ -57,6 +58,14 @@ fn artifact_is_stub(analysis: &Analysis<'_>, findings: &mut Findings) {
     let plan = analysis.plan;
     for stage in plan.stages.iter().filter(|_| !plan.has_started()) {
         for glob in &stage.artifacts {
+            if let Some(blank) = blank_match(analysis, stage, glob) {
+                findings
+                    .add(
+                        glob.span,
+                        format!("this matches `{blank}`, and loom fails an artifact that is blank"),
+                    )
+                    .help("list the files that the stage writes, in place of the glob");
+            }
             let Some(mark) = first_mark(analysis, stage, glob) else { continue };
             let (path, word) = (analysis.repo.display(mark.file.path()), mark.text());
             findings
@@ -65,6 +74,19 @@ fn artifact_is_stub(analysis: &Analysis<'_>, findings: &mut Findings) {
                 .related(mark, "already here");
         }
     }
+}
+
+/// A file that is named outright may be the one to fill.
+fn blank_match(analysis: &Analysis<'_>, stage: &Stage, glob: &Str) -> Option<String> {
+    let repo = analysis.repo;
+    let files =
+        glob.contains('*').then(|| repo.committed_matching(&analysis.folder_of(stage), glob))?;
+    let is_listed = |path: &Path| stage.files.iter().any(|it| analysis.path_in(stage, it) == path);
+    let is_blank = |path: &Path| {
+        repo.load(path, LARGEST_FILE_READ).is_ok_and(|it| it.text().trim().is_empty())
+    };
+    let mut read = files.iter().take(MOST_FILES_READ);
+    read.find(|path| is_blank(path) && !is_listed(path)).map(|path| repo.display(path))
 }
 
 fn first_mark(analysis: &Analysis<'_>, stage: &Stage, glob: &Str) -> Option<Place> {
