@@ -33,7 +33,7 @@ pub(crate) use hooks::{HookFault, HookFaultKind, Hooks, StageHook};
 pub(crate) use location::{Location, is_temporary, temp_root};
 pub(crate) use remedy::Remedy;
 pub(crate) use run::{Phase, Run, Step};
-pub(crate) use worktree::{Absence, FileTest, Moment, PathUse, Purpose, Typo, Worktree};
+pub(crate) use worktree::{Absence, FileTest, Moment, PathRole, PathUse, Typo, Worktree};
 
 #[derive(Clone)]
 pub(crate) struct Analysis<'a> {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::modes::{Mode, watches};
+use super::modes::{ToolMode, watches};
 use crate::repo::Reader;
 use crate::shell::{Arg, Grammar, Invocation, Options, Status};
 
@@ -27,7 +27,7 @@ const FILTERS: &[(&str, &[&str], usize)] = &[
     ("wc", &[], 0),
 ];
 
-pub(super) const MODES: &[Mode] =
+pub(super) const MODES: &[ToolMode] =
     &[watches(&["tail"]).with(&["-f", "-F", "--follow"]).without(&["--pid"])];
 
 /// The operands that a utility fails without.

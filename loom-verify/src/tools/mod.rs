@@ -54,7 +54,7 @@ use crate::shell::{self, Arg, Behaviour, Call, Callee, Invocation, Programs, Tra
 pub(crate) use compose::{Service, services};
 pub(crate) use coreutils::{files_read, seconds_slept};
 pub(crate) use fetch::{Fetch, Source, Unnamed, When};
-pub(crate) use modes::{Mode, ModeKind};
+pub(crate) use modes::{ModeKind, ToolMode};
 pub(crate) use needs::{
     Context, HooksSetup, Install, Installed, Lock, Need, OutsideWrite, Part, Provider, Refusal,
     Resource, Resources, Unfrozen, awaited_install,

@@ -3,17 +3,15 @@
 use super::{ECOSYSTEMS, coreutils, python, wrappers};
 use crate::shell::{Arg, Invocation};
 
-type Words = &'static [&'static str];
-
 /// One way of calling a tool.
-pub(crate) struct Mode {
+pub(crate) struct ToolMode {
     pub(crate) kind: ModeKind,
     /// The program, and its first operands.
-    command: Words,
+    command: &'static [&'static str],
     /// The options, any of which turns it on. It needs none if there are none.
-    with: Words,
+    with: &'static [&'static str],
     /// The words, any of which turns it off.
-    without: Words,
+    without: &'static [&'static str],
     /// Whether what follows the first operand is no option of the tool's.
     stops_at_operand: bool,
     is_off_in_ci: bool,
@@ -31,23 +29,23 @@ pub(crate) enum ModeKind {
     Supervise,
 }
 
-pub(super) const fn watches(command: Words) -> Mode {
-    Mode::new(ModeKind::Watch, command)
+pub(super) const fn watches(command: &'static [&'static str]) -> ToolMode {
+    ToolMode::new(ModeKind::Watch, command)
 }
 
-pub(super) const fn serves(command: Words) -> Mode {
-    Mode::new(ModeKind::Serve, command)
+pub(super) const fn serves(command: &'static [&'static str]) -> ToolMode {
+    ToolMode::new(ModeKind::Serve, command)
 }
 
-pub(super) const fn formats(command: Words, check: &'static str) -> Mode {
-    Mode::new(ModeKind::Format { check }, command)
+pub(super) const fn formats(command: &'static [&'static str], check: &'static str) -> ToolMode {
+    ToolMode::new(ModeKind::Format { check }, command)
 }
 
-pub(super) const fn supervises(command: Words) -> Mode {
-    Mode::new(ModeKind::Supervise, command)
+pub(super) const fn supervises(command: &'static [&'static str]) -> ToolMode {
+    ToolMode::new(ModeKind::Supervise, command)
 }
 
-impl Mode {
+impl ToolMode {
     pub(crate) fn of(invocation: &Invocation) -> Option<&'static Self> {
         let program = invocation.program()?;
         let program = if python::is_interpreter(program) { "python" } else { program };
@@ -56,7 +54,7 @@ impl Mode {
         tables.flatten().find(|mode| mode.command[0] == program && mode.matches(invocation))
     }
 
-    const fn new(kind: ModeKind, command: Words) -> Self {
+    const fn new(kind: ModeKind, command: &'static [&'static str]) -> Self {
         Self {
             kind,
             command,
@@ -67,11 +65,11 @@ impl Mode {
         }
     }
 
-    pub(super) const fn with(self, with: Words) -> Self {
+    pub(super) const fn with(self, with: &'static [&'static str]) -> Self {
         Self { with, ..self }
     }
 
-    pub(super) const fn without(self, without: Words) -> Self {
+    pub(super) const fn without(self, without: &'static [&'static str]) -> Self {
         Self { without, ..self }
     }
 
@@ -110,7 +108,7 @@ fn name_of(option: &Arg) -> &str {
 }
 
 /// Whether the last use of one of `names` turns it on, unlike `--x=false`, `--x false` or `--no-x`.
-fn is_on(args: &[Arg], names: Words) -> bool {
+fn is_on(args: &[Arg], names: &'static [&'static str]) -> bool {
     let setting = |(at, arg): (usize, &Arg)| {
         let is_negated =
             |rest: &str| names.iter().any(|name| name.strip_prefix("--") == Some(rest));

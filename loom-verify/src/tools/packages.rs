@@ -6,7 +6,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-use super::{ECOSYSTEMS, Mode, Parser, Part, Registry, js, make};
+use super::{ECOSYSTEMS, Parser, Part, Registry, ToolMode, js, make};
 use crate::Target;
 use crate::plan::Runner;
 use crate::repo::{Reader, paths};
@@ -37,7 +37,7 @@ pub(crate) struct Ecosystem {
     /// Regular expressions for the commands with which a description adds a dependency.
     pub(crate) adding_in_prose: &'static [&'static str],
     /// Its watch modes, servers and formatters.
-    pub(super) modes: &'static [Mode],
+    pub(super) modes: &'static [ToolMode],
 }
 
 /// What a package inside another of its ecosystem is.

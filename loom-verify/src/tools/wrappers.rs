@@ -1,6 +1,6 @@
 //! The wrappers whose command lines follow one pattern.
 
-use super::modes::{Mode, supervises, watches};
+use super::modes::{ToolMode, supervises, watches};
 use super::{CommandLine, Rejection, boxed};
 use crate::repo::Reader;
 use crate::shell::{Arg, Behaviour, Environment, Grammar, Invocation, Options, Wrapped};
@@ -139,7 +139,7 @@ const WRAPPERS: &[Wrapper] = &[
     Wrapper { name: "mise x", ..MISE },
 ];
 
-pub(super) const MODES: &[Mode] = &[
+pub(super) const MODES: &[ToolMode] = &[
     watches(&["watch"]).without(&["-g", "--chgexit", "-e", "--errexit", "-q", "--equexit", "-v"]),
     supervises(&["timeout"]),
     supervises(&["gtimeout"]),

@@ -19,7 +19,7 @@ pub(super) enum Own {
     All,
 }
 
-struct Declaration {
+struct DeclaredPath {
     stage: usize,
     is_product: bool,
     /// With its wildcards.
@@ -31,7 +31,7 @@ pub(super) struct Declared<'a> {
     plan: &'a Plan,
     repo: &'a Repo,
     /// By the part of the path before any wildcard.
-    declarations: BTreeMap<PathBuf, Vec<Declaration>>,
+    declarations: BTreeMap<PathBuf, Vec<DeclaredPath>>,
     /// For each name of a file or folder, the stages whose descriptions have it.
     mentions: OnceCell<HashMap<&'a str, Vec<usize>>>,
     /// For each stage, whether it waits for one that lists no `files`.
@@ -125,18 +125,18 @@ impl<'a> Declared<'a> {
 
     /// The names in `folder` that `stage`, or one that it waits for, spells out.
     pub(super) fn names_in(&self, stage: &Stage, folder: &Path) -> impl Iterator<Item = &str> {
-        let counts = |all: &[Declaration]| all.iter().any(|it| self.counts(it, stage, Own::All));
+        let counts = |all: &[DeclaredPath]| all.iter().any(|it| self.counts(it, stage, Own::All));
         let listed = self.below(folder).filter(move |(_, declarations)| counts(declarations));
         listed.filter_map(move |(base, _)| base.strip_prefix(folder).ok()?.iter().next()?.to_str())
     }
 
-    fn below(&self, path: &Path) -> impl Iterator<Item = (&PathBuf, &Vec<Declaration>)> {
+    fn below(&self, path: &Path) -> impl Iterator<Item = (&PathBuf, &Vec<DeclaredPath>)> {
         let from_path = self.declarations.range(path.to_path_buf()..);
         from_path.take_while(move |(base, _)| base.starts_with(path))
     }
 
     /// Each with the part of its path before any wildcard.
-    fn covering(&self, path: &Path) -> impl Iterator<Item = (&PathBuf, &Declaration)> {
+    fn covering(&self, path: &Path) -> impl Iterator<Item = (&PathBuf, &DeclaredPath)> {
         let below = self.below(path).flat_map(|(base, all)| all.iter().map(move |it| (base, it)));
         let above = path.ancestors().skip(1).filter_map(|folder| {
             let (rest, (base, all)) =
@@ -146,7 +146,7 @@ impl<'a> Declared<'a> {
         below.chain(above.flatten())
     }
 
-    fn naming(&self, path: &Path) -> impl Iterator<Item = &Declaration> {
+    fn naming(&self, path: &Path) -> impl Iterator<Item = &DeclaredPath> {
         let is_specific =
             move |base: &Path| base == path || self.repo.is_committed(base) == Some(false);
         self.covering(path).filter(move |(base, _)| is_specific(base)).map(|(_, it)| it)
@@ -163,11 +163,11 @@ impl<'a> Declared<'a> {
         // What is no valid glob is taken to cover its whole folder.
         let glob = Pattern::new(rest).ok().filter(|_| !rest.is_empty() && !rest.contains('{'));
         let path = paths::join(folder, entry);
-        let declaration = Declaration { stage: stage.index, is_product, path, glob };
+        let declaration = DeclaredPath { stage: stage.index, is_product, path, glob };
         self.declarations.entry(paths::join(folder, base)).or_default().push(declaration);
     }
 
-    fn counts(&self, declaration: &Declaration, stage: &Stage, own: Own) -> bool {
+    fn counts(&self, declaration: &DeclaredPath, stage: &Stage, own: Own) -> bool {
         if declaration.stage == stage.index {
             return own == Own::All || (own == Own::Products && declaration.is_product);
         }
@@ -182,7 +182,7 @@ impl<'a> Declared<'a> {
     }
 }
 
-impl Declaration {
+impl DeclaredPath {
     /// Whether it reaches `rest`, which starts where its wildcards do.
     fn reaches(&self, rest: &Path) -> bool {
         let Some(glob) = &self.glob else { return true };

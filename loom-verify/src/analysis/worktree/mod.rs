@@ -2,19 +2,21 @@
 
 mod declared;
 mod effects;
+mod typos;
 mod uses;
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-pub(crate) use uses::{FileTest, PathUse, Purpose};
+pub(crate) use typos::Typo;
+pub(crate) use uses::{FileTest, PathRole, PathUse};
 
 use super::{Analysis, Phase, Run};
 use crate::plan::{CheckKind, Plan, Stage};
 use crate::repo::{Entry, Reader, paths};
 use crate::tools::{ECOSYSTEMS, git};
-use crate::wording::{closest, is_slip, path_words};
+use crate::wording::path_words;
 use declared::{Declared, Own};
 use effects::{Effects, Event};
 
@@ -25,8 +27,6 @@ const TOOL_FOLDERS: &[&str] = &["vendor", ".tox"];
 /// An agent fills these whenever it runs the tests.
 const COMPILER_FOLDERS: &[&str] = &["target", "_build"];
 const BUILD_FOLDERS: &[&str] = &["dist", "build", "out"];
-/// A larger folder is not searched for a similar name.
-const MOST_NEIGHBOURS: usize = 2000;
 
 /// A point in a stage's life.
 #[derive(Clone, Copy)]
@@ -55,13 +55,6 @@ pub(crate) enum Absence {
     OtherStage(usize),
     /// It is nowhere.
     Nowhere { typo: Option<Typo> },
-}
-
-/// A name in a path that does not exist, and the one that is like it.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Typo {
-    pub(crate) written: String,
-    pub(crate) meant: String,
 }
 
 /// Does its work only once some path turns out not to be committed.
@@ -150,7 +143,11 @@ impl<'a> Worktree<'a> {
         match &absence {
             Absence::Submodule(_) => Some(absence),
             _ if is_made(Own::Nothing) => None,
-            Absence::Nowhere { typo: Some(typo) } if self.is_meant(typo, stage) => Some(absence),
+            Absence::Nowhere { typo: Some(typo) }
+                if typo.fits_files_of(stage, self.declared(), self.repo) =>
+            {
+                Some(absence)
+            }
             _ => (!is_made(Own::Products)).then_some(absence),
         }
     }
@@ -279,7 +276,7 @@ impl<'a> Worktree<'a> {
             Some(writer) => Absence::OtherStage(writer),
             None if is_built => return None,
             None if is_on_disk => Absence::Uncommitted,
-            None => Absence::Nowhere { typo: self.typo_in(path, stage) },
+            None => Absence::Nowhere { typo: Typo::find(path, stage, self.declared(), self.repo) },
         })
     }
 
@@ -320,42 +317,6 @@ impl<'a> Worktree<'a> {
         let is_described = |stage: &Stage| self.declared().describers(path).contains(&stage.index);
         (!moment.is_before_work() && moment.stage.is_some_and(is_described))
             || self.effects().scripts(moment).any(mentions)
-    }
-
-    /// The first name on `path` that does not exist, if one that is committed or listed is like it.
-    fn typo_in(&self, path: &Path, stage: Option<&Stage>) -> Option<Typo> {
-        let is_absent = |above: &&Path| self.repo.entry(above) == Entry::Absent;
-        let is_listed = |above: &&Path| {
-            *above != path && stage.is_some_and(|it| self.declared().names(it, above, Own::All))
-        };
-        let wrong = path.ancestors().take_while(|it| is_absent(it) && !is_listed(it)).last()?;
-        let (folder, written) = (wrong.parent()?, wrong.file_name()?.to_str()?);
-        let on_disk = Some(self.repo.names_in(folder)).filter(|it| it.len() <= MOST_NEIGHBOURS)?;
-        let listed = stage.into_iter().flat_map(|it| self.declared().names_in(it, folder));
-        let names = on_disk.iter().map(String::as_str).chain(listed.take(MOST_NEIGHBOURS));
-        let is_near =
-            |it: &&str| strsim::osa_distance(&it.to_lowercase(), &written.to_lowercase()) < 3;
-        let meant = closest(written, names.filter(|name| *name != written)).filter(is_near)?;
-        let mended = paths::join(&folder.join(meant), path.strip_prefix(wrong).ok()?);
-        let exists = self.repo.is_committed(&mended)?
-            || stage.is_some_and(|it| self.declared().names(it, &mended, Own::All));
-        exists.then(|| Typo { written: written.to_owned(), meant: meant.to_owned() })
-    }
-
-    /// Whether the stage's `files` show that its `working_dir` is a typo, and no new folder.
-    fn is_meant(&self, typo: &Typo, stage: &Stage) -> bool {
-        let top = self.repo.top();
-        let folder = paths::join(top, stage.folder().replacen(&typo.written, &typo.meant, 1));
-        let is_there = |entry: &str| {
-            let base = entry.split(['*', '?', '[', '{']).next().unwrap_or_default();
-            let inner = paths::join(&folder, base);
-            paths::join(top, base).starts_with(&folder)
-                || (inner != folder && self.repo.is_committed(&inner) == Some(true))
-        };
-        let is_described = self.declared().describers(Path::new(&typo.written));
-        is_slip(&typo.written, &typo.meant)
-            && !is_described.contains(&stage.index)
-            && stage.files.iter().any(|entry| is_there(entry))
     }
 
     /// A pattern such as `dist/` takes a path that does not exist for no folder.

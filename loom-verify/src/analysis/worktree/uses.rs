@@ -14,14 +14,14 @@ pub(crate) struct PathUse<'a> {
     pub(crate) path: PathBuf,
     /// In the command, or in a file that its tool reads.
     pub(crate) arg: Arg,
-    pub(crate) purpose: Purpose,
+    pub(crate) role: PathRole,
     pub(crate) run: &'a Run<'a>,
     pub(crate) step: &'a Step,
     pub(crate) moment: Moment<'a>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Purpose {
+pub(crate) enum PathRole {
     /// It is run or sourced.
     Script,
     /// The command fails without it.
@@ -83,7 +83,7 @@ impl<'a> Worktree<'a> {
             let mut tested: HashSet<PathBuf> = HashSet::new();
             for (at, step) in run.steps.iter().enumerate() {
                 let named = if step.is_repeat { Vec::new() } else { of_step(step, self.repo) };
-                for (arg, purpose) in named {
+                for (arg, role) in named {
                     let Some(path) = self.judged_path(&arg, &step.invocation, run) else {
                         continue;
                     };
@@ -91,7 +91,7 @@ impl<'a> Worktree<'a> {
                         continue;
                     }
                     uses.extend(run.moments(self.plan, (index, at)).into_iter().map(|moment| {
-                        PathUse { path: path.clone(), arg: arg.clone(), purpose, run, step, moment }
+                        PathUse { path: path.clone(), arg: arg.clone(), role, run, step, moment }
                     }));
                 }
                 tested.extend(self.tested_by(&step.invocation));
@@ -129,24 +129,24 @@ fn names_git_folder(arg: &Arg) -> bool {
     !arg.text.starts_with('/') || arg.place.text().contains(".git")
 }
 
-pub(super) fn of_step(step: &Step, repo: &Reader<'_>) -> Vec<(Arg, Purpose)> {
+pub(super) fn of_step(step: &Step, repo: &Reader<'_>) -> Vec<(Arg, PathRole)> {
     let invocation = &step.invocation;
     let search = step.line.of::<Search>();
-    let reading = if search.is_some() { Purpose::Search } else { Purpose::Input };
-    let mut named = Vec::from_iter(script_of(invocation).map(|it| (it, Purpose::Script)));
+    let reading = if search.is_some() { PathRole::Search } else { PathRole::Input };
+    let mut named = Vec::from_iter(script_of(invocation).map(|it| (it, PathRole::Script)));
     named.extend(search.iter().flat_map(|it| &it.paths).map(|it| (it.clone(), reading)));
-    named.extend(step.line.inputs(invocation, repo).into_iter().map(|it| (it, Purpose::Input)));
-    named.extend(step.tests.iter().flat_map(|it| it.paths()).map(|it| (it, Purpose::Input)));
-    named.extend(files_read(invocation).into_iter().map(|it| (it, Purpose::Operand)));
+    named.extend(step.line.inputs(invocation, repo).into_iter().map(|it| (it, PathRole::Input)));
+    named.extend(step.tests.iter().flat_map(|it| it.paths()).map(|it| (it, PathRole::Input)));
+    named.extend(files_read(invocation).into_iter().map(|it| (it, PathRole::Operand)));
     if matches!(invocation.program(), Some("cd" | "pushd")) {
-        named.extend(invocation.args().last().map(|it| (it.clone(), Purpose::Input)));
+        named.extend(invocation.args().last().map(|it| (it.clone(), PathRole::Input)));
     }
     let test = FileTest::of(invocation).filter(|test| test.expected);
-    named.extend(test.map(|test| (test.path.clone(), Purpose::Assertion)));
-    named.extend(written_operands(invocation).into_iter().map(|it| (it, Purpose::Output)));
+    named.extend(test.map(|test| (test.path.clone(), PathRole::Assertion)));
+    named.extend(written_operands(invocation).into_iter().map(|it| (it, PathRole::Output)));
     named.extend(invocation.redirects.iter().filter_map(|it| match it.operator {
         RedirectOperator::Read => Some((it.target.clone(), reading)),
-        operator => operator.writes().then(|| (it.target.clone(), Purpose::Output)),
+        operator => operator.writes().then(|| (it.target.clone(), PathRole::Output)),
     }));
     named
 }

@@ -29,12 +29,12 @@ pub(super) struct Chain<'a> {
     pub(super) stage: &'a Stage,
     pub(super) check: &'a Check,
     /// By the index of their steps. None for a command whose answer cannot be known.
-    conditions: Vec<(usize, Option<Condition>)>,
+    predicates: Vec<(usize, Option<Predicate>)>,
 }
 
 /// A search or a file test.
-pub(super) struct Condition {
-    kind: Kind,
+pub(super) struct Predicate {
+    kind: PredicateKind,
     is_negated: bool,
     pub(super) place: Place,
     /// Those that it names.
@@ -43,7 +43,7 @@ pub(super) struct Condition {
     files: Vec<PathBuf>,
 }
 
-enum Kind {
+enum PredicateKind {
     Search(Box<Search>),
     /// `test -s`, which needs the file's content.
     HasContent {
@@ -64,38 +64,38 @@ impl<'a> Chain<'a> {
         let is_plain = !run.call.script.contains("$(") && !run.call.script.contains('`')
             || run.steps.len() == 1;
         let invocations = run.steps.iter().map(|step| &step.invocation).enumerate();
-        let conditions = invocations.filter(|(_, it)| !is_neutral(it)).map(|(at, invocation)| {
+        let predicates = invocations.filter(|(_, it)| !is_neutral(it)).map(|(at, invocation)| {
             (
                 at,
                 (is_plain && is_link(invocation))
-                    .then(|| Condition::of(invocation, repo))
+                    .then(|| Predicate::of(invocation, repo))
                     .flatten(),
             )
         });
-        let conditions: Vec<_> = conditions.collect();
-        (!conditions.is_empty()).then_some(Self { stage, check, conditions })
+        let predicates: Vec<_> = predicates.collect();
+        (!predicates.is_empty()).then_some(Self { stage, check, predicates })
     }
 
-    /// Takes for unknown the conditions for which `is_open` holds, given their steps' indices.
-    pub(super) fn forget(&mut self, is_open: impl Fn(usize, &Condition) -> bool) {
-        for (step, condition) in &mut self.conditions {
-            condition.take_if(|it| is_open(*step, it));
+    /// Takes for unknown the predicates for which `is_open` holds, given their steps' indices.
+    pub(super) fn forget(&mut self, is_open: impl Fn(usize, &Predicate) -> bool) {
+        for (step, predicate) in &mut self.predicates {
+            predicate.take_if(|it| is_open(*step, it));
         }
     }
 
-    /// Whether each of its conditions is known, and is about something that is committed.
+    /// Whether each of its predicates is known, and is about something that is committed.
     pub(super) fn is_about_head(&self, repo: &Reader<'_>) -> bool {
         let is_committed = |path: &PathBuf| repo.is_committed(path) == Some(true);
-        let is_about_head = |it: &Condition| it.paths.iter().any(is_committed);
-        self.conditions.iter().all(|(_, it)| it.as_ref().is_some_and(is_about_head))
+        let is_about_head = |it: &Predicate| it.paths.iter().any(is_committed);
+        self.predicates.iter().all(|(_, it)| it.as_ref().is_some_and(is_about_head))
     }
 
     pub(super) fn passes(&self, repo: &Reader<'_>) -> Option<bool> {
         Some(self.ending(repo)?.1 == self.check.expected_status())
     }
 
-    /// The condition that keeps it from passing, whatever the unknown commands do.
-    pub(super) fn failing(&self, repo: &Reader<'_>) -> Option<&Condition> {
+    /// The predicate that keeps it from passing, whatever the unknown commands do.
+    pub(super) fn failing(&self, repo: &Reader<'_>) -> Option<&Predicate> {
         let expected = self.check.expected_status();
         if expected == 0 {
             return self.known().find(|it| it.status(repo).is_some_and(|status| status != 0));
@@ -106,24 +106,24 @@ impl<'a> Chain<'a> {
     }
 
     pub(super) fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.known().flat_map(|condition| &condition.files)
+        self.known().flat_map(|predicate| &predicate.files)
     }
 
     /// Whether it only says what must be absent.
     pub(super) fn only_forbids(&self) -> bool {
-        self.known().all(|condition| condition.is_negated)
+        self.known().all(|predicate| predicate.is_negated)
     }
 
-    fn known(&self) -> impl Iterator<Item = &Condition> {
-        self.conditions.iter().filter_map(|(_, condition)| condition.as_ref())
+    fn known(&self) -> impl Iterator<Item = &Predicate> {
+        self.predicates.iter().filter_map(|(_, predicate)| predicate.as_ref())
     }
 
-    /// The last condition that runs, and its status.
-    fn ending(&self, repo: &Reader<'_>) -> Option<(&Condition, i64)> {
+    /// The last predicate that runs, and its status.
+    fn ending(&self, repo: &Reader<'_>) -> Option<(&Predicate, i64)> {
         let mut ending = None;
-        for (_, condition) in &self.conditions {
-            let condition = condition.as_ref()?;
-            if ending.insert((condition, condition.status(repo)?)).1 != 0 {
+        for (_, predicate) in &self.predicates {
+            let predicate = predicate.as_ref()?;
+            if ending.insert((predicate, predicate.status(repo)?)).1 != 0 {
                 break;
             }
         }
@@ -131,7 +131,7 @@ impl<'a> Chain<'a> {
     }
 }
 
-impl Condition {
+impl Predicate {
     fn of(invocation: &Invocation, repo: &Reader<'_>) -> Option<Self> {
         let has_input =
             invocation.redirects.iter().any(|it| !it.operator.writes() && it.descriptor.is_none());
@@ -156,7 +156,7 @@ impl Condition {
         Some(Self { kind, is_negated, place, paths, files })
     }
 
-    /// Equal for conditions that ask the same.
+    /// Equal for predicates that ask the same.
     pub(super) fn identity(&self) -> (&str, &[PathBuf], bool) {
         (self.place.text(), &self.paths, self.is_negated)
     }
@@ -164,11 +164,11 @@ impl Condition {
     /// Its exit status at HEAD. A negated search of a missing path has a finding of its own.
     fn status(&self, repo: &Reader<'_>) -> Option<i64> {
         let succeeds = match &self.kind {
-            Kind::Settled(answer) => *answer,
-            Kind::HasContent { expected } => {
+            PredicateKind::Settled(answer) => *answer,
+            PredicateKind::HasContent { expected } => {
                 repo.at_head(self.files.first()?)?.is_empty() != *expected
             }
-            Kind::Search(search) => {
+            PredicateKind::Search(search) => {
                 let is_found = any_line_matches(&self.files, &search.line_matcher()?, repo)?;
                 let is_quiet = search.options.has(&["-q", "--quiet", "--silent"]);
                 let lacks_a_path = self.paths.iter().any(|it| repo.is_committed(it) != Some(true));
@@ -182,22 +182,33 @@ impl Condition {
     }
 }
 
-fn of_test(test: &FileTest<'_>, path: &Path, repo: &Reader<'_>) -> Option<(Kind, Vec<PathBuf>)> {
+fn of_test(
+    test: &FileTest<'_>,
+    path: &Path,
+    repo: &Reader<'_>,
+) -> Option<(PredicateKind, Vec<PathBuf>)> {
     let mode = if repo.is_committed(path)? { Some(repo.mode_at_head(path)?) } else { None };
     let answer = match (test.operator, mode) {
         (_, None) => false,
         ("-s", Some(Mode::File { .. })) => {
-            return Some((Kind::HasContent { expected: test.expected }, vec![path.to_path_buf()]));
+            return Some((
+                PredicateKind::HasContent { expected: test.expected },
+                vec![path.to_path_buf()],
+            ));
         }
         ("-f", Some(mode)) => mode != Mode::Folder,
         ("-d", Some(mode)) => mode == Mode::Folder,
         ("-x", Some(Mode::File { executable })) => executable,
         _ => true,
     };
-    Some((Kind::Settled(answer == test.expected), Vec::new()))
+    Some((PredicateKind::Settled(answer == test.expected), Vec::new()))
 }
 
-fn of_search(search: Search, paths: &[PathBuf], repo: &Reader<'_>) -> Option<(Kind, Vec<PathBuf>)> {
+fn of_search(
+    search: Search,
+    paths: &[PathBuf],
+    repo: &Reader<'_>,
+) -> Option<(PredicateKind, Vec<PathBuf>)> {
     let is_grep = search.tool == Searcher::Grep;
     let mut flags = search.options.flags.iter();
     flags
@@ -210,7 +221,7 @@ fn of_search(search: Search, paths: &[PathBuf], repo: &Reader<'_>) -> Option<(Ki
         let below = repo.committed_files(path).map(|file| repo.top().join(file));
         files.extend(below.filter(|file| is_grep || !is_hidden(file, path)).take(MOST_FILES + 1));
     }
-    (files.len() <= MOST_FILES).then(|| (Kind::Search(Box::new(search)), files))
+    (files.len() <= MOST_FILES).then(|| (PredicateKind::Search(Box::new(search)), files))
 }
 
 /// rg leaves out hidden entries below the folders that it is given.

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use super::evaluation::{Chain, Condition};
+use super::evaluation::{Chain, Predicate};
 use super::has_baseline;
 use crate::analysis::{Analysis, Moment, Phase, Worktree};
 use crate::plan::{CheckKind, Stage};
@@ -31,9 +31,9 @@ fn before_stage_fails(analysis: &Analysis<'_>, findings: &mut Findings) {
     });
     let chains = runs.filter_map(|(index, run)| {
         let mut chain = Chain::of(run, repo)?;
-        chain.forget(|step, condition| {
+        chain.forget(|step, predicate| {
             let moment = Moment { stage: run.stage, phase: run.phase, order: (index, step) };
-            condition.paths.iter().any(|path| worktree.may_change(path, moment))
+            predicate.paths.iter().any(|path| worktree.may_change(path, moment))
         });
         Some(chain)
     });
@@ -41,16 +41,16 @@ fn before_stage_fails(analysis: &Analysis<'_>, findings: &mut Findings) {
     repo.preload_head(chains.iter().flat_map(Chain::files));
 
     let failing = chains.iter().filter_map(|chain| {
-        let condition = chain.failing(repo)?;
-        Some((chain.stage, condition, writer(chain.stage, condition, &worktree)))
+        let predicate = chain.failing(repo)?;
+        Some((chain.stage, predicate, writer(chain.stage, predicate, &worktree)))
     });
     // Where a dependency is the remedy, each stage needs its own.
     for same in
         grouped(failing, |(stage, it, writer)| (it.identity(), writer.and(Some(stage.index))))
     {
-        let (stage, condition, writer) = same[0];
+        let (stage, predicate, writer) = same[0];
         let is_absent = |path: &&Path| repo.is_committed(path) == Some(false);
-        let absent = condition.paths.iter().map(AsRef::as_ref).filter(is_absent);
+        let absent = predicate.paths.iter().map(AsRef::as_ref).filter(is_absent);
         let absent: Vec<String> = absent.map(|path| repo.display(path)).collect();
         let fault = match absent.is_empty() {
             true => "this does not hold at HEAD".to_owned(),
@@ -58,7 +58,7 @@ fn before_stage_fails(analysis: &Analysis<'_>, findings: &mut Findings) {
         };
         let message =
             format!("{fault}, and no earlier stage changes that, so loom blocks the stage");
-        let draft = findings.add(condition.place.span, message).stages(same.iter().map(|it| it.0));
+        let draft = findings.add(predicate.place.span, message).stages(same.iter().map(|it| it.0));
         draft.also_at(analysis.plan, same.iter().map(|(_, it, _)| it.place.span));
         match writer {
             Some(writer) => draft.wait_for(analysis.plan, stage, writer),
@@ -67,8 +67,8 @@ fn before_stage_fails(analysis: &Analysis<'_>, findings: &mut Findings) {
     }
 }
 
-/// A stage that writes what `condition` reads, and that `stage` could wait for.
-fn writer<'a>(stage: &Stage, condition: &Condition, worktree: &Worktree<'a>) -> Option<&'a Stage> {
-    let mut writers = condition.paths.iter().filter_map(|path| worktree.other_writer(stage, path));
+/// A stage that writes what `predicate` reads, and that `stage` could wait for.
+fn writer<'a>(stage: &Stage, predicate: &Predicate, worktree: &Worktree<'a>) -> Option<&'a Stage> {
+    let mut writers = predicate.paths.iter().filter_map(|path| worktree.other_writer(stage, path));
     writers.find(|writer| !worktree.follows(writer, stage))
 }

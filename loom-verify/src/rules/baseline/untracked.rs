@@ -1,5 +1,5 @@
 use super::{has_baseline, is_judged};
-use crate::analysis::{Absence, Analysis, Moment, PathUse, Purpose, Worktree};
+use crate::analysis::{Absence, Analysis, Moment, PathRole, PathUse, Worktree};
 use crate::repo::Entry;
 use crate::rules::{Example, Findings, Rule, grouped};
 
@@ -49,7 +49,7 @@ fn operand_untracked(analysis: &Analysis<'_>, findings: &mut Findings) {
 /// A file test in a longer script may only be looking. `before-stage-fails` judges preconditions.
 fn is_operand(it: &PathUse<'_>) -> bool {
     let is_chain = it.run.review.is_chain;
-    (it.purpose == Purpose::Search || (it.purpose == Purpose::Assertion && is_chain))
+    (it.role == PathRole::Search || (it.role == PathRole::Assertion && is_chain))
         && it.is_in_plan()
         && !it.should_fail()
         && it.step.must_succeed()

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::scratch::refused_mktemp;
-use super::words::{Role, Watched, Word, words_where};
+use super::words::{CommandWord, LintScope, Role, words_where};
 use crate::analysis::{Analysis, Location, temp_root};
 use crate::repo::Reader;
 use crate::rules::{Example, Findings, Rule};
@@ -13,7 +13,7 @@ use crate::{Edit, Severity, Span};
 
 /// loom takes their words for patterns and programs.
 const TEXT_TOOLS: &[&str] = &["rg", "grep", "egrep", "fgrep", "sed", "awk"];
-const LOOKED_AT: Watched = Watched::CoreAndStageChecks;
+const SCOPE: LintScope = LintScope::CoreAndStageChecks;
 const USE_TMPDIR: &str = "use a path under `\"${TMPDIR:-/tmp}\"`, or one in the worktree";
 
 pub(super) const TEMP_PATH_IN_COMMAND: Rule = Rule {
@@ -72,17 +72,15 @@ fn report(wanted: Hazard, analysis: &Analysis<'_>, findings: &mut Findings) {
         let path = word.path();
         match hazard(&word, &path, analysis.repo).filter(|found| *found == wanted) {
             Some(Hazard::Write) => report_write(&word, analysis, findings),
-            Some(Hazard::TempPath) => {
-                report_temp(&word, &path, LOOKED_AT.severity(word.run), findings)
-            }
+            Some(Hazard::TempPath) => report_temp(&word, &path, SCOPE.severity(word.run), findings),
             Some(Hazard::Mention) => report_temp(&word, &path, Severity::Warning, findings),
             None => {}
         }
     }
 }
 
-fn report_write(word: &Word<'_>, analysis: &Analysis<'_>, findings: &mut Findings) {
-    let is_refused = LOOKED_AT.includes(word.run)
+fn report_write(word: &CommandWord<'_>, analysis: &Analysis<'_>, findings: &mut Findings) {
+    let is_refused = SCOPE.includes(word.run)
         && (word.role == Role::Output || ["mkdir", "touch"].contains(&word.program()));
     if is_refused || !is_granted(word, analysis) {
         findings
@@ -126,7 +124,7 @@ fn report_tools_writes(analysis: &Analysis<'_>, findings: &mut Findings) {
     }
 }
 
-fn report_temp(word: &Word<'_>, path: &Arg, severity: Severity, findings: &mut Findings) {
+fn report_temp(word: &CommandWord<'_>, path: &Arg, severity: Severity, findings: &mut Findings) {
     findings
         .add(word.span, "the sandbox denies the host's temporary folder")
         .help(USE_TMPDIR)
@@ -135,7 +133,7 @@ fn report_temp(word: &Word<'_>, path: &Arg, severity: Severity, findings: &mut F
         .unsafe_edit("Use the command's own temporary folder", move_to_tmpdir(word, path));
 }
 
-fn hazard(word: &Word<'_>, path: &Arg, repo: &Reader<'_>) -> Option<Hazard> {
+fn hazard(word: &CommandWord<'_>, path: &Arg, repo: &Reader<'_>) -> Option<Hazard> {
     if word.sets("TMPDIR") {
         return None;
     }
@@ -151,7 +149,7 @@ fn hazard(word: &Word<'_>, path: &Arg, repo: &Reader<'_>) -> Option<Hazard> {
     }
 }
 
-fn is_first_operand_of(word: &Word<'_>, programs: &str) -> bool {
+fn is_first_operand_of(word: &CommandWord<'_>, programs: &str) -> bool {
     let first =
         word.command.and_then(|it| it.own_args.iter().find(|arg| !arg.text.starts_with('-')));
     programs.contains(&word.program()) && first.is_some_and(|arg| arg.place.span == word.span)
@@ -168,14 +166,14 @@ fn mentions_tmp(arg: &Arg, repo: &Reader<'_>) -> bool {
     })
 }
 
-fn is_granted(word: &Word<'_>, analysis: &Analysis<'_>) -> bool {
+fn is_granted(word: &CommandWord<'_>, analysis: &Analysis<'_>) -> bool {
     word.run.stage.is_some_and(|stage| {
         !analysis.confines(Some(stage), word.run.phase)
             && analysis.plan.policy(stage).allows_write(&word.arg.text)
     })
 }
 
-fn move_to_tmpdir(word: &Word<'_>, path: &Arg) -> Option<Edit> {
+fn move_to_tmpdir(word: &CommandWord<'_>, path: &Arg) -> Option<Edit> {
     let root = temp_root(path.literal_start())?;
     let place = path.text.place_of(Span::new(0, root.len()));
     let before = place.file.slice(Span::new(word.span.start, place.span.start));

@@ -1,4 +1,4 @@
-use super::search_options::replace_flag;
+use super::searches::replace_flag;
 use super::typography::has_lookalike;
 use crate::analysis::{Analysis, Command};
 use crate::rules::{Example, Findings, Rule};

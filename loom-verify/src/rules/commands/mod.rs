@@ -7,14 +7,12 @@ mod loom;
 mod manifests;
 mod missing_names;
 mod missing_paths;
-mod patterns;
 mod prose;
 mod resources;
-mod runners;
-mod rust_filter;
 mod scratch;
 mod scripts;
-mod search_options;
+mod searches;
+mod test_runs;
 #[cfg(test)]
 mod tests;
 mod time_limits;
@@ -49,11 +47,11 @@ pub(super) const RULES: &[Rule] = &[
     resources::UNGRANTABLE_RESOURCE,
     resources::UNGRANTABLE_CRITERION,
     resources::NETWORK_TOOL,
-    patterns::SEARCH_REGEX_INVALID,
-    patterns::DOUBLE_BRACKET,
-    search_options::PATTERN_READ_AS_FLAG,
-    search_options::RG_REPLACE_FLAG,
-    runners::VITEST_NAME_FILTER,
-    runners::RUNNER_IN_WIRING_TEST,
-    rust_filter::RUST_FILTER_NO_MODULE,
+    searches::SEARCH_REGEX_INVALID,
+    searches::DOUBLE_BRACKET,
+    searches::PATTERN_READ_AS_FLAG,
+    searches::RG_REPLACE_FLAG,
+    test_runs::VITEST_NAME_FILTER,
+    test_runs::RUNNER_IN_WIRING_TEST,
+    test_runs::RUST_FILTER_NO_MODULE,
 ];

@@ -1,6 +1,6 @@
 //! A command's own home and temporary folders.
 
-use super::words::{Watched, words};
+use super::words::{LintScope, words};
 use crate::Fix;
 use crate::analysis::{Analysis, Command, Location, is_temporary};
 use crate::rules::{Example, Findings, Rule};
@@ -26,7 +26,7 @@ fn home_from_expansion(analysis: &Analysis<'_>, findings: &mut Findings) {
     for word in words(analysis).filter(|word| word.sets("HOME") && word.arg.expands_at.is_some()) {
         let message = match word.arg.known() {
             None => "if this value comes out empty, the command works in the real home folder",
-            Some(_) if Watched::Core.includes(word.run) => {
+            Some(_) if LintScope::Core.includes(word.run) => {
                 "loom refuses a `HOME` that comes from an expansion, although this one is sound"
             }
             Some(_) => continue,
@@ -34,7 +34,7 @@ fn home_from_expansion(analysis: &Analysis<'_>, findings: &mut Findings) {
         findings
             .add(word.span, message)
             .help("give `HOME` a literal value, or set it in a script of the repository")
-            .severity(Watched::Core.severity(word.run))
+            .severity(LintScope::Core.severity(word.run))
             .stages(word.run.stage);
     }
 }
@@ -63,7 +63,7 @@ fn bare_mktemp_dir(analysis: &Analysis<'_>, findings: &mut Findings) {
             folder.is_some_and(|it| !is_temporary(it.literal_start())) && !options.has(&["-t"]);
         let message = match is_sound {
             false => "`mktemp` may choose a folder that the sandbox denies, and then print nothing",
-            true if Watched::Core.includes(command.run) => {
+            true if LintScope::Core.includes(command.run) => {
                 "loom refuses this form of `mktemp -d`, although it is sound"
             }
             true => continue,
@@ -71,7 +71,7 @@ fn bare_mktemp_dir(analysis: &Analysis<'_>, findings: &mut Findings) {
         findings
             .add(command.span(), message)
             .help(format!("write `mktemp -d \"{TEMPLATE_FOLDER}name.XXXXXX\"`"))
-            .severity(Watched::Core.severity(command.run))
+            .severity(LintScope::Core.severity(command.run))
             .stages(command.run.stage)
             .fix(template_fix(&command, &options));
     }
@@ -126,7 +126,7 @@ fn tmpdir_override(analysis: &Analysis<'_>, findings: &mut Findings) {
         findings
             .add(word.span, "the sandbox will deny writes to this temporary folder")
             .help("leave `TMPDIR` as loom sets it")
-            .severity(Watched::CoreAndStageChecks.severity(word.run))
+            .severity(LintScope::CoreAndStageChecks.severity(word.run))
             .stages(word.run.stage);
     }
 }

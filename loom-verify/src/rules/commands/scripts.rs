@@ -28,14 +28,14 @@ pub(super) const SCRIPT_CANNOT_START: Rule = Rule {
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Fault {
+enum ScriptFault {
     NotExecutable,
     CarriageReturn,
 }
 
-struct Start<'a> {
+struct FailedStart<'a> {
     script: PathBuf,
-    fault: Fault,
+    fault: ScriptFault,
     run: &'a Run<'a>,
     step: &'a Step,
     moment: Moment<'a>,
@@ -45,17 +45,17 @@ fn script_cannot_start(analysis: &Analysis<'_>, findings: &mut Findings) {
     let worktree = Worktree::of(analysis);
     let failing = faulty_starts(analysis).into_iter().filter(|it| {
         !worktree.is_planned(&it.script, it.moment)
-            && !(it.fault == Fault::NotExecutable && worktree.may_change_modes(it.moment))
+            && !(it.fault == ScriptFault::NotExecutable && worktree.may_change_modes(it.moment))
     });
     for starts in grouped(failing, |it| (it.script.clone(), it.fault)) {
-        let Start { script, fault, run, step, .. } = &starts[0];
+        let FailedStart { script, fault, run, step, .. } = &starts[0];
         let script = analysis.repo.display(script);
         let (cause, help) = match fault {
-            Fault::NotExecutable => (
+            ScriptFault::NotExecutable => (
                 "is committed without its executable bit",
                 format!("run `git add --chmod=+x {script}` and commit"),
             ),
-            Fault::CarriageReturn => (
+            ScriptFault::CarriageReturn => (
                 "has CRLF after its `#!`",
                 "commit it with LF line ends, and keep them with `eol=lf` in `.gitattributes`"
                     .into(),
@@ -75,7 +75,7 @@ fn script_cannot_start(analysis: &Analysis<'_>, findings: &mut Findings) {
     }
 }
 
-fn faulty_starts<'a>(analysis: &'a Analysis<'_>) -> Vec<Start<'a>> {
+fn faulty_starts<'a>(analysis: &'a Analysis<'_>) -> Vec<FailedStart<'a>> {
     let mut starts = Vec::new();
     let runs =
         analysis.runs().iter().enumerate().filter(|(_, run)| run.phase != Phase::CheckoutHook);
@@ -85,7 +85,7 @@ fn faulty_starts<'a>(analysis: &'a Analysis<'_>) -> Vec<Start<'a>> {
             let Some(fault) = fault_of(&script, analysis.repo) else { continue };
             let mut moments = run.moments(analysis.plan, (index, at));
             moments.retain(|moment| moment.stage.is_none_or(Stage::has_worktree));
-            let start = |moment| Start { script: script.clone(), fault, run, step, moment };
+            let start = |moment| FailedStart { script: script.clone(), fault, run, step, moment };
             starts.extend(moments.into_iter().map(start));
         }
     }
@@ -107,13 +107,13 @@ fn started_script(run: &Run<'_>, at: usize, repo: &Repo) -> Option<PathBuf> {
         .then_some(script)
 }
 
-fn fault_of(script: &std::path::Path, repo: &Repo) -> Option<Fault> {
+fn fault_of(script: &std::path::Path, repo: &Repo) -> Option<ScriptFault> {
     if repo.mode_at_head(script)? == (Mode::File { executable: false }) {
-        return Some(Fault::NotExecutable);
+        return Some(ScriptFault::NotExecutable);
     }
     let bytes = repo.at_head(script)?;
     let line = bytes.strip_prefix(b"#!")?.split(|&byte| byte == b'\n').next()?;
     // perl reads its own options from that line, and skips the carriage return.
     let is_forgiven = line.windows(b"perl -".len()).any(|it| it == b"perl -");
-    (line.ends_with(b"\r") && !is_forgiven).then_some(Fault::CarriageReturn)
+    (line.ends_with(b"\r") && !is_forgiven).then_some(ScriptFault::CarriageReturn)
 }

@@ -9,7 +9,7 @@ use crate::loom::limits;
 use crate::plan::CheckKind;
 use crate::rules::{Example, Findings, Rule, grouped};
 use crate::shell::Invocation;
-use crate::tools::{Mode, ModeKind, Need, Search, seconds_slept};
+use crate::tools::{ModeKind, Need, Search, ToolMode, seconds_slept};
 
 pub(super) const CHECK_TIMES_OUT: Rule = Rule {
     id: "check-times-out",
@@ -31,10 +31,10 @@ pub(super) const CHECK_TIMES_OUT: Rule = Rule {
 fn check_times_out(analysis: &Analysis<'_>, findings: &mut Findings) {
     let runs = || analysis.runs().iter().filter(|run| run.phase != Phase::CheckoutHook);
     let endless = runs().filter_map(|run| {
-        let is_endless = |mode: &&Mode| matches!(mode.kind, ModeKind::Watch | ModeKind::Serve);
+        let is_endless = |mode: &&ToolMode| matches!(mode.kind, ModeKind::Watch | ModeKind::Serve);
         let mut steps = run.steps.iter().enumerate().filter(|(_, step)| !step.is_repeat);
         steps.find_map(|(at, step)| {
-            let mode = Mode::of(&step.invocation).filter(is_endless)?;
+            let mode = ToolMode::of(&step.invocation).filter(is_endless)?;
             is_awaited(run, at).then_some((run, step, mode.kind))
         })
     });
@@ -64,7 +64,7 @@ fn is_awaited(run: &Run<'_>, at: usize) -> bool {
     let invocation = &run.steps[at].invocation;
     let supervises = |outer: &Step| {
         encloses(&outer.invocation, invocation)
-            && Mode::of(&outer.invocation).is_some_and(|mode| mode.kind == ModeKind::Supervise)
+            && ToolMode::of(&outer.invocation).is_some_and(|mode| mode.kind == ModeKind::Supervise)
     };
     // A reader that has seen enough closes the pipe.
     let cuts_short = |later: &Step| {

@@ -13,7 +13,7 @@ use crate::tools::written_operands;
 /// Their `NAME=value` arguments set variables.
 const SETTERS: &[&str] = &["export", "declare", "typeset", "local", "readonly", "env"];
 
-pub(super) struct Word<'a> {
+pub(super) struct CommandWord<'a> {
     pub(super) run: &'a Run<'a>,
     /// None for an assignment or a redirect that stands alone.
     pub(super) command: Option<Command<'a>>,
@@ -35,7 +35,7 @@ pub(super) enum Role {
     Output,
 }
 
-pub(super) fn words<'a>(analysis: &'a Analysis<'_>) -> impl Iterator<Item = Word<'a>> {
+pub(super) fn words<'a>(analysis: &'a Analysis<'_>) -> impl Iterator<Item = CommandWord<'a>> {
     words_where(analysis, |_| true)
 }
 
@@ -43,13 +43,13 @@ pub(super) fn words<'a>(analysis: &'a Analysis<'_>) -> impl Iterator<Item = Word
 pub(super) fn words_where<'a>(
     analysis: &'a Analysis<'_>,
     keeps: fn(&Command<'_>) -> bool,
-) -> impl Iterator<Item = Word<'a>> {
+) -> impl Iterator<Item = CommandWord<'a>> {
     let runs = analysis.runs().iter().filter(|run| run.hook.is_none());
     let loose = runs.flat_map(|run| around(run, None, &run.assignments, &run.redirects));
     analysis.commands().filter(keeps).flat_map(of_command).chain(loose)
 }
 
-fn of_command(command: Command<'_>) -> impl Iterator<Item = Word<'_>> {
+fn of_command(command: Command<'_>) -> impl Iterator<Item = CommandWord<'_>> {
     let Command { run, invocation, .. } = command;
     let mut patterns = command.search.into_iter().flat_map(|search| &search.patterns).peekable();
     let is_no_pattern =
@@ -68,7 +68,7 @@ fn of_command(command: Command<'_>) -> impl Iterator<Item = Word<'_>> {
             }
             None => (Role::Argument, Cow::Borrowed(whole)),
         };
-        Word { run, command: Some(command), role, arg, span: whole.place.span }
+        CommandWord { run, command: Some(command), role, arg, span: whole.place.span }
     });
     args.chain(around(run, Some(command), &invocation.assignments, &invocation.redirects))
 }
@@ -78,8 +78,8 @@ fn around<'a>(
     command: Option<Command<'a>>,
     assignments: &'a [Assignment],
     redirects: &'a [Redirect],
-) -> impl Iterator<Item = Word<'a>> {
-    let word = move |role: Role, arg: &'a Arg, span: Span| Word {
+) -> impl Iterator<Item = CommandWord<'a>> {
+    let word = move |role: Role, arg: &'a Arg, span: Span| CommandWord {
         run,
         command,
         role,
@@ -99,7 +99,7 @@ fn around<'a>(
     variables.chain(files)
 }
 
-impl Word<'_> {
+impl CommandWord<'_> {
     pub(super) fn sets(&self, variable: &str) -> bool {
         matches!(&self.role, Role::Variable(name) if name == variable)
     }
@@ -118,14 +118,14 @@ impl Word<'_> {
 
 /// The fields of a stage in which loom looks for a hazard.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Watched {
+pub(super) enum LintScope {
     /// `acceptance`, `setup` and `wiring_tests`.
     Core,
     /// Those, `before_stage` and `after_stage`.
     CoreAndStageChecks,
 }
 
-impl Watched {
+impl LintScope {
     pub(super) fn includes(self, run: &Run<'_>) -> bool {
         match run.phase {
             Phase::Check(CheckKind::Acceptance | CheckKind::WiringTest) => true,

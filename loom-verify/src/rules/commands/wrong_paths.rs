@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::words::{Role, Word, words};
+use super::words::{CommandWord, Role, words};
 use crate::Span;
 use crate::analysis::{Analysis, Worktree};
 use crate::repo::{Entry, paths};
@@ -60,7 +60,7 @@ fn doubled_dir_in_command(analysis: &Analysis<'_>, findings: &mut Findings) {
     }
 }
 
-fn is_path(word: &Word<'_>) -> bool {
+fn is_path(word: &CommandWord<'_>) -> bool {
     let is_text = word.role == Role::Argument && ["echo", "printf"].contains(&word.program());
     !is_text && word.run.stage.is_some_and(|stage| stage.folder() != ".")
 }

@@ -3,15 +3,14 @@
 mod collection;
 mod fields;
 mod frozen;
-mod presence;
 mod runners;
 
 use super::Rule;
 use crate::plan::{Contract, Plan, Stage, StageType};
 
 pub(super) const RULES: &[Rule] = &[
-    presence::CONTRACT_REQUIRED,
-    presence::CONTRACT_NOT_ALLOWED,
+    fields::CONTRACT_REQUIRED,
+    fields::CONTRACT_NOT_ALLOWED,
     fields::INVALID_CONTRACT_ID,
     fields::BLANK_CONTRACT_FIELD,
     fields::INVALID_CONTRACT_CWD,

@@ -4,7 +4,7 @@ use crate::analysis::{Analysis, Run, Step};
 use crate::plan::CheckKind;
 use crate::rules::Findings;
 use crate::tools::git::Git;
-use crate::tools::{Mode, ModeKind};
+use crate::tools::{ModeKind, ToolMode};
 
 /// They stand beside a formatter without checking anything.
 const NEUTRAL: &[&str] = &["cd", "echo", "export", "printf", "set"];
@@ -48,7 +48,7 @@ fn only_formatter<'r>(run: &'r Run<'_>) -> Option<(&'r Step, &'static str)> {
         });
         let is_neutral = invocation.program().is_some_and(|it| NEUTRAL.contains(&it));
         if command.span.contains(invocation.origin().span) && !leads_on && !is_neutral {
-            let ModeKind::Format { check } = Mode::of(invocation)?.kind else { return None };
+            let ModeKind::Format { check } = ToolMode::of(invocation)?.kind else { return None };
             first.get_or_insert((step, check));
         }
     }

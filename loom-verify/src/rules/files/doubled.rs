@@ -1,4 +1,4 @@
-use super::worker_table;
+use super::workers;
 use crate::analysis::Analysis;
 use crate::edit::{self, Fix};
 use crate::plan::{Stage, Str};
@@ -33,7 +33,7 @@ fn doubled_dir_in_path(analysis: &Analysis<'_>, findings: &mut Findings) {
             let fix = Fix::unsafe_edits(format!("Remove `{folder}/` in `{field}`"), edits);
             report(findings, first.span, folder, Some(fix));
         }
-        let rows = stage.description.iter().flat_map(|text: &Str| worker_table::rows(text));
+        let rows = stage.description.iter().flat_map(|text: &Str| workers::rows(text));
         if let Some(path) = rows.flat_map(|row| row.paths).find(|it| inside(folder, it).is_some()) {
             report(findings, path.place().span, folder, None);
         }

@@ -1,9 +1,8 @@
 //! Which stage, and which of its workers, edits which files.
 
-mod claim;
 mod doubled;
 mod overlap;
-mod worker_table;
+mod pattern;
 mod workers;
 
 use super::Rule;

@@ -1,14 +1,14 @@
-//! Follows the paths of briefs, from the plan and from each brief.
+//! Follows the paths of briefs as loom does, from the plan and from each brief.
 
 use std::collections::{HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::mentions::mentions;
 use crate::analysis::Analysis;
 use crate::repo::{Entry, Repo, paths};
 use crate::rules::schema::path_fault;
 use crate::source::{Place, SourceFile, Span};
+use crate::wording::follows_a_creating_verb;
 
 pub(super) const LARGEST_BRIEF: u64 = 8 << 20;
 const STATE_PREFIXES: [&str; 3] = ["IN_PROGRESS-", "DONE-", "RETIRED-"];
@@ -17,14 +17,14 @@ const STATE_PREFIXES: [&str; 3] = ["IN_PROGRESS-", "DONE-", "RETIRED-"];
 pub(super) struct Input {
     /// From the top folder.
     pub(super) path: String,
-    pub(super) state: State,
+    pub(super) state: InputState,
     /// The place in the plan that leads to it.
     pub(super) origin: Span,
     pub(super) named_in_brief: Option<Place>,
 }
 
 #[derive(Clone, PartialEq, Eq)]
-pub(super) enum State {
+pub(super) enum InputState {
     File,
     Missing,
     /// The reason follows the input's name.
@@ -39,29 +39,30 @@ pub(super) fn inputs(analysis: &Analysis<'_>) -> Vec<Input> {
     }
     let named = |path: String| Input {
         path,
-        state: State::Missing,
+        state: InputState::Missing,
         origin: plan.span(),
         named_in_brief: None,
     };
-    let mut search = Search { repo, pending: VecDeque::new(), seen: HashSet::new() };
+    let mut search = Discovery { repo, pending: VecDeque::new(), seen: HashSet::new() };
     search.read(&plan.file, None);
     let own = path_of_plan(repo, plan.file.path());
     let bundle = own.as_deref().and_then(bundle_of);
     search.add(bundle.filter(|it| repo.entry(&repo.top().join(it)) == Entry::Folder).map(named));
     let own = own.map(|path| {
-        let state = link_fault(repo, &repo.top().join(&path)).map_or(State::File, State::Invalid);
+        let state =
+            link_fault(repo, &repo.top().join(&path)).map_or(InputState::File, InputState::Invalid);
         Input { state, ..named(path) }
     });
     own.into_iter().chain(search).collect()
 }
 
-struct Search<'a> {
+struct Discovery<'a> {
     repo: &'a Repo,
     pending: VecDeque<Input>,
     seen: HashSet<String>,
 }
 
-impl Iterator for Search<'_> {
+impl Iterator for Discovery<'_> {
     type Item = Input;
 
     fn next(&mut self) -> Option<Input> {
@@ -70,15 +71,15 @@ impl Iterator for Search<'_> {
             match self.visit(&input) {
                 Ok(None) => {}
                 Ok(Some(state)) => return Some(Input { state, ..input }),
-                Err(fault) => return Some(Input { state: State::Invalid(fault), ..input }),
+                Err(fault) => return Some(Input { state: InputState::Invalid(fault), ..input }),
             }
         }
     }
 }
 
-impl Search<'_> {
+impl Discovery<'_> {
     /// No state for a folder or a glob, whose files take its place.
-    fn visit(&mut self, input: &Input) -> Result<Option<State>, String> {
+    fn visit(&mut self, input: &Input) -> Result<Option<InputState>, String> {
         let path = paths::join(self.repo.top(), &input.path);
         if let Some(fault) =
             path_fault(&input.path).map(Into::into).or(link_fault(self.repo, &path))
@@ -90,9 +91,9 @@ impl Search<'_> {
                 glob::Pattern::new(&input.path).map_err(|it| format!("is no glob ({})", it.msg))?;
                 let below = format!("{}/**/*", input.path.trim_end_matches('/'));
                 let count = self.expand(input, &input.path) + self.expand(input, &below);
-                Ok((count == 0).then_some(State::Missing))
+                Ok((count == 0).then_some(InputState::Missing))
             }
-            Entry::Absent => Ok(Some(State::Missing)),
+            Entry::Absent => Ok(Some(InputState::Missing)),
             Entry::Folder => {
                 self.expand(input, &format!("{}/**/*", glob::Pattern::escape(&input.path)));
                 Ok(None)
@@ -100,9 +101,9 @@ impl Search<'_> {
             _ if input.path.ends_with(".md") => {
                 let brief = self.repo.load(&path, LARGEST_BRIEF).map_err(|it| it.to_string())?;
                 self.read(&brief, Some(input.origin));
-                Ok(Some(State::File))
+                Ok(Some(InputState::File))
             }
-            _ => Ok(Some(State::File)),
+            _ => Ok(Some(InputState::File)),
         }
     }
 
@@ -125,7 +126,7 @@ impl Search<'_> {
             }
             self.add([Input {
                 path: mention.path.to_owned(),
-                state: State::Missing,
+                state: InputState::Missing,
                 origin: origin.unwrap_or(mention.span),
                 named_in_brief: origin.map(|_| file.place(mention.span)),
             }]);
@@ -154,4 +155,41 @@ fn bundle_of(plan: &str) -> Option<String> {
     let name = STATE_PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
     let slug = name.strip_prefix("PLAN-")?.strip_suffix(".md")?;
     Some(format!("{}/briefs/{slug}", folder.trim_end_matches("/archive")))
+}
+
+const PLANS: &str = "doc/plans/";
+const BRIEFS: &str = "briefs/";
+
+pub(super) struct Mention<'a> {
+    pub(super) path: &'a str,
+    pub(super) span: Span,
+    pub(super) is_to_be_written: bool,
+}
+
+pub(super) fn mentions(text: &str) -> impl Iterator<Item = Mention<'_>> {
+    let mut read_to = 0;
+    text.match_indices(PLANS).filter_map(move |(start, _)| {
+        if start < read_to {
+            return None;
+        }
+        let word = text[start..].split(ends_a_path).next()?;
+        read_to = start + word.len();
+        let path = word.trim_end_matches(['.', ':']);
+        names_a_brief(path).then(|| Mention {
+            path,
+            span: Span::new(start, start + path.len()),
+            is_to_be_written: follows_a_creating_verb(&text[..start]),
+        })
+    })
+}
+
+fn ends_a_path(character: char) -> bool {
+    character.is_whitespace() || "()[]\"',;|#`\\".contains(character)
+}
+
+fn names_a_brief(path: &str) -> bool {
+    let rest = path.strip_prefix(PLANS).unwrap_or_default();
+    let in_feature = || rest.split_once('/')?.1.strip_prefix(BRIEFS);
+    let brief = rest.strip_prefix(BRIEFS).or_else(in_feature);
+    brief.is_some_and(|brief| !brief.is_empty()) && !path.contains(['<', '>', '$', '{'])
 }

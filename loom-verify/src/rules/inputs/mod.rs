@@ -1,12 +1,11 @@
 //! The files that `loom run` reads with a plan: the plan itself, and its briefs.
 
 mod discovery;
-mod mentions;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use discovery::{Input, State};
+use discovery::{Input, InputState};
 use glob::Pattern;
 
 use super::draft::Draft;
@@ -33,7 +32,7 @@ const INPUT_INVALID: Rule = Rule {
 
 fn input_invalid(analysis: &Analysis<'_>, findings: &mut Findings) {
     for input in discovery::inputs(analysis) {
-        if let State::Invalid(fault) = &input.state {
+        if let InputState::Invalid(fault) = &input.state {
             refuse(&input, fault, findings).help("keep briefs as plain files under `briefs/`");
         }
     }
@@ -55,7 +54,7 @@ const INPUT_MISSING: Rule = Rule {
 fn input_missing(analysis: &Analysis<'_>, findings: &mut Findings) {
     let is_artifact = artifact_test(analysis);
     for input in discovery::inputs(analysis) {
-        if input.state == State::Missing && !is_artifact(&input.path) {
+        if input.state == InputState::Missing && !is_artifact(&input.path) {
             refuse(&input, "does not exist", findings).help("correct the path, or write the brief");
         }
     }
@@ -88,7 +87,8 @@ fn input_uncommitted(analysis: &Analysis<'_>, findings: &mut Findings) {
     if plan.has_started() {
         return;
     }
-    let files = discovery::inputs(analysis).into_iter().filter(|input| input.state == State::File);
+    let files =
+        discovery::inputs(analysis).into_iter().filter(|input| input.state == InputState::File);
     let paths: Vec<PathBuf> = files.map(|input| repo.top().join(input.path)).collect();
     repo.preload_head(paths.iter().filter(|path| is_comparable(repo, path)));
     let is_uncommitted =

@@ -1,9 +1,10 @@
 //! A plan ends by verifying the whole, and then by recording what was learnt.
 
-use super::order;
 use crate::analysis::Analysis;
+use crate::edit::{self, Edit, Fix, NewValue};
 use crate::plan::{Plan, Stage, StageType};
 use crate::rules::{Example, Findings, Rule};
+use crate::tools::Packages;
 use crate::wording::all_of;
 
 const GO_MODULE: &[(&str, &str)] = &[("go.mod", "module example.com/shop\n")];
@@ -33,7 +34,7 @@ fn distill_count(analysis: &Analysis<'_>, findings: &mut Findings) {
     let plan = analysis.plan;
     let distills: Vec<&Stage> = plan.stages_of(StageType::KnowledgeDistill).collect();
     match distills[..] {
-        [] if order::is_whole(plan) => report_missing(analysis, findings),
+        [] if is_whole(plan) => report_missing(analysis, findings),
         [first, second, ..] => {
             findings
                 .add(second.span(), "loom takes exactly one knowledge-distill stage")
@@ -60,7 +61,7 @@ fn report_missing(analysis: &Analysis<'_>, findings: &mut Findings) {
     findings
         .add(plan.stages.key().unwrap_or(plan.span()), format!("the plan lacks its {missing}"))
         .help(help)
-        .fix(order::add_closing_stages(analysis, needs_verify));
+        .fix(add_closing_stages(analysis, needs_verify));
 }
 
 pub(super) const STAGE_NOT_VERIFIED: Rule = Rule {
@@ -83,13 +84,13 @@ pub(super) const STAGE_NOT_VERIFIED: Rule = Rule {
 fn stage_not_verified(analysis: &Analysis<'_>, findings: &mut Findings) {
     let plan = analysis.plan;
     let stages = unverified(plan);
-    let Some(first) = stages.first().filter(|_| order::is_settled(plan)) else { return };
+    let Some(first) = stages.first().filter(|_| is_settled(plan)) else { return };
     let verify = plan.stages_of(StageType::IntegrationVerify).last();
     let (help, fix) = match (verify, plan.stages_of(StageType::KnowledgeDistill).next()) {
-        (Some(verify), _) => (depend_on_them(verify), order::put_after(plan, verify, &stages)),
+        (Some(verify), _) => (depend_on_them(verify), put_after(plan, verify, &stages)),
         (None, Some(distill)) => (
             format!("add one that runs the full test suite, in front of `{}`", distill.label),
-            order::add_verify_stage(analysis, distill),
+            add_verify_stage(analysis, distill),
         ),
         (None, None) => return,
     };
@@ -126,7 +127,7 @@ pub(super) const STAGE_NOT_DISTILLED: Rule = Rule {
 
 fn stage_not_distilled(analysis: &Analysis<'_>, findings: &mut Findings) {
     let plan = analysis.plan;
-    let distill = order::only_distill_stage(plan).filter(|_| order::is_settled(plan));
+    let distill = only_distill_stage(plan).filter(|_| is_settled(plan));
     let Some(distill) = distill else { return };
     let is_before = plan.graph.ancestors_of([distill.index]);
     // Those that follow it are `distill-has-dependents`.
@@ -137,7 +138,7 @@ fn stage_not_distilled(analysis: &Analysis<'_>, findings: &mut Findings) {
         findings
             .add(first.span(), format!("`{}` does not wait for {}", distill.label, labels(&stages)))
             .help(depend_on_them(distill))
-            .fix(order::put_after(plan, distill, &stages))
+            .fix(put_after(plan, distill, &stages))
             .stages(stages);
     }
 }
@@ -160,7 +161,7 @@ pub(super) const DISTILL_HAS_DEPENDENTS: Rule = Rule {
 
 fn distill_has_dependents(analysis: &Analysis<'_>, findings: &mut Findings) {
     let plan = analysis.plan;
-    let Some(distill) = order::only_distill_stage(plan) else { return };
+    let Some(distill) = only_distill_stage(plan) else { return };
     for stage in plan.graph.dependents(distill.index).iter().map(|&index| &plan.stages[index]) {
         for id in stage.dependencies.iter().filter(|id| id.as_str() == distill.label) {
             findings
@@ -176,4 +177,92 @@ fn depend_on_them(closing: &Stage) -> String {
 
 fn labels(stages: &[&Stage]) -> String {
     all_of(stages.iter().map(|stage| &stage.label))
+}
+
+const VERIFY: StageType = StageType::IntegrationVerify;
+const DISTILL: StageType = StageType::KnowledgeDistill;
+
+/// Whether every stage could be read, and there is one.
+pub(super) fn is_whole(plan: &Plan) -> bool {
+    !plan.stages.is_empty() && !plan.stages.entry.iter().any(|it| plan.is_damaged(it.span()))
+}
+
+/// Whether the order is the one that the author meant: no dependency is mistyped or circular.
+pub(super) fn is_settled(plan: &Plan) -> bool {
+    let is_placed = |stage: &Stage| {
+        plan.graph.level(stage.index).is_some()
+            && plan.graph.index_of(&stage.label) == Some(stage.index)
+            && stage.dependencies.iter().all(|id| plan.stage(id).is_some())
+    };
+    is_whole(plan) && plan.stages.iter().all(is_placed)
+}
+
+pub(super) fn only_distill_stage(plan: &Plan) -> Option<&Stage> {
+    let mut stages = plan.stages_of(DISTILL);
+    stages.next().filter(|_| stages.next().is_none())
+}
+
+/// Adds a knowledge-distill stage, after an integration-verify stage if that is lacking too.
+pub(super) fn add_closing_stages(analysis: &Analysis<'_>, needs_verify: bool) -> Option<Fix> {
+    let plan = analysis.plan;
+    let last = last_of(plan, &plan.stages.iter().collect::<Vec<_>>());
+    let (kinds, stages) = if needs_verify {
+        let verify = verify_stage(analysis, &last)?;
+        (&[VERIFY, DISTILL][..], vec![verify, edit::distill_stage(&[VERIFY.as_str()])])
+    } else {
+        (&[DISTILL][..], vec![edit::distill_stage(&last)])
+    };
+    add_stages(plan, kinds, stages, Vec::new())
+}
+
+/// Adds an integration-verify stage in front of `distill`.
+pub(super) fn add_verify_stage(analysis: &Analysis<'_>, distill: &Stage) -> Option<Fix> {
+    let plan = analysis.plan;
+    if !plan.graph.dependents(distill.index).is_empty() {
+        return None;
+    }
+    let others: Vec<&Stage> = plan.stages.iter().filter(|it| it.index != distill.index).collect();
+    let stage = verify_stage(analysis, &last_of(plan, &others))?;
+    add_stages(plan, &[VERIFY], vec![stage], add_dependencies(plan, distill, &[VERIFY.as_str()])?)
+}
+
+/// Makes `closing` wait for `stages`, unless that would close a cycle.
+pub(super) fn put_after(plan: &Plan, closing: &Stage, stages: &[&Stage]) -> Option<Fix> {
+    if plan.graph.ancestors_of(stages.iter().map(|stage| stage.index))[closing.index] {
+        return None;
+    }
+    let last = last_of(plan, stages);
+    let title = format!("Make `{}` depend on {}", closing.label, all_of(&last));
+    Some(Fix::safe(title, add_dependencies(plan, closing, &last)?))
+}
+
+/// The ids of those of `stages` that none of the others waits for.
+fn last_of<'a>(plan: &Plan, stages: &[&'a Stage]) -> Vec<&'a str> {
+    let is_awaited = plan.graph.ancestors_of(stages.iter().map(|stage| stage.index));
+    stages.iter().filter(|stage| !is_awaited[stage.index]).map(|it| it.label.as_str()).collect()
+}
+
+fn verify_stage(analysis: &Analysis<'_>, dependencies: &[&str]) -> Option<NewValue> {
+    let suites = Packages::of(analysis.repo).full_suites();
+    (!suites.is_empty()).then(|| edit::verify_stage(dependencies, &suites))
+}
+
+fn add_stages(
+    plan: &Plan,
+    kinds: &[StageType],
+    stages: Vec<NewValue>,
+    mut edits: Vec<Edit>,
+) -> Option<Fix> {
+    let ids = || kinds.iter().map(|kind| kind.as_str());
+    if !is_settled(plan) || ids().any(|id| plan.stage(id).is_some()) {
+        return None;
+    }
+    edits.extend(edit::extend_list(plan, &plan.stages.entry.as_ref()?.value, &[], stages)?);
+    // The criteria of an integration-verify stage are a guess, and run the project's code.
+    Some(Fix::safe(format!("Add {}", all_of(ids())), edits).safe_only_if(!kinds.contains(&VERIFY)))
+}
+
+fn add_dependencies(plan: &Plan, stage: &Stage, ids: &[&str]) -> Option<Vec<Edit>> {
+    let ids = ids.iter().copied().map(NewValue::text).collect();
+    edit::extend_list(plan, &stage.node, &["dependencies"], ids)
 }

@@ -4,7 +4,6 @@ mod closing;
 mod descriptions;
 mod knowledge;
 mod names;
-mod order;
 mod scaffold;
 mod settings;
 

@@ -4,7 +4,6 @@ mod artifacts;
 mod coverage;
 mod expectations;
 mod impossible;
-mod regression;
 
 use super::Rule;
 
@@ -14,8 +13,8 @@ pub(super) const RULES: &[Rule] = &[
     coverage::ARTIFACTS_UNWIRED,
     coverage::UNPAIRED_STAGE_CHECKS,
     coverage::NO_BEFORE_AFTER,
-    regression::BUG_FIX_MISMATCH,
-    regression::INCOMPLETE_REGRESSION_TEST,
+    coverage::BUG_FIX_MISMATCH,
+    coverage::INCOMPLETE_REGRESSION_TEST,
     expectations::CONTRADICTORY_CHECK,
     impossible::CHECK_CANNOT_PASS,
     expectations::NO_FAIL_PATTERNS,

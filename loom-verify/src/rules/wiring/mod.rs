@@ -1,9 +1,8 @@
 //! The patterns of a stage's `wiring` checks.
 
-mod definition;
 mod pattern;
+mod uses;
 mod validity;
-mod weakness;
 
 pub(super) use pattern::matches_any;
 
@@ -13,8 +12,8 @@ use crate::plan::{Plan, Str, Wiring};
 pub(super) const RULES: &[Rule] = &[
     validity::INVALID_WIRING,
     validity::WIRING_REGEX_TOO_BIG,
-    definition::WIRING_MATCHES_DEFINITION,
-    weakness::WEAK_WIRING_PATTERN,
+    uses::WIRING_MATCHES_DEFINITION,
+    uses::WEAK_WIRING_PATTERN,
 ];
 
 fn patterns(plan: &Plan) -> impl Iterator<Item = (&Wiring, &Str)> {

@@ -2,11 +2,11 @@
 //!
 //! Bare `vitest` runs once without a terminal, and `esbuild --watch` ends with its input.
 
-use crate::tools::modes::{Mode, formats, serves, supervises, watches};
+use crate::tools::modes::{ToolMode, formats, serves, supervises, watches};
 
 const WATCH: &[&str] = &["-w", "--watch"];
 
-pub(super) const MODES: &[Mode] = &[
+pub(super) const MODES: &[ToolMode] = &[
     watches(&["jest"]).with(&["--watch", "--watchAll"]).without(&["--listTests", "--showConfig"]),
     watches(&["vitest"]).with(WATCH).without(&["--run"]),
     watches(&["vitest", "watch"]).without(&["--run"]),

@@ -8,7 +8,7 @@ mod uv;
 use std::path::Path;
 
 use super::fetch::line_value;
-use super::modes::{Mode, formats, serves, watches};
+use super::modes::{ToolMode, formats, serves, watches};
 use super::needs::is_on;
 use super::packages::{Nesting, mentions};
 use super::test_run::{Adapter, Start};
@@ -73,7 +73,7 @@ const UNITTEST: Adapter = Adapter {
     ..Adapter::new(Runner::Unittest, Start::Optional(&["discover"], &[]), &[])
 };
 
-const MODES: &[Mode] = &[
+const MODES: &[ToolMode] = &[
     watches(&["ptw"]),
     watches(&["pytest"]).with(&["--looponfail"]),
     watches(&["ruff", "check"]).with(&["-w", "--watch"]),

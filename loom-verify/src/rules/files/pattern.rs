@@ -4,14 +4,14 @@ use glob::Pattern;
 
 const WILDCARDS: [char; 6] = ['*', '?', '[', ']', '{', '}'];
 const ANY_DEPTH: &str = "**";
-/// Comparing two claims costs the product of their depths, so deeper names are disregarded.
+/// Comparing two patterns costs the product of their depths, so deeper names are disregarded.
 const DEEPEST: usize = 64;
 
 /// Its path from the top folder, without `.` and `..`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Claim(String);
+pub(super) struct FilePattern(String);
 
-impl Claim {
+impl FilePattern {
     pub(super) fn new(folder: &str, entry: &str) -> Self {
         let mut names: Vec<&str> = Vec::new();
         for name in folder.split('/').chain(entry.split('/')) {
@@ -86,10 +86,10 @@ fn ends_agree(a: &str, b: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::Claim;
+    use super::FilePattern;
 
     #[test]
-    fn claims_overlap_if_one_file_fits_both() {
+    fn patterns_overlap_if_one_file_fits_both() {
         for (a, b, expected) in [
             ("lib/**", "lib/tax.rb", true),
             ("lib", "./lib/tax/vat.rb", true),
@@ -102,7 +102,7 @@ mod tests {
             ("lib/*.rb", "lib/tax/**", false),
             ("**/*.md", "lib/tax.rb", false),
         ] {
-            let (a, b) = (Claim::new(".", a), Claim::new(".", b));
+            let (a, b) = (FilePattern::new(".", a), FilePattern::new(".", b));
             assert_eq!((a.overlaps(&b), b.overlaps(&a)), (expected, expected), "{a:?} {b:?}");
         }
     }
