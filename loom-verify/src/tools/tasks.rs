@@ -66,6 +66,8 @@ pub(super) struct TaskFaults {
     missing: Option<MissingName>,
     /// The files that it includes, and that a new worktree may lack.
     pub(super) inputs: Vec<Arg>,
+    /// The targets that it builds, be that by a rule of its own.
+    pub(super) outputs: Vec<PathBuf>,
     pub(super) shadowed: Option<ShadowedTarget>,
 }
 
@@ -98,6 +100,10 @@ impl CommandLine for Tasks {
 
     fn inputs(&self, _: &Invocation, _: &Reader<'_>) -> Vec<Arg> {
         self.faults.get().map(|it| it.inputs.clone()).unwrap_or_default()
+    }
+
+    fn outputs(&self) -> &[PathBuf] {
+        self.faults.get().map_or(&[], |it| &it.outputs)
     }
 }
 

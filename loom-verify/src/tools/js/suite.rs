@@ -14,7 +14,7 @@ use super::test_runners::{ADAPTED, runs_of_script};
 use crate::plan::Runner;
 use crate::repo::Reader;
 use crate::shell::Invocation;
-use crate::tools::{Coverage, Mode, Suite, TestRun};
+use crate::tools::{Coverage, Suite, TestRun, ToolMode};
 
 /// A few test files tell what all of them are written for.
 const MOST_READ: usize = 5;
@@ -122,7 +122,7 @@ impl<'a> TestScript<'a> {
             let runs: Vec<Self> = runs
                 .filter_map(|it| Some(Self { name, invocation: it.invocation, run: it.tests? }))
                 .collect();
-            let ends = runs.iter().all(|it| Mode::of(&it.invocation).is_none());
+            let ends = runs.iter().all(|it| ToolMode::of(&it.invocation).is_none());
             runs.into_iter().find(|it| ends && it.is_whole(repo, folder))
         })
     }

@@ -44,6 +44,9 @@ impl Make<'_> {
         if !(self.run.budget.spend(self.rules.search_length()) && self.run.start(target)) {
             return;
         }
+        if !self.rules.is_phony(target) {
+            self.run.faults.outputs.push(paths::join(&self.folder, target));
+        }
         self.with_assignments(&self.rules.assignments_for(target), |make| {
             let recipe = make.rules.recipe(target, |name| make.exists(name));
             recipe.prerequisites.iter().for_each(|prerequisite| make.build(prerequisite));
