@@ -2,9 +2,9 @@
 
 #![no_main]
 
-use loom_verify::SourceFile;
+use loom_verify::{Repo, SourceFile};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // Without an extension, the content decides how it is read.
-    loom_fuzz::check(&SourceFile::from_bytes("plan", bytes.to_vec()));
+    loom_fuzz::check(&SourceFile::from_bytes("plan", bytes.to_vec()), &Repo::none());
 });

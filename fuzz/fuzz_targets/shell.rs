@@ -2,14 +2,8 @@
 
 #![no_main]
 
-use loom_verify::SourceFile;
+use loom_verify::Repo;
 
 libfuzzer_sys::fuzz_target!(|command: &str| {
-    let plan = serde_json::json!({"loom": {"version": 1, "stages": [
-        {"id": "work", "name": "Work", "working_dir": ".", "acceptance": [command]},
-        {"id": "integration-verify", "name": "Verify", "working_dir": ".", "dependencies": ["work"]},
-        {"id": "knowledge-distill", "name": "Distill", "working_dir": ".",
-         "dependencies": ["integration-verify"]},
-    ]}});
-    loom_fuzz::check(&SourceFile::new("plan.yaml", plan.to_string()));
+    loom_fuzz::check(&loom_fuzz::plan_running(command), &Repo::none());
 });
