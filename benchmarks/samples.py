@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
 COMMANDS = [
@@ -75,6 +76,28 @@ def repository(folder: Path, count: int, files: dict[str, str]) -> None:
     identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0"]
     for args in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "files"]):
         subprocess.run(["git", *identity, *args], cwd=folder, check=True)
+
+
+def lines(line: str, count: int) -> str:
+    return "".join(line.format(n=n) + "\n" for n in range(count))
+
+
+def followed(command: str, name: str, line: str) -> Callable[[int], dict[str, str]]:
+    """A file of so many lines, and a plan that runs it. Both will be in a folder named by the count."""
+    return lambda count: {name: lines(line, count), "plan.md": plan([[f"cd {count} && {command}"]])}
+
+
+def wired(count: int) -> dict[str, str]:
+    checks = lines("        - {{source: a.rs, pattern: 'x{n}\\w{{1,40}}', description: Wired}}", count)
+    return {"plan.md": plan([["make"]]).replace("      acceptance:", f"      wiring:\n{checks}      acceptance:", 1)}
+
+
+LONG_INPUTS = {
+    "`+=` lines in a Makefile": (20_000, followed("make", "Makefile", "OBJS += src/file{n}.o")),
+    "functions in a script": (14_000, followed("sh a.sh", "a.sh", 'step_{n}() {{ echo "step {n} of $total" >&2; }}')),
+    "conditional assignments": (1500, followed("sh a.sh", "a.sh", "if [ -f f{n} ]; then V{n}=a; fi")),
+    "wiring patterns": (100, wired),
+}
 
 
 def workspace(packages: int) -> dict[str, str]:

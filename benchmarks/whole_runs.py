@@ -102,6 +102,29 @@ def many_findings(verify: str, scratch: Path) -> None:
     table(["Faulty commands, as", "2,000", "20,000", "Time ratio", "Memory ratio"], *rows)
 
 
+def long_inputs(verify: str, scratch: Path) -> None:
+    """Each is given a size and ten times that, the larger one being about what real files reach."""
+    rows = []
+    for name, (count, files) in samples.LONG_INPUTS.items():
+        repo = scratch / name.replace(" ", "-").replace("`", "")
+        sized = {f"{size}/{path}": text for size in (count // 10, count) for path, text in files(size).items()}
+        samples.repository(repo, 5000, sized)
+        runs = [f"{verify} {size}/plan.md" for size in (count // 10, count)]
+        rows.append(scaling(f"{count:,} {name}", runs, repo))
+    table(["Of", "A tenth", "All", "Time ratio", "Memory ratio"], *rows)
+
+
+def long_hook(verify: str, scratch: Path) -> None:
+    repo = scratch / "hook"
+    plans = {f"{count}.md": samples.plan([["test -s a"]] * count) for count in (300, 3000)}
+    samples.repository(repo, 5000, plans)
+    hook = repo / ".git/hooks/pre-commit"
+    hook.write_text("#!/bin/sh\n" + samples.lines("curl -f https://h{n}.example.com", 1000))
+    hook.chmod(0o755)
+    row = scaling("A hook of 1,000 fetches", [f"{verify} {name}" for name in plans], repo)
+    table(["Stages, with", "300", "3,000", "Time ratio", "Memory ratio"], row)
+
+
 def large_repository(verify: str, scratch: Path) -> None:
     repo, checks = scratch / "large", [samples.commands(50)]
     plans = {"installed.md": samples.plan(checks, provision="npm ci"), "uninstalled.md": samples.plan(checks)}
@@ -132,7 +155,7 @@ def main() -> None:
         # The linker's own output starts more slowly than a copy, which is what the peers are.
         verify = f"{shlex.quote(str(shutil.copy(options.binary, scratch)))} verify"
         peers(verify, Path(scratch), options.plan)
-        for measure in (growth, many_findings, large_repository, large_lockfile):
+        for measure in (growth, many_findings, long_inputs, long_hook, large_repository, large_lockfile):
             measure(verify, Path(scratch))
 
 

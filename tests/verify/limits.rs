@@ -30,6 +30,13 @@ fn a_script_of_too_many_words_is_left_unread() {
 }
 
 #[test]
+fn scripts_that_are_too_long_together_are_left_unread() {
+    let script = format!("f() {{ {} }}", "a;".repeat(100_000));
+    let repo = shop("sh 1; sh 2; sh 3", &["1", "2", "3"].map(|name| (name, &*script)));
+    under_a_cap(&repo).prints("`3` was left out");
+}
+
+#[test]
 fn a_plan_of_too_many_values_is_left_unread() {
     let repo = shop(&format!("[{}]", "a,".repeat(400_000)), &[]);
     under_a_cap(&repo).prints("it has more than 150000 values");
@@ -69,6 +76,17 @@ fn a_makefile_of_nearly_a_mebibyte_is_followed() {
     let rules = lines(12_000, |n| format!("src/file{n}.o: src/file{n}.c $(HEADERS)"));
     let goal = format!("lint: $(filter-out $(OBJS:.o=.a),$(OBJS))\n\t{FETCH}\n");
     is_followed_to_its_end("make lint", "Makefile", appends + &rules + &goal);
+}
+
+#[test]
+fn hundreds_of_rules_may_name_a_long_list() {
+    let headers = lines(500, |n| format!("HEADERS += $(srcdir)/Include/internal/header{n}.h"));
+    let rules = lines(800, |n| format!("file{n}.o: $(HEADERS)"));
+    is_followed_to_its_end(
+        "make",
+        "Makefile",
+        format!("{headers}all: file1.o\n\t{FETCH}\n{rules}"),
+    );
 }
 
 #[test]

@@ -52,6 +52,8 @@ pub(crate) enum ReadError {
     Outside,
     #[error("is larger than the limit of {limit} bytes")]
     TooLarge { limit: u64 },
+    #[error("was left out, since the scripts before it are too long together")]
+    OneTooMany,
     #[error("cannot be read: {0}")]
     Io(String),
     #[error("has a merge conflict on line {line}")]

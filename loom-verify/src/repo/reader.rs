@@ -2,7 +2,7 @@
 
 use std::any::{Any, TypeId};
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::env;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
@@ -15,10 +15,15 @@ use super::{Entry, ReadError, Repo, Tracking};
 use crate::source::SourceFile;
 
 const DEFAULT_SIZE_LIMIT: u64 = 1 << 20;
+/// Once an analysis has parsed files of this [`FileFormat::WEIGHT`], it parses no more such files.
+const WEIGHT_LIMIT: usize = 300_000;
 
 /// A kind of file that is parsed once and then shared.
 pub(crate) trait FileFormat: Any + Send + Sync + Sized {
     const SIZE_LIMIT: u64 = DEFAULT_SIZE_LIMIT;
+
+    /// For a format whose model is far larger than its text: how many parts this one has.
+    const WEIGHT: Option<fn(&Self) -> usize> = None;
 
     /// The error says what is wrong with the text.
     fn parse(file: &Arc<SourceFile>) -> Result<Self, String>;
@@ -32,6 +37,8 @@ pub(crate) struct Reader<'a> {
     problems: RefCell<BTreeMap<PathBuf, ReadError>>,
     /// How often a file that exists could not be used.
     failures: Cell<usize>,
+    /// The weighed files so far, and their sum.
+    weighed: RefCell<(HashSet<PathBuf>, usize)>,
     /// Whether each is on PATH. Nothing watches that, so it is kept for one analysis only.
     pub(super) programs: Memo<String, bool>,
 }
@@ -42,6 +49,7 @@ impl<'a> Reader<'a> {
             repo,
             programs: Memo::default(),
             problems: RefCell::default(),
+            weighed: RefCell::default(),
             failures: Cell::new(0),
         }
     }
@@ -51,11 +59,21 @@ impl<'a> Reader<'a> {
     }
 
     pub(crate) fn parsed<T: FileFormat>(&self, path: &Path) -> Option<Arc<T>> {
+        let is_new = T::WEIGHT.is_some() && !self.weighed.borrow().0.contains(path);
+        if is_new && self.weighed.borrow().1 > WEIGHT_LIMIT && self.entry(path).is_file() {
+            return self.note(path, Err(ReadError::OneTooMany));
+        }
         let parsed = self.repo.parsed.get(&(TypeId::of::<T>(), path.to_path_buf()), || {
             let file = self.repo.load(path, T::SIZE_LIMIT)?;
             Ok(Arc::new(T::parse(&file).map_err(ReadError::Malformed)?))
         });
-        self.note(path, parsed)?.downcast().ok()
+        let parsed: Arc<T> = self.note(path, parsed)?.downcast().ok()?;
+        if let Some(weight) = T::WEIGHT.filter(|_| is_new) {
+            let (paths, sum) = &mut *self.weighed.borrow_mut();
+            paths.insert(path.to_path_buf());
+            *sum += weight(&parsed);
+        }
+        Some(parsed)
     }
 
     /// `folder` and the folders above it, nearest first, as far as the top folder.

@@ -25,7 +25,6 @@ mod modes;
 mod native;
 mod needs;
 mod packages;
-mod pdm;
 mod php;
 mod poe;
 pub(crate) mod python;

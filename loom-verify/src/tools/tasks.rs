@@ -17,11 +17,11 @@ pub(crate) const TASK_RUNNERS: &[&str] =
     &["make", "gmake", "just", "task", "mise", "poe", "rake", "mage"];
 
 /// Counted in bytes produced. Each step also costs [`STEP`].
-const WORK_LIMIT: usize = 16 << 20;
+const WORK_LIMIT: usize = 64 << 20;
 const STEP: usize = 64;
 const DEPTH_LIMIT: usize = 64;
 /// What a callee takes, beside its script.
-const CALLEE_SIZE: usize = 256;
+const CALLEE_SIZE: usize = 1024;
 /// The shell takes about as long for a unit of its work as a reader does for this many bytes.
 const BYTES_PER_SHELL_WORK: usize = 4;
 

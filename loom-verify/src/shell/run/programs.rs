@@ -13,7 +13,7 @@ use crate::shell::{Arg, Caller, DiscardedBy, Failure, Invocation};
 use crate::source::{Span, Text};
 
 /// A task runner's reader handles this many bytes in the time that the shell takes for one.
-const BYTES_PER_COST: usize = 32;
+const BYTES_PER_COST: usize = 64;
 /// `printf` repeats its format, so its output can be far longer than its arguments.
 const PRINTF_LIMIT: usize = 1 << 14;
 

@@ -341,6 +341,8 @@ pub(super) struct ScriptFile {
 }
 
 impl FileFormat for ScriptFile {
+    const WEIGHT: Option<fn(&Self) -> usize> = Some(|script| script.parsed.tokens);
+
     fn parse(file: &Arc<SourceFile>) -> Result<Self, String> {
         let place = file.place(file.content());
         Ok(Self { parsed: parse(&Text::verbatim(place.clone())), place })

@@ -18,13 +18,15 @@ use run::Just;
 
 const GRAMMAR: Grammar = Grammar::new(&[
     "-f", "--justfile", "-d", "--working-directory", "--set", "--shell", "--shell-arg", "--color",
-    "-E", "--dotenv-path", "--dotenv-filename",
+    "-E", "--dotenv-path", "--dotenv-filename", "--ceiling", "--command-color", "--tempdir",
+    "--timestamp-format",
 ])
 .stopping_at_operand();
-const RUNS_NO_RECIPE: [&str; 21] = [
+const RUNS_NO_RECIPE: &[&str] = &[
     "-l", "--list", "-s", "--show", "--summary", "--dump", "--evaluate", "--variables", "--fmt",
     "--init", "-n", "--dry-run", "-V", "--version", "-h", "--help", "--groups", "--choose", "-e",
-    "--edit", "--usage",
+    "--edit", "--usage", "--completions", "--changelog", "--man", "--json", "--clean", "-c",
+    "--command", "-g", "--global-justfile",
 ];
 
 pub(super) fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn CommandLine>> {
@@ -33,7 +35,7 @@ pub(super) fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn Co
 
 fn follow(invocation: &Invocation, repo: &Reader<'_>) -> Option<TaskRun> {
     let (options, overrides) = read_command_line(invocation);
-    if options.has(&RUNS_NO_RECIPE) {
+    if options.has(RUNS_NO_RECIPE) {
         return None;
     }
     let mut words: Vec<String> = options.operands.iter().map(|it| it.text.to_string()).collect();

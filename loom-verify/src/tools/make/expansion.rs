@@ -35,16 +35,6 @@ impl Make<'_> {
         expanded + &text[copied..]
     }
 
-    pub(super) fn value_of(&mut self, name: &str) -> String {
-        match self.variables.get(name).cloned() {
-            Some(variable) if !self.run.budget.spend(variable.value.len()) => Arg::UNKNOWN.into(),
-            Some(variable) if variable.recursive => self.expand(&variable.value),
-            Some(variable) => variable.value,
-            None if name.contains(Arg::UNKNOWN) => Arg::UNKNOWN.into(),
-            None => String::new(),
-        }
-    }
-
     fn reference(&mut self, inside: &str) -> String {
         if inside == "$" {
             return inside.to_owned();

@@ -26,7 +26,7 @@ use variables::{MakeVariables, VariableDefinition, VariableOrigin};
 
 const GRAMMAR: Grammar = Grammar::new(&[
     "-C", "--directory", "-f", "--file", "--makefile", "-I", "--include-dir", "-o", "--old-file",
-    "-W", "--what-if", "-E", "--eval",
+    "-W", "--what-if", "--assume-old", "--assume-new", "--new-file", "-E", "--eval",
 ]);
 const DEFAULT_NAMES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 

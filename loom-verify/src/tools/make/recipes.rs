@@ -41,14 +41,16 @@ impl Make<'_> {
     }
 
     fn build(&mut self, target: &str) {
-        if !(self.run.budget.spend(self.rules.search_length()) && self.run.start(target)) {
+        if !self.run.start(target) {
             return;
         }
         if !self.rules.is_phony(target) {
             self.run.faults.outputs.push(paths::join(&self.folder, target));
         }
+        self.run.budget.spend(self.rules.search_length());
         self.with_assignments(&self.rules.assignments_for(target), |make| {
             let recipe = make.rules.recipe(target, |name| make.exists(name));
+            make.run.budget.spend(recipe.prerequisites.len());
             recipe.prerequisites.iter().for_each(|prerequisite| make.build(prerequisite));
             if make.is_up_to_date(target, &recipe) {
                 make.note_if_shadowed(target, &recipe);

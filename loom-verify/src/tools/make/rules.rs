@@ -16,7 +16,8 @@ pub(super) struct Rules {
 }
 
 pub(super) struct MakeRule {
-    prerequisites: Vec<String>,
+    /// Split only when the rule is used, as few are.
+    prerequisites: String,
     /// The pattern of `targets: pattern: prerequisites`.
     static_pattern: Option<String>,
     is_double_colon: bool,
@@ -39,7 +40,7 @@ impl MakeRule {
         let text = text.trim_start_matches(':');
         let (pattern, names) = text.split_once(':').map_or((None, text), |it| (Some(it.0), it.1));
         Self {
-            prerequisites: names_in(&names.replace('|', " ")).collect(),
+            prerequisites: names.replace('|', " ").trim().to_owned(),
             static_pattern: pattern.map(|pattern| pattern.trim().to_owned()),
             is_double_colon,
             commands: Vec::new(),
@@ -47,7 +48,7 @@ impl MakeRule {
     }
 
     fn prerequisites_for(&self, stem: &str) -> Vec<String> {
-        self.prerequisites.iter().map(|name| name.replacen('%', stem, 1)).collect()
+        names_in(&self.prerequisites).map(|name| name.replacen('%', stem, 1)).collect()
     }
 }
 
@@ -56,7 +57,7 @@ impl Rules {
         let index = self.rules.len();
         for target in names_in(targets) {
             match target.as_str() {
-                ".PHONY" => self.phony.extend(rule.prerequisites.iter().cloned()),
+                ".PHONY" => self.phony.extend(names_in(&rule.prerequisites)),
                 pattern if pattern.contains('%') => self.by_pattern.push((target, index)),
                 _ => self.by_target.entry(target).or_default().push(index),
             }

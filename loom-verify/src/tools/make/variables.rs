@@ -34,6 +34,9 @@ pub(super) struct MakeVariable {
 #[derive(Default)]
 pub(super) struct MakeVariables {
     values: BTreeMap<String, MakeVariable>,
+    /// What recursive variables expanded to since the last change to any variable.
+    expansions: BTreeMap<String, String>,
+    changes: usize,
     pub(super) exported: BTreeSet<String>,
     pub(super) exports_all: bool,
 }
@@ -100,6 +103,7 @@ impl MakeVariables {
         name: &str,
         variable: Option<MakeVariable>,
     ) -> Option<MakeVariable> {
+        self.note_change();
         match variable {
             Some(variable) => self.values.insert(name.to_owned(), variable),
             None => self.values.remove(name),
@@ -108,12 +112,18 @@ impl MakeVariables {
 
     /// Adds a word in place, so that many `+=` lines take linear time.
     pub(super) fn append(&mut self, name: &str, added: &str) {
+        self.note_change();
         let empty = || MakeVariable::simple(String::new(), VariableOrigin::Default);
         let value = &mut self.values.entry(name.to_owned()).or_insert_with(empty).value;
         if !value.is_empty() && !added.is_empty() {
             value.push(' ');
         }
         value.push_str(added);
+    }
+
+    fn note_change(&mut self) {
+        self.changes += 1;
+        self.expansions.clear();
     }
 
     /// Makes the command line's assignments hold in any make that a recipe starts.
@@ -147,6 +157,27 @@ impl MakeVariable {
 }
 
 impl Make<'_> {
+    pub(super) fn value_of(&mut self, name: &str) -> String {
+        // Hundreds of rules may name the same long list of headers.
+        if let Some(value) = self.variables.expansions.get(name) {
+            return value.clone();
+        }
+        match self.variables.get(name).cloned() {
+            Some(variable) if !self.run.budget.spend(variable.value.len()) => Arg::UNKNOWN.into(),
+            Some(variable) if variable.recursive => {
+                let changes = self.variables.changes;
+                let value = self.expand(&variable.value);
+                if self.variables.changes == changes && self.run.budget.spend(value.len()) {
+                    self.variables.expansions.insert(name.to_owned(), value.clone());
+                }
+                value
+            }
+            Some(variable) => variable.value,
+            None if name.contains(Arg::UNKNOWN) => Arg::UNKNOWN.into(),
+            None => String::new(),
+        }
+    }
+
     pub(super) fn assign(&mut self, assignment: &VariableDefinition<'_>, origin: VariableOrigin) {
         let name = self.expand(assignment.name);
         let origin = if assignment.overrides { VariableOrigin::Override } else { origin };

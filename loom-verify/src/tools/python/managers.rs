@@ -97,7 +97,7 @@ fn sources(cx: &Context<'_>, manifest: &Data) -> Fetch {
 
 impl CommandLine for OtherManager {
     fn behaviour(&self, invocation: &Invocation, repo: &Reader<'_>) -> Behaviour {
-        if let Some(scripts) = crate::tools::pdm::scripts(invocation, repo) {
+        if let Some(scripts) = super::pdm::scripts(invocation, repo) {
             return scripts;
         }
         (self.subcommand == "run")

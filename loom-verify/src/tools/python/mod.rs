@@ -1,6 +1,7 @@
 //! Python: its interpreter, installers, environments and test runners.
 
 mod managers;
+mod pdm;
 mod pip;
 mod pyproject;
 mod uv;

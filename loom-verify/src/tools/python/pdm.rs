@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::tasks::{TaskRun, append, part_of, placeholders, replaced};
 use crate::repo::{Data, Reader, paths};
 use crate::shell::{Arg, Behaviour, Callee, Grammar, Invocation};
 use crate::source::Text;
+use crate::tools::tasks::{TaskRun, append, part_of, placeholders, replaced};
 
 const GRAMMAR: Grammar = Grammar::new(&[
     "-c", "--config", "-p", "--project", "-k", "--skip", "--venv", "--env", "--env-file",
