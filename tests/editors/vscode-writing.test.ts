@@ -41,13 +41,17 @@ async function expectOffered(label: string): Promise<void> {
   await suggestions.locator(".focused").getByText(label, { exact: true }).waitFor();
 }
 
-/** Saves until the file is as expected, since a change of settings takes a moment to arrive. */
 async function expectSaved(expected: string): Promise<void> {
-  await eventually(async () => {
-    await keyboard.press("Control+s");
-    await page.locator(".tab.active.dirty").waitFor({ state: "detached" });
-    return saved();
-  }, expected);
+  await keyboard.press("Control+s");
+  await page.locator(".tab.active.dirty").waitFor({ state: "detached" });
+  await eventually(saved, expected);
+}
+
+/** Sets the font size as well, which shows when the settings have arrived. */
+async function fixOnSave(kind: string, fontSize: number): Promise<void> {
+  const onSave = { [kind]: "explicit" };
+  writeFile(settings, JSON.stringify({ "editor.codeActionsOnSave": onSave, "editor.fontSize": fontSize }));
+  await page.locator(`.view-lines[style*="font-size: ${String(fontSize)}px"]`).waitFor();
 }
 
 async function load(text: string): Promise<void> {
@@ -163,15 +167,14 @@ step("the inventory lists the missing host", async () => {
 });
 
 step("a general fix on save mends a key and grants nothing; ours allows the host", async () => {
-  const fixOnSave = (kind: string) => JSON.stringify({ "editor.codeActionsOnSave": { [kind]: "explicit" } });
-  writeFile(settings, fixOnSave("source.fixAll"));
+  await fixOnSave("source.fixAll", 13);
   await workbench.selectLine(15);
   await workbench.type("working-dir: .");
   await keyboard.press("Escape");
   await problem("working-dir").waitFor();
   await expectSaved(original);
 
-  writeFile(settings, fixOnSave("source.fixAll.loom-plan"));
+  await fixOnSave("source.fixAll.loom-plan", 15);
   await expectSaved(FIXED_PLAN);
 });
 

@@ -22,7 +22,8 @@ export const WHILE_OPENING: Middleware = {
     }
     const typed = { ...context, triggerKind: vscode.CompletionTriggerKind.TriggerCharacter };
     // With no item, VS Code would offer the document's words, and Enter would accept one.
-    const unmatchable = { label: "\0", range: new vscode.Range(position.with({ character: 0 }), position) };
+    const unmatchable = new vscode.CompletionItem("\0");
+    unmatchable.range = new vscode.Range(position.with({ character: 0 }), position);
     return (await next(document, position, typed, token)) ?? [unmatchable];
   },
 };
