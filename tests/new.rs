@@ -9,6 +9,7 @@ const CRATE: &str = "[package]\nname = \"shop\"\n[dependencies]\ntoml = \"1\"\n"
 const CRATE_LOCK: &str =
     "[[package]]\nname = \"toml\"\nsource = \"sparse+https://crates.example.com/\"\n";
 const PYPROJECT: &str = "[project]\nname = \"shop\"\ndependencies = [\"pytest\"]\n";
+const PY_TEST: (&str, &str) = ("tests/test_cart.py", "");
 const UV_LOCK: &str = "[[package]]\nwheels = [{ url = \"https://pypi.example.com/a.whl\" }]\n";
 const GO_MOD: &str = "module example.com/shop\nrequire example.com/tax v1.0.0\n";
 
@@ -52,7 +53,9 @@ const REPOSITORIES: &[(Files, &str)] = &[
         &[("Cargo.toml", "[workspace]\nmembers = [\"a\"]"), ("a/Cargo.toml", CRATE)],
         "working_dir: a",
     ),
-    (&[("pyproject.toml", PYPROJECT), ("uv.lock", UV_LOCK)], "uv sync --frozen"),
+    (&[("pyproject.toml", PYPROJECT), ("uv.lock", UV_LOCK), PY_TEST], "uv sync --frozen"),
+    (&[("requirements.txt", "pytest\n"), PY_TEST], "setup:\n        - . .venv/bin/activate"),
+    (&[("pyproject.toml", PYPROJECT), ("poetry.lock", ""), PY_TEST], "poetry install --no-root"),
     (&[("go.mod", GO_MOD)], "go mod download"),
     (
         &[

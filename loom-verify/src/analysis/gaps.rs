@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::access::Denial;
 use super::remedy::Remedy;
 use super::run::{Phase, Run, Step};
-use super::{Analysis, steps_of};
+use super::{Analysis, Obstacle, steps_of};
 use crate::Severity;
 use crate::plan::{CheckKind, Ignores, Network, Plan, Stage};
 use crate::repo::{Entry, Glob, paths};
@@ -56,6 +56,7 @@ pub(crate) enum GapKind {
     Packages,
     Install,
     EarlyInstall,
+    Contract,
 }
 
 /// What becomes of an unmet need.
@@ -85,6 +86,7 @@ impl GapKind {
             Self::Packages => "js-package-unprovisioned",
             Self::Install => "tool-not-provisioned",
             Self::EarlyInstall => "before-stage-needs-provision",
+            Self::Contract => "contract-cannot-run",
         }
     }
 
@@ -93,6 +95,7 @@ impl GapKind {
         match self {
             Self::Registry | Self::ColdCache | Self::Network => "network",
             Self::Hook => "hooks",
+            Self::Contract => "contracts",
             Self::Packages | Self::Install | Self::EarlyInstall => "provision",
         }
     }
@@ -110,8 +113,9 @@ impl GapKind {
 impl<'a> Analysis<'a> {
     pub(crate) fn fetch_gaps(&'a self, kind: GapKind) -> Vec<Gap<'a, DeniedFetch<'a>>> {
         let cause = |it: &DeniedFetch<'_>| {
-            let cache = it.fetch.cache.clone().filter(|_| kind == GapKind::ColdCache);
-            let is_shared = matches!(kind, GapKind::ColdCache | GapKind::Hook);
+            let is_incidental = kind == GapKind::ColdCache || it.fetch.goal.is_some();
+            let cache = it.fetch.cache.clone().filter(|_| is_incidental);
+            let is_shared = is_incidental || kind == GapKind::Hook;
             ((!is_shared).then(|| it.span(self.plan)), cache, it.denial.hosts.clone())
         };
         let gap = |mut cases: Vec<DeniedFetch<'a>>| {
@@ -214,7 +218,7 @@ impl<'a> Analysis<'a> {
     /// The installs that commands lack, and that no other gap explains.
     pub(crate) fn install_gaps(&'a self) -> Vec<Gap<'a, MissingInstall<'a>>> {
         let mut missing: Vec<MissingInstall<'a>> =
-            self.missing_installs().filter(|it| it.is_unexplained(self)).collect();
+            self.missing_installs(self.runs()).filter(|it| it.is_unexplained(self)).collect();
         if !missing.is_empty() {
             let packages = self.package_gaps().into_iter().flat_map(|gap| gap.cases);
             let reported: HashSet<Project> =
@@ -233,9 +237,12 @@ impl<'a> Analysis<'a> {
     /// The `before_stage` checks that use what `provision` installs later.
     pub(crate) fn early_install_gaps(&'a self) -> Vec<Gap<'a, MissingInstall<'a>>> {
         let early = self
-            .missing_installs()
+            .missing_installs(self.runs())
             .filter(|it| it.stage.has_worktree() && it.comes_too_early(self));
-        early.map(|case| self.install_gap(vec![case])).collect()
+        let causes = grouped(early, |it| {
+            (it.run.launcher_of(it.step).origin().span, it.used.project.clone())
+        });
+        causes.into_iter().map(|cases| self.install_gap(cases)).collect()
     }
 
     pub(crate) fn outcomes(&'a self) -> Outcomes {
@@ -263,6 +270,21 @@ impl<'a> Analysis<'a> {
                 outcomes.installs.extend(keys.map(|key| (key, outcome.clone())));
             }
         }
+        for gap in self.contract_gaps() {
+            let outcome = outcome(GapKind::Contract, gap.span, gap.remedy);
+            for case in gap.cases {
+                let (stage, outcome) = (case.contract.stage.index, outcome.clone());
+                match case.obstacle {
+                    Obstacle::Fetch(it) => {
+                        outcomes.fetches.insert((stage, std::ptr::from_ref(it.fetch)), outcome)
+                    }
+                    Obstacle::Install(it) => {
+                        outcomes.installs.insert((stage, it.used.project.clone()), outcome)
+                    }
+                    Obstacle::OffPath(_) => None,
+                };
+            }
+        }
         for gap in self.package_gaps() {
             let outcome = outcome(GapKind::Packages, gap.span, gap.remedy);
             let members = self.repo.installed_together(&gap.cases[0].folder).into_iter();
@@ -272,7 +294,7 @@ impl<'a> Analysis<'a> {
     }
 
     /// The project whose one install takes in `project`.
-    fn whole_of(&self, project: &Project) -> Project {
+    pub(super) fn whole_of(&self, project: &Project) -> Project {
         if *project.ecosystem == JS {
             JS.at(self.repo.install_root(&project.folder))
         } else {
@@ -280,9 +302,11 @@ impl<'a> Analysis<'a> {
         }
     }
 
-    fn missing_installs(&'a self) -> impl Iterator<Item = MissingInstall<'a>> {
-        let steps = self
-            .steps()
+    pub(super) fn missing_installs(
+        &'a self,
+        runs: &'a [Run<'a>],
+    ) -> impl Iterator<Item = MissingInstall<'a>> {
+        let steps = steps_of(runs)
             .filter(|(run, step)| step.must_succeed() && run.phase != Phase::CheckoutHook);
         steps.flat_map(move |(run, step)| {
             step.uses().filter(|used| used.provider.is_none()).flat_map(move |used| {
@@ -293,18 +317,15 @@ impl<'a> Analysis<'a> {
 
     fn install_gap(&'a self, mut cases: Vec<MissingInstall<'a>>) -> Gap<'a, MissingInstall<'a>> {
         cases.sort_by_cached_key(|it| it.severity(self));
-        let MissingInstall { stage, run, step, used } = cases[0];
-        let is_partial = self.can_provision(stage, run.phase) && self.installs(&used.project);
+        let MissingInstall { run, step, .. } = cases[0];
         Gap {
-            span: run.stage.map_or(self.plan.provision_span(), |_| step.invocation.origin().span),
+            span: run
+                .stage
+                .map_or(self.plan.provision_span(), |_| run.launcher_of(step).origin().span),
             severity: cases[0].severity(self),
             stages: distinct_stages(cases.iter().map(|it| it.stage)),
             is_certain: cases.iter().any(|it| self.is_sure_to_run(it.run, it.step)),
-            remedy: match is_partial {
-                _ if let Some(advice) = &used.advice => Remedy::Manual(advice.clone()),
-                true => Remedy::Manual("install the development dependencies as well".to_owned()),
-                false => self.remedy_for_install(stage, run.phase, &used.project),
-            },
+            remedy: self.remedy_for_use(&cases[0]),
             cases,
         }
     }
@@ -352,13 +373,13 @@ impl DeniedFetch<'_> {
         plan.policy(self.stage).network().map_or_else(sandbox, Network::span)
     }
 
-    fn is_certain(&self, analysis: &Analysis<'_>) -> bool {
+    pub(super) fn is_certain(&self, analysis: &Analysis<'_>) -> bool {
         !self.fetch.is_doubtful
             && analysis.is_sure_to_run(self.run, self.step)
             && self.fetch.chosen_at.iter().all(|it| analysis.is_shared(it))
     }
 
-    fn severity(&self) -> Severity {
+    pub(super) fn severity(&self) -> Severity {
         if self.run.is_switched_on() && !self.step.invocation.may_never_run() {
             self.denial.severity
         } else {
@@ -373,17 +394,19 @@ impl MissingInstall<'_> {
     }
 
     fn comes_too_early(&self, analysis: &Analysis<'_>) -> bool {
-        self.is_before_stage() && analysis.installs(&self.used.project)
+        let installs_it =
+            self.step.fetches().next().is_some() && self.step.installs().next().is_some();
+        self.is_before_stage() && analysis.installs(&self.used.project) && !installs_it
     }
 
     /// Whether no other gap speaks of it, and the main checkout does not serve it.
-    fn is_unexplained(&self, analysis: &Analysis<'_>) -> bool {
+    pub(super) fn is_unexplained(&self, analysis: &Analysis<'_>) -> bool {
         let is_there = || analysis.repo.entry(&self.used.project.install_folder()) == Entry::Folder;
         let is_served = !self.stage.has_worktree() && (self.is_before_stage() || is_there());
         !is_served && !self.comes_too_early(analysis) && self.step.fetches().next().is_none()
     }
 
-    fn severity(&self, analysis: &Analysis<'_>) -> Severity {
+    pub(super) fn severity(&self, analysis: &Analysis<'_>) -> Severity {
         let registry = self.used.project.ecosystem.registry;
         let mut hosts = registry
             .into_iter()
@@ -396,7 +419,7 @@ impl MissingInstall<'_> {
     }
 }
 
-fn distinct_stages<'a>(stages: impl Iterator<Item = &'a Stage>) -> Vec<&'a Stage> {
+pub(super) fn distinct_stages<'a>(stages: impl Iterator<Item = &'a Stage>) -> Vec<&'a Stage> {
     grouped(stages, |stage| stage.index).iter().map(|same| same[0]).collect()
 }
 

@@ -4,6 +4,7 @@
 mod access;
 
 mod command;
+mod contracts;
 mod gaps;
 mod hooks;
 mod location;
@@ -24,10 +25,12 @@ use crate::source::Text;
 use crate::tools::js::{JS, JsPackage};
 use crate::tools::{self, Resource, Resources};
 use crate::{Config, Target};
+use remedy::PartsByProject;
 use run::{PlanBudget, Tracer};
 
 pub(crate) use access::{Access, Denial};
 pub(crate) use command::Command;
+pub(crate) use contracts::{BlockedContract, ContractRun, Obstacle};
 pub(crate) use gaps::{DeniedFetch, Gap, GapKind, MissingInstall, Outcome, Outcomes, grouped};
 pub(crate) use hooks::{HookFault, HookFaultKind, Hooks, StageHook};
 pub(crate) use location::{Location, is_temporary, temp_root};
@@ -46,7 +49,9 @@ pub(crate) struct Analysis<'a> {
     /// What the provision entries leave behind.
     pub(crate) provisioned: Rc<Resources<'static>>,
     pub(crate) hooks: Rc<Hooks<'a>>,
+    pub(crate) contracts: Rc<[ContractRun<'a>]>,
     runs: Rc<[Run<'a>]>,
+    parts: Rc<PartsByProject>,
     reviews: Rc<PlanBudget>,
 }
 
@@ -70,6 +75,9 @@ impl<'a> Analysis<'a> {
         let hooks_path = config.hooks_path.as_deref().map(Path::new);
         let hooks = hooks::trace(&tracer, plan, target, hooks_path, &provisioned, &mut runs);
         runs.append(&mut checks);
+        let contracts = contracts::trace(&tracer, plan, &provisioned);
+        let parts =
+            PartsByProject::of(runs.iter().chain(contracts.iter().map(|it| &it.run)), &provisioned);
         Self {
             plan,
             repo,
@@ -78,7 +86,9 @@ impl<'a> Analysis<'a> {
             target_proof,
             provisioned: provisioned.into(),
             hooks: hooks.into(),
+            contracts: contracts.into(),
             runs: runs.into(),
+            parts: parts.into(),
             reviews: Rc::default(),
         }
     }

@@ -1,11 +1,16 @@
 //! The one way to meet each unmet need, which help, fixes, the inventory and `new` all show.
 
+use std::collections::{BTreeSet, HashMap};
+
 use super::Analysis;
 use super::access::Access;
-use super::run::{Phase, Step};
+use super::gaps::MissingInstall;
+use super::run::{Phase, Run, Step};
 use crate::plan::{CheckKind, Stage};
 use crate::tools::js::{JS, downloads};
-use crate::tools::{Fetch, Project, Recipe, Resource, Wanted, When, awaited_install};
+use crate::tools::{
+    Fetch, Part, Project, Recipe, Resource, Resources, Wanted, When, awaited_install,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Remedy {
@@ -16,11 +21,46 @@ pub(crate) enum Remedy {
     Manual(String),
 }
 
+/// The parts of each project that commands lack, and those that entries install.
+#[derive(Default)]
+pub(super) struct PartsByProject {
+    lacking: HashMap<Project, BTreeSet<Part>>,
+    provisioned: HashMap<Project, BTreeSet<Part>>,
+}
+
+impl PartsByProject {
+    pub(super) fn of<'r>(
+        runs: impl Iterator<Item = &'r Run<'r>>,
+        provisioned: &Resources<'_>,
+    ) -> Self {
+        let mut parts = Self::default();
+        let served = runs.filter(|run| !is_early(run.phase) && run.phase != Phase::Provision);
+        let steps = served
+            .filter(|run| run.stage.is_none_or(Stage::has_worktree))
+            .flat_map(|run| &run.steps);
+        for used in steps.filter(|step| step.must_succeed()).flat_map(Step::uses) {
+            parts
+                .lacking
+                .entry(used.project.clone())
+                .or_default()
+                .extend(used.lacking.iter().cloned());
+        }
+        for (project, part) in provisioned.parts() {
+            parts.provisioned.entry(project.clone()).or_default().insert(part.clone());
+        }
+        parts
+    }
+}
+
+/// Whether `phase` comes before the provision entries.
+fn is_early(phase: Phase) -> bool {
+    matches!(phase, Phase::CheckoutHook | Phase::Check(CheckKind::BeforeStage))
+}
+
 impl<'a> Analysis<'a> {
     /// Whether the provision entries run before `phase` of `stage`.
     pub(crate) fn can_provision(&self, stage: &Stage, phase: Phase) -> bool {
-        let is_early = matches!(phase, Phase::CheckoutHook | Phase::Check(CheckKind::BeforeStage));
-        stage.has_worktree() && !is_early && !self.plan.is_version_1()
+        stage.has_worktree() && !is_early(phase) && !self.plan.is_version_1()
     }
 
     /// A provision entry works under both targets, so it comes before a domain.
@@ -63,6 +103,20 @@ impl<'a> Analysis<'a> {
         Remedy::Manual(advice.to_owned())
     }
 
+    pub(super) fn remedy_for_use(&self, missing: &MissingInstall<'_>) -> Remedy {
+        let MissingInstall { stage, run, used, .. } = missing;
+        if let Some(advice) = &used.advice {
+            return Remedy::Manual(advice.clone());
+        }
+        if self.can_provision(stage, run.phase)
+            && self.installs(&used.project)
+            && used.lacking.is_empty()
+        {
+            return Remedy::Manual("install the development dependencies as well".to_owned());
+        }
+        self.remedy_for_install(stage, run.phase, &used.project)
+    }
+
     pub(crate) fn remedy_for_install(
         &self,
         stage: &Stage,
@@ -99,10 +153,15 @@ impl<'a> Analysis<'a> {
     /// The one entry that installs all that the plan's commands lack of `project`, or a clause that
     /// says why there is none.
     pub(crate) fn recipe_for(&self, project: &Project) -> Result<Recipe, String> {
-        let uses = self.steps().flat_map(|(_, step)| step.uses());
-        let parts = uses.filter(|it| it.project == *project).flat_map(|it| &it.lacking);
-        let (parts, is_addition) = (parts.cloned().collect(), self.installs(project));
-        project.recipe(self.repo, &Wanted { target: self.target, parts, is_addition })
+        let of =
+            |all: &HashMap<Project, BTreeSet<Part>>| all.get(project).cloned().unwrap_or_default();
+        let wanted = Wanted {
+            target: self.target,
+            parts: of(&self.parts.lacking),
+            installed: of(&self.parts.provisioned),
+            is_addition: self.installs(project),
+        };
+        project.recipe(self.repo, &wanted)
     }
 
     /// The help line for adding `recipe`.
@@ -126,8 +185,11 @@ impl<'a> Analysis<'a> {
         made.map(|it| it.recipe).filter(|it| folder.starts_with(&it.folder)).max()
     }
 
-    /// The project that no entry installs yet, and after whose install `step` would not fetch.
+    /// The project that no entry installs in full, and after whose install `step` would not fetch.
     fn install_that_spares(&self, step: &Step, fetch: &Fetch) -> Option<Project> {
+        if let Some(used) = step.uses().find(|used| !used.lacking.is_empty()) {
+            return step.installs().next().map(|_| used.project.clone());
+        }
         let cached = match &fetch.cache {
             Some(Resource::Cache(project)) if fetch.when == When::ColdCache => {
                 Some(project.clone())

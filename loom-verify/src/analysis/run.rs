@@ -10,8 +10,8 @@ use crate::repo::{HookState, Reader};
 use crate::shell::{Assignment, Call, Failure, Invocation, Redirect, Review, Trace, Untraced};
 use crate::source::SourceFile;
 use crate::tools::{
-    self, CommandLine, Context, Effect, Fetch, Install, Installed, Need, OutsideWrite, Registries,
-    Resources, TestRun, When, effect_of,
+    self, CommandLine, Context, Effect, Fetch, Install, Installed, Need, OffPath, OutsideWrite,
+    Registries, Resources, TestRun, When, effect_of, python,
 };
 
 /// When in a stage's life a command runs.
@@ -111,6 +111,38 @@ impl<'a> Run<'a> {
         std::iter::successors(Some(&step.invocation), wrapper).skip(1)
     }
 
+    /// The programs of a Python environment that its steps surely look for on the host.
+    pub(crate) fn off_path(&self) -> impl Iterator<Item = (&Step, &OffPath)> {
+        let needs = self.steps.iter().flat_map(|step| step.needs.iter().map(move |it| (step, it)));
+        let missed =
+            needs.filter_map(
+                |(step, need)| if let Need::OffPath(it) = need { Some((step, it)) } else { None },
+            );
+        missed.filter(|(step, _)| step.must_succeed() && !self.may_change_path_for(step))
+    }
+
+    /// Whether a command before `step` may have changed its PATH in a way that is not followed.
+    pub(crate) fn may_change_path_for(&self, step: &Step) -> bool {
+        let invocation = &step.invocation;
+        let places = || invocation.trail.iter().map(|it| &it.place).chain([&invocation.place]);
+        let launches_it = |other: &Step| {
+            let outer = &other.invocation.place;
+            other.line.launches()
+                && !other.invocation.program().is_some_and(python::is_interpreter)
+                && places()
+                    .any(|it| Arc::ptr_eq(&it.file, &outer.file) && outer.span.contains(it.span))
+        };
+        let mut earlier = self.steps.iter().take_while(|it| !std::ptr::eq(*it, step));
+        earlier.any(|it| python::may_switch_environment(&it.invocation) || launches_it(it))
+    }
+
+    /// The command that `step` is part of: itself, or the `uv run` or `npx` that starts it.
+    pub(crate) fn launcher_of<'r>(&'r self, step: &'r Step) -> &'r Invocation {
+        let launcher =
+            |step: &&Step| self.steps.get(step.invocation.wrapper?).filter(|it| it.line.launches());
+        &std::iter::successors(Some(step), launcher).last().unwrap_or(step).invocation
+    }
+
     /// Whether it was not traced, and stands for the rest of its stage's checks or of `provision`.
     pub(crate) fn is_left_out(&self) -> bool {
         self.untraced.iter().any(|it| it.reason == PLAN_TOO_COSTLY)
@@ -197,7 +229,7 @@ impl<'a> Tracer<'a> {
             Some(command) if kind != CheckKind::Acceptance => {
                 script::plain(command, stage.folder(), self.repo)
             }
-            _ => script::criterion(stage, command, self.repo),
+            _ => script::criterion(stage, command.map(|it| &**it), self.repo),
         };
         let mut run = Run {
             stage: Some(stage),
@@ -238,6 +270,7 @@ impl<'a> Tracer<'a> {
                 repo: self.repo,
                 registries: self.registries,
                 available,
+                is_provision: phase == Phase::Provision,
             };
             let mut needs = cx.needs(&*line);
             available.settle(&mut needs, phase == Phase::Provision);

@@ -30,6 +30,11 @@ pub(super) fn survey(analysis: &Analysis<'_>) -> Vec<StageNeeds> {
         let own = own[first..].iter().take_while(|run| index_of(run) == Some(stage.index));
         let runs = shared.iter().chain(own).filter(|run| is_part_of(run, stage));
         let mut needs: Vec<Need> = runs.flat_map(|run| commands::needs(&visit, run)).collect();
+        let first = analysis.contracts.partition_point(|it| it.stage.index < stage.index);
+        let contracts =
+            analysis.contracts[first..].iter().take_while(|it| it.stage.index == stage.index);
+        let contracts = contracts.flat_map(|it| commands::needs(&visit, &it.run));
+        needs.extend(contracts.map(|need| Need { phase: Phase::ImpactTests, ..need }));
         needs.extend(of_repo.needs(&visit));
         StageNeeds { id: stage.label.clone(), needs: without_repeats(needs) }
     };

@@ -3,6 +3,7 @@
 //! The public items serve only `loom-cli`.
 
 pub(crate) mod confinement;
+pub(crate) mod contracts;
 mod file_names;
 pub(crate) mod hardening;
 pub(crate) mod limits;

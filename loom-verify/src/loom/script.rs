@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::plan::{Stage, Str};
+use crate::plan::Stage;
 use crate::repo::{Reader, paths};
 use crate::shell::{Arg, Call};
 use crate::source::{Span, Text};
@@ -16,8 +16,8 @@ pub(crate) fn plain(command: &Text, folder: &str, repo: &Reader<'_>) -> Call {
 }
 
 /// `setup` and the criterion, joined with `&&` and no grouping, with loom's three variables.
-pub(crate) fn criterion(stage: &Stage, command: Option<&Str>, repo: &Reader<'_>) -> Call {
-    let parts: Vec<&Str> = stage.setup.iter().chain(command).collect();
+pub(crate) fn criterion(stage: &Stage, command: Option<&Text>, repo: &Reader<'_>) -> Call {
+    let parts: Vec<&Text> = stage.setup.iter().map(|it| &**it).chain(command).collect();
     let mut script = Text::empty(parts[0].place());
     for (index, part) in parts.iter().enumerate() {
         if index > 0 {

@@ -36,8 +36,8 @@ impl Runner {
         "phpunit", "pest", "swift-test", "mix-test", "ctest", "dart-test", "flutter-test",
     ];
 
-    /// A name that the runner takes for a test's, made of `words`, which are in snake case.
-    pub(crate) fn test_name(self, words: &str) -> String {
+    /// A name that the runner takes for that of a test in `file`, made of `words`, which are in snake case.
+    pub(crate) fn test_name(self, file: &str, words: &str) -> String {
         let capitalised = |word: &str| {
             word.get(..1).unwrap_or_default().to_uppercase() + word.get(1..).unwrap_or_default()
         };
@@ -45,9 +45,45 @@ impl Runner {
         match self {
             Self::GoTest => format!("Test{camel}"),
             Self::Gradle | Self::Maven | Self::Phpunit => format!("test{camel}"),
-            Self::Pytest | Self::Unittest | Self::Minitest => format!("test_{words}"),
+            Self::Unittest => {
+                format!(
+                    "{}.Test{camel}.test_{words}",
+                    file.trim_end_matches(".py").replace('/', ".")
+                )
+            }
+            Self::Pytest | Self::Minitest => format!("test_{words}"),
             _ => words.to_owned(),
         }
+    }
+
+    const ALL: &[Self] = &[
+        Self::CargoTest,
+        Self::CargoNextest,
+        Self::GoTest,
+        Self::Pytest,
+        Self::Unittest,
+        Self::Vitest,
+        Self::Jest,
+        Self::Mocha,
+        Self::BunTest,
+        Self::NodeTest,
+        Self::Gradle,
+        Self::Maven,
+        Self::Sbt,
+        Self::DotnetTest,
+        Self::Rspec,
+        Self::Minitest,
+        Self::Phpunit,
+        Self::Pest,
+        Self::SwiftTest,
+        Self::MixTest,
+        Self::Ctest,
+        Self::DartTest,
+        Self::FlutterTest,
+    ];
+
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|runner| runner.name() == name)
     }
 
     /// As a contract's `runner` writes it.

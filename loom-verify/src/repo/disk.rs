@@ -105,19 +105,27 @@ impl Repo {
 
     /// For a caller that accounts for a failure itself. Others use a [`Reader`](super::Reader).
     pub(crate) fn load(&self, path: &Path, limit: u64) -> Result<Arc<SourceFile>, ReadError> {
-        self.files.get(path, || {
-            if !self.exists {
-                return Err(ReadError::Absent);
-            }
-            self.watch_content(path);
-            let real = path.canonicalize()?;
-            if !self.may_read(&real) && !self.is_in_users_hooks_folder(path) {
-                // Only a link is worth a word: `/usr/bin/env` is simply not ours to read.
-                let linked = path.starts_with(&self.root);
-                return Err(if linked { ReadError::Outside } else { ReadError::Absent });
-            }
-            without_conflict(SourceFile::new(path, lossy_text(read_bytes(&real, limit)?)))
-        })
+        self.files.get(path, || self.decode(path, limit, lossy_text))
+    }
+
+    /// Reads the file anew, and has `text_of` turn its bytes into text.
+    pub(super) fn decode(
+        &self,
+        path: &Path,
+        limit: u64,
+        text_of: fn(Vec<u8>) -> String,
+    ) -> Result<Arc<SourceFile>, ReadError> {
+        if !self.exists {
+            return Err(ReadError::Absent);
+        }
+        self.watch_content(path);
+        let real = path.canonicalize()?;
+        if !self.may_read(&real) && !self.is_in_users_hooks_folder(path) {
+            // Only a link is worth a word: `/usr/bin/env` is simply not ours to read.
+            let linked = path.starts_with(&self.root);
+            return Err(if linked { ReadError::Outside } else { ReadError::Absent });
+        }
+        without_conflict(SourceFile::new(path, text_of(read_bytes(&real, limit)?)))
     }
 
     /// `path` with its links resolved, if it exists.

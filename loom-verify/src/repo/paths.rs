@@ -35,6 +35,11 @@ pub(crate) fn relative(base: &Path, path: &Path) -> PathBuf {
     up.chain(path.components().skip(shared)).collect()
 }
 
+/// The same, as a command writes it.
+pub(crate) fn relative_text(base: &Path, path: &Path) -> String {
+    if base == path { ".".to_owned() } else { relative(base, path).display().to_string() }
+}
+
 /// `path` as seen from the current folder.
 pub(crate) fn absolute(path: &Path) -> PathBuf {
     join(&std::env::current_dir().unwrap_or_default(), path)

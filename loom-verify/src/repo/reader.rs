@@ -21,6 +21,8 @@ const WEIGHT_LIMIT: usize = 300_000;
 /// A kind of file that is parsed once and then shared.
 pub(crate) trait FileFormat: Any + Send + Sync + Sized {
     const SIZE_LIMIT: u64 = DEFAULT_SIZE_LIMIT;
+    /// Whether its tools follow a byte order mark to UTF-16.
+    const MAY_BE_UTF16: bool = false;
 
     /// For a format whose model is far larger than its text: how many parts this one has.
     const WEIGHT: Option<fn(&Self) -> usize> = None;
@@ -64,7 +66,11 @@ impl<'a> Reader<'a> {
             return self.note(path, Err(ReadError::OneTooMany));
         }
         let parsed = self.repo.parsed.get(&(TypeId::of::<T>(), path.to_path_buf()), || {
-            let file = self.repo.load(path, T::SIZE_LIMIT)?;
+            let by_its_mark = |bytes: Vec<u8>| encoding_rs::UTF_8.decode(&bytes).0.into_owned();
+            let file = match T::MAY_BE_UTF16 {
+                true => self.repo.decode(path, T::SIZE_LIMIT, by_its_mark)?,
+                false => self.repo.load(path, T::SIZE_LIMIT)?,
+            };
             Ok(Arc::new(T::parse(&file).map_err(ReadError::Malformed)?))
         });
         let parsed: Arc<T> = self.note(path, parsed)?.downcast().ok()?;

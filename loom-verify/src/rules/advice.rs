@@ -36,7 +36,17 @@ pub(super) fn consequence(fetch: &Fetch, failure: Failure, subject: &str) -> Str
 
 /// Adds the missing hosts, the help, the settings that chose the hosts, and the fix.
 pub(super) fn advise(draft: &mut Draft, analysis: &Analysis<'_>, gap: &Gap<'_, DeniedFetch<'_>>) {
-    let DeniedFetch { fetch, denial, .. } = &gap.cases[0];
+    advise_fetch(draft, analysis, gap, &gap.cases[0]);
+}
+
+/// The same, for a gap of any kind whose gravest case is `denied`.
+pub(super) fn advise_fetch<T>(
+    draft: &mut Draft,
+    analysis: &Analysis<'_>,
+    gap: &Gap<'_, T>,
+    denied: &DeniedFetch<'_>,
+) {
+    let DeniedFetch { fetch, denial, .. } = denied;
     draft.hosts(&denial.hosts);
     for place in &fetch.chosen_at {
         draft.related(place.clone(), "the host is set here");

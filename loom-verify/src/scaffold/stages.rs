@@ -50,12 +50,12 @@ fn work_stage(title: &Title, folder: &str, suite: &Suite, dependencies: &[&str])
     let contract = NewValue::Table(vec![
         ("id", NewValue::text("main-behaviour")),
         ("file", NewValue::text(&file)),
-        ("test", NewValue::text(&suite.runner.test_name(&title.identifier()))),
+        ("test", NewValue::text(&suite.runner.test_name(&file, &title.identifier()))),
         ("runner", NewValue::text(suite.runner.name())),
         ("scenario", NewValue::text(placeholders::SCENARIO)),
         ("rejects", NewValue::text(placeholders::REJECTS)),
     ]);
-    NewValue::Table(vec![
+    let mut keys = vec![
         ("id", NewValue::text(WORK_ID)),
         ("name", NewValue::text(title.as_str())),
         ("summary", NewValue::text(placeholders::SUMMARY)),
@@ -63,7 +63,9 @@ fn work_stage(title: &Title, folder: &str, suite: &Suite, dependencies: &[&str])
         ("working_dir", NewValue::text(folder)),
         ("description", NewValue::text(placeholders::DESCRIPTION)),
         ("dependencies", NewValue::texts(dependencies)),
-        ("contracts", NewValue::List(vec![contract])),
-        ("acceptance", NewValue::texts([format!("test -s {file}")])),
-    ])
+    ];
+    keys.extend(suite.setup.as_ref().map(|entry| ("setup", NewValue::texts([entry]))));
+    keys.push(("contracts", NewValue::List(vec![contract])));
+    keys.push(("acceptance", NewValue::texts([format!("test -s {file}")])));
+    NewValue::Table(keys)
 }

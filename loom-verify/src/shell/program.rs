@@ -22,6 +22,9 @@ pub(crate) trait Programs {
     /// Whether a file or folder of this name is a tool's own, whose scripts are not to be read.
     fn is_tool(&self, name: &str) -> bool;
 
+    /// What `variables` become when a tool's own `script` is sourced, if that is known.
+    fn sourced(&self, script: &Path, variables: Environment) -> Option<Environment>;
+
     /// Whether a command may find this variable set, though no script sets it.
     fn is_given(&self, variable: &str) -> bool;
 }

@@ -22,6 +22,8 @@ pub(crate) struct Fetch {
     /// Why it needs a further host that has no name here.
     pub(crate) unnamed: Option<Unnamed>,
     pub(crate) when: When,
+    /// Why it fetches, to follow "to", where its command does not show that.
+    pub(crate) goal: Option<&'static str>,
     /// Whether what we know of the tool is too weak to rest an error on.
     pub(crate) is_doubtful: bool,
     /// What it leaves in the user's cache.
@@ -78,6 +80,7 @@ impl Fetch {
             may_use_alias: false,
             unnamed: None,
             when: When::Always,
+            goal: None,
             is_doubtful: false,
             cache: None,
             chosen_at: Vec::new(),
@@ -109,8 +112,9 @@ impl Fetch {
 
     /// To follow "fetches".
     pub(crate) fn describe(&self) -> String {
+        let goal = self.goal.map(|it| format!(" to {it}")).unwrap_or_default();
         match self.source {
-            Source::Registry(registry) => format!("from {}", registry.title),
+            Source::Registry(registry) => format!("from {}{goal}", registry.title),
             Source::Other(what) => what.to_owned(),
         }
     }
@@ -184,6 +188,10 @@ impl Fetch {
     /// It needs the network only until `cache` is warm.
     pub(super) fn unless_cached(self, cache: Resource) -> Self {
         Self { when: When::ColdCache, ..self.filling(cache) }
+    }
+
+    pub(super) fn in_order_to(self, goal: &'static str) -> Self {
+        Self { goal: Some(goal), ..self }
     }
 
     pub(super) fn soft(self) -> Self {

@@ -45,18 +45,18 @@ mod wrappers;
 
 use std::any::Any;
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::repo::Reader;
-use crate::shell::{self, Arg, Behaviour, Call, Callee, Invocation, Programs, Trace};
+use crate::shell::{self, Arg, Behaviour, Call, Callee, Environment, Invocation, Programs, Trace};
 
 pub(crate) use compose::{Service, services};
 pub(crate) use coreutils::{files_read, seconds_slept};
 pub(crate) use fetch::{Fetch, Source, Unnamed, When};
 pub(crate) use modes::{ModeKind, ToolMode};
 pub(crate) use needs::{
-    Context, HooksSetup, Install, Installed, Lock, Need, OutsideWrite, Part, Provider, Refusal,
-    Resource, Resources, Unfrozen, awaited_install,
+    Context, HooksSetup, Install, Installed, Lock, Need, OffPath, OutsideWrite, Part, Provider,
+    Refusal, Resource, Resources, Unfrozen, awaited_install,
 };
 pub(crate) use packages::{
     Ecosystem, Layer, ManifestLookup, Packages, Project, Recipe, Suite, Wanted, is_sample,
@@ -268,6 +268,10 @@ impl Programs for KnownPrograms<'_> {
 
     fn is_tool(&self, name: &str) -> bool {
         jvm::WRAPPER_SCRIPTS.contains(&name) || Ecosystem::installing_in(name).is_some()
+    }
+
+    fn sourced(&self, script: &Path, variables: Environment) -> Option<Environment> {
+        python::activation(script, variables)
     }
 
     fn is_given(&self, name: &str) -> bool {

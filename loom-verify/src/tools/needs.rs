@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::fetch::line_value;
 use super::{
     CommandLine, ECOSYSTEMS, Ecosystem, Fetch, Project, Purpose, Registries, Registry, When, js,
+    python,
 };
 use crate::repo::Reader;
 use crate::shell::{Arg, Grammar, Invocation, Options, Probe, is_shell};
@@ -19,6 +20,7 @@ pub(crate) enum Need {
     Install(Install),
     /// It works only after an install.
     Installed(Installed),
+    OffPath(OffPath),
     /// It uses the login of this name.
     Login(&'static str),
     /// A config file of its tool reads this variable.
@@ -70,7 +72,7 @@ pub(crate) enum HooksSetup {
 pub(crate) enum Resource {
     /// A project's dependencies, installed in the worktree.
     Packages(Project),
-    /// Its development dependencies as well.
+    /// Its development dependencies as well. For Python, whatever an install of unknown extent brings.
     DevPackages(Project),
     /// What the install scripts of its dependencies build or download.
     Built(Project),
@@ -89,7 +91,53 @@ pub(crate) enum Resource {
 /// A part of a project that an install may leave out.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Part {
-    Group(String),
+    /// The environment itself, in this folder.
+    Folder(PathBuf),
+    /// The code of the package in this folder, built.
+    Package(PathBuf),
+    /// What the package in this folder cannot run without.
+    Dependencies(PathBuf),
+    Extra(PathBuf, String),
+    Group(PathBuf, String),
+    /// What this file lists.
+    Requirements(PathBuf),
+    /// A dependency that the project uses and lists nowhere.
+    Undeclared(&'static str),
+}
+
+impl Part {
+    /// The folder of the package that it belongs to.
+    pub(super) fn package(&self) -> Option<&Path> {
+        match self {
+            Self::Package(folder) | Self::Dependencies(folder) => Some(folder),
+            Self::Extra(folder, _) | Self::Group(folder, _) => Some(folder),
+            Self::Folder(_) | Self::Requirements(_) | Self::Undeclared(_) => None,
+        }
+    }
+
+    /// To follow "needs".
+    pub(super) fn describe(&self, repo: &Reader<'_>) -> String {
+        match self {
+            Self::Folder(folder) => format!("`{}`", repo.display(folder)),
+            Self::Package(_) => "the project's own package".to_owned(),
+            Self::Dependencies(_) => "the project's dependencies".to_owned(),
+            Self::Extra(_, name) => format!("the extra `{name}`"),
+            Self::Group(_, name) => format!("the group `{name}`"),
+            Self::Requirements(file) => format!("the packages of `{}`", repo.display(file)),
+            Self::Undeclared(name) => format!("`{name}`"),
+        }
+    }
+}
+
+/// A program of the project's environment that a command looks for on the host.
+#[derive(Clone, Debug)]
+pub(crate) struct OffPath {
+    /// The word that the shell looks up: for a module, that of its interpreter.
+    pub(crate) word: Arg,
+    /// The folder that PATH lacks.
+    pub(crate) folder: PathBuf,
+    /// Whether the plan installs that environment.
+    pub(crate) is_installed: bool,
 }
 
 /// An invocation in its surroundings.
@@ -100,6 +148,8 @@ pub(crate) struct Context<'a> {
     pub(crate) repo: &'a Reader<'a>,
     pub(crate) registries: &'a Registries,
     pub(crate) available: &'a Resources<'a>,
+    /// Whether it is part of a provision entry.
+    pub(crate) is_provision: bool,
 }
 
 /// The install in whose absence alone `invocation` runs, as after `[ -d node_modules ] ||`.
@@ -120,7 +170,8 @@ impl Context<'_> {
                 fetch.forget_defaults();
             }
         }
-        needs.extend(ECOSYSTEMS.iter().find_map(|it| self.path_into_install(it)));
+        let in_install = || ECOSYSTEMS.iter().find_map(|it| self.path_into_install(it));
+        needs.extend(python::need(self, line).or_else(in_install));
         needs.extend(js::bare_program(self, line));
         needs.extend(self.demanded_install());
         needs
@@ -306,6 +357,12 @@ impl Installed {
     pub(super) fn new(project: Project, provider: Option<Provider>, may_borrow: bool) -> Self {
         Self { project, provider, may_borrow, lacking: Vec::new(), advice: None }
     }
+
+    /// What it lacks, to follow "needs".
+    pub(crate) fn describe(&self, repo: &Reader<'_>) -> String {
+        let whole = || format!("`{}`", repo.display(&self.project.install_folder()));
+        self.lacking.first().map_or_else(whole, |part| part.describe(repo))
+    }
 }
 
 impl From<Installed> for Need {
@@ -342,6 +399,14 @@ impl<'a> Resources<'a> {
 
     pub(crate) fn has(&self, resource: &Resource) -> bool {
         self.provider_of(resource).is_some()
+    }
+
+    /// Those of its own that are parts of a project.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = (&Project, &Part)> {
+        self.resources.iter().filter_map(|it| match it {
+            Resource::Part(project, part) => Some((project, part)),
+            _ => None,
+        })
     }
 
     /// A command that runs only while a file is missing is taken to make that file.

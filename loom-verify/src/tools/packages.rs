@@ -82,6 +82,8 @@ pub(crate) struct Wanted {
     pub(crate) target: Target,
     /// Those that the plan's commands use, and that no entry installs.
     pub(crate) parts: BTreeSet<Part>,
+    /// Those that entries install.
+    pub(crate) installed: BTreeSet<Part>,
     /// Whether an entry has installed the rest of the project, which must stay as it is.
     pub(crate) is_addition: bool,
 }

@@ -1,24 +1,37 @@
-//! A JS dependency's program, called as if it were installed for the user.
+//! A dependency's program, called as if it were installed for the user.
 
 use std::path::Path;
 
-use crate::analysis::{Analysis, Command};
+use crate::analysis::{Analysis, Run, Step};
+use crate::edit::Fix;
+use crate::repo::paths;
+use crate::rules::draft::Draft;
 use crate::rules::{Example, Findings, Rule, grouped};
 use crate::shell::Failure;
-use crate::tools::Resource;
 use crate::tools::js::supplier;
+use crate::tools::{OffPath, Resource};
 
-const PACKAGE: &[(&str, &str)] =
-    &[("package.json", r#"{"devDependencies": {"publint": "0.3.0"}}"#)];
+const PROJECT: &[(&str, &str)] =
+    &[("pyproject.toml", "[dependency-groups]\ndev = [\"pytest\"]\n"), ("uv.lock", "")];
+const INSTALL: &str =
+    "provision:\n  - {working_dir: ., command: uv sync --frozen --no-install-project}";
 
 pub(super) const TOOL_NOT_ON_PATH: Rule = Rule {
     id: "tool-not-on-path",
-    summary: "A check calls a JS dependency's program by its bare name",
-    explanation: "Only a package manager puts `node_modules/.bin` on PATH. loom runs a check with \
-        `sh -c`, so it does not find the program, even after an install. The rule is quiet if this \
-        machine has the program on its PATH, or if the plan changes PATH.",
-    bad: Example::stage("acceptance: [publint]").with_files(PACKAGE),
-    good: Example::stage("acceptance: [node_modules/.bin/publint]").with_files(PACKAGE),
+    fixable: true,
+    summary: "A check calls a JS or Python dependency's program by its bare name",
+    explanation: "loom runs a check with `sh -c`, so neither `node_modules/.bin` nor `.venv/bin` is on \
+        PATH, even after an install, and `python3 -m` sees only the host's packages. A package \
+        script, `uv run`, `poetry run` and `. .venv/bin/activate` change that for all that they run. \
+        The rule is quiet if the plan changes PATH, or if this machine has the program on its own. \
+        That does not excuse `pytest` or `python3 -m` beside a provisioned `.venv`, whose packages \
+        they would miss.",
+    bad: Example::stage("acceptance: [pytest tests/test_tax.py]")
+        .in_plan(INSTALL)
+        .with_files(PROJECT),
+    good: Example::stage("acceptance: [.venv/bin/pytest tests/test_tax.py]")
+        .in_plan(INSTALL)
+        .with_files(PROJECT),
     check: tool_not_on_path,
     ..Rule::WARNING
 };
@@ -27,33 +40,86 @@ fn tool_not_on_path(analysis: &Analysis<'_>, findings: &mut Findings) {
     if analysis.repo.root().is_none() {
         return;
     }
-    let commands = analysis.commands().filter(is_looked_up_on_path);
-    for commands in grouped(commands, |it| (it.program().to_owned(), it.invocation.folder.clone()))
-    {
-        let (program, folder) = (commands[0].program(), commands[0].invocation.folder.as_deref());
-        let declares = |package: &Path| {
-            analysis.repo.package_json(package).is_some_and(|it| supplier(&it, program).is_some())
-        };
-        if !folder.is_some_and(|folder| analysis.repo.upwards(folder).any(declares))
-            || analysis.provisioned.has(&Resource::Tool(program.to_owned()))
-            || analysis.repo.is_on_path(program)
-        {
-            continue;
+    let runs = || analysis.runs().iter().filter(|run| run.hook.is_none());
+    for run in runs() {
+        for (step, missed) in run.off_path().filter(|(step, _)| !step.is_repeat) {
+            report_python(run, step, missed, analysis, findings);
         }
-        for command in &commands {
-            let message =
-                format!("`sh` will not find `{program}`: `node_modules/.bin` is not on PATH");
-            findings
-                .add(command.invocation.argv[0].place.span, message)
-                .help(format!("call it by its path, as in `node_modules/.bin/{program}`"))
-                .stages(command.run.stage);
+    }
+    let bare = runs().flat_map(|run| run.steps.iter().map(move |step| (run, step)));
+    let bare = bare.filter(|(_, step)| is_looked_up_on_path(step));
+    for calls in grouped(bare, |(_, it)| (it.invocation.program(), &it.invocation.folder)) {
+        if is_js_dependency(calls[0].1, analysis) {
+            for (run, step) in
+                calls.into_iter().filter(|(run, step)| !run.may_change_path_for(step))
+            {
+                let program = step.invocation.program().unwrap_or_default();
+                let message =
+                    format!("`sh` will not find `{program}`: `node_modules/.bin` is not on PATH");
+                report(run, step, message, findings)
+                    .help(format!("call it by its path, as in `node_modules/.bin/{program}`"));
+            }
         }
     }
 }
 
-fn is_looked_up_on_path(command: &Command<'_>) -> bool {
-    let invocation = command.invocation;
+fn report<'f>(
+    run: &Run<'_>,
+    step: &Step,
+    message: String,
+    findings: &'f mut Findings,
+) -> &'f mut Draft {
+    let invocation = &step.invocation;
+    let is_written = invocation.trail.is_empty();
+    let place = if is_written { &invocation.argv[0].place } else { invocation.origin() };
+    let draft = findings.add(place.span, message).stages(run.stage);
+    if is_written { draft } else { draft.trail(invocation, Some(place), "is looked for on PATH") }
+}
+
+fn report_python(
+    run: &Run<'_>,
+    step: &Step,
+    missed: &OffPath,
+    analysis: &Analysis<'_>,
+    findings: &mut Findings,
+) {
+    let (invocation, OffPath { word, folder, .. }) = (&step.invocation, missed);
+    let (program, shown) =
+        (invocation.program().unwrap_or_default(), analysis.repo.display(folder));
+    let is_module = word.text.as_str() != program;
+    let message = match is_module {
+        true => format!(
+            "`{} -m {program}` sees only the host's packages: `{shown}` is not on PATH",
+            word.text
+        ),
+        false => format!("`sh` will not find the project's `{program}`: `{shown}` is not on PATH"),
+    };
+    let own = folder.join(if is_module { "python" } else { program });
+    let path = invocation.folder.as_deref().map(|from| paths::relative_text(from, &own));
+    let path =
+        path.and_then(|it| Some(shlex::try_quote(&it).ok()?.into_owned())).unwrap_or_default();
+    let interpreter = invocation.wrapper.filter(|_| is_module).and_then(|it| run.steps.get(it));
+    let edit = invocation.trail.is_empty().then(|| run.edit(word.place.span, &path)).flatten();
+    report(run, interpreter.unwrap_or(step), message, findings)
+        .help(format!("call `{path}`, or activate the environment first"))
+        .fix(edit.map(|edit| Fix::unsafe_edits(format!("Call `{path}`"), [edit])));
+}
+
+fn is_js_dependency(step: &Step, analysis: &Analysis<'_>) -> bool {
+    let (repo, program) = (analysis.repo, step.invocation.program().unwrap_or_default());
+    let declares = |package: &Path| {
+        repo.package_json(package).is_some_and(|it| supplier(&it, program).is_some())
+    };
+    step.invocation.folder.as_deref().is_some_and(|folder| repo.upwards(folder).any(declares))
+        && !analysis.provisioned.has(&Resource::Tool(program.to_owned()))
+        && !repo.is_on_path(program)
+}
+
+fn is_looked_up_on_path(step: &Step) -> bool {
+    let invocation = &step.invocation;
     invocation.argv[0].known().is_some_and(|word| !word.contains('/'))
+        && !step.is_repeat
+        && (invocation.trail.is_empty() || step.uses().next().is_none())
         && invocation.wrapper.is_none()
         && invocation.failure != Failure::Excused
         && invocation.probes.is_empty()

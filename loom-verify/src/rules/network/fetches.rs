@@ -5,6 +5,7 @@ use crate::rules::advice::{advise, consequence, refusal};
 use crate::rules::{Example, Findings, Rule};
 use crate::wording::excerpt;
 
+const MOST_SHOWN: usize = 20;
 const GO_PROXY_ALLOWED: &str = "sandbox:\n  network:\n    allowed_domains: [proxy.golang.org]";
 const GO_MODULE: &[(&str, &str)] =
     &[("go.mod", "module example.com/shop\nrequire example.com/tax v1.0.0")];
@@ -72,6 +73,13 @@ fn report(kind: GapKind, analysis: &Analysis<'_>, findings: &mut Findings) {
         );
         let draft = findings.gap(&gap, message);
         draft.trail(invocation, Some(invocation.origin()), "fetches here");
+        let others = gap
+            .cases
+            .iter()
+            .filter(|it| fetch.goal.is_some() && it.span(analysis.plan) != gap.span);
+        for other in others.take(MOST_SHOWN) {
+            draft.related(other.step.invocation.origin().clone(), "does the same");
+        }
         advise(draft, analysis, &gap);
         if let Access::Domains(Some(network)) = denial.access {
             draft.related(analysis.plan.file.place(network.span()), "the domains in effect");

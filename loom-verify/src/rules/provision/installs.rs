@@ -65,7 +65,8 @@ pub(super) const TOOL_NOT_PROVISIONED: Rule = Rule {
     summary: "A check or a hook needs `node_modules` or `.venv`, and nothing installs it",
     explanation: "A new worktree holds only committed files. This is a warning where the command may \
         get by on the main checkout's install, as `npm run` can, or where the stage can reach the \
-        registry and so the agent may install it. A knowledge stage works in the main checkout and \
+        registry and so the agent may install it. A Python program needs the group, extra or requirements \
+        file that lists it, and tests need the project itself unless they can import it in place. A knowledge stage works in the main checkout and \
         gets no provision.",
     bad: LINT,
     good: LINT.in_plan("provision:\n  - {working_dir: ., command: npm ci}"),
@@ -120,6 +121,6 @@ fn tool_not_provisioned(analysis: &Analysis<'_>, findings: &mut Findings) {
 }
 
 fn need(case: &MissingInstall<'_>, analysis: &Analysis<'_>) -> String {
-    let folder = analysis.repo.display(&case.used.project.install_folder());
-    format!("`{}` needs `{folder}`", case.step.invocation.shown())
+    let command = case.run.launcher_of(case.step).shown();
+    format!("`{command}` needs {}", case.used.describe(analysis.repo))
 }

@@ -35,12 +35,18 @@ fn provision_dirties_worktree(analysis: &Analysis<'_>, findings: &mut Findings) 
     let steps = || provision_steps(analysis).map(|(_, step)| step);
     repo.preload_ignored_folders(steps().flat_map(folders));
     let cleans_up = steps().any(|step| matches!(step.invocation.program(), Some("rm" | "mv")));
+    let hidden: HashSet<PathBuf> =
+        steps().flat_map(files).filter(|it| it.ends_with(".gitignore")).collect();
+    let is_hidden = |path: &Path| {
+        path.ancestors().any(|it| it != repo.top() && hidden.contains(&it.join(".gitignore")))
+    };
+    let is_new = |path: &Path| is_new(repo, path) && !is_hidden(path);
     let mut seen: HashSet<String> = HashSet::new();
     for step in steps() {
         let folders =
-            folders(step).filter(|it| is_new(repo, it) && repo.ignores_folder(it) == Some(false));
-        let files = files(step)
-            .filter(|it| !cleans_up && is_new(repo, it) && repo.ignores(it) == Some(false));
+            folders(step).filter(|it| is_new(it) && repo.ignores_folder(it) == Some(false));
+        let files =
+            files(step).filter(|it| !cleans_up && is_new(it) && repo.ignores(it) == Some(false));
         let mut dirty: Vec<String> = folders
             .map(|it| repo.display(it) + "/")
             .chain(files.map(|it| repo.display(&it)))

@@ -4,7 +4,7 @@ use crate::{Finding, Safety, Severity};
 const ONE_STAGE: Example = Example::stage(
     "summary: Pays.
 acceptance: [test -s pay.txt]
-contracts: [{id: pays, file: pay_test, runner: go-test, scenario: a card, rejects: no charge}]",
+contracts: [{id: pays, file: pay_test, runner: ctest, scenario: a card, rejects: no charge}]",
 );
 
 fn failing(findings: &[Finding]) -> Vec<&str> {
@@ -17,7 +17,7 @@ fn missing_closing_stages_are_one_finding_whose_fix_passes_every_rule() {
         &[("Makefile", "test:\n\ttest -s pay.txt\n")],
         &[("go.mod", "module shop\nrequire example.com/tax v1.0.0\n")],
         &[("Cargo.toml", "[workspace]"), ("a/Cargo.toml", "[package]"), ("b c/setup.py", "")],
-        &[("pyproject.toml", ""), ("conftest.py", "")],
+        &[("pyproject.toml", ""), ("test_pay.py", "")],
         &[("package.json", r#"{"scripts": {"test": "node --test"}}"#)],
     ];
     for files in manifests {

@@ -103,6 +103,17 @@ impl Walker<'_> {
         let Some((path, args)) = invocation.args().split_first() else {
             return Flow::either(state);
         };
+        let file = path.known().and_then(|it| invocation.resolve(it));
+        if let Some(after) =
+            file.and_then(|it| self.programs.sourced(&it, invocation.environment.clone()))
+        {
+            for (name, value) in
+                after.iter().filter(|(name, it)| invocation.environment.get(name) != Some(it))
+            {
+                state.edit().variables.set(name, ShellValue::string(value, false), true);
+            }
+            return Flow::either(state);
+        }
         let script = self.script_at(path, invocation);
         let Some(script) = script.filter(|it| !self.repo.is_private(it.place.file.path())) else {
             return Flow::either(state);

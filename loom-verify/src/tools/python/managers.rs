@@ -1,38 +1,101 @@
 //! Poetry, PDM and Pipenv.
 
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::PYPI;
 use super::pyproject::Pyproject;
-use super::{PYPI, PYTHON, environment_in};
+use super::requirements::normalized;
+use super::venv::{USUAL_NAME, Venv, in_venv};
 use crate::repo::{Data, Reader};
 use crate::shell::{Arg, Behaviour, Grammar, Invocation, Options, Wrapped};
 use crate::tools::fetch::Endpoint;
-use crate::tools::{CommandLine, Context, Fetch, Install, Need, Purpose, Unfrozen};
+use crate::tools::{CommandLine, Context, Fetch, Install, Lock, Need, Part, Purpose, Unfrozen};
 
 const POETRY_FOLDER: &[&str] = &["-C", "--directory", "-P", "--project"];
-const POETRY: Grammar = Grammar::new(POETRY_FOLDER).stopping_at_operand();
+const POETRY_LISTS: &[&str] = &["--with", "--without", "--only", "-E", "--extras"];
+const POETRY: Grammar =
+    Grammar::new(POETRY_FOLDER).also_valued([POETRY_LISTS, &[]]).stopping_at_operand();
 const OTHER: Grammar =
     Grammar::new(&["-p", "--project", "--venv", "--python"]).stopping_at_operand();
 
 pub(super) struct Poetry {
     subcommand: String,
     options: Options,
+    project: Option<Arc<Pyproject>>,
 }
 
 pub(super) struct OtherManager {
     subcommand: String,
     options: Options,
+    /// The folder of its project.
+    root: Option<PathBuf>,
 }
 
 impl Poetry {
-    pub(super) fn read(args: &[Arg]) -> Self {
-        let (subcommand, options) = with_subcommand(POETRY, args);
-        Self { subcommand, options }
+    pub(super) fn read(invocation: &Invocation, repo: &Reader<'_>) -> Self {
+        let (subcommand, options) = with_subcommand(POETRY, invocation.args());
+        let project = Pyproject::find(invocation, repo, options.value(POETRY_FOLDER));
+        Self { subcommand, options, project }
+    }
+
+    /// Unless it is told otherwise, it keeps the environment outside the project.
+    fn install(&self, cx: &Context<'_>, project: &Pyproject) -> Install {
+        let settings = cx.repo.parsed::<Data>(&project.folder.join("poetry.toml"));
+        let is_in_project = cx.variable_is_on("POETRY_VIRTUALENVS_IN_PROJECT")
+            || settings.is_some_and(|it| it.at(&["virtualenvs", "in-project"]).is_true());
+        let folder = is_in_project.then(|| Part::Folder(project.folder.join(USUAL_NAME)));
+        let venv = Venv::active(cx).unwrap_or_else(|| Venv::of(cx, &project.folder));
+        let lockfile = Some(project.folder.join("poetry.lock")).filter(|it| !cx.worktree_has(it));
+        Install {
+            provides: venv.with(self.chosen(project).into_iter().chain(folder)),
+            lock: lockfile.map(Lock::Creates),
+            ..Install::default()
+        }
+    }
+
+    fn chosen(&self, project: &Pyproject) -> Vec<Part> {
+        let options = &self.options;
+        let names = |naming: &[&str]| -> Vec<String> {
+            options
+                .values(naming)
+                .flat_map(|it| it.text.split([',', ' ']))
+                .map(normalized)
+                .collect()
+        };
+        let (only, with, extras) =
+            (names(&["--only"]), names(&["--with"]), names(&["-E", "--extras"]));
+        let mut without = names(&["--without"]);
+        without.extend(options.has(&["--no-dev"]).then(|| "dev".to_owned()));
+        let has_group = |name: &String| match only[..] {
+            [] if options.has(&["--all-groups"]) => true,
+            [] => {
+                (with.contains(name) || project.is_poetry_default(name)) && !without.contains(name)
+            }
+            _ => only.contains(name),
+        };
+        let is_chosen = |part: &Part| match part {
+            _ if options.has(&["--only-root"]) => false,
+            Part::Group(_, name) => has_group(name),
+            Part::Extra(_, name) => extras.contains(name) || options.has(&["--all-extras"]),
+            _ => has_group(&"main".to_owned()),
+        };
+        let lists = project.lists.iter().map(|it| it.part.clone());
+        let lists = lists.chain([Part::Dependencies(project.folder.clone())]).filter(is_chosen);
+        let itself = (!options.has(&["--no-root"])).then(|| Part::Package(project.folder.clone()));
+        project.with_included(lists.chain(itself).collect())
     }
 }
 
 impl OtherManager {
-    pub(super) fn read(args: &[Arg]) -> Self {
-        let (subcommand, options) = with_subcommand(OTHER, args);
-        Self { subcommand, options }
+    pub(super) fn read(invocation: &Invocation, repo: &Reader<'_>) -> Self {
+        let (subcommand, options) = with_subcommand(OTHER, invocation.args());
+        let manifest =
+            if invocation.program() == Some("pdm") { "pyproject.toml" } else { "Pipfile" };
+        let start = options.value(&["-p", "--project"]).map_or(Some("."), Arg::known);
+        let start = start.and_then(|it| invocation.resolve(it));
+        let root = start.and_then(|it| repo.nearest_with(&it, manifest).map(Path::to_path_buf));
+        Self { subcommand, options, root }
     }
 }
 
@@ -43,35 +106,46 @@ fn with_subcommand(grammar: Grammar, args: &[Arg]) -> (String, Options) {
     (subcommand.map(|it| it.text.to_string()).unwrap_or_default(), options)
 }
 
+/// A manager runs the command in the active environment, or else in that of the project in `root`.
+fn run(options: &Options, invocation: &Invocation, root: Option<&Path>) -> Wrapped {
+    let wrapped = Wrapped::new(options.operands.clone(), invocation);
+    if invocation.environment.get("VIRTUAL_ENV").is_some() {
+        return wrapped;
+    }
+    in_venv(wrapped, root.map(|it| it.join(USUAL_NAME)).as_deref())
+}
+
+/// A manager keeps one environment for each path, so a new worktree starts with an empty one.
+fn environment_of(cx: &Context<'_>, root: &Path) -> Need {
+    Venv::active(cx).unwrap_or_else(|| Venv::of(cx, root)).used(Vec::new(), true)
+}
+
 impl CommandLine for Poetry {
     fn behaviour(&self, invocation: &Invocation, _: &Reader<'_>) -> Behaviour {
+        let root = self.project.as_ref().map(|it| it.folder.as_path());
         let folder = self.options.value(&["-C", "--directory"]);
-        (self.subcommand == "run")
-            .then(|| {
-                Wrapped::new(self.options.operands.clone(), invocation)
-                    .in_folder(folder, invocation)
-            })
-            .into()
+        let wrapped = || run(&self.options, invocation, root).in_folder(folder, invocation);
+        (self.subcommand == "run").then(wrapped).into()
     }
 
     fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
-        let project = Pyproject::find(cx, self.options.value(POETRY_FOLDER));
-        let fetch = || sources(cx, project.as_ref().map_or(&Data::Other, |it| &it.manifest)).into();
-        let install = || project.as_ref().map(|it| environment_in(&it.folder)).unwrap_or_default();
-        match (self.subcommand.as_str(), &project) {
+        let project = self.project.as_deref();
+        let fetch = || sources(cx, project.map_or(&Data::Other, |it| &it.manifest)).into();
+        let install = || project.map(|it| self.install(cx, it)).unwrap_or_default();
+        match (self.subcommand.as_str(), project) {
             ("install" | "sync", _) => vec![fetch(), install().into()],
             ("add" | "update" | "lock", _) => {
                 vec![fetch(), Install { unfrozen: Some(Unfrozen::ByDesign), ..install() }.into()]
             }
             ("build", Some(project))
-                if project.backend().is_some_and(|it| !it.starts_with("poetry")) =>
+                if !project.manifest.get("build-system").is_absent()
+                    && !project.backend().starts_with("poetry") =>
             {
                 vec![fetch()]
             }
             ("publish", _) if !self.options.has(&["--dry-run"]) => vec![Need::Login("pypi")],
-            // Poetry keeps one environment for each path, so a new worktree starts with an empty one.
             ("run", Some(project)) if project.has_dependencies() => {
-                vec![cx.uses(PYTHON.at(&project.folder), true)]
+                vec![environment_of(cx, &project.folder)]
             }
             _ => Vec::new(),
         }
@@ -101,16 +175,39 @@ impl CommandLine for OtherManager {
             return scripts;
         }
         (self.subcommand == "run")
-            .then(|| Wrapped::new(self.options.operands.clone(), invocation))
+            .then(|| run(&self.options, invocation, self.root.as_deref()))
             .into()
     }
 
     fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
-        if !matches!(self.subcommand.as_str(), "install" | "sync" | "add" | "lock" | "update") {
-            return Vec::new();
+        let root = self.root.as_deref();
+        match self.subcommand.as_str() {
+            "install" | "sync" | "add" | "lock" | "update" => {
+                let install = root.or(cx.folder()).map(|root| {
+                    let venv = Venv::active(cx).unwrap_or_else(|| Venv::of(cx, root));
+                    let is_in_project =
+                        cx.program() == "pdm" || cx.variable_is_on("PIPENV_VENV_IN_PROJECT");
+                    let folder = is_in_project.then(|| Part::Folder(root.join(USUAL_NAME)));
+                    let mut provides =
+                        venv.with(folder.into_iter().chain([Part::Package(root.into())]));
+                    // Their choice of groups is not followed.
+                    provides.push(venv.anything());
+                    Install { provides, ..Install::default() }.into()
+                });
+                [cx.fetch(PYPI, Purpose::Everything).doubtful().into()]
+                    .into_iter()
+                    .chain(install)
+                    .collect()
+            }
+            "run" => {
+                let has_dependencies = |root: &&Path| {
+                    cx.program() == "pipenv"
+                        || Pyproject::at(cx.repo, root).is_some_and(|it| it.has_dependencies())
+                };
+                root.filter(has_dependencies).map(|it| environment_of(cx, it)).into_iter().collect()
+            }
+            _ => Vec::new(),
         }
-        let install = cx.folder().map(environment_in).unwrap_or_default();
-        vec![cx.fetch(PYPI, Purpose::Everything).doubtful().into(), install.into()]
     }
 
     fn launches(&self) -> bool {

@@ -1,28 +1,44 @@
 //! Python: its interpreter, installers, environments and test runners.
 
+mod catalog;
+mod hatch;
+mod layout;
 mod managers;
 mod pdm;
 mod pip;
+mod programs;
 mod pyproject;
+mod recipe;
+mod requirements;
+mod script;
+mod selection;
+mod sessions;
+mod suite;
 mod uv;
+mod venv;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::fetch::line_value;
 use super::modes::{ToolMode, formats, serves, watches};
-use super::needs::is_on;
-use super::packages::{Nesting, mentions};
-use super::test_run::{Adapter, Start};
+use super::packages::Nesting;
 use super::wrappers::{Wrapper, wrapper};
 use super::{
-    CommandLine, Context, Ecosystem, Fetch, Fetcher, Install, Need, Recipe, Registry, Resource,
-    Suite, boxed,
+    CommandLine, Context, Ecosystem, Fetch, Fetcher, Install, Need, OutsideWrite, Registry,
+    Resource, boxed,
 };
-use crate::plan::Runner;
 use crate::repo::Reader;
 use crate::shell::{Arg, Behaviour, Grammar, Invocation, Wrapped};
+use hatch::Hatch;
 use managers::{OtherManager, Poetry};
+use pyproject::Pyproject;
+use requirements::is_requirements;
 use uv::Uv;
+use venv::Venv;
+
+pub(super) use programs::need;
+pub(crate) use suite::bare_suite;
+pub(super) use venv::activation;
+pub(crate) use venv::may_switch_environment;
 
 pub(super) const INTERPRETER: Grammar =
     Grammar::new(&["-m", "-c", "-W", "-X"]).stopping_at_operand();
@@ -32,7 +48,6 @@ const CONDA: Wrapper = Wrapper {
 };
 
 const WRAPPERS: &[Wrapper] = &[
-    wrapper("hatch run", &["-e", "--env", "-p", "--project"]),
     wrapper("rye run", &["--pyproject"]),
     wrapper("pyenv exec", &[]),
     wrapper(
@@ -46,33 +61,6 @@ const WRAPPERS: &[Wrapper] = &[
     Wrapper { name: "mamba run", ..CONDA },
     Wrapper { name: "micromamba run", ..CONDA },
 ];
-
-const PYTEST: Adapter = Adapter {
-    filters: &["-k", "-m", "--keyword", "--markexpr", "--deselect", "--ignore", "--ignore-glob"],
-    switches: &["--lf", "--last-failed"],
-    idle: &["--collect-only", "--co", "--fixtures", "--markers", "--setup-plan"],
-    widening: &["-m", "--markexpr"],
-    manifests: &[
-        "pyproject.toml", "pytest.ini", "setup.cfg", "setup.py", "tox.ini", "conftest.py",
-        "requirements.txt",
-    ],
-    ..Adapter::new(
-        Runner::Pytest,
-        Start::Always,
-        &[
-            "-c", "-o", "-p", "-n", "-r", "-W", "--config-file", "--override-ini", "--confcutdir",
-            "--rootdir", "--basetemp", "--capture", "--color", "--tb", "--durations", "--junitxml",
-            "--junit-xml", "--junit-prefix", "--maxfail", "--log-file", "--log-file-level",
-            "--log-file-format", "--log-level", "--numprocesses", "--dist", "--cov",
-            "--cov-report", "--cov-config", "--import-mode", "--timeout",
-        ],
-    )
-};
-
-const UNITTEST: Adapter = Adapter {
-    filters: &["-k", "-s", "-p", "-t", "--start-directory", "--pattern", "--top-level-directory"],
-    ..Adapter::new(Runner::Unittest, Start::Optional(&["discover"], &[]), &[])
-};
 
 const MODES: &[ToolMode] = &[
     watches(&["ptw"]),
@@ -103,40 +91,50 @@ pub(super) const PYPI: Registry = Registry {
 pub(super) static PYTHON: Ecosystem = Ecosystem {
     name: "Python",
     manifests: &["pyproject.toml", "setup.py", "requirements.txt", "Pipfile", "poetry.lock"],
-    nesting: Nesting::Member,
+    nesting: Nesting::Separate,
     registry: Some(PYPI),
     install_folders: &[".venv", "venv"],
     read,
-    suite,
-    recipe: |repo, project, _| {
-        Recipe::locked(repo, project, "uv.lock", "uv sync --frozen --no-install-project")
-    },
+    suite: suite::of,
+    recipe: recipe::for_project,
     adding,
     adding_in_prose: &["uv (?:add|pip install)", "pip3? install", "poetry add"],
     modes: MODES,
 };
 
-/// The module that it runs with `-m`, and that module's arguments.
-struct Interpreter(Option<Vec<Arg>>);
+/// What `python` is told to run.
+struct Interpreter {
+    /// The word that names it.
+    word: Arg,
+    /// The module after `-m`, and that module's arguments.
+    module: Option<Vec<Arg>>,
+    code: Option<String>,
+    script: Option<PathBuf>,
+}
 
-fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn CommandLine>> {
+fn read(invocation: &Invocation, repo: &Reader<'_>) -> Option<Box<dyn CommandLine>> {
+    if let Some(args) = script::uv_arguments(invocation, repo) {
+        return boxed(Uv::read(&args, invocation, repo));
+    }
     let program = invocation.program()?;
     match without_version(program) {
-        _ if is_interpreter(program) => boxed(Interpreter(module(invocation.args()))),
+        _ if is_interpreter(program) => boxed(Interpreter::read(invocation)),
         "pip" => boxed(Fetcher(pip::pip)),
         "pipx" => boxed(pip::Pipx),
-        "uv" | "uvx" => boxed(Uv::read(invocation)),
-        "poetry" => boxed(Poetry::read(invocation.args())),
-        "pdm" | "pipenv" => boxed(OtherManager::read(invocation.args())),
-        "tox" => boxed(Fetcher(|cx| tox(cx).map(Need::from).into_iter().collect())),
+        "uv" | "uvx" => boxed(Uv::read(invocation.args(), invocation, repo)),
+        "poetry" => boxed(Poetry::read(invocation, repo)),
+        "pdm" | "pipenv" => boxed(OtherManager::read(invocation, repo)),
+        "hatch" => boxed(Hatch::read(invocation, repo)),
+        "tox" => boxed(Fetcher(sessions::tox)),
+        "nox" => boxed(Fetcher(sessions::nox)),
         "build" => boxed(Fetcher(|cx| if is_module(cx) { build(cx) } else { Vec::new() })),
         "pyproject-build" => boxed(Fetcher(build)),
         "venv" => {
             boxed(Fetcher(|cx| if is_module(cx) { new_environment(cx, true) } else { Vec::new() }))
         }
         "virtualenv" => boxed(Fetcher(|cx| new_environment(cx, false))),
-        "pytest" | "py.test" => boxed(&PYTEST),
-        "unittest" => boxed(&UNITTEST),
+        "pytest" | "py.test" => boxed(&suite::PYTEST),
+        "unittest" => boxed(&suite::UNITTEST),
         _ => Wrapper::among(WRAPPERS, invocation),
     }
 }
@@ -153,6 +151,30 @@ fn is_module(cx: &Context<'_>) -> bool {
     cx.wrapper.is_some_and(|it| it.of::<Interpreter>().is_some())
 }
 
+/// The word that the shell looks up: for a module, that of its interpreter.
+fn command_word<'a>(cx: &Context<'a>) -> &'a Arg {
+    let interpreter = cx.wrapper.and_then(|it| it.of::<Interpreter>());
+    interpreter.map_or(&cx.invocation.argv[0], |it| &it.word)
+}
+
+impl Interpreter {
+    fn read(invocation: &Invocation) -> Self {
+        let options = INTERPRETER.read(invocation.args());
+        let script = options.operand(0).filter(|_| !options.has(&["-m", "-c"]));
+        Self {
+            word: invocation.argv[0].clone(),
+            module: module(invocation.args()),
+            code: options.value(&["-c"]).map(|it| it.text.to_string()),
+            script: script.and_then(|it| invocation.resolve(it)),
+        }
+    }
+
+    /// The text of its script, or the code after `-c`.
+    fn source(&self, repo: &Reader<'_>) -> Option<String> {
+        self.code.clone().or_else(|| Some(repo.read(self.script.as_ref()?)?.text().to_owned()))
+    }
+}
+
 /// The `X ...` of `python -m X ...`.
 fn module(args: &[Arg]) -> Option<Vec<Arg>> {
     let options = INTERPRETER.read(args);
@@ -167,7 +189,7 @@ fn module(args: &[Arg]) -> Option<Vec<Arg>> {
 
 impl CommandLine for Interpreter {
     fn behaviour(&self, invocation: &Invocation, _: &Reader<'_>) -> Behaviour {
-        self.0
+        self.module
             .clone()
             .map(|argv| Wrapped { is_module: true, ..Wrapped::new(argv, invocation) })
             .into()
@@ -176,39 +198,6 @@ impl CommandLine for Interpreter {
     fn launches(&self) -> bool {
         true
     }
-}
-
-fn suite(repo: &Reader<'_>, folder: &Path) -> Option<Suite> {
-    let names = repo.names_in(folder);
-    let mut lists = names.iter().filter(|name| *name == "pyproject.toml" || is_requirements(name));
-    let uses_pytest = repo.has_file(folder, "pytest.ini")
-        || repo.has_file(folder, "conftest.py")
-        || lists.any(|name| mentions(repo, &folder.join(name), "pytest"));
-    let (runner, test_file) = if uses_pytest {
-        (Runner::Pytest, "tests/test_*.py")
-    } else {
-        (Runner::Unittest, "test_*.py")
-    };
-    // A hardened install leaves the project out, and to build it needs the network.
-    let is_built = mentions(repo, &folder.join("pyproject.toml"), "[build-system]");
-    let python = match (repo.nearest_with(folder, "uv.lock").is_some(), is_built) {
-        (true, true) if names.iter().any(|name| name == "src") => {
-            "PYTHONPATH=src uv run --no-sync python"
-        }
-        (true, true) => "uv run --no-sync python",
-        (true, false) => "UV_OFFLINE=1 uv run python",
-        (false, _) => "python3",
-    };
-    let runs = [("uv.lock", "uv run pytest"), ("requirements.txt", "python3 -m pytest")];
-    Some(Suite {
-        as_selected: runs.into_iter().find(|(name, _)| repo.has_file(folder, name)),
-        ..Suite::new(runner, format!("{python} -m {}", runner.name()), test_file)
-    })
-}
-
-/// For a repository without tests: it needs no manifest and no download.
-pub(crate) fn bare_suite() -> Suite {
-    Suite::new(Runner::Unittest, "python3 -m unittest", "test_*.py")
 }
 
 fn adding(repo: &Reader<'_>, folder: &Path, file: &str) -> Option<String> {
@@ -223,42 +212,41 @@ fn adding(repo: &Reader<'_>, folder: &Path, file: &str) -> Option<String> {
     Some(command.to_owned())
 }
 
-fn is_requirements(file: &str) -> bool {
-    file.starts_with("requirements") && file.ends_with(".txt")
-}
-
-fn environment_in(project: &Path) -> Install {
-    Install { provides: vec![Resource::Packages(PYTHON.at(project))], ..Install::default() }
-}
-
 /// Before Python 3.13, `venv` does not tell git to ignore the folder; virtualenv and uv do.
 fn new_environment(cx: &Context<'_>, shows_in_git: bool) -> Vec<Need> {
     let options = cx.options(Grammar::new(&["--prompt", "-p", "--python"]));
     let Some(folder) = options.operand(0).and_then(|name| cx.invocation.resolve(name)) else {
         return Vec::new();
     };
-    let install = environment_in(folder.parent().unwrap_or(&folder));
-    vec![
-        Install { folders: shows_in_git.then_some(folder).into_iter().collect(), ..install }.into(),
-    ]
+    let provides = Venv::created(cx, &folder);
+    let folders = shows_in_git.then_some(folder).into_iter().collect();
+    vec![Install { provides, folders, ..Install::default() }.into()]
+}
+
+/// The install of a program for the user, which lands in the home folder unless `variable` moves it.
+fn tool_install(cx: &Context<'_>, fetch: Fetch, tool: Option<&Arg>, variable: &str) -> Vec<Need> {
+    const USER_INSTALL: OutsideWrite = OutsideWrite {
+        folder: "~/.local",
+        advice: "make it a development dependency of the project, and call it from `.venv/bin`",
+    };
+    let written = tool.map(|it| it.text.to_string());
+    let names = written.as_deref().and_then(requirements::name_of).into_iter().chain(written);
+    let install = Install { provides: names.map(Resource::Tool).collect(), ..Install::default() };
+    let write =
+        (cx.is_provision && cx.variable(variable).is_none()).then_some(Need::Writes(USER_INSTALL));
+    [fetch.into(), install.into()].into_iter().chain(write).collect()
+}
+
+/// The folder that setuptools leaves beside the code of a package that it builds.
+fn build_litter(repo: &Reader<'_>, project: &Pyproject) -> Option<PathBuf> {
+    let name = project.manifest.at(&["project", "name"]).as_str()?.replace('-', "_");
+    let is_setuptools = project.backend().starts_with("setuptools");
+    is_setuptools
+        .then(|| layout::Layout::of(repo, &project.folder).import_root.join(name + ".egg-info"))
 }
 
 fn build(cx: &Context<'_>) -> Vec<Need> {
     let is_isolated =
         !cx.options(Grammar::new(&["-o", "--outdir", "-C"])).has(&["-n", "--no-isolation"]);
     is_isolated.then(|| pip::index(cx, None).into()).into_iter().collect()
-}
-
-fn tox(cx: &Context<'_>) -> Option<Fetch> {
-    let options = cx.options(Grammar::new(&["-e", "-c", "--conf", "-m", "-f", "--workdir"]));
-    let only_lists = options.has(&["-l", "-a", "--listenvs", "--showconfig"])
-        || matches!(options.operand(0), Some("list" | "l" | "config" | "c"));
-    let ini = cx
-        .folder()
-        .and_then(|it| cx.repo.read(&cx.repo.nearest_with(it, "tox.ini")?.join("tox.ini")));
-    let installs_nothing = ini.is_some_and(|ini| {
-        let is_set = |key: &str| line_value(&ini, key).is_some_and(|value| is_on(value.text()));
-        (is_set("skip_install") || is_set("skipsdist")) && line_value(&ini, "deps").is_none()
-    });
-    (!only_lists && !installs_nothing).then(|| pip::index(cx, None))
 }

@@ -1,14 +1,17 @@
-//! pip and pipx, and the requirements that pip and `uv pip` are asked for.
+//! pip and pipx, and what pip and `uv pip` are asked to install.
 
-use std::path::Path;
+use std::path::PathBuf;
+use std::sync::Arc;
 
-use super::{PYPI, PYTHON};
-use crate::address::Address;
-use crate::repo::paths;
+use super::pyproject::Pyproject;
+use super::requirements::{RequirementsFile, direct_url, extras_of, name_of};
+use super::venv::Venv;
+use super::{PYPI, build_litter, is_module};
 use crate::shell::{Arg, Grammar, Options};
-use crate::source::Span;
 use crate::tools::fetch::Endpoint;
-use crate::tools::{CommandLine, Context, Fetch, Install, Need, Purpose, Resource};
+use crate::tools::{
+    CommandLine, Context, Fetch, Install, Need, OutsideWrite, Part, Purpose, Resource,
+};
 
 const PIP: Grammar = Grammar::new(&[
     "-r", "--requirement", "-c", "--constraint", "-e", "--editable", "-i", "--index-url",
@@ -21,21 +24,33 @@ const PIP: Grammar = Grammar::new(&[
 const PIPX: Grammar =
     Grammar::new(&["-i", "--index-url", "--spec", "--python", "--pip-args", "--suffix"]);
 
+pub(super) const HOST_INSTALL: OutsideWrite = OutsideWrite {
+    folder: "site-packages",
+    advice: "install into the worktree: `python3 -m venv .venv && .venv/bin/pip install ...`",
+};
+
 pub(super) fn pip(cx: &Context<'_>) -> Vec<Need> {
     let options = cx.options(PIP);
     let flag = || options.value(&["-i", "--index-url"]).map(Endpoint::of_arg);
     match options.operand(0) {
         Some(subcommand @ ("install" | "download" | "wheel")) => {
-            let requirements = Requirements::read(cx, &options, &options.operands[1..]);
+            let request = Request::read(cx, &options, &options.operands[1..], &[]);
+            let chosen = options
+                .value(&["--python"])
+                .and_then(Arg::known)
+                .and_then(|it| Venv::named(cx, it));
+            let venv = chosen.or_else(|| Venv::around(cx));
+            let is_on_host = venv.is_none()
+                && is_hosts(cx)
+                && !options.has(&["--python", "-t", "--target", "--prefix", "--root"]);
+            let venv = venv.unwrap_or_else(|| Venv::host(cx));
             // A requirements file's index line beats even the flag.
-            let fetch = requirements.fetch(
-                cx,
-                &options,
-                index(cx, requirements.index.clone().or_else(flag)),
-            );
-            let provides =
-                if subcommand == "install" { requirements.resources(cx) } else { Vec::new() };
-            vec![fetch.into(), Install { provides, ..Install::default() }.into()]
+            let fetch = request.fetch(&venv, index(cx, request.index().or_else(flag)));
+            if subcommand != "install" || options.has(&["--dry-run"]) {
+                return vec![fetch.into()];
+            }
+            let write = (is_on_host && cx.is_provision).then_some(Need::Writes(HOST_INSTALL));
+            [fetch.into(), request.install(&venv).into()].into_iter().chain(write).collect()
         }
         Some("index") => vec![index(cx, flag()).into()],
         Some("list") if options.has(&["-o", "--outdated"]) => {
@@ -45,24 +60,34 @@ pub(super) fn pip(cx: &Context<'_>) -> Vec<Need> {
     }
 }
 
+/// Whether nothing suggests that a pip outside the project's environments belongs to some other one.
+fn is_hosts(cx: &Context<'_>) -> bool {
+    let is_launched = cx.wrapper.is_some_and(|it| it.launches()) && !is_module(cx);
+    super::command_word(cx)
+        .known()
+        .is_some_and(|word| !word.contains('/') || word.starts_with("/usr/"))
+        && !is_launched
+        && ["PATH", "PIP_TARGET", "PIP_PREFIX", "PYTHONUSERBASE"]
+            .iter()
+            .all(|it| cx.variable(it).is_none())
+}
+
 pub(super) struct Pipx;
 
 impl CommandLine for Pipx {
     fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
-        pipx(cx)
+        let mut options = cx.options(PIPX.stopping_at_operand());
+        let subcommand = options.take_subcommand(PIPX.stopping_at_operand());
+        let fetch = index(cx, options.value(&["-i", "--index-url"]).map(Endpoint::of_arg));
+        match subcommand.as_ref().and_then(Arg::known) {
+            _ if options.has(&["--help", "-h"]) => Vec::new(),
+            Some("install") => {
+                super::tool_install(cx, fetch, options.operands.first(), "PIPX_HOME")
+            }
+            Some("run" | "inject" | "upgrade" | "reinstall") => vec![fetch.into()],
+            _ => Vec::new(),
+        }
     }
-}
-
-fn pipx(cx: &Context<'_>) -> Vec<Need> {
-    let mut options = cx.options(PIPX.stopping_at_operand());
-    let subcommand = options.take_subcommand(PIPX.stopping_at_operand());
-    let fetches = subcommand
-        .is_some_and(|it| it.is_any(&["run", "install", "inject", "upgrade", "reinstall"]));
-    let flag = options.value(&["-i", "--index-url"]).map(Endpoint::of_arg);
-    (fetches && !options.has(&["--help", "-h"]))
-        .then(|| index(cx, flag).into())
-        .into_iter()
-        .collect()
 }
 
 /// A fetch as pip makes it, from `chosen` or else from where pip's variables say.
@@ -76,105 +101,149 @@ pub(super) fn index(cx: &Context<'_>, chosen: Option<Endpoint>) -> Fetch {
         .and_from(extra, Purpose::Everything)
 }
 
-const DEEPEST_INCLUDE: usize = 4;
-const MOST_FILES: usize = 64;
-
-#[derive(Default)]
-pub(super) struct Requirements {
-    /// Each package, path and `-r` file, as written.
-    wanted: Vec<String>,
-    /// The index line of a `-r` file.
-    pub(super) index: Option<Endpoint>,
-    extra_indexes: Vec<Endpoint>,
-    /// Git and archive URLs.
-    direct: Vec<Endpoint>,
-    has_no_index: bool,
-    /// Whether everything asked for is at hand, with nothing to build in isolation.
-    is_local: bool,
-    files_read: usize,
+/// What one command asks for.
+pub(super) struct Request<'a> {
+    cx: &'a Context<'a>,
+    options: &'a Options,
+    /// Each package, path and URL on the command line.
+    named: Vec<&'a str>,
+    /// The `-r` files, with those that they include.
+    files: Vec<Arc<RequirementsFile>>,
+    /// Whether it has no file or word that could not be read.
+    is_known: bool,
 }
 
-impl Requirements {
-    pub(super) fn read(cx: &Context<'_>, options: &Options, packages: &[Arg]) -> Self {
-        let named = || {
-            packages.iter().chain(options.values(&["-e", "--editable"])).map(|it| it.text.as_str())
-        };
-        let files = || {
-            options.values(&["-r", "--requirement", "--requirements"]).map(|it| it.text.as_str())
-        };
-        let builds_in_place = options.has(&["--no-build-isolation"]);
-        let is_at_hand = |it: &str| {
-            !it.contains("://")
-                && (it.ends_with(".whl") || builds_in_place && it.starts_with(['.', '/']))
-        };
-        let mut requirements = Self {
-            wanted: named().chain(files()).map(str::to_owned).collect(),
-            extra_indexes: options.values(&["--extra-index-url"]).map(Endpoint::of_arg).collect(),
-            direct: named().filter_map(direct_url).map(Endpoint::of).collect(),
-            has_no_index: options.has(&["--no-index"]),
-            is_local: named().next().is_some()
-                && named().all(is_at_hand)
-                && files().next().is_none(),
-            ..Self::default()
-        };
-        for path in files().filter_map(|file| cx.invocation.resolve(file)) {
-            requirements.include(cx, &path, DEEPEST_INCLUDE);
-        }
-        requirements
+impl<'a> Request<'a> {
+    /// `files` are given as operands, as `uv pip sync` takes them.
+    pub(super) fn read(
+        cx: &'a Context<'a>,
+        options: &'a Options,
+        packages: &'a [Arg],
+        files: &[Arg],
+    ) -> Self {
+        let named = packages.iter().chain(options.values(&["-e", "--editable"]));
+        let named: Vec<&str> = named.map(|it| it.text.as_str()).collect();
+        let files = options.values(&["-r", "--requirement", "--requirements"]).chain(files);
+        let paths: Vec<PathBuf> =
+            files.map(|it| cx.invocation.resolve(&it.text).unwrap_or_default()).collect();
+        // `uv pip` takes a manifest in place of a list.
+        let (manifests, paths): (Vec<PathBuf>, Vec<PathBuf>) =
+            paths.into_iter().partition(|it| it.ends_with("pyproject.toml"));
+        let (files, is_whole) = RequirementsFile::with_included(cx.repo, paths);
+        let is_known =
+            is_whole && manifests.is_empty() && !named.iter().any(|it| it.contains(Arg::UNKNOWN));
+        Self { cx, options, named, files, is_known }
     }
 
-    /// What the install leaves behind, so that the same install later has nothing to do.
-    pub(super) fn resources(&self, cx: &Context<'_>) -> Vec<Resource> {
-        let folder = cx.folder().map(Path::to_path_buf).unwrap_or_default();
-        self.wanted.iter().map(|it| Resource::Package(PYTHON.at(&folder), it.clone())).collect()
+    /// The index line of a `-r` file.
+    pub(super) fn index(&self) -> Option<Endpoint> {
+        self.files.iter().find_map(|file| file.index.clone())
     }
 
     /// `from_index` is the fetch from the main index, which the tool's own settings choose.
-    pub(super) fn fetch(&self, cx: &Context<'_>, options: &Options, from_index: Fetch) -> Fetch {
-        let is_forced = options.has(&["-U", "--upgrade", "--force-reinstall", "--reinstall"])
-            || self.wanted.iter().any(|it| it.starts_with('.'));
-        let is_satisfied = !is_forced
-            && !self.wanted.is_empty()
-            && self.resources(cx).iter().all(|it| cx.available.has(it));
-        if is_satisfied || self.is_local {
+    pub(super) fn fetch(&self, venv: &Venv<'_>, from_index: Fetch) -> Fetch {
+        if self.is_satisfied(venv) || self.is_at_hand() {
             return PYPI.into();
         }
-        let indexes = from_index.and_from(self.extra_indexes.iter().cloned(), Purpose::Everything);
-        let fetch = if self.has_no_index { PYPI.into() } else { indexes };
-        fetch.and_from(self.direct.iter().cloned(), Purpose::Files)
+        let extra = self.options.values(&["--extra-index-url"]).map(Endpoint::of_arg);
+        let extra = extra.chain(self.files.iter().flat_map(|it| it.extra_indexes.clone()));
+        let has_no_index =
+            self.options.has(&["--no-index"]) || self.files.iter().any(|it| it.has_no_index);
+        let fetch = if has_no_index {
+            PYPI.into()
+        } else {
+            from_index.and_from(extra, Purpose::Everything)
+        };
+        let direct = self.named.iter().copied().filter_map(direct_url).map(Endpoint::of);
+        fetch.and_from(
+            direct.chain(self.files.iter().flat_map(|it| it.direct.clone())),
+            Purpose::Files,
+        )
     }
 
-    fn include(&mut self, cx: &Context<'_>, path: &Path, depth: usize) {
-        self.files_read += 1;
-        let Some(file) = cx.repo.read(path).filter(|_| depth > 0 && self.files_read <= MOST_FILES)
-        else {
-            return;
-        };
-        for (line, span) in file.lines() {
-            let line = line.split(" #").next().unwrap_or_default().trim_end();
-            let (option, value) = line.trim_start().split_once([' ', '=']).unwrap_or((line, ""));
-            let end = span.start + line.len();
-            let endpoint = |url: &str| Endpoint::at(file.place(Span::new(end - url.len(), end)));
-            match (option, value.trim_start()) {
-                ("-i" | "--index-url", url) => self.index = Some(endpoint(url)),
-                ("--extra-index-url", url) => self.extra_indexes.push(endpoint(url)),
-                ("--no-index", _) => self.has_no_index = true,
-                ("-r" | "--requirement", other) => {
-                    self.include(cx, &paths::join(path.parent().unwrap_or(path), other), depth - 1);
+    pub(super) fn install(&self, venv: &Venv<'_>) -> Install {
+        let in_files = self.files.iter().flat_map(|file| &file.requirements).map(String::as_str);
+        let mut install = Install { provides: self.as_written(venv), ..Install::default() };
+        let (mut parts, mut is_known) = (self.groups(), self.is_known);
+        for requirement in self.named.iter().copied().chain(in_files) {
+            let path = requirement.split(['[', ' ', ';']).next().unwrap_or_default();
+            let folder = self.cx.invocation.resolve(path).filter(|_| !requirement.contains("://"));
+            match (name_of(requirement), folder) {
+                (Some(name), _) => install.provides.push(venv.package(&name)),
+                (None, Some(folder)) if !path.ends_with(".whl") => {
+                    let project = Pyproject::at(self.cx.repo, &folder).filter(|it| it.is_static());
+                    is_known &= project.is_some();
+                    parts.push(Part::Package(folder));
+                    if let Some(project) = project {
+                        install.folders.extend(build_litter(self.cx.repo, &project));
+                        parts.extend(self.lists_of(&project, requirement));
+                    }
                 }
-                _ if option.starts_with('#') => {}
-                _ => self.direct.extend(
-                    direct_url(line)
-                        .map(|url| Endpoint { address: Address::of_url(url), ..endpoint(line) }),
-                ),
+                _ => is_known = false,
             }
         }
+        install.provides.extend(venv.with(parts));
+        install.provides.extend((!is_known).then(|| venv.anything()));
+        install
     }
-}
 
-/// The URL in `git+https://...`, `name @ https://...` and their like.
-fn direct_url(requirement: &str) -> Option<&str> {
-    let word = requirement.split_whitespace().find(|word| word.contains("://"))?;
-    let scheme = word[..word.find("://")?].rfind(['@', '=']).map_or(0, |at| at + 1);
-    Some(&word[scheme..])
+    /// The lists that installing the local `project` as `requirement` takes in.
+    fn lists_of(&self, project: &Pyproject, requirement: &str) -> Vec<Part> {
+        if self.options.has(&["--no-deps"]) {
+            return Vec::new();
+        }
+        let extras = extras_of(requirement)
+            .chain(self.options.values(&["--extra"]).map(|it| it.text.as_str()));
+        let mut parts: Vec<Part> = extras.map(|it| project.extra(it)).collect();
+        let all = project
+            .lists
+            .iter()
+            .map(|it| it.part.clone())
+            .filter(|it| matches!(it, Part::Extra(..)));
+        parts.extend(all.filter(|_| self.options.has(&["--all-extras"])));
+        parts.push(Part::Dependencies(project.folder.clone()));
+        project.with_included(parts)
+    }
+
+    /// `--group NAME`, or `--group MANIFEST:NAME`.
+    fn groups(&self) -> Vec<Part> {
+        let group = |arg: &Arg| {
+            let (manifest, name) =
+                arg.text.rsplit_once(':').unwrap_or(("pyproject.toml", &arg.text));
+            let project =
+                self.cx.repo.parsed::<Pyproject>(&self.cx.invocation.resolve(manifest)?)?;
+            Some(project.with_included(vec![project.group(name)]))
+        };
+        self.options.values(&["--group"]).filter_map(group).flatten().collect()
+    }
+
+    /// After these, the same command has nothing to do.
+    fn as_written(&self, venv: &Venv<'_>) -> Vec<Resource> {
+        let files = self.files.iter().map(|it| venv.part(Part::Requirements(it.path.clone())));
+        self.named.iter().map(|it| venv.package(it)).chain(files).collect()
+    }
+
+    fn is_satisfied(&self, venv: &Venv<'_>) -> bool {
+        let is_forced =
+            self.options.has(&["-U", "--upgrade", "--force-reinstall", "--reinstall", "--group"])
+                || self.named.iter().any(|it| it.starts_with('.'));
+        let wanted = self.as_written(venv);
+        !is_forced
+            && self.is_known
+            && !wanted.is_empty()
+            && wanted.iter().all(|it| self.cx.available.has(it))
+    }
+
+    /// Whether everything asked for is local, with nothing to build in isolation.
+    fn is_at_hand(&self) -> bool {
+        let builds_in_place = self.options.has(&["--no-build-isolation"]);
+        let is_local = |it: &&str| {
+            !it.contains("://")
+                && (it.ends_with(".whl") || builds_in_place && it.starts_with(['.', '/']))
+        };
+        !self.named.is_empty()
+            && self.named.iter().all(is_local)
+            && self.files.is_empty()
+            && self.is_known
+    }
 }

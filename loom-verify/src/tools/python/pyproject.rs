@@ -1,64 +1,200 @@
-//! `pyproject.toml`.
+//! `pyproject.toml`: the lists of dependencies that it declares, and how its package is built.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::repo::Data;
-use crate::shell::Arg;
-use crate::tools::Context;
+use super::requirements::{extras_of, name_of, normalized};
+use crate::repo::{Data, FileFormat, Reader};
+use crate::shell::{Arg, Invocation};
+use crate::source::SourceFile;
+use crate::tools::Part;
 
-const MANIFEST: &str = "pyproject.toml";
+pub(super) const MANIFEST: &str = "pyproject.toml";
 
-/// A folder with a pyproject.toml.
 pub(super) struct Pyproject {
     pub(super) folder: PathBuf,
-    pub(super) manifest: Arc<Data>,
+    pub(super) manifest: Data,
+    pub(super) name: Option<String>,
+    pub(super) lists: Vec<List>,
+}
+
+/// The dependencies that are installed together: the main ones, an extra, a group or a file.
+#[derive(Clone)]
+pub(super) struct List {
+    pub(super) part: Part,
+    /// The distributions that it names itself, normalized.
+    pub(super) names: Vec<String>,
+    /// The groups and extras of its own project that it takes in.
+    pub(super) includes: Vec<Part>,
+}
+
+/// The folder that holds the environment of the project in `folder`.
+pub(super) fn environment_root(repo: &Reader<'_>, folder: &Path) -> PathBuf {
+    Pyproject::at(repo, folder).map_or_else(|| folder.to_path_buf(), |it| it.uv_root(repo))
+}
+
+impl FileFormat for Pyproject {
+    fn parse(file: &Arc<SourceFile>) -> Result<Self, String> {
+        let manifest = Data::from_toml(file)?;
+        let folder = file.path().parent().unwrap_or(file.path()).to_path_buf();
+        let names = [manifest.at(&["project", "name"]), manifest.at(&["tool", "poetry", "name"])];
+        let name = names.into_iter().find_map(Data::as_str).map(normalized);
+        let project = Self { folder, manifest, name, lists: Vec::new() };
+        Ok(Self { lists: project.read_lists(), ..project })
+    }
 }
 
 impl Pyproject {
-    /// The nearest one at or above the folder that an option names, or else the current one.
-    pub(super) fn find(cx: &Context<'_>, folder: Option<&Arg>) -> Option<Self> {
-        let start = cx.invocation.resolve(folder.map_or(Some("."), Arg::known)?)?;
-        Self::at(cx, cx.repo.nearest_with(&start, MANIFEST)?.to_path_buf())
+    pub(super) fn at(repo: &Reader<'_>, folder: &Path) -> Option<Arc<Self>> {
+        repo.parsed(&folder.join(MANIFEST))
     }
 
-    fn at(cx: &Context<'_>, folder: PathBuf) -> Option<Self> {
-        Some(Self { manifest: cx.repo.parsed(&folder.join(MANIFEST))?, folder })
+    /// The nearest one at or above the folder that an option names, or else the current one.
+    pub(super) fn find(
+        invocation: &Invocation,
+        repo: &Reader<'_>,
+        folder: Option<&Arg>,
+    ) -> Option<Arc<Self>> {
+        let start = invocation.resolve(folder.map_or(Some("."), Arg::known)?)?;
+        Self::at(repo, repo.nearest_with(&start, MANIFEST)?)
+    }
+
+    pub(super) fn tool(&self, name: &str) -> &Data {
+        self.manifest.at(&["tool", name])
     }
 
     /// The folder that holds `uv.lock` and `.venv`: that of its uv workspace, or else its own.
-    pub(super) fn uv_root(&self, cx: &Context<'_>) -> PathBuf {
-        let declares_workspace =
-            |project: &Self| !project.manifest.at(&["tool", "uv", "workspace"]).is_absent();
-        let has_own_lock = cx.worktree_has(&self.folder.join("uv.lock"));
-        let above = cx.repo.upwards(&self.folder).filter(|_| !has_own_lock);
-        let workspace =
-            above.filter_map(|folder| Self::at(cx, folder.to_path_buf())).find(declares_workspace);
-        workspace.map_or_else(|| self.folder.clone(), |workspace| workspace.folder)
+    pub(super) fn uv_root(&self, repo: &Reader<'_>) -> PathBuf {
+        let has_own_lock = repo.tracking(&self.folder.join("uv.lock")).is_some();
+        let above = repo.upwards(&self.folder).filter(|_| !has_own_lock);
+        let workspace = above
+            .filter_map(|folder| Self::at(repo, folder))
+            .find(|project| !project.tool("uv").get("workspace").is_absent());
+        workspace.map_or_else(|| self.folder.clone(), |workspace| workspace.folder.clone())
     }
 
-    /// Its build backend, if it is built at all.
-    pub(super) fn backend(&self) -> Option<&str> {
-        Some(
-            self.manifest
-                .get("build-system")
-                .present()?
-                .get("build-backend")
-                .as_str()
-                .unwrap_or("setuptools"),
-        )
+    /// The other packages of the uv workspace that it declares.
+    pub(super) fn members(&self, repo: &Reader<'_>) -> Vec<Arc<Self>> {
+        let matching = |key: &str| -> Vec<PathBuf> {
+            let globs = self.tool("uv").at(&["workspace", key]).texts();
+            let manifests = globs.map(|glob| format!("{}/{MANIFEST}", glob.trim_end_matches('/')));
+            manifests.flat_map(|it| repo.files_matching(&self.folder, &it)).map(|it| it.0).collect()
+        };
+        let excluded = matching("exclude");
+        let members = matching("members").into_iter().filter(|it| !excluded.contains(it));
+        let members = members.filter_map(|manifest| repo.parsed::<Self>(&manifest));
+        members.filter(|it| it.folder != self.folder).collect()
+    }
+
+    /// What builds it. Without a `[build-system]`, that falls to setuptools.
+    pub(super) fn backend(&self) -> &str {
+        self.manifest.at(&["build-system", "build-backend"]).as_str().unwrap_or("setuptools")
+    }
+
+    /// Whether its managers install its own code, and not only its dependencies.
+    pub(super) fn is_package(&self) -> bool {
+        let settings = [("uv", "package"), ("poetry", "package-mode"), ("pdm", "distribution")];
+        let setting = settings.iter().find_map(|(tool, key)| self.tool(tool).get(key).present());
+        let is_built = !self.manifest.get("build-system").is_absent();
+        self.name.is_some() && setting.map_or(is_built, Data::is_true)
+    }
+
+    /// Whether [`Self::lists`] is all that an install of it can bring.
+    pub(super) fn is_static(&self) -> bool {
+        let mut dynamic = self.manifest.at(&["project", "dynamic"]).texts();
+        self.name.is_some() && !dynamic.any(|field| field.ends_with("dependencies"))
     }
 
     pub(super) fn has_dependencies(&self) -> bool {
-        let at = |keys: &[&str]| self.manifest.at(keys);
-        let groups = at(&["dependency-groups"]).entries().iter().map(|(_, group)| group);
-        let mut lists = groups
-            .chain([at(&["project", "dependencies"]), at(&["tool", "uv", "dev-dependencies"])]);
-        lists.any(|list| !list.items().is_empty())
-            || at(&["tool", "poetry", "dependencies"])
-                .entries()
-                .iter()
-                .any(|(name, _)| name != "python")
-            || !at(&["tool", "poetry", "group"]).is_absent()
+        self.lists.iter().any(|it| !matches!(it.part, Part::Extra(..)))
+    }
+
+    pub(super) fn declares(&self, part: &Part) -> bool {
+        self.lists.iter().any(|list| list.part == *part)
+    }
+
+    pub(super) fn has_script(&self, program: &str) -> bool {
+        let project = self.manifest.get("project");
+        [project.get("scripts"), project.get("gui-scripts"), self.tool("poetry").get("scripts")]
+            .iter()
+            .any(|scripts| !scripts.get(program).is_absent())
+    }
+
+    pub(super) fn extra(&self, name: &str) -> Part {
+        Part::Extra(self.folder.clone(), normalized(name))
+    }
+
+    pub(super) fn group(&self, name: &str) -> Part {
+        Part::Group(self.folder.clone(), normalized(name))
+    }
+
+    /// Whether `uv sync` installs the group unasked.
+    pub(super) fn is_uv_default(&self, group: &str) -> bool {
+        match self.tool("uv").get("default-groups").present() {
+            Some(groups) => groups.texts().any(|it| [group, "all"].contains(&&*normalized(it))),
+            None => group == "dev",
+        }
+    }
+
+    /// Whether `poetry install` installs the group unasked.
+    pub(super) fn is_poetry_default(&self, group: &str) -> bool {
+        let mut groups = self.tool("poetry").get("group").entries().iter();
+        !groups.any(|(name, it)| normalized(name) == group && it.get("optional").is_true())
+    }
+
+    /// `parts`, and those that they take in.
+    pub(super) fn with_included(&self, mut parts: Vec<Part>) -> Vec<Part> {
+        let mut next = 0;
+        while let Some(part) = parts.get(next).cloned() {
+            for included in
+                self.lists.iter().filter(|it| it.part == part).flat_map(|it| &it.includes)
+            {
+                if !parts.contains(included) {
+                    parts.push(included.clone());
+                }
+            }
+            next += 1;
+        }
+        parts
+    }
+
+    /// The standard tables, and those of uv, Poetry and PDM. An empty list is left out.
+    fn read_lists(&self) -> Vec<List> {
+        let (project, poetry) = (self.manifest.get("project"), self.tool("poetry"));
+        let main = [project.get("dependencies"), poetry.get("dependencies")]
+            .map(|list| (Part::Dependencies(self.folder.clone()), list));
+        let extras = [project.get("optional-dependencies"), poetry.get("extras")];
+        let extras =
+            extras.into_iter().flat_map(Data::entries).map(|(name, it)| (self.extra(name), it));
+        let groups =
+            [self.manifest.get("dependency-groups"), self.tool("pdm").get("dev-dependencies")];
+        let groups =
+            groups.into_iter().flat_map(Data::entries).map(|(name, it)| (self.group(name), it));
+        let dev =
+            [self.tool("uv"), poetry].map(|it| (self.group("dev"), it.get("dev-dependencies")));
+        let poetry_groups = poetry.get("group").entries().iter();
+        let poetry_groups =
+            poetry_groups.map(|(name, it)| (self.group(name), it.get("dependencies")));
+        let all = main.into_iter().chain(extras).chain(groups).chain(dev).chain(poetry_groups);
+        all.map(|(part, data)| self.read_list(part, data))
+            .filter(|list| !list.names.is_empty() || !list.includes.is_empty())
+            .collect()
+    }
+
+    /// `data` is a list of requirements, or Poetry's table of them.
+    fn read_list(&self, part: Part, data: &Data) -> List {
+        let is_required =
+            |(name, it): &&(String, Data)| name != "python" && !it.get("optional").is_true();
+        let keys = data.entries().iter().filter(is_required).map(|(name, _)| name.as_str());
+        let (own, others): (Vec<&str>, Vec<&str>) = keys
+            .chain(data.texts().map(|it| it.as_str()))
+            .partition(|it| self.name.is_some() && name_of(it) == self.name);
+        let groups = data.items().iter().filter_map(|it| it.get("include-group").as_str());
+        let extras = own.into_iter().flat_map(extras_of).map(|it| self.extra(it));
+        List {
+            part,
+            names: others.into_iter().filter_map(name_of).collect(),
+            includes: groups.map(|it| self.group(it)).chain(extras).collect(),
+        }
     }
 }

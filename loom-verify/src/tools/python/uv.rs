@@ -1,18 +1,21 @@
 //! uv and uvx.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::pip::Requirements;
+use super::pip::Request;
 use super::pyproject::Pyproject;
-use super::{PYPI, PYTHON, environment_in};
-use crate::repo::{Data, Reader};
+use super::script::InlineMetadata;
+use super::venv::{USUAL_NAME, Venv, in_venv};
+use super::{PYPI, PYTHON, build_litter, selection, tool_install};
+use crate::repo::{Data, Reader, paths};
 use crate::shell::{Arg, Behaviour, Grammar, Invocation, Options, Wrapped};
+use crate::source::Span;
 use crate::tools::fetch::Endpoint;
 use crate::tools::lockfile::{LockedSources, LockfileFormat};
 use crate::tools::{
-    CommandLine, Context, Fetch, Install, Lock, ManifestLookup, Need, Purpose, Resource, Resources,
-    Unfrozen,
+    CommandLine, Context, Fetch, Install, Lock, ManifestLookup, Need, Part, Provider, Purpose,
+    Resource, Unfrozen,
 };
 
 const UV: Grammar = Grammar::new(&[
@@ -26,8 +29,12 @@ const UV: Grammar = Grammar::new(&[
     "--prefix", "--python-platform", "--python-version", "--format", "--keyring-provider",
     "--refresh-package", "--fork-strategy", "-C", "--config-setting", "--python-preference",
     "--allow-insecure-host", "--no-binary-package", "--no-build-package",
-    "--no-build-isolation-package", "--config-settings",
+    "--no-build-isolation-package", "--config-settings", "--no-install-package",
 ]);
+/// The options that add packages to a run, in an environment of its own.
+const WITH: &[&str] = &["-w", "--with", "--with-editable", "--with-requirements"];
+/// It is part of uv. Any other backend is not locked, and is looked up for each build.
+const OWN_BACKEND: &str = "uv_build";
 const PYTHON_HOST: &str = "releases.astral.sh";
 
 pub(super) struct Uv {
@@ -35,13 +42,19 @@ pub(super) struct Uv {
     subcommand: String,
     /// uv's own options, wherever they stand, and the operands after the subcommand.
     options: Options,
+    /// Tools and scripts with inline metadata ignore the project and its settings.
+    project: Option<Arc<Pyproject>>,
+    /// The script that it runs or syncs, if that declares its own dependencies.
+    script: Option<(PathBuf, Arc<InlineMetadata>)>,
 }
 
-/// A command line of uv's, in its project.
+/// A command line of uv's, in its surroundings.
 struct UvCall<'a> {
     cx: &'a Context<'a>,
+    uv: &'a Uv,
     options: &'a Options,
-    project: Option<Pyproject>,
+    /// The project's environment.
+    venv: Venv<'a>,
 }
 
 struct UvLock;
@@ -53,47 +66,98 @@ impl LockfileFormat for UvLock {
 }
 
 impl Uv {
-    pub(super) fn read(invocation: &Invocation) -> Self {
-        let mut options = UV.stopping_at_operand().read(invocation.args());
-        if invocation.program() == Some("uvx") {
-            return Self { subcommand: "tool run".to_owned(), options };
+    /// `args` are uv's. They differ from those of `invocation` if a `#!` line starts it.
+    pub(super) fn read(args: &[Arg], invocation: &Invocation, repo: &Reader<'_>) -> Self {
+        let mut options = UV.stopping_at_operand().read(args);
+        let subcommand = match invocation.program() {
+            Some("uvx") => "tool run".to_owned(),
+            _ => take_subcommand(&mut options),
+        };
+        let mut uv = Self { subcommand, options, project: None, script: None };
+        let folder = uv.options.value(&["--directory"]).map_or(Some("."), Arg::known);
+        let path = uv.options.operand(0).filter(|_| uv.names_script());
+        let path = folder
+            .zip(path)
+            .and_then(|(folder, path)| Some(paths::join(&invocation.resolve(folder)?, path)));
+        uv.script = path.and_then(|path| {
+            let metadata = repo.parsed::<InlineMetadata>(&path).filter(|it| it.0.is_some())?;
+            Some((path, metadata))
+        });
+        if !uv.subcommand.starts_with("tool")
+            && !uv.options.has(&["--no-project"])
+            && uv.script.is_none()
+        {
+            uv.project =
+                Pyproject::find(invocation, repo, uv.options.value(&["--project", "--directory"]));
         }
-        let mut words: Vec<String> = Vec::new();
-        while let Some(word) = options.operands.first() {
-            let is_group = words.is_empty() && word.is_any(&["pip", "tool", "python"]);
-            let grammar =
-                if is_group || word.is_any(&["run"]) { UV.stopping_at_operand() } else { UV };
-            words.extend(options.take_subcommand(grammar).map(|it| it.text.to_string()));
-            if !is_group {
-                break;
-            }
-        }
-        Self { subcommand: words.join(" "), options }
+        uv
+    }
+
+    fn names_script(&self) -> bool {
+        self.options.has(&["-s", "--script", "--gui-script"])
+            || (self.subcommand == "run"
+                && self.options.operand(0).is_some_and(|it| it.ends_with(".py")))
+    }
+
+    /// The folder of the project's environment.
+    fn venv_folder(&self, invocation: &Invocation, repo: &Reader<'_>) -> Option<PathBuf> {
+        let variable = |name: &str| invocation.environment.get(name);
+        let active = variable("VIRTUAL_ENV").filter(|_| self.options.has(&["--active"]));
+        let name = active.or(variable("UV_PROJECT_ENVIRONMENT")).unwrap_or(USUAL_NAME);
+        Some(paths::join(&self.project.as_ref()?.uv_root(repo), name))
+    }
+
+    /// What `uv run` starts. The interpreter runs a script or a module.
+    fn command(&self, invocation: &Invocation) -> Option<Vec<Arg>> {
+        let first = self.options.operands.first()?;
+        let is_script = self.names_script() || invocation.program() != Some("uv");
+        let lead: &[&str] = match (self.options.has(&["-m", "--module"]), is_script) {
+            (true, _) => &["python", "-m"],
+            (_, true) => &["python"],
+            _ => &[],
+        };
+        let lead = lead.iter().map(|word| {
+            Arg::decoded(word, &first.place.file.place(Span::empty(first.place.span.start)))
+        });
+        Some(lead.chain(self.options.operands.iter().cloned()).collect())
     }
 }
 
+fn take_subcommand(options: &mut Options) -> String {
+    let mut words: Vec<String> = Vec::new();
+    while let Some(word) = options.operands.first() {
+        let is_group = words.is_empty() && word.is_any(&["pip", "tool", "python"]);
+        let grammar = if is_group || word.is_any(&["run"]) { UV.stopping_at_operand() } else { UV };
+        words.extend(options.take_subcommand(grammar).map(|it| it.text.to_string()));
+        if !is_group {
+            break;
+        }
+    }
+    words.join(" ")
+}
+
 impl CommandLine for Uv {
-    fn behaviour(&self, invocation: &Invocation, _: &Reader<'_>) -> Behaviour {
-        let runs = self.subcommand == "run" && !self.options.has(&["-h", "--help", "--version"]);
-        let folder = self.options.value(&["--directory"]);
-        runs.then(|| {
-            Wrapped::new(self.options.operands.clone(), invocation).in_folder(folder, invocation)
-        })
-        .into()
+    fn behaviour(&self, invocation: &Invocation, repo: &Reader<'_>) -> Behaviour {
+        let options = &self.options;
+        let runs = self.subcommand == "run" && !options.has(&["-h", "--help", "--version"]);
+        let is_projects = !options.has(WITH) && !options.has(&["--isolated"]);
+        let venv = self.venv_folder(invocation, repo).filter(|_| is_projects);
+        let wrapped = self.command(invocation).filter(|_| runs).map(|argv| {
+            Wrapped::new(argv, invocation).in_folder(options.value(&["--directory"]), invocation)
+        });
+        wrapped.map(|it| in_venv(it, venv.as_deref())).into()
     }
 
     fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
-        let options = &self.options;
-        // Tools ignore the project and its settings.
-        let has_project = !self.subcommand.starts_with("tool") && !options.has(&["--no-project"]);
-        let project =
-            has_project.then(|| Pyproject::find(cx, options.value(&["--project", "--directory"])));
-        UvCall { cx, options, project: project.flatten() }.needs(&self.subcommand)
+        let root = self.project.as_ref().map(|it| it.uv_root(cx.repo));
+        let venv = Venv::of(cx, root.or(cx.folder().map(Into::into)).unwrap_or_default());
+        UvCall { cx, uv: self, options: &self.options, venv }.needs(&self.subcommand)
     }
 
     fn manifest(&self, invocation: &Invocation) -> Option<ManifestLookup> {
         let start = self.options.value(&["--project", "--directory"]);
-        let needs_project = matches!(self.subcommand.as_str(), "export" | "lock" | "sync");
+        let needs_project =
+            matches!(self.subcommand.as_str(), "export" | "lock" | "sync") && !self.names_script();
         ManifestLookup::upwards(invocation, start, &["pyproject.toml"]).filter(|_| needs_project)
     }
 
@@ -113,26 +177,30 @@ impl UvCall<'_> {
             return Vec::new();
         }
         let mut needs = self.online_needs(subcommand);
-        let in_config =
-            self.config().is_some_and(|(file, at)| file.at(at).get("offline").is_true());
-        if self.is_on("--offline", "UV_OFFLINE") || in_config {
+        if self.is_offline() {
             needs.retain(|need| !matches!(need, Need::Fetch(_)));
         }
         needs
     }
 
+    fn is_offline(&self) -> bool {
+        self.is_on("--offline", "UV_OFFLINE")
+            || self.with_settings(|it| it.get("offline").is_true())
+    }
+
     fn online_needs(&self, subcommand: &str) -> Vec<Need> {
-        let (options, project) = (self.options, self.project.as_ref());
+        let (options, project) = (self.options, self.uv.project.as_deref());
         let index = || Need::from(self.index(None));
-        let changes =
-            || Need::from(Install { unfrozen: Some(Unfrozen::ByDesign), ..self.environment() });
-        let tool = options
-            .value(&["--from"])
-            .or(options.operands.first())
-            .map(|it| Resource::Tool(it.text.to_string()));
+        let changes = || {
+            let install = self.install(self.chosen());
+            Need::from(Install { unfrozen: Some(Unfrozen::ByDesign), ..install })
+        };
+        let tool = options.value(&["--from"]).or(options.operands.first());
         let is_upgrade = options.has(&["-U", "--upgrade", "-P", "--upgrade-package"]);
         match subcommand {
-            "sync" => self.sync(true),
+            "sync" | "run" if let Some(script) = &self.uv.script => self.script(script),
+            "sync" if self.uv.names_script() => Vec::new(),
+            "sync" => self.sync(),
             "run" => self.run(),
             "add" | "remove" if options.has(&["--frozen"]) => vec![changes()],
             "add" | "remove" => vec![index(), changes()],
@@ -143,23 +211,25 @@ impl UvCall<'_> {
             {
                 vec![index()]
             }
-            "pip install" | "pip sync" | "pip compile" => self.pip(subcommand == "pip install"),
-            "tool run" if tool.as_ref().is_none_or(|tool| self.cx.available.has(tool)) => {
+            "pip install" | "pip sync" | "pip compile" => self.pip(subcommand),
+            "tool run"
+                if tool.is_none_or(|it| {
+                    self.cx.available.has(&Resource::Tool(it.text.to_string()))
+                }) =>
+            {
                 Vec::new()
             }
             "tool run" | "tool upgrade" => vec![index()],
-            "tool install" => vec![
-                index(),
-                Install { provides: tool.into_iter().collect(), ..Install::default() }.into(),
-            ],
-            "build" if project.and_then(Pyproject::backend) != Some("uv_build") => vec![index()],
+            "tool install" => tool_install(self.cx, self.index(None), tool, "UV_TOOL_DIR"),
+            "build" if project.map(Pyproject::backend) != Some(OWN_BACKEND) => vec![index()],
             "venv" => {
-                let folder = self.cx.invocation.resolve(options.operand(0).unwrap_or(".venv"));
-                let install = folder
-                    .as_deref()
-                    .and_then(|it| it.parent())
-                    .map(|it| environment_in(it).into());
-                options.has(&["--seed"]).then(index).into_iter().chain(install).collect()
+                let folder = match options.operand(0) {
+                    Some(name) => self.cx.invocation.resolve(name),
+                    None => Some(self.venv.root.join(USUAL_NAME)),
+                };
+                let provides = folder.map(|it| Venv::created(self.cx, &it)).unwrap_or_default();
+                let install = Install { provides, ..Install::default() }.into();
+                options.has(&["--seed"]).then(index).into_iter().chain([install]).collect()
             }
             "publish" if !options.has(&["--dry-run"]) => vec![Need::Login("pypi")],
             "python install" => {
@@ -171,120 +241,160 @@ impl UvCall<'_> {
         }
     }
 
+    /// uv keeps a script's environment in its cache, under the script's path.
+    fn script(&self, (path, metadata): &(PathBuf, Arc<InlineMetadata>)) -> Vec<Need> {
+        let made = Resource::Tool(path.display().to_string());
+        let has_dependencies =
+            metadata.0.iter().any(|it| !it.get("dependencies").items().is_empty());
+        let is_made = self.cx.available.provider_of(&made) == Some(Provider::Provision);
+        let fetches = (has_dependencies && !is_made) || self.options.has(WITH);
+        fetches.then(|| self.index(None).filling(made).into()).into_iter().collect()
+    }
+
     fn run(&self) -> Vec<Need> {
-        let script = self.options.operand(0).filter(|word| word.ends_with(".py"));
-        let script = script.and_then(|path| self.cx.repo.read(&self.cx.invocation.resolve(path)?));
-        let inline = script
-            .as_ref()
-            .and_then(|it| it.text().split("# /// script").nth(1)?.split("# ///").next());
-        if let Some(metadata) = inline {
-            let has_dependencies =
-                metadata.contains("dependencies") && !metadata.contains("dependencies = []");
-            return has_dependencies.then(|| self.index(None).into()).into_iter().collect();
-        }
-        let mut needs = match &self.project {
-            Some(project)
-                if self.is_on("--no-sync", "UV_NO_SYNC") && project.has_dependencies() =>
-            {
-                vec![self.cx.uses(PYTHON.at(project.uv_root(self.cx)), true)]
-            }
-            Some(_) if !self.is_on("--no-sync", "UV_NO_SYNC") => self.sync(false),
+        let mut needs = match &self.uv.project {
+            Some(_) if !self.is_on("--no-sync", "UV_NO_SYNC") => self.implicit_sync(),
+            Some(project) if project.has_dependencies() => vec![self.venv.used(Vec::new(), true)],
             _ => Vec::new(),
         };
-        if self.options.has(&["-w", "--with", "--with-requirements"]) {
-            needs.retain(|need| !matches!(need, Need::Fetch(_)));
+        if self.options.has(&["-w", "--with", "--with-requirements"]) && !self.is_offline() {
+            needs.retain(|need| matches!(need, Need::Install(_)));
             needs.push(self.index(None).into());
         }
         needs
     }
 
     /// `uv sync` is in loom's own table, so it needs its hosts even on a warm cache.
-    fn sync(&self, is_explicit: bool) -> Vec<Need> {
-        let (cx, root) = (self.cx, self.root());
-        let absent_set = self.absent_set();
-        let cache = absent_set.clone().unwrap_or_else(|| Resource::Cache(PYTHON.at(&root)));
-        let skips_project = self.options.has(&["--no-install-project", "--no-install-workspace"]);
-        let built = Resource::Package(PYTHON.at(&root), ".".into());
-        // Any backend but uv's own is not locked, and is looked up for each build.
-        let needs_backend =
-            self.project.as_ref().and_then(Pyproject::backend).is_some_and(|it| it != "uv_build")
-                && !skips_project
-                && !cx.available.has(&built);
-        let is_in_sync =
-            absent_set.is_none() && cx.available.has(&Resource::DevPackages(PYTHON.at(&root)));
-        let purpose = if is_explicit { Purpose::Everything } else { Purpose::Files };
-        let locked =
-            self.lockfile().and_then(|path| cx.repo.parsed::<LockedSources<UvLock>>(&path));
-        let has_dependencies = self.project.as_ref().is_some_and(Pyproject::has_dependencies);
-
-        let mut install = self.environment();
-        install.provides.extend((!skips_project).then_some(built));
-        install.provides.extend(chosen_sets(self.options, &root));
-        let need = match locked.as_ref().filter(|it| !it.sources.is_empty() && !self.moves_index())
-        {
-            _ if is_in_sync && !needs_backend => Some(cx.uses(PYTHON.at(&root), true)),
-            Some(locked) => {
-                let fetch = Fetch::from(PYPI).and_from(locked.sources.iter().cloned(), purpose);
-                let fetch = if needs_backend { fetch.and(self.index(None)) } else { fetch };
-                Some(
-                    if is_explicit || needs_backend {
-                        fetch.filling(cache)
-                    } else {
-                        fetch.unless_cached(cache)
-                    }
-                    .into(),
-                )
-            }
-            None if is_explicit || needs_backend || (has_dependencies && locked.is_none()) => {
-                Some(self.index(None).filling(cache).into())
-            }
-            None => has_dependencies.then(|| self.index(None).unless_cached(cache).into()),
+    fn sync(&self) -> Vec<Need> {
+        let parts = self.chosen();
+        let lacking: Vec<Part> = parts.iter().filter(|it| !self.venv.holds(it)).cloned().collect();
+        let need = if self.venv.provider().is_some() && lacking.is_empty() {
+            self.venv.used(Vec::new(), true)
+        } else {
+            self.download(&lacking, Purpose::Everything).filling(self.cache()).into()
         };
-        if is_explicit {
-            let lockfile =
-                self.project.as_ref().filter(|_| locked.is_none()).map(|_| root.join("uv.lock"));
-            install.lock =
-                lockfile.map(if self.is_frozen() { Lock::Requires } else { Lock::Creates });
-            install.unfrozen = (!self.is_frozen()).then_some(Unfrozen::Lacks("--frozen"));
+        let lockfile = self.uv.project.as_ref().filter(|_| self.lockfile().is_none());
+        let lockfile = lockfile.map(|_| self.venv.root.join("uv.lock"));
+        let install = Install {
+            lock: lockfile.map(if self.is_frozen() { Lock::Requires } else { Lock::Creates }),
+            unfrozen: (!self.is_frozen()).then_some(Unfrozen::Lacks("--frozen")),
+            ..self.install(parts)
+        };
+        vec![need, install.into()]
+    }
+
+    /// What an earlier `uv run` of the stage had to fetch does not count, so that all are seen to fail.
+    fn implicit_sync(&self) -> Vec<Need> {
+        let (parts, venv) = (self.chosen(), &self.venv);
+        let is_synced = self.cx.available.provider_of(&self.cache()) == Some(Provider::Earlier);
+        let is_there = |part: &Part| match (part, venv.provider_of(part)) {
+            (Part::Package(_), _) if !self.needs_backend(part) => true,
+            (_, Some(Provider::Earlier)) => is_synced,
+            _ => venv.holds(part),
+        };
+        let lacking: Vec<Part> = parts.iter().filter(|it| !is_there(it)).cloned().collect();
+        let install = self.install(parts).into();
+        let Some(first) = lacking.first() else {
+            return venv
+                .provider()
+                .map(|_| venv.used(Vec::new(), true))
+                .into_iter()
+                .chain([install])
+                .collect();
+        };
+        let fetch = self.download(&lacking, Purpose::Files);
+        let project = PYTHON.at(&venv.root);
+        let fetch = match venv.provider() {
+            _ if lacking.iter().any(|it| self.needs_backend(it)) => {
+                fetch.in_order_to("build the project").filling(Resource::Built(project))
+            }
+            _ if self.lockfile().is_none() || self.moves_index() => fetch.filling(self.cache()),
+            Some(Provider::Provision) => {
+                fetch.unless_cached(Resource::Package(project, first.describe(self.cx.repo)))
+            }
+            _ => fetch.unless_cached(self.cache()),
+        };
+        // Without a lockfile it resolves first, which no install spares it.
+        let is_spared = self.lockfile().is_some() && !self.moves_index() && fetch.is_remote();
+        let used = (is_spared || self.is_offline()).then(|| venv.used(lacking, true));
+        [fetch.into(), install].into_iter().chain(used).collect()
+    }
+
+    /// From the hosts in the lockfile, and from the index for what that does not pin.
+    fn download(&self, parts: &[Part], purpose: Purpose) -> Fetch {
+        let locked =
+            self.lockfile().and_then(|it| self.cx.repo.parsed::<LockedSources<UvLock>>(&it));
+        let Some(locked) = locked.filter(|it| !it.sources.is_empty() && !self.moves_index()) else {
+            return self.index(None);
+        };
+        let fetch = Fetch::from(PYPI).and_from(locked.sources.iter().cloned(), purpose);
+        if parts.iter().any(|it| self.needs_backend(it)) {
+            fetch.and(self.index(None))
+        } else {
+            fetch
         }
-        need.into_iter().chain([install.into()]).collect()
     }
 
-    /// An extra or a group that it asks for, and that an earlier install of the project left out.
-    fn absent_set(&self) -> Option<Resource> {
-        let (root, available) = (self.root(), self.cx.available);
-        let project = self
-            .project
-            .as_ref()
-            .filter(|_| available.has(&Resource::Packages(PYTHON.at(&root))))?;
-        first_absent_set(self.options, project, &root, available)
+    fn needs_backend(&self, part: &Part) -> bool {
+        let Part::Package(folder) = part else { return false };
+        Pyproject::at(self.cx.repo, folder).is_some_and(|it| it.backend() != OWN_BACKEND)
     }
 
-    fn pip(&self, names_packages: bool) -> Vec<Need> {
-        let packages: &[Arg] = if names_packages { &self.options.operands } else { &[] };
-        let requirements = Requirements::read(self.cx, self.options, packages);
-        let fetch =
-            requirements.fetch(self.cx, self.options, self.index(requirements.index.clone()));
-        vec![
-            fetch.into(),
-            Install { provides: requirements.resources(self.cx), ..Install::default() }.into(),
-        ]
+    fn chosen(&self) -> Vec<Part> {
+        let chosen = |project| selection::chosen(self.cx.repo, project, self.options);
+        self.uv.project.as_ref().map(chosen).unwrap_or_default()
     }
 
-    fn root(&self) -> PathBuf {
-        let folder = || self.cx.folder().map(Into::into).unwrap_or_default();
-        self.project.as_ref().map_or_else(folder, |project| project.uv_root(self.cx))
+    fn install(&self, parts: Vec<Part>) -> Install {
+        let repo = self.cx.repo;
+        let built =
+            parts.iter().filter(|it| matches!(it, Part::Package(_))).filter_map(Part::package);
+        let folders =
+            built.filter_map(|it| build_litter(repo, &*Pyproject::at(repo, it)?)).collect();
+        let folder = self
+            .uv
+            .venv_folder(self.cx.invocation, repo)
+            .unwrap_or_else(|| self.venv.root.join(USUAL_NAME));
+        let mut provides = self.venv.with(parts.into_iter().chain([Part::Folder(folder)]));
+        let is_opaque =
+            self.cx.invocation.args().iter().any(|it| it.splits) && self.uv.subcommand != "run";
+        provides.extend(is_opaque.then(|| self.venv.anything()));
+        Install { provides, folders, ..Install::default() }
     }
 
-    fn environment(&self) -> Install {
-        let mut install = environment_in(&self.root());
-        let is_whole = !self.options.has(&["--no-dev", "--no-default-groups", "--only-group"]);
-        install.provides.extend(is_whole.then(|| Resource::DevPackages(PYTHON.at(self.root()))));
-        install
+    fn cache(&self) -> Resource {
+        Resource::Cache(PYTHON.at(&self.venv.root))
+    }
+
+    /// It installs in the environment that is named or active, or else in the nearest `.venv`.
+    fn pip(&self, subcommand: &str) -> Vec<Need> {
+        let (cx, options) = (self.cx, self.options);
+        let (packages, files): (&[Arg], &[Arg]) = if subcommand == "pip install" {
+            (&options.operands, &[])
+        } else {
+            (&[], &options.operands)
+        };
+        let request = Request::read(cx, options, packages, files);
+        let is_system = self.is_on("--system", "UV_SYSTEM_PYTHON");
+        let named = options
+            .value(&["-p", "--python"])
+            .and_then(Arg::known)
+            .and_then(|it| Venv::named(cx, it));
+        let nearest = || {
+            let mut above = cx.repo.upwards(cx.folder()?).map(|it| Venv::of(cx, it));
+            above.find(|it| it.provider().is_some())
+        };
+        let venv = named.or_else(|| Venv::active(cx)).or_else(nearest).filter(|_| !is_system);
+        let venv = venv.unwrap_or_else(|| Venv::host(cx));
+        let fetch = request.fetch(&venv, self.index(request.index())).into();
+        let install = (subcommand != "pip compile").then(|| request.install(&venv).into());
+        let write =
+            (is_system && cx.is_provision).then_some(Need::Writes(super::pip::HOST_INSTALL));
+        [fetch].into_iter().chain(install).chain(write).collect()
     }
 
     fn lockfile(&self) -> Option<PathBuf> {
-        Some(self.root().join("uv.lock")).filter(|path| self.cx.worktree_has(path))
+        Some(self.venv.root.join("uv.lock")).filter(|path| self.cx.worktree_has(path))
     }
 
     fn is_on(&self, option: &str, variable: &str) -> bool {
@@ -306,12 +416,15 @@ impl UvCall<'_> {
         flag.or_else(|| self.cx.endpoint(&["UV_DEFAULT_INDEX", "UV_INDEX_URL"]))
     }
 
-    /// The config file, with the keys that lead to uv's settings in it.
-    fn config(&self) -> Option<(Arc<Data>, &'static [&'static str])> {
-        let folder = self.project.as_ref().map(|_| self.root());
-        let read = |name: &str| self.cx.repo.parsed::<Data>(&folder.as_ref()?.join(name));
-        let own = read("uv.toml").map(|file| (file, &[][..]));
-        own.or_else(|| Some((read("pyproject.toml")?, &["tool", "uv"][..])))
+    /// Looks at uv's settings: those of the script, of `uv.toml`, or else of the manifest.
+    fn with_settings<T>(&self, look: impl FnOnce(&Data) -> T) -> T {
+        let root = self.uv.project.as_ref().map(|_| self.venv.root.as_path());
+        let own = root.and_then(|it| self.cx.repo.parsed::<Data>(&it.join("uv.toml")));
+        let manifest = root.and_then(|it| Pyproject::at(self.cx.repo, it));
+        let inline =
+            self.uv.script.as_ref().and_then(|(_, it)| Some(it.0.as_ref()?.at(&["tool", "uv"])));
+        let settings = inline.or(own.as_deref()).or(manifest.as_ref().map(|it| it.tool("uv")));
+        look(settings.unwrap_or(&Data::Other))
     }
 
     /// An index without `default = true` is asked first, and adds to the default.
@@ -322,20 +435,19 @@ impl UvCall<'_> {
             ["UV_INDEX", "UV_EXTRA_INDEX_URL"].iter().filter_map(|name| self.cx.variable(name));
         let urls = named.chain(listed.flat_map(str::split_whitespace));
         let mut extra: Vec<Endpoint> = urls.map(without_name).map(Endpoint::of).collect();
-        if let Some((file, at)) = self.config() {
-            let settings = file.at(at);
+        self.with_settings(|settings| {
             for index in
                 settings.get("index").items().iter().filter(|it| !it.get("explicit").is_true())
             {
                 let endpoint = Endpoint::in_file(index.get("url"));
                 if index.get("default").is_true() {
-                    default = default.or(endpoint)
+                    default = default.take().or(endpoint)
                 } else {
                     extra.extend(endpoint)
                 }
             }
-            default = default.or_else(|| Endpoint::in_file(settings.get("index-url")));
-        }
+            default = default.take().or_else(|| Endpoint::in_file(settings.get("index-url")));
+        });
         self.cx.fetch_from(PYPI, default, Purpose::Everything).and_from(extra, Purpose::Everything)
     }
 }
@@ -343,52 +455,4 @@ impl UvCall<'_> {
 /// An index may be given as `name=url`.
 fn without_name(index: &str) -> &str {
     index.split_once('=').filter(|(name, _)| !name.contains(':')).map_or(index, |(_, url)| url)
-}
-
-const ALL: &str = "*";
-const GROUP: &str = "group";
-/// Each kind of set, the options that name one, and the option for all of them.
-const KINDS: [(&str, &[&str], &str); 2] = [
-    ("extra", &["--extra"], "--all-extras"),
-    (GROUP, &["--group", "--only-group"], "--all-groups"),
-];
-
-/// The extras and dependency groups that a command asks for.
-fn chosen_sets(options: &Options, root: &Path) -> Vec<Resource> {
-    names(options).map(|(kind, name)| resource(root, kind, name)).collect()
-}
-
-fn first_absent_set(
-    options: &Options,
-    project: &Pyproject,
-    root: &Path,
-    available: &Resources<'_>,
-) -> Option<Resource> {
-    let is_there = |&(kind, name): &(&str, &str)| {
-        (kind == GROUP && is_default_group(name, project))
-            || [name, ALL].iter().any(|name| available.has(&resource(root, kind, name)))
-    };
-    // The project may have no set besides those that are there already.
-    let mut named = names(options).filter(|(_, name)| *name != ALL);
-    named.find(|set| !is_there(set)).map(|(kind, name)| resource(root, kind, name))
-}
-
-fn names(options: &Options) -> impl Iterator<Item = (&'static str, &str)> {
-    KINDS.into_iter().flat_map(|(kind, naming, all)| {
-        let named = options.values(naming).filter_map(|arg| arg.known());
-        named.chain(options.has(&[all]).then_some(ALL)).map(move |name| (kind, name))
-    })
-}
-
-fn is_default_group(name: &str, project: &Pyproject) -> bool {
-    match project.manifest.at(&["tool", "uv", "default-groups"]).present() {
-        Some(groups) => {
-            groups.as_str() == Some("all") || groups.texts().any(|it| it.as_str() == name)
-        }
-        None => name == "dev",
-    }
-}
-
-fn resource(root: &Path, kind: &str, name: &str) -> Resource {
-    Resource::Package(PYTHON.at(root), format!("{kind} {name}"))
 }

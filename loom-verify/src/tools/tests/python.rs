@@ -1,6 +1,8 @@
-use super::check;
-use crate::tools::Purpose;
+use super::{check, fetches};
+use crate::repo::Reader;
+use crate::testing::TestRepo;
 use crate::tools::python::PYPI;
+use crate::tools::{Packages, Purpose, Suite};
 
 #[test]
 fn pip_and_its_kin() {
@@ -41,7 +43,7 @@ fn uv_follows_the_project() {
     let project = ("pyproject.toml", "[project]\ndependencies = ['a']");
     let built = (
         "pyproject.toml",
-        "[project]\ndependencies = ['a']\n[build-system]\nbuild-backend = 'hatchling.build'",
+        "[project]\nname = 'shop'\ndependencies = ['a']\n[build-system]\nbuild-backend = 'hatchling.build'",
     );
     let url =
         format!("wheels = [{{ url = \"https://{}/a.whl\" }}]", PYPI.public(Purpose::Files)[0]);
@@ -53,7 +55,7 @@ fn uv_follows_the_project() {
         uv run pytest => cold @files
         uv run --frozen pytest --offline => cold @files
         uv sync --frozen => always @index @files
-        uv run --no-sync pytest => uninstalled
+        uv run --no-sync a.sh => uninstalled
         uv run --no-project a.py =>
         uv run --with b pytest => always @index @files
         uv lock --check =>",
@@ -70,8 +72,12 @@ fn uv_follows_the_project() {
         "uv run pytest => always @files @index",
     );
     check(&[built, lock], "uv sync --frozen", "uv run pytest =>");
+    let grouped = (
+        "pyproject.toml",
+        "project.optional-dependencies.docs = ['a']\n[dependency-groups]\nlint = ['b']\ndocs = ['c']",
+    );
     check(
-        &[project, lock],
+        &[grouped, lock],
         "uv sync --frozen --group lint --all-extras",
         "
         uv run --group lint --group dev --extra docs a =>
@@ -79,4 +85,58 @@ fn uv_follows_the_project() {
     );
     let indexed = ("pyproject.toml", "[[tool.uv.index]]\nurl = 'https://m.test'\ndefault = true");
     check(&[indexed], "true", "uv add a => always m.test\nuvx a => always @index @files");
+}
+
+#[test]
+fn a_requirements_file_may_be_utf_16() {
+    let repo = TestRepo::new(&[("r.txt", "")]);
+    let text = "\u{feff}--index-url https://file.test/simple\r\na\r\n";
+    let bytes: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    std::fs::write(repo.open().top().join("r.txt"), bytes).unwrap();
+    assert_eq!(fetches(&repo, "true", "pip install -r r.txt"), "always file.test");
+}
+
+/// Each suite's command, its contracts' `setup` and its file for a new test.
+fn suites(files: &[(&str, &str)]) -> Vec<String> {
+    let repo = TestRepo::new(files);
+    let repo = repo.open();
+    let shown =
+        |(_, it): (_, Suite)| [it.command, it.setup.unwrap_or_default(), it.test_file].join(" | ");
+    Packages::of(&Reader::new(&repo)).suites().map(shown).collect()
+}
+
+#[test]
+fn a_suite_runs_where_its_imports_are_found() {
+    let (pytest, test) = (("requirements.txt", "pytest"), ("tests/test_a.py", ""));
+    let (uv, lock) = (("pyproject.toml", "dependency-groups.dev = ['pytest']"), ("uv.lock", ""));
+    let plain = ("pyproject.toml", "");
+    let settings = ("setup.cfg", "[tool:pytest]\ntestpaths = spec\npython_files = *_spec.py\n");
+    let cases: &[(&[(&str, &str)], &str)] = &[
+        (
+            &[pytest, test, ("shop.py", "")],
+            ".venv/bin/python -m pytest | . .venv/bin/activate | tests/test_*.py",
+        ),
+        (
+            &[uv, lock, test, ("shop.py", "")],
+            ".venv/bin/python -m pytest | export PYTHONPATH=. | tests/test_*.py",
+        ),
+        (
+            &[uv, lock, test, ("src/shop.py", "")],
+            "PYTHONPATH=src .venv/bin/pytest | export PYTHONPATH=src | tests/test_*.py",
+        ),
+        (
+            &[pytest, settings, ("spec/a_spec.py", "")],
+            ".venv/bin/pytest | . .venv/bin/activate | spec/*_spec.py",
+        ),
+        (
+            &[plain, test, ("tests/requirements.txt", "pytest"), (".gitignore", "venv/")],
+            "venv/bin/pytest | . venv/bin/activate | tests/test_*.py",
+        ),
+        (&[plain, test, ("tests/__init__.py", "")], "python3 -m unittest |  | tests/test_*.py"),
+        (&[plain, test], "cd tests && PYTHONPATH=.. python3 -m unittest |  | tests/test_*.py"),
+    ];
+    for (files, expected) in cases {
+        assert_eq!(suites(files), [*expected]);
+    }
+    assert!(suites(&[pytest, ("shop.py", "")]).is_empty());
 }

@@ -1,0 +1,182 @@
+//! The commands that loom builds for contracts, traced like checks, and what keeps them from running.
+
+use std::cell::LazyCell;
+use std::collections::HashSet;
+
+use super::gaps::{DeniedFetch, GapKind, MissingInstall, distinct_stages, grouped};
+use super::run::Tracer;
+use super::{Analysis, Gap, Phase, Remedy, Run, Step};
+use crate::Severity;
+use crate::loom::contracts::ContractCommand;
+use crate::loom::script;
+use crate::plan::{CheckKind, Plan, Stage, StageType};
+use crate::repo::paths;
+use crate::shell::Call;
+use crate::source::Text;
+use crate::tools::js::JS;
+use crate::tools::{OffPath, Packages, Project, Resource, Resources};
+
+pub(crate) struct ContractRun<'a> {
+    pub(crate) stage: &'a Stage,
+    pub(crate) command: ContractCommand<'a>,
+    /// With the stage's `setup` in front, and the access of a criterion.
+    pub(crate) run: Run<'a>,
+}
+
+pub(crate) struct BlockedContract<'a> {
+    pub(crate) contract: &'a ContractRun<'a>,
+    pub(crate) obstacle: Obstacle<'a>,
+}
+
+pub(crate) enum Obstacle<'a> {
+    Fetch(DeniedFetch<'a>),
+    Install(MissingInstall<'a>),
+    OffPath(&'a OffPath),
+}
+
+pub(super) fn trace<'a>(
+    tracer: &Tracer<'a>,
+    plan: &'a Plan,
+    provisioned: &Resources<'_>,
+) -> Vec<ContractRun<'a>> {
+    let repo = tracer.repo;
+    let packages = LazyCell::new(|| Packages::of(repo));
+    let stages = plan
+        .stages_of(StageType::Standard)
+        .filter(|_| !plan.is_version_1() && repo.root().is_some());
+    let commands = stages.flat_map(|stage| {
+        let commands =
+            stage.contracts.iter().filter_map(|it| ContractCommand::of(stage, it, &packages, repo));
+        // The contracts of a stage that start alike fare alike.
+        let alike = grouped(commands, |it| (it.start, it.folder.clone()));
+        alike.into_iter().filter_map(move |same| Some((stage, same.into_iter().next()?)))
+    });
+    let traced = commands.map(|(stage, command)| {
+        let text = Text::decoded(command.start, command.file.place());
+        let call = Call {
+            folder: Some(command.folder.clone()),
+            ..script::criterion(stage, Some(&text), repo)
+        };
+        let phase = Phase::Check(CheckKind::Acceptance);
+        let mut run = Run {
+            stage: Some(stage),
+            ..tracer.run(phase, call, &mut Resources::after(provisioned))
+        };
+        // The stage's own checks show what `setup` does in their folder.
+        let is_in_working_dir = command.folder == paths::join(repo.top(), stage.folder());
+        for step in &mut run.steps {
+            step.is_repeat =
+                is_in_working_dir && !command.file.span.contains(step.invocation.origin().span);
+        }
+        ContractRun { stage, command, run }
+    });
+    traced.collect()
+}
+
+impl<'a> Analysis<'a> {
+    /// What stops a contract's command, unless another gap has the same cause.
+    pub(crate) fn contract_gaps(&'a self) -> Vec<Gap<'a, BlockedContract<'a>>> {
+        let explained = LazyCell::new(|| self.projects_in_gaps());
+        let blocked = self.contracts.iter().filter_map(|contract| {
+            Some(BlockedContract { contract, obstacle: self.obstacle(&contract.run)? })
+        });
+        let blocked = blocked.filter(|it| {
+            it.obstacle.project().is_none_or(|it| !explained.contains(&self.whole_of(&it)))
+        });
+        let cause = |it: &BlockedContract<'a>| {
+            let ContractCommand { start, folder, .. } = &it.contract.command;
+            (*start, folder.clone(), std::mem::discriminant(&it.obstacle))
+        };
+        let gap = |mut cases: Vec<BlockedContract<'a>>| {
+            cases.sort_by_cached_key(|it| it.obstacle.severity(self));
+            let BlockedContract { contract, obstacle } = &cases[0];
+            let (stage, phase) = (contract.stage, contract.run.phase);
+            Gap {
+                span: contract.command.file.span,
+                severity: obstacle.severity(self),
+                stages: distinct_stages(cases.iter().map(|it| it.contract.stage)),
+                is_certain: !matches!(obstacle, Obstacle::Fetch(it) if !it.is_certain(self)),
+                remedy: match obstacle {
+                    Obstacle::Fetch(it) => self.remedy_for_fetch(stage, phase, it.step, it.fetch),
+                    Obstacle::Install(it) => self.remedy_for_use(it),
+                    Obstacle::OffPath(it) => Remedy::Manual(contract.advice_on(it, self)),
+                },
+                cases,
+            }
+        };
+        grouped(blocked, cause).into_iter().map(gap).collect()
+    }
+
+    fn obstacle(&'a self, run: &'a Run<'a>) -> Option<Obstacle<'a>> {
+        let runs = std::slice::from_ref(run);
+        let kinds = [GapKind::Registry, GapKind::Network, GapKind::ColdCache];
+        let fetch = kinds.into_iter().flat_map(|kind| self.denied_fetches(runs, kind)).next();
+        let install = || self.missing_installs(runs).find(|it| it.is_unexplained(self));
+        let off_path = || run.off_path().find(|(step, _)| !step.is_repeat);
+        (fetch.map(Obstacle::Fetch))
+            .or_else(|| install().map(Obstacle::Install))
+            .or_else(|| off_path().map(|(_, it)| Obstacle::OffPath(it)))
+    }
+
+    /// The projects whose missing install or download the plan's own commands report.
+    fn projects_in_gaps(&'a self) -> HashSet<Project> {
+        let kinds = [GapKind::Registry, GapKind::Network, GapKind::ColdCache];
+        let fetches = kinds.into_iter().flat_map(|kind| self.denied_fetches(self.runs(), kind));
+        let installs = self.install_gaps().into_iter().flat_map(|gap| gap.cases);
+        let obstacles = fetches.map(Obstacle::Fetch).chain(installs.map(Obstacle::Install));
+        let packages = self.package_gaps().into_iter().flat_map(|gap| gap.cases);
+        let packages = packages.map(|it| JS.at(it.folder));
+        obstacles
+            .filter_map(|it| it.project())
+            .chain(packages)
+            .map(|it| self.whole_of(&it))
+            .collect()
+    }
+}
+
+impl ContractRun<'_> {
+    /// The `setup` entry that puts `missed` on PATH, if one entry serves the criteria as well.
+    pub(crate) fn setup_for(&self, missed: &OffPath, analysis: &Analysis<'_>) -> Option<String> {
+        let folder = &self.command.folder;
+        let script = paths::relative_text(folder, &missed.folder.join("activate"));
+        (*folder == analysis.folder_of(self.stage))
+            .then(|| Some(format!(". {}", shlex::try_quote(&script).ok()?)))?
+    }
+
+    fn advice_on(&self, missed: &OffPath, analysis: &Analysis<'_>) -> String {
+        match self.setup_for(missed, analysis) {
+            Some(entry) => {
+                format!("add `{entry}` to the stage's `setup`, which loom puts in front")
+            }
+            None => format!(
+                "make `{}` the stage's `working_dir`, and activate the environment in its `setup`",
+                analysis.repo.display(&self.command.folder)
+            ),
+        }
+    }
+}
+
+impl Obstacle<'_> {
+    fn project(&self) -> Option<Project> {
+        let lacking =
+            |step: &Step| step.uses().find(|it| it.provider.is_none()).map(|it| it.project.clone());
+        match self {
+            Self::Fetch(denied) => lacking(denied.step).or_else(|| match &denied.fetch.cache {
+                Some(Resource::Cache(project) | Resource::Built(project)) => Some(project.clone()),
+                _ => None,
+            }),
+            Self::Install(missing) => Some(missing.used.project.clone()),
+            Self::OffPath(_) => None,
+        }
+    }
+
+    fn severity(&self, analysis: &Analysis<'_>) -> Severity {
+        match self {
+            Self::Fetch(denied) => denied.severity(),
+            Self::Install(missing) => missing.severity(analysis),
+            // Without an install, the plan may be counting on the host that runs loom.
+            Self::OffPath(missed) if missed.is_installed => Severity::Error,
+            Self::OffPath(_) => Severity::Warning,
+        }
+    }
+}
