@@ -33,6 +33,8 @@ use_tools() {
     ) 9>"$folder.lock"
     # Last, so that the Python and Node.js which they bring do not replace the machine's.
     export PATH=$PATH:$folder/bin
+    # For the tests that depend on the listed versions.
+    export LOOM_PLAN_TOOLS_BIN=$folder/bin
 }
 
 use_tools
