@@ -57,6 +57,13 @@ const REPOSITORIES: &[(Files, &str)] = &[
     (&[("requirements.txt", "pytest\n"), PY_TEST], "setup:\n        - . .venv/bin/activate"),
     (&[("pyproject.toml", PYPROJECT), ("poetry.lock", ""), PY_TEST], "poetry install --no-root"),
     (&[("go.mod", GO_MOD)], "go mod download"),
+    (&[("Gemfile", "gem 'minitest'"), ("Gemfile.lock", ""), ("test/a_test.rb", "")], "RUBYOPT"),
+    (
+        &[("composer.json", "{}"), (".gitignore", "/vendor"), ("tests/ATest.php", "")],
+        "composer install",
+    ),
+    (&[("pom.xml", ""), ("a/pom.xml", ""), ("a/src/test/java/ATest.java", "")], "mvn -B verify"),
+    (&[("build.gradle", ""), ("src/test/java/ATest.java", "")], "gradle --no-daemon test"),
     (
         &[
             ("api/go.mod", GO_MOD),

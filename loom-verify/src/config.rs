@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::tools::Registries;
+use crate::tools::hooks::HookManager;
 use crate::{Severity, Target};
 
 /// What to check, and how strictly.
@@ -10,6 +11,7 @@ use crate::{Severity, Target};
 pub struct Config {
     pub(crate) target: Option<Target>,
     pub(crate) hooks_path: Option<String>,
+    pub(crate) hook_manager: Option<HookManager>,
     pub(crate) registries: Registries,
     /// These three hold rule ids.
     pub(crate) selected: Option<BTreeSet<&'static str>>,

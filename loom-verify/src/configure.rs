@@ -10,6 +10,7 @@ use crate::address::Address;
 use crate::repo::{ReadError, Repo};
 use crate::rules::{self, Rule};
 use crate::tools::Registry;
+use crate::tools::hooks::HookManager;
 use crate::wording::{closest, either};
 use crate::{Config, Severity, Target};
 
@@ -29,6 +30,7 @@ struct Written {
     #[serde(default)]
     ignore: Vec<String>,
     hooks_path: Option<String>,
+    hook_manager: Option<String>,
     #[serde(default)]
     severity: BTreeMap<String, String>,
     #[serde(default)]
@@ -90,6 +92,10 @@ impl FromStr for Config {
         let mut config = Self {
             target: written.target.as_deref().map(str::parse).transpose()?,
             hooks_path: written.hooks_path.map(inside_repository).transpose()?,
+            hook_manager: written
+                .hook_manager
+                .map(|name| one_of("hook manager", &name, HookManager::ALL, HookManager::name))
+                .transpose()?,
             selected: written.select.as_deref().map(rule_ids).transpose()?,
             ignored: rule_ids(&written.ignore)?,
             ..Self::default()

@@ -118,6 +118,14 @@ pub(crate) fn follows_a_creating_verb(before: &str) -> bool {
     words.iter().take(reach).take_while(|word| *word != "according").any(is_verb)
 }
 
+/// `add_vat` as `AddVat`.
+pub(crate) fn camel_case(words: &str) -> String {
+    let capitalised = |word: &str| {
+        word.get(..1).unwrap_or_default().to_uppercase() + word.get(1..).unwrap_or_default()
+    };
+    words.split('_').map(capitalised).collect()
+}
+
 fn listed<T: Display>(items: impl IntoIterator<Item = T>, conjunction: &str) -> String {
     let mut items = items.into_iter();
     let mut parts: Vec<String> =

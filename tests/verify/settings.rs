@@ -57,6 +57,12 @@ fn a_deleted_config_means_the_defaults() {
 }
 
 #[test]
+fn an_unknown_hook_manager_is_refused_with_the_known_ones() {
+    let repo = shop("make", &[(CONFIG, "hook-manager = 'husky'")]);
+    repo.loom_plan(&["verify", PLAN]).exits(2).tells("`lefthook`");
+}
+
+#[test]
 fn a_hooks_path_outside_the_repository_is_refused() {
     for setting in ["hooks-path = '../hooks'", "hooks-path = ''"] {
         let repo = shop("make", &[(CONFIG, setting)]);

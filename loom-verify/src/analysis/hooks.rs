@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use super::run::Tracer;
 use super::{Phase, Run};
-use crate::Target;
 use crate::loom::confinement;
 use crate::plan::{Plan, Stage};
 use crate::repo::{
@@ -12,8 +11,9 @@ use crate::repo::{
 };
 use crate::shell::Untraced;
 use crate::source::Place;
-use crate::tools::hooks::{HookScript, hook_script};
+use crate::tools::hooks::{HookManager, HookScript, ManagedHooks, hook_script};
 use crate::tools::{HooksSetup, Need, Resources};
+use crate::{Config, Target};
 
 /// How many needs one hook may have, counted once for each stage.
 const NEED_LIMIT: usize = 50_000;
@@ -23,11 +23,14 @@ const NEED_LIMIT: usize = 50_000;
 pub(crate) struct StageHook {
     pub(crate) hook: Hook,
     pub(crate) checkout: Checkout,
+    /// The tool that has yet to write it. Its file is then that tool's config.
+    pub(crate) manager: Option<HookManager>,
 }
 
 #[derive(Default)]
 pub(crate) struct Hooks<'a> {
-    /// The hooks of the tracked folders that nothing points to. They are no part of any stage.
+    /// The hooks of the tracked folders that nothing points to, and of the configs whose manager is
+    /// not installed. They are no part of any stage.
     pub(crate) unused: Vec<Run<'a>>,
     pub(crate) faults: Vec<HookFault>,
 }
@@ -36,6 +39,8 @@ struct HookTracer<'t, 'a> {
     tracer: &'t Tracer<'a>,
     target: Target,
     provisioned: &'t Resources<'t>,
+    /// The hooks that count though this checkout may lack their files.
+    managed: Vec<ManagedHooks>,
     faults: Vec<HookFault>,
 }
 
@@ -55,20 +60,24 @@ pub(super) fn trace<'a>(
     tracer: &Tracer<'a>,
     plan: &Plan,
     target: Target,
-    hooks_path: Option<&Path>,
+    config: &Config,
     provisioned: &Resources<'_>,
     runs: &mut Vec<Run<'a>>,
 ) -> Hooks<'a> {
-    let mut hooks = HookTracer { tracer, target, provisioned, faults: Vec::new() };
+    let hooks_path = config.hooks_path.as_deref().map(Path::new);
+    let mut hooks =
+        HookTracer { tracer, target, provisioned, managed: Vec::new(), faults: Vec::new() };
     let (mut used, mut traced) = (Vec::new(), Vec::new());
     for checkout in [Checkout::Worktree, Checkout::Main] {
         let is_used = plan.stages.iter().any(|stage| checkout_of(stage) == checkout);
         let folder = is_used.then(|| tracer.repo.hooks_folder(checkout, hooks_path));
         let Some(mut folder) = folder.flatten() else { continue };
+        hooks.managed = config.hook_manager.into_iter().map(ManagedHooks::from).collect();
         // A confined entry cannot reach git's config, so it sets up no hooks.
         if checkout == Checkout::Worktree && target == Target::Sandbox {
             traced.extend(hooks.checkout_runs(&folder));
             folder = after_provision(folder, runs, tracer.repo);
+            hooks.managed.extend(written_by_provision(runs));
         }
         traced.extend(hooks.commit_runs(&folder, checkout));
         used.push(folder);
@@ -117,7 +126,7 @@ impl<'a> HookTracer<'_, 'a> {
     fn commit_runs(&mut self, folder: &HooksFolder, checkout: Checkout) -> Vec<Run<'a>> {
         let mut available = match checkout {
             Checkout::Worktree => Resources::after(self.provisioned),
-            Checkout::Main => Resources::default(),
+            Checkout::Main => Resources::in_checkout(self.tracer.repo),
         };
         let mut runs = Vec::new();
         for (hook, script) in
@@ -146,7 +155,28 @@ impl<'a> HookTracer<'_, 'a> {
         };
         let unused = repo.tracked_hooks_folders().into_iter().filter(|folder| !is_used(folder));
         let as_configured = |path| HooksFolder { path, is_per_worktree: true, is_recreated: true };
-        unused.flat_map(|it| self.commit_runs(&as_configured(it), Checkout::Worktree)).collect()
+        self.managed.clear();
+        let mut runs: Vec<Run<'a>> = unused
+            .flat_map(|it| self.commit_runs(&as_configured(it), Checkout::Worktree))
+            .collect();
+        let is_in_use = |it: &HookManager| {
+            traced.iter().flat_map(|run| &run.steps).any(|step| it.may_run(&*step.line))
+        };
+        for manager in HookManager::configured(repo).into_iter().filter(|it| !is_in_use(it)) {
+            let mut available = Resources::after(self.provisioned);
+            let hooks = COMMIT_HOOKS.into_iter().filter(|it| self.lets_run(it));
+            for (hook, script) in
+                hooks.filter_map(|name| ManagedHooks::from(manager).hook(name, repo))
+            {
+                let hook = StageHook { hook, checkout: Checkout::Worktree, manager: Some(manager) };
+                runs.extend(self.runs(Phase::CommitHook, &hook, script, &mut available));
+            }
+        }
+        runs
+    }
+
+    fn lets_run(&self, name: &str) -> bool {
+        self.target == Target::Sandbox || confinement::HOOKS.contains(&name)
     }
 
     fn read(
@@ -155,10 +185,16 @@ impl<'a> HookTracer<'_, 'a> {
         name: &'static str,
         checkout: Checkout,
     ) -> Option<(StageHook, HookScript)> {
-        let is_run = self.target == Target::Sandbox || confinement::HOOKS.contains(&name);
-        let hook = is_run.then(|| self.tracer.repo.hook(folder, name))??;
-        let script = hook_script(&hook, self.tracer.repo)?;
-        Some((StageHook { hook, checkout }, script))
+        let repo = self.tracer.repo;
+        self.lets_run(name).then_some(())?;
+        if let Some(hook) = repo.hook(folder, name) {
+            let script = hook_script(&hook, repo)?;
+            return Some((StageHook { hook, checkout, manager: None }, script));
+        }
+        self.managed.iter().find_map(|managed| {
+            let (hook, script) = managed.hook(name, repo)?;
+            Some((StageHook { hook, checkout, manager: Some(managed.manager) }, script))
+        })
     }
 
     fn runs(
@@ -237,5 +273,12 @@ fn after_provision(folder: HooksFolder, provision: &[Run<'_>], repo: &Reader<'_>
             is_recreated,
             ..repo.hooks_folder(Checkout::Worktree, Some(&path)).unwrap_or(current)
         }
+    })
+}
+
+fn written_by_provision<'r>(provision: &'r [Run<'_>]) -> impl Iterator<Item = ManagedHooks> + 'r {
+    let needs = provision.iter().flat_map(|run| &run.steps).flat_map(|step| &step.needs);
+    needs.filter_map(|need| {
+        if let Need::Hooks(HooksSetup::Managed(it)) = need { Some(it.clone()) } else { None }
     })
 }

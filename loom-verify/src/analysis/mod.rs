@@ -72,8 +72,8 @@ impl<'a> Analysis<'a> {
         // The checks are traced first, while git is still answering what the hooks must know.
         let checks = plan.stages.iter().flat_map(|stage| stage_runs(&tracer, stage, &provisioned));
         let mut checks: Vec<Run<'a>> = checks.collect();
-        let hooks_path = config.hooks_path.as_deref().map(Path::new);
-        let hooks = hooks::trace(&tracer, plan, target, hooks_path, &provisioned, &mut runs);
+
+        let hooks = hooks::trace(&tracer, plan, target, config, &provisioned, &mut runs);
         runs.append(&mut checks);
         let contracts = contracts::trace(&tracer, plan, &provisioned);
         let parts =
@@ -137,7 +137,7 @@ impl<'a> Analysis<'a> {
     ) -> Run<'a> {
         let tracer = Tracer::new(self.repo, self.config.registries());
         let call = Call { folder: Some(folder.into()), ..script::plain(command, ".", self.repo) };
-        tracer.run(phase, call, &mut available_to(stage, &self.provisioned))
+        tracer.run(phase, call, &mut available_to(stage, &self.provisioned, self.repo))
     }
 
     /// Reviews a part of a run on its own. It finds nothing once the parts have cost too much, which
@@ -164,8 +164,12 @@ fn steps_of<'r, 'a>(runs: &'r [Run<'a>]) -> impl Iterator<Item = (&'r Run<'a>, &
 }
 
 /// What a stage's session starts with.
-fn available_to<'s>(stage: &Stage, provisioned: &'s Resources<'s>) -> Resources<'s> {
-    if stage.has_worktree() { Resources::after(provisioned) } else { Resources::default() }
+fn available_to<'s>(
+    stage: &Stage,
+    provisioned: &'s Resources<'s>,
+    repo: &Reader<'_>,
+) -> Resources<'s> {
+    if stage.has_worktree() { Resources::after(provisioned) } else { Resources::in_checkout(repo) }
 }
 
 fn stage_runs<'a>(
@@ -174,7 +178,7 @@ fn stage_runs<'a>(
     provisioned: &Resources<'_>,
 ) -> Vec<Run<'a>> {
     let mut before_provision = Resources::default();
-    let mut available = available_to(stage, provisioned);
+    let mut available = available_to(stage, provisioned, tracer.repo);
     let mut runs: Vec<Run<'a>> = Vec::new();
     // Contract tests get the prefix too, so it counts even without a criterion.
     if stage.acceptance.is_empty() && !stage.setup.is_empty() {

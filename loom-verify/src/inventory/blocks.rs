@@ -91,7 +91,7 @@ fn questions(analysis: &Analysis<'_>, stages: &[StageNeeds]) -> Vec<String> {
     distinct(needs_of(stages).filter_map(|need| match &need.remedy {
         Some(Remedy::Provision(Recipe { folder, caveat: Some(caveat), .. })) => {
             let folder = analysis.repo.display(folder);
-            Some(format!("Which loom will run the plan? For `{folder}`, {caveat}."))
+            Some(format!("Will the entry for `{folder}` do? Note that {caveat}."))
         }
         _ => need.question.clone(),
     }))

@@ -1,5 +1,7 @@
 //! The test runners that a contract may name.
 
+use crate::wording::camel_case;
+
 /// loom's adapters, in the order in which it looks for a folder's runner.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Runner {
@@ -38,13 +40,18 @@ impl Runner {
 
     /// A name that the runner takes for that of a test in `file`, made of `words`, which are in snake case.
     pub(crate) fn test_name(self, file: &str, words: &str) -> String {
-        let capitalised = |word: &str| {
-            word.get(..1).unwrap_or_default().to_uppercase() + word.get(1..).unwrap_or_default()
-        };
-        let camel: String = words.split('_').map(capitalised).collect();
+        let camel = camel_case(words);
         match self {
             Self::GoTest => format!("Test{camel}"),
-            Self::Gradle | Self::Maven | Self::Phpunit => format!("test{camel}"),
+            Self::Gradle => format!("{camel}Test.test{camel}"),
+            Self::Maven => format!("{camel}Test#test{camel}"),
+            Self::Phpunit => format!("test{camel}"),
+            Self::CargoTest | Self::CargoNextest
+                if let Some((_, module)) =
+                    file.rsplit_once("src/").filter(|(_, it)| !it.contains('/')) =>
+            {
+                format!("{}::{words}", module.trim_end_matches(".rs"))
+            }
             Self::Unittest => {
                 format!(
                     "{}.Test{camel}.test_{words}",

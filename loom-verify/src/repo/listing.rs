@@ -49,6 +49,11 @@ impl Repo {
         self.listing().ok()?.get(path.strip_prefix(&self.root).ok()?.to_str()?)
     }
 
+    /// Whether a worktree has this file, or will once it is committed.
+    pub(crate) fn worktree_has(&self, path: &Path) -> bool {
+        self.entry(path).is_file() && (self.listing().is_err() || self.tracking(path).is_some())
+    }
+
     /// Whether a new worktree has this file or folder. Unknown if git cannot list the files.
     pub(crate) fn is_committed(&self, path: &Path) -> Option<bool> {
         let listing = self.listing().ok()?;

@@ -13,6 +13,7 @@ mod listing;
 mod memo;
 pub(crate) mod paths;
 mod reader;
+mod search;
 mod watch;
 
 use std::any::{Any, TypeId};
@@ -52,6 +53,8 @@ pub struct Repo {
     hooks_paths: OnceLock<(Option<PathBuf>, Option<PathBuf>)>,
     /// By the name of a file in them.
     folders: Memo<String, Arc<[PathBuf]>>,
+    /// By an extension and a text.
+    searches: Memo<(&'static str, &'static str), Arc<[PathBuf]>>,
     entries: Memo<PathBuf, Entry>,
     files: Memo<PathBuf, Result<Arc<SourceFile>, ReadError>>,
     parsed: Memo<(TypeId, PathBuf), Parsed>,
@@ -95,6 +98,7 @@ impl Repo {
             common_git_folder: OnceLock::new(),
             hooks_paths: OnceLock::new(),
             folders: Memo::default(),
+            searches: Memo::default(),
             entries: Memo::default(),
             files: Memo::default(),
             parsed: Memo::default(),

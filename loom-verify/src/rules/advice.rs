@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::draft::Draft;
-use crate::analysis::{Access, Analysis, Denial, DeniedFetch, Gap, Remedy};
+use crate::analysis::{Access, Analysis, Denial, DeniedFetch, Gap, Phase, Remedy};
 use crate::edit::{self, Fix, NewValue};
 use crate::plan::{Network, Plan, Stage, host_in};
 use crate::repo::{Entry, paths};
@@ -46,7 +46,7 @@ pub(super) fn advise_fetch<T>(
     gap: &Gap<'_, T>,
     denied: &DeniedFetch<'_>,
 ) {
-    let DeniedFetch { fetch, denial, .. } = denied;
+    let DeniedFetch { run, fetch, denial, .. } = denied;
     draft.hosts(&denial.hosts);
     for place in &fetch.chosen_at {
         draft.related(place.clone(), "the host is set here");
@@ -55,8 +55,12 @@ pub(super) fn advise_fetch<T>(
         return advise_install(draft, analysis, gap);
     }
     let fix = allow_hosts(analysis.plan, &gap.stages, &denial.hosts);
+    // A hook manager fills its cache only with git's metadata, which a confined entry lacks.
+    let is_managers = run.hook.is_some() && matches!(fetch.cache, Some(Resource::Tool(_)));
+    let can_provision = gap.stages.iter().any(|it| analysis.can_provision(it, Phase::CommitHook))
+        && !(is_managers && analysis.confines(None, Phase::Provision));
     draft
-        .help(help(analysis.plan, &gap.stages, fetch, denial))
+        .help(help(&gap.stages, fetch, denial, can_provision))
         .fix(fix.map(|it| it.safe_only_if(gap.is_certain)));
 }
 
@@ -138,8 +142,7 @@ fn add_domains(
     }
 }
 
-fn help(plan: &Plan, stages: &[&Stage], fetch: &Fetch, denial: &Denial<'_>) -> String {
-    let can_provision = !plan.is_version_1() && stages.iter().any(|stage| stage.has_worktree());
+fn help(stages: &[&Stage], fetch: &Fetch, denial: &Denial<'_>, can_provision: bool) -> String {
     let mut help = match (fetch.unnamed, fetch.source) {
         (Some(Unnamed::NotLearnt), Source::Registry(registry)) if denial.hosts.is_empty() => {
             format!(

@@ -46,7 +46,7 @@ fn knowledge_stage() -> NewValue {
 }
 
 fn work_stage(title: &Title, folder: &str, suite: &Suite, dependencies: &[&str]) -> NewValue {
-    let file = suite.test_file.replace('*', &title.identifier());
+    let file = suite.file_for(&title.identifier());
     let contract = NewValue::Table(vec![
         ("id", NewValue::text("main-behaviour")),
         ("file", NewValue::text(&file)),

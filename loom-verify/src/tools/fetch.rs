@@ -26,6 +26,8 @@ pub(crate) struct Fetch {
     pub(crate) goal: Option<&'static str>,
     /// Whether what we know of the tool is too weak to rest an error on.
     pub(crate) is_doubtful: bool,
+    /// Whether it asks only until some run has written a lockfile.
+    pub(super) awaits_lockfile: bool,
     /// What it leaves in the user's cache.
     pub(crate) cache: Option<Resource>,
     /// The settings and lockfile lines that chose its hosts.
@@ -82,6 +84,7 @@ impl Fetch {
             when: When::Always,
             goal: None,
             is_doubtful: false,
+            awaits_lockfile: false,
             cache: None,
             chosen_at: Vec::new(),
         }
@@ -94,10 +97,8 @@ impl Fetch {
 
     /// What a confined command finds in the cache that would spare it this fetch.
     pub(crate) fn confined_cache(&self) -> Option<Cache> {
-        match (self.when, self.source) {
-            (When::ColdCache, Source::Registry(registry)) => Some(Cache::of(registry.key)),
-            _ => None,
-        }
+        let Source::Registry(registry) = self.source else { return None };
+        (self.when == When::ColdCache || self.awaits_lockfile).then(|| Cache::of(registry.key))
     }
 
     /// Forgets the registry's default hosts, which a setting that could not be read may replace.

@@ -1,13 +1,17 @@
 //! Maven, Gradle and sbt. They download only what the user's cache lacks.
 
-use super::packages::Nesting;
+use std::path::{Path, PathBuf};
+
+use super::fetch::line_value;
+use super::packages::{Nesting, usual_folder};
 use super::test_run::{Adapter, Start};
 use super::{
-    CommandLine, Context, Ecosystem, Fetch, Need, Purpose, Recipe, Registry, Resource, Suite,
-    TestRun, boxed,
+    CommandLine, Context, Ecosystem, Fetch, Installed, Need, Project, Purpose, Recipe, Registry,
+    Resource, Suite, TestRun, Wanted, boxed,
 };
 use crate::address::Address;
 use crate::plan::Runner;
+use crate::repo::Reader;
 use crate::shell::{Grammar, Invocation, Options};
 
 /// They fetch and start their tool, and are judged as that tool.
@@ -19,7 +23,14 @@ const GRADLE_RELEASES: &str = "services.gradle.org";
 
 const GRADLE_REDIRECTS: [&str; 2] = ["github.com", "release-assets.githubusercontent.com"];
 
-const TEST_FILE: &str = "src/test/java/*Test.java";
+const GRADLE_WRAPPER: &str = "gradle/wrapper/gradle-wrapper.properties";
+const MAVEN_WRAPPER: &str = ".mvn/wrapper/maven-wrapper.properties";
+/// The first release with `--test-dry-run`.
+const GRADLE_DRY_RUN: [u32; 2] = [8, 3];
+
+/// Surefire downloads its JUnit runner only once it has found a test class, so `-DskipTests` and
+/// `dependency:go-offline` leave that out. This finds the classes, and runs none of their methods.
+const MAVEN_WARM_UP: &str = "-B verify '-Dtest=*#none' -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false -DskipITs";
 
 const GRADLE_TEST: Adapter = Adapter {
     filters: &["--tests"],
@@ -64,10 +75,11 @@ pub(super) static MAVEN: Ecosystem = Ecosystem {
             .then(|| boxed(Maven(MAVEN_TEST.options(it.args()))))?
     },
     suite: |repo, folder| {
-        let program = if repo.has_file(folder, "mvnw") { "./mvnw" } else { "mvn" };
-        Some(Suite::new(Runner::Maven, format!("{program} --offline test"), TEST_FILE))
+        Some(suite(Runner::Maven, &format!("{} test", program(repo, folder, "mvn")), repo, folder))
     },
-    recipe: Recipe::unknown,
+    recipe: |repo, folder, _| {
+        warm_up(&MAVEN, format!("{} {MAVEN_WARM_UP}", program(repo, folder, "mvn")), repo, folder)
+    },
     adding: |_, _, _| None,
     adding_in_prose: &[],
     modes: &[],
@@ -84,10 +96,14 @@ pub(super) static GRADLE: Ecosystem = Ecosystem {
             .then(|| boxed(Gradle(GRADLE_TEST.options(it.args()))))?
     },
     suite: |repo, folder| {
-        let program = if repo.has_file(folder, "gradlew") { "./gradlew" } else { "gradle" };
-        Some(Suite::new(Runner::Gradle, format!("{program} --offline test"), TEST_FILE))
+        Some(suite(
+            Runner::Gradle,
+            &format!("{} test", program(repo, folder, "gradle")),
+            repo,
+            folder,
+        ))
     },
-    recipe: Recipe::unknown,
+    recipe: gradle_recipe,
     adding: |_, _, _| None,
     adding_in_prose: &[],
     modes: &[],
@@ -100,7 +116,7 @@ pub(super) static SBT: Ecosystem = Ecosystem {
     registry: None,
     install_folders: &[],
     read: |it, _| (it.program()? == "sbt").then(|| boxed(&SBT_TEST))?,
-    suite: |_, _| Some(Suite::new(Runner::Sbt, "sbt test", "src/test/scala/*Test.scala")),
+    suite: |repo, folder| Some(suite(Runner::Sbt, "sbt test", repo, folder)),
     recipe: Recipe::unknown,
     adding: |_, _, _| None,
     adding_in_prose: &[],
@@ -111,14 +127,97 @@ struct Maven(Options);
 
 struct Gradle(Options);
 
+/// The project's wrapper script, if it has one.
+fn program(repo: &Reader<'_>, folder: &Path, name: &str) -> String {
+    if repo.has_file(folder, &format!("{name}w")) { format!("./{name}w") } else { name.to_owned() }
+}
+
+/// The tests of its modules count, and a new one goes beside most of them.
+fn suite(runner: Runner, command: &str, repo: &Reader<'_>, folder: &Path) -> Suite {
+    let start = folder.strip_prefix(repo.top()).map_or(0, |it| it.as_os_str().len());
+    let files = repo.committed_files(folder).map(|it| it[start..].trim_start_matches('/'));
+    let is_test = |file: &&str| {
+        file.contains("src/test/")
+            && [".java", ".kt", ".scala", ".groovy"].iter().any(|it| file.ends_with(it))
+    };
+    let tests: Vec<&str> = files.filter(is_test).collect();
+    let file = match usual_folder(tests.iter().copied()) {
+        Some(home) => {
+            let extension =
+                tests.iter().find(|it| it.starts_with(home)).and_then(|it| it.rsplit('.').next());
+            format!("{home}*Test.{}", extension.unwrap_or_default())
+        }
+        None if runner == Runner::Sbt => "src/test/scala/*Test.scala".to_owned(),
+        None => "src/test/java/*Test.java".to_owned(),
+    };
+    Suite { has_tests: !tests.is_empty(), ..Suite::new(runner, command, &file) }
+}
+
+/// Neither tool has a command that only downloads, so the recipe is a build.
+fn warm_up(
+    ecosystem: &Ecosystem,
+    command: String,
+    repo: &Reader<'_>,
+    folder: &Path,
+) -> Result<Recipe, String> {
+    let has_build =
+        ecosystem.manifests.iter().any(|it| repo.is_committed(&folder.join(it)) == Some(true));
+    has_build
+        .then(|| Recipe { runs_code: true, ..Recipe::new(folder, command) })
+        .ok_or_else(|| "it has no committed build file".to_owned())
+}
+
+/// Only the `test` task resolves what the tests need at run time.
+fn gradle_recipe(repo: &Reader<'_>, folder: &Path, _: &Wanted) -> Result<Recipe, String> {
+    let url =
+        repo.read(&folder.join(GRADLE_WRAPPER)).and_then(|it| line_value(&it, "distributionUrl"));
+    let version = url.as_ref().and_then(|it| it.text().rsplit_once("gradle-")?.1.split('-').next());
+    let version: Vec<u32> =
+        version.unwrap_or_default().split('.').map_while(|it| it.parse().ok()).collect();
+    let command = format!("{} --no-daemon test", program(repo, folder, "gradle"));
+    if version[..] >= GRADLE_DRY_RUN[..] {
+        return warm_up(&GRADLE, command + " --test-dry-run", repo, folder);
+    }
+    let caveat = "this runs the tests too; from Gradle 8.3, add `--test-dry-run`".to_owned();
+    Ok(Recipe { caveat: Some(caveat), ..warm_up(&GRADLE, command, repo, folder)? })
+}
+
+/// What a build needs, given the downloads that it makes. An offline one may get by on the user's cache.
+fn needs(project: Project, is_offline: bool, fetch: Fetch, cx: &Context<'_>) -> Vec<Need> {
+    let cache = Resource::Cache(project.clone());
+    let has_build =
+        project.ecosystem.manifests.iter().any(|it| cx.repo.has_file(&project.folder, it));
+    let used = (is_offline && has_build)
+        .then(|| Installed::new(project, cx.available.provider_of(&cache), true).into());
+    [fetch.unless_cached(cache).into()].into_iter().chain(used).collect()
+}
+
+/// The folder that `option` names, or else the current one.
+fn start(options: &Options, option: &[&str], cx: &Context<'_>) -> PathBuf {
+    let named = options.value(option).map_or(".", |it| it.text.as_str());
+    cx.invocation.resolve(named).unwrap_or_else(|| cx.repo.top().into())
+}
+
 impl CommandLine for Maven {
     fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
-        let is_offline = self.0.has(&["-o", "--offline", "-v", "-version"]);
-        if is_offline || cx.is_query() || self.0.operands.is_empty() {
+        if self.0.has(&["-v", "-version"]) || cx.is_query() || self.0.operands.is_empty() {
             return Vec::new();
         }
-        let cache = cx.cache(&MAVEN, MAVEN.manifests);
-        vec![cx.fetch(MAVEN_CENTRAL, Purpose::Everything).unless_cached(cache).doubtful().into()]
+        // The modules of a build share one download.
+        let start = start(&self.0, &["-f", "--file"], cx);
+        let root = cx.repo.upwards(&start).filter(|it| cx.repo.has_file(it, "pom.xml")).last();
+        let is_offline = self.0.has(&["-o", "--offline"]);
+        let mut fetch = if is_offline {
+            MAVEN_CENTRAL.into()
+        } else {
+            cx.fetch(MAVEN_CENTRAL, Purpose::Everything)
+        };
+        if let Some(address) = distribution(MAVEN_WRAPPER, cx).filter(|_| cx.program() == "mvnw") {
+            let is_central =
+                address.clone().host().is_some_and(|it| MAVEN_CENTRAL.is_public_host(&it));
+            fetch = if is_central && !is_offline { fetch } else { fetch.with_address(address) };
+        }
+        needs(MAVEN.at(root.unwrap_or(&start)), is_offline, fetch.doubtful(), cx)
     }
 
     fn tests(&self, _: &Invocation) -> Option<TestRun> {
@@ -128,17 +227,24 @@ impl CommandLine for Maven {
 
 impl CommandLine for Gradle {
     fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
-        let cache = cx.cache(&GRADLE, &["settings.gradle", "settings.gradle.kts"]);
-        let resolves = !self.0.has(&["--offline"]) && !self.0.operands.is_empty();
-        let fetches = [
-            resolves.then(|| {
-                cx.fetch(MAVEN_CENTRAL, Purpose::Everything)
-                    .sometimes(GRADLE_PLUGINS)
-                    .unless_cached(cache)
-            }),
-            (cx.program() == "gradlew").then(|| gradle_itself(cx)),
-        ];
-        fetches.into_iter().flatten().filter(|_| !cx.is_query()).map(Need::from).collect()
+        if cx.is_query() {
+            return Vec::new();
+        }
+        let start = start(&self.0, &["-p", "--project-dir"], cx);
+        let root = GRADLE.manifests.iter().find_map(|it| cx.repo.nearest_with(&start, it));
+        let (builds, is_offline) = (!self.0.operands.is_empty(), self.0.has(&["--offline"]));
+        let itself = (cx.program() == "gradlew").then(|| gradle_itself(cx));
+        let fetch = match itself {
+            _ if builds && !is_offline => {
+                let packages =
+                    cx.fetch(MAVEN_CENTRAL, Purpose::Everything).sometimes(GRADLE_PLUGINS);
+                itself
+                    .into_iter()
+                    .fold(packages, |fetch, it| fetch.sometimes(it.sometimes.clone()).and(it))
+            }
+            itself => itself.unwrap_or(MAVEN_CENTRAL.into()),
+        };
+        needs(GRADLE.at(root.unwrap_or(&start)), builds && is_offline, fetch, cx)
     }
 
     fn tests(&self, _: &Invocation) -> Option<TestRun> {
@@ -148,13 +254,17 @@ impl CommandLine for Gradle {
 
 /// The wrapper downloads Gradle even with `--offline`.
 fn gradle_itself(cx: &Context<'_>) -> Fetch {
-    let fetch =
-        Fetch::of("Gradle itself").unless_cached(Resource::Tool("gradle".into())).doubtful();
-    let url = cx.value_in("gradle/wrapper/gradle-wrapper.properties", "distributionUrl");
-    match url.map(|url| Address::of_location(&url.text().replace('\\', ""))) {
+    let fetch = Fetch::of("Gradle itself").doubtful();
+    match distribution(GRADLE_WRAPPER, cx) {
         Some(address) if address != Address::Host(GRADLE_RELEASES.into()) => {
             fetch.with_address(address)
         }
         _ => fetch.with_hosts([GRADLE_RELEASES]).sometimes(GRADLE_REDIRECTS),
     }
+}
+
+/// Where a wrapper script gets its tool.
+fn distribution(properties: &str, cx: &Context<'_>) -> Option<Address> {
+    let url = cx.value_in(properties, "distributionUrl")?;
+    Some(Address::of_location(&url.text().replace('\\', "")))
 }

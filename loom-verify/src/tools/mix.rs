@@ -39,8 +39,9 @@ pub(super) static MIX: Ecosystem = Ecosystem {
     registry: Some(HEX),
     install_folders: &["deps"],
     read: |it, _| (it.program()? == "mix").then(|| boxed(Mix(MIX_TEST.options(it.args()))))?,
-    suite: |_, _| {
+    suite: |repo, folder| {
         Some(Suite {
+            has_tests: repo.committed_files(folder).any(|it| it.ends_with("_test.exs")),
             as_selected: Some(("mix.lock", "mix test")),
             ..Suite::new(Runner::MixTest, "mix test", "test/*_test.exs")
         })

@@ -55,8 +55,8 @@ pub(crate) use coreutils::{files_read, seconds_slept};
 pub(crate) use fetch::{Fetch, Source, Unnamed, When};
 pub(crate) use modes::{ModeKind, ToolMode};
 pub(crate) use needs::{
-    Context, HooksSetup, Install, Installed, Lock, Need, OffPath, OutsideWrite, Part, Provider,
-    Refusal, Resource, Resources, Unfrozen, awaited_install,
+    Context, HooksSetup, Install, Installed, Interference, Lock, Need, OffPath, OutsideWrite, Part,
+    Provider, Refusal, Resource, Resources, Unfrozen, awaited_install,
 };
 pub(crate) use packages::{
     Ecosystem, Layer, ManifestLookup, Packages, Project, Recipe, Suite, Wanted, is_sample,
@@ -66,7 +66,7 @@ pub(crate) use registry::{Purpose, Registry};
 pub(crate) use rejection::Rejection;
 pub(crate) use search::{Dialect, Search, Searcher};
 pub(crate) use services::ADDING_IN_PROSE;
-pub(crate) use tasks::{MissingName, TASK_RUNNERS, Tasks};
+pub(crate) use tasks::{Lack, MissingName, TASK_RUNNERS, Tasks};
 pub(crate) use test_run::{Coverage, TestRun};
 pub(crate) use utilities::{
     Effect, advice_on_repeat, effect_of, is_everywhere, script_of, written_operands,
@@ -267,7 +267,9 @@ impl Programs for KnownPrograms<'_> {
     }
 
     fn is_tool(&self, name: &str) -> bool {
-        jvm::WRAPPER_SCRIPTS.contains(&name) || Ecosystem::installing_in(name).is_some()
+        jvm::WRAPPER_SCRIPTS.contains(&name)
+            || (Ecosystem::installing_in(name).is_some()
+                && !packages::COMMON_FOLDERS.contains(&name))
     }
 
     fn sourced(&self, script: &Path, variables: Environment) -> Option<Environment> {

@@ -4,11 +4,12 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::fetch::line_value;
+use super::hooks::ManagedHooks;
 use super::{
     CommandLine, ECOSYSTEMS, Ecosystem, Fetch, Project, Purpose, Registries, Registry, When, js,
     python,
 };
-use crate::repo::Reader;
+use crate::repo::{Entry, Reader};
 use crate::shell::{Arg, Grammar, Invocation, Options, Probe, is_shell};
 use crate::source::Place;
 
@@ -34,6 +35,7 @@ pub(crate) enum Need {
     /// It needs this, to follow "needs", and no sandbox setting grants it.
     Ungrantable(&'static str),
     Hooks(HooksSetup),
+    Climbs(Interference),
     /// It compiles all of a project's dependencies into this folder, unless they are there.
     Build {
         output: PathBuf,
@@ -56,10 +58,21 @@ pub(crate) struct OutsideWrite {
     pub(crate) advice: &'static str,
 }
 
-/// How a command changes where git looks for hooks.
+/// A file of the main checkout that a tool finds on its way up from a worktree, and fails on.
+#[derive(Clone, Debug)]
+pub(crate) struct Interference {
+    pub(crate) file: PathBuf,
+    /// The file that would stop the search, if a stage wrote or changed it.
+    pub(crate) shield: PathBuf,
+    /// In the manner of a help line.
+    pub(crate) advice: String,
+}
+
+/// How a command changes which hooks git finds.
 #[derive(Clone, Debug)]
 pub(crate) enum HooksSetup {
     Path(PathBuf),
+    Managed(ManagedHooks),
     /// husky points git to the launchers that it writes in this folder's `_`. Up to version 8,
     /// `husky install` points it to the folder itself.
     Husky {
@@ -196,7 +209,9 @@ impl Context<'_> {
 
     /// The install that holds the file which it runs. That of any workspace member makes the folder.
     fn path_into_install(&self, ecosystem: &'static Ecosystem) -> Option<Need> {
-        let folder = self.project_around(ecosystem.install_folders)?;
+        let folder = self
+            .project_around(ecosystem.install_folders)
+            .filter(|it| ecosystem.may_install_in(it, self.repo))?;
         let members = self.repo.workspace_of(&folder).map(|it| it.members(self.repo));
         let mut folders = [folder.clone()].into_iter().chain(members.unwrap_or_default());
         let provider = folders
@@ -251,12 +266,6 @@ impl Context<'_> {
         let first = words.clone().next();
         matches!(first, Some("--version" | "-V" | "-h" | "help"))
             || words.any(|word| word == "--help")
-    }
-
-    /// Whether a worktree has this file, or will once it is committed.
-    pub(super) fn worktree_has(&self, path: &Path) -> bool {
-        self.repo.entry(path).is_file()
-            && (self.repo.listing().is_err() || self.repo.tracking(path).is_some())
     }
 
     /// The project around an installed file that it runs, which lies in one of the `folders`.
@@ -360,7 +369,7 @@ impl Installed {
 
     /// What it lacks, to follow "needs".
     pub(crate) fn describe(&self, repo: &Reader<'_>) -> String {
-        let whole = || format!("`{}`", repo.display(&self.project.install_folder()));
+        let whole = || self.project.describe(repo);
         self.lacking.first().map_or_else(whole, |part| part.describe(repo))
     }
 }
@@ -388,6 +397,18 @@ impl<'a> Resources<'a> {
     /// What a command finds that runs after the provision entries.
     pub(crate) fn after(provisioned: &'a Self) -> Self {
         Self { provisioned: Some(provisioned), resources: HashSet::new() }
+    }
+
+    /// What a command finds in the main checkout, where its user has installed the JS packages.
+    pub(crate) fn in_checkout(repo: &Reader<'_>) -> Self {
+        let is_installed = |folder: &&PathBuf| {
+            repo.entry(&js::JS.at(repo.install_root(folder)).install_folder()) == Entry::Folder
+        };
+        let folders = repo.folders_with(js::MANIFEST);
+        let projects = folders.iter().filter(is_installed).map(|it| js::JS.at(it));
+        let resources =
+            projects.flat_map(|it| [Resource::Packages(it.clone()), Resource::DevPackages(it)]);
+        Self { resources: resources.collect(), ..Self::default() }
     }
 
     pub(crate) fn provider_of(&self, resource: &Resource) -> Option<Provider> {

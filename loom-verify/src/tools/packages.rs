@@ -6,17 +6,24 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-use super::{ECOSYSTEMS, Parser, Part, Registry, ToolMode, js, make};
+use super::{ECOSYSTEMS, Parser, Part, Registry, ToolMode, js, jvm, make, native};
 use crate::Target;
 use crate::plan::Runner;
 use crate::repo::{Reader, paths};
 use crate::shell::{Arg, Invocation};
+use crate::wording::camel_case;
 
 const SAMPLE_FOLDERS: &[&str] = &[
     "bench", "benches", "benchmark", "benchmarks", "demo", "demos", "doc", "docs", "example",
     "examples", "fixture", "fixtures", "fuzz", "playground", "playgrounds", "sample", "samples",
     "starters", "template", "templates", "testdata", "website", "www",
 ];
+
+/// Folders whose code builds only with a phone's SDK, as part of the package around them.
+const PLATFORM_FOLDERS: &[&str] = &["android", "ios", "mobile"];
+
+/// Names of install folders that projects of any kind use for other things too.
+pub(super) const COMMON_FOLDERS: &[&str] = &["deps", "vendor"];
 
 /// A package manager or build tool, with its kin.
 pub(crate) struct Ecosystem {
@@ -131,6 +138,12 @@ impl Ecosystem {
         ECOSYSTEMS.iter().copied().find(|it| it.install_folders.contains(&name))
     }
 
+    /// Whether what is named like its install folder, in `project`, is one.
+    pub(super) fn may_install_in(&self, project: &Path, repo: &Reader<'_>) -> bool {
+        !self.install_folders.iter().any(|it| COMMON_FOLDERS.contains(it))
+            || self.manifests.iter().any(|it| repo.has_file(project, it))
+    }
+
     fn is_marked_by(&self, file: &str) -> bool {
         let matches =
             |name: &&str| name.strip_prefix('*').map_or(*name == file, |end| file.ends_with(end));
@@ -180,6 +193,16 @@ impl Project {
         manifests.find_map(|name| (self.ecosystem.adding)(repo, &self.folder, name))
     }
 
+    /// Its install, to follow "needs".
+    pub(crate) fn describe(&self, repo: &Reader<'_>) -> String {
+        match self.ecosystem.install_folders {
+            [] => {
+                format!("the {} packages of `{}`", self.ecosystem.name, repo.display(&self.folder))
+            }
+            _ => format!("`{}`", repo.display(&self.install_folder())),
+        }
+    }
+
     /// Where its install lands.
     pub(crate) fn install_folder(&self) -> PathBuf {
         self.folder.join(self.ecosystem.install_folders.first().unwrap_or(&""))
@@ -187,6 +210,12 @@ impl Project {
 }
 
 impl Suite {
+    /// A new test file, for `words` that are joined by `_`. A class's file is named like the class.
+    pub(crate) fn file_for(&self, words: &str) -> String {
+        let is_class = self.test_file.contains("*Test.");
+        self.test_file.replace('*', &if is_class { camel_case(words) } else { words.to_owned() })
+    }
+
     pub(super) fn new(runner: Runner, command: impl Into<String>, test_file: &str) -> Self {
         let (command, test_file) = (command.into(), test_file.to_owned());
         Self {
@@ -275,7 +304,7 @@ impl<'a> Packages<'a> {
         self.tested_in(folder).map(|(_, suite)| suite)
     }
 
-    /// The product's own package with tests: the one named like the repository, or else the largest.
+    /// The product's own package, with tests if any has them: the one named like the repository, or else the largest.
     pub(crate) fn main(&self) -> Option<(Project, Suite)> {
         let mut sizes: HashMap<&Path, usize> = HashMap::new();
         let files = self.repo.listing().into_iter().flat_map(|listing| listing.under(""));
@@ -292,21 +321,47 @@ impl<'a> Packages<'a> {
             }
         }
         let top = self.repo.top();
-        self.own_suites().min_by_key(|(Project { folder, .. }, _)| {
-            let is_namesake = folder != top && folder.file_name() == top.file_name();
-            Reverse((is_namesake, sizes.get(folder.as_path()).copied(), paths::depth(folder)))
+        let own = self.detected().filter(|(project, _)| self.is_own(project));
+        own.min_by_key(|(Project { folder, ecosystem }, suite)| {
+            // A workspace's top has its members' tests, but a separate project's are its own.
+            let is_namesake = if folder == top {
+                ecosystem.nesting == Nesting::Separate
+            } else {
+                folder.file_name() == top.file_name()
+            };
+            Reverse((
+                suite.has_tests,
+                is_namesake,
+                sizes.get(folder.as_path()).copied(),
+                paths::depth(folder),
+            ))
         })
     }
 
-    /// Those of [`Self::suites`] that are no samples.
+    /// Those of [`Self::suites`] that a plan should run.
     fn own_suites(&self) -> impl Iterator<Item = (Project, Suite)> {
-        self.suites().filter(|(project, _)| !is_sample(self.repo, &project.folder))
+        self.suites().filter(|(project, _)| self.is_own(project))
+    }
+
+    /// Whether it is a part of the product, and can be tested on its own.
+    fn is_own(&self, Project { folder, ecosystem }: &Project) -> bool {
+        let outer = folder
+            .parent()
+            .and_then(|it| self.owner_of(it))
+            .filter(|it| !self.ecosystems[*it].contains(ecosystem));
+        let mut names = outer.and_then(|it| folder.strip_prefix(it).ok()).into_iter().flatten();
+        let is_native = [&jvm::GRADLE, &native::SWIFT].contains(ecosystem);
+        !(is_sample(self.repo, folder)
+            || (is_native && names.any(|name| PLATFORM_FOLDERS.iter().any(|it| name == *it))))
     }
 
     /// The packages that have tests. A folder comes before those inside it.
     pub(crate) fn suites(&self) -> impl Iterator<Item = (Project, Suite)> {
-        let detected = self.ecosystems.keys().filter_map(|folder| self.tested_in(folder));
-        detected.filter(|(_, suite)| suite.has_tests)
+        self.detected().filter(|(_, suite)| suite.has_tests)
+    }
+
+    fn detected(&self) -> impl Iterator<Item = (Project, Suite)> {
+        self.ecosystems.keys().filter_map(|folder| self.tested_in(folder))
     }
 
     /// The commands that run all the repository's tests from its top folder. None if none is known.
@@ -327,7 +382,9 @@ impl<'a> Packages<'a> {
         let suites: Vec<String> =
             self.own_suites().filter(|it| !runs_with_outer(it)).filter_map(from_top).collect();
         let conventional = || js::test_script(self.repo).or_else(|| make::test_target(self.repo));
-        if suites.is_empty() { conventional().into_iter().collect() } else { suites }
+        // The first tests are yet to be written.
+        let fallback = || conventional().or_else(|| from_top(self.main()?));
+        if suites.is_empty() { fallback().into_iter().collect() } else { suites }
     }
 
     /// A folder has one runner, so a `Cargo.toml` hides the `package.json` beside it.
@@ -337,6 +394,26 @@ impl<'a> Packages<'a> {
             ecosystems.filter_map(|it| Some((it.at(folder), (it.suite)(self.repo, folder)?)));
         suites.min_by_key(|(_, suite)| (!suite.is_detected, suite.runner))
     }
+}
+
+/// The committed files of the package in `folder`, from that folder, without those of the packages inside it.
+pub(super) fn own_files<'r>(repo: &'r Reader<'_>, folder: &Path, manifest: &str) -> Vec<&'r str> {
+    let start = folder.strip_prefix(repo.top()).map_or(0, |it| it.as_os_str().len());
+    let files = || repo.committed_files(folder).map(|it| it[start..].trim_start_matches('/'));
+    let inner: BTreeSet<&Path> = files()
+        .filter_map(|it| it.strip_suffix(manifest)?.strip_suffix('/'))
+        .map(Path::new)
+        .collect();
+    files().filter(|it| !Path::new(it).ancestors().any(|it| inner.contains(it))).collect()
+}
+
+/// The folder that holds most of `files`, with its `/`. Of equals, the first.
+pub(super) fn usual_folder<'f>(files: impl IntoIterator<Item = &'f str>) -> Option<&'f str> {
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    for file in files {
+        *counts.entry(&file[..file.rfind('/').map_or(0, |slash| slash + 1)]).or_default() += 1;
+    }
+    counts.into_iter().rev().max_by_key(|(_, count)| *count).map(|(folder, _)| folder)
 }
 
 /// Whether a line of the file, other than a comment, holds `word`.

@@ -1,18 +1,27 @@
 //! Ruby: gem, Bundler, RSpec and minitest.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::fetch::Endpoint;
 use super::modes::serves;
-use super::packages::{Nesting, mentions};
+use super::packages::{Nesting, mentions, own_files};
 use super::test_run::{Adapter, Start};
 use super::{
-    CommandLine, Context, Ecosystem, Fetch, Fetcher, Need, Purpose, Recipe, Registry, Resource,
-    Suite, boxed,
+    CommandLine, Context, Ecosystem, Fetch, Fetcher, Install, Lock, Need, OutsideWrite, Purpose,
+    Recipe, Registry, Resource, Suite, TestRun, Unfrozen, Wanted, boxed,
 };
 use crate::plan::Runner;
-use crate::repo::Reader;
-use crate::shell::{Behaviour, Grammar, Invocation, Options, Wrapped};
+use crate::repo::{Reader, paths};
+use crate::shell::{Arg, Behaviour, Grammar, Invocation, Options, Wrapped};
+
+const GEMFILE: &str = "Gemfile";
+const LOCKFILE: &str = "Gemfile.lock";
+const SETTINGS: &str = ".bundle/config";
+const KEEP_GEMS_HERE: &str = "bundle config set --local path .bundle";
+const USERS_GEMS: OutsideWrite = OutsideWrite {
+    folder: "~/.gem",
+    advice: "keep the gems in the worktree: run `bundle config set --local path .bundle` first",
+};
 
 const BUNDLE: Grammar =
     Grammar::new(&["--gemfile", "--path", "-j", "--jobs", "--retry", "--without", "--with"]);
@@ -42,12 +51,12 @@ pub(super) const RUBYGEMS: Registry = Registry {
 pub(super) static RUBY: Ecosystem = Ecosystem {
     name: "Ruby",
     manifests: &["Gemfile"],
-    nesting: Nesting::Member,
+    nesting: Nesting::Separate,
     registry: Some(RUBYGEMS),
     install_folders: &[],
     read,
     suite,
-    recipe: Recipe::unknown,
+    recipe,
     adding: |_, _, file| {
         matches!(file, "Gemfile" | "Gemfile.lock").then(|| "bundle update".to_owned())
     },
@@ -61,6 +70,9 @@ pub(super) static RUBY: Ecosystem = Ecosystem {
 
 /// The subcommand is its first operand, and what `exec` runs are the others.
 struct Bundle(Options);
+
+/// A committed `bin/rails` or its like, which loads the bundle.
+struct Binstub(&'static Adapter);
 
 fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn CommandLine>> {
     match invocation.program()? {
@@ -76,33 +88,173 @@ fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn CommandLine>>
             options.operands.splice(..0, subcommand);
             boxed(Bundle(options))
         }
-        "rspec" => boxed(&RSPEC),
-        "rake" | "rails" => boxed(&MINITEST),
+        name @ ("rspec" | "rake" | "rails") => {
+            let adapter = if name == "rspec" { &RSPEC } else { &MINITEST };
+            let is_binstub = invocation.argv[0].text.trim_start_matches("./").starts_with("bin/");
+            if is_binstub { boxed(Binstub(adapter)) } else { boxed(adapter) }
+        }
         _ => None,
     }
 }
 
 fn suite(repo: &Reader<'_>, folder: &Path) -> Option<Suite> {
-    Some(if repo.has_file(folder, ".rspec") || mentions(repo, &folder.join("Gemfile"), "rspec") {
-        Suite::new(Runner::Rspec, "bundle exec rspec", "spec/*_spec.rb")
-    } else {
-        Suite::new(Runner::Minitest, "bundle exec rake test", "test/*_test.rb")
-    })
+    let files = own_files(repo, folder, GEMFILE);
+    let has =
+        |start: &str, end: &str| files.iter().any(|it| it.starts_with(start) && it.ends_with(end));
+    let is_prefixed = files
+        .iter()
+        .any(|it| it.starts_with("test/") && it.contains("/test_") && !it.ends_with("_helper.rb"));
+    let (has_specs, has_tests) =
+        (has("spec/", "_spec.rb"), has("test/", "_test.rb") || is_prefixed);
+    let mut manifests = files.iter().filter(|it| **it == GEMFILE || it.ends_with(".gemspec"));
+    let names_rspec =
+        files.contains(&".rspec") || manifests.any(|it| mentions(repo, &folder.join(it), "rspec"));
+    // loom starts a minitest contract with plain `ruby`, which knows nothing of the bundle.
+    let minitest = |file| Suite {
+        setup: Some("export RUBYOPT=-rbundler/setup".to_owned()),
+        ..Suite::new(Runner::Minitest, "bundle exec rake test", file)
+    };
+    let suite = match (has_specs, has_tests) {
+        (true, _) | (_, false) if names_rspec => {
+            Suite::new(Runner::Rspec, "bundle exec rspec", "spec/*_spec.rb")
+        }
+        (true, false) => minitest("spec/*_spec.rb"),
+        _ if is_prefixed && !has("test/", "_test.rb") => minitest("test/test_*.rb"),
+        _ => minitest("test/*_test.rb"),
+    };
+    Some(Suite { has_tests: has_specs || has_tests, ..suite })
+}
+
+/// The gems go in the worktree, since a confined entry cannot write the user's.
+fn recipe(repo: &Reader<'_>, folder: &Path, _: &Wanted) -> Result<Recipe, String> {
+    let is_committed = |name| repo.is_committed(&folder.join(name)) == Some(true);
+    let (install, caveat) = match is_committed(LOCKFILE) {
+        true => ("BUNDLE_FROZEN=true bundle install", None),
+        // Every `bundle exec` writes one, so it cannot be removed after the install.
+        false if repo.ignores(&folder.join(LOCKFILE)) != Some(true) => {
+            return Err("its `Gemfile.lock` is neither committed nor ignored".to_owned());
+        }
+        false => (
+            "bundle install",
+            Some("no `Gemfile.lock` is committed, so stages may get different versions".to_owned()),
+        ),
+    };
+    let command = match is_committed(SETTINGS) {
+        true => install.to_owned(),
+        false if repo.ignores_folder(&folder.join(".bundle")) == Some(true) => {
+            format!("{KEEP_GEMS_HERE} && {install}")
+        }
+        false => format!("{KEEP_GEMS_HERE} && echo '*' > .bundle/.gitignore && {install}"),
+    };
+    // A Gemfile is Ruby, and gems build their extensions.
+    Ok(Recipe { runs_code: true, caveat, ..Recipe::new(folder, command) })
+}
+
+/// The folder of the Gemfile that a command reads. `named` is the value of its `--gemfile`.
+fn project(named: Option<&Arg>, cx: &Context<'_>) -> Option<PathBuf> {
+    match named.map(|it| it.text.as_str()).or(cx.variable("BUNDLE_GEMFILE")) {
+        Some(file) => Some(
+            cx.invocation.resolve(file).filter(|it| cx.repo.entry(it).is_file())?.parent()?.into(),
+        ),
+        None => Some(cx.repo.nearest_with(cx.folder()?, GEMFILE)?.into()),
+    }
+}
+
+/// The gems that the user has installed on the host may do.
+fn uses_bundle(folder: PathBuf, cx: &Context<'_>) -> Option<Need> {
+    let has_gems = mentions(cx.repo, &folder.join(GEMFILE), "gem ")
+        || mentions(cx.repo, &folder.join(GEMFILE), "gemspec");
+    has_gems.then(|| cx.uses(RUBY.at(folder), true))
+}
+
+impl Bundle {
+    fn subcommand(&self) -> &str {
+        self.0.operands.first().map_or("install", |word| word.text.as_str())
+    }
+
+    fn installation(&self, folder: &Path, cx: &Context<'_>) -> Vec<Need> {
+        let (project, settings, lockfile) =
+            (RUBY.at(folder), folder.join(SETTINGS), folder.join(LOCKFILE));
+        let is_frozen = self.0.has(&["--frozen", "--deployment"])
+            || ["BUNDLE_FROZEN", "BUNDLE_DEPLOYMENT"].iter().any(|it| cx.variable_is_on(it));
+        let is_moved = self.0.has(&["--path", "--deployment"])
+            || ["BUNDLE_PATH", "BUNDLE_DEPLOYMENT", "GEM_HOME"]
+                .iter()
+                .any(|it| cx.variable(it).is_some())
+            || cx.repo.worktree_has(&settings)
+            || cx.available.has(&Resource::File(settings));
+        let writes = !is_moved && !cx.available.has(&Resource::Packages(project.clone()));
+        let install = Install {
+            provides: vec![Resource::Packages(project.clone()), Resource::DevPackages(project)],
+            lock: (!cx.repo.worktree_has(&lockfile)).then(|| {
+                if is_frozen { Lock::Requires(lockfile) } else { Lock::Creates(lockfile) }
+            }),
+            unfrozen: (self.subcommand() != "install").then_some(Unfrozen::ByDesign),
+            ..Install::default()
+        };
+        [install.into()].into_iter().chain(writes.then_some(Need::Writes(USERS_GEMS))).collect()
+    }
+
+    /// `bundle config set --local path DIR` sends later installs into the worktree.
+    fn configuration(&self, folder: &Path) -> Option<Need> {
+        let words = self.0.words();
+        let path = match words[1..].strip_prefix(&["set"]).unwrap_or(&words[1..]) {
+            ["path", path] => *path,
+            ["deployment", "true"] => "vendor/bundle",
+            _ => return None,
+        };
+        let mut folders = vec![folder.join(".bundle"), paths::join(folder, path)];
+        folders.dedup();
+        folders.retain(|_| self.0.has(&["--local"]));
+        Some(
+            Install {
+                provides: vec![Resource::File(folder.join(SETTINGS))],
+                folders,
+                ..Install::default()
+            }
+            .into(),
+        )
+    }
 }
 
 impl CommandLine for Bundle {
     fn behaviour(&self, invocation: &Invocation, _: &Reader<'_>) -> Behaviour {
-        (self.0.operand(0) == Some("exec"))
+        (self.subcommand() == "exec")
             .then(|| Wrapped::new(self.0.operands[1..].to_vec(), invocation))
             .into()
     }
 
     fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
-        bundle(&self.0, cx).filter(|_| !cx.is_query()).map(Need::from).into_iter().collect()
+        if cx.is_query() || self.0.has(&["-v"]) {
+            return Vec::new();
+        }
+        let mut needs = Vec::from_iter(bundle(&self.0, cx).map(Need::from));
+        let Some(folder) = project(self.0.value(&["--gemfile"]), cx) else { return needs };
+        let is_vendored = || cx.repo.is_committed(&folder.join("vendor/cache")) == Some(true);
+        match self.subcommand() {
+            "install" if self.0.has(&["--local"]) && !is_vendored() => {
+                needs.extend(uses_bundle(folder, cx))
+            }
+            "install" | "update" | "add" => needs.extend(self.installation(&folder, cx)),
+            "config" => needs.extend(self.configuration(&folder)),
+            "exec" => needs.extend(uses_bundle(folder, cx)),
+            _ => {}
+        }
+        needs
     }
 
     fn launches(&self) -> bool {
         true
+    }
+}
+
+impl CommandLine for Binstub {
+    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+        project(None, cx).and_then(|it| uses_bundle(it, cx)).into_iter().collect()
+    }
+
+    fn tests(&self, invocation: &Invocation) -> Option<TestRun> {
+        self.0.tests(invocation)
     }
 }
 
@@ -131,7 +283,7 @@ fn bundle(options: &Options, cx: &Context<'_>) -> Option<Fetch> {
     let fetch = cx.fetch_from(RUBYGEMS, source, Purpose::Everything);
     let cache = cx.cache(&RUBY, &["Gemfile"]);
     match options.operands.first().map_or("install", |word| word.text.as_str()) {
-        _ if options.has(&["--local", "-v"]) => None,
+        _ if options.has(&["--local"]) => None,
         "install" => Some(fetch.unless_cached(cache)),
         "update" | "add" => Some(fetch.filling(cache)),
         _ => None,

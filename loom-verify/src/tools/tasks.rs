@@ -35,8 +35,18 @@ pub(crate) struct MissingName {
     pub(crate) files: Vec<PathBuf>,
     /// The defined name that it is most likely a slip for.
     pub(crate) meant: Option<String>,
-    /// Whether the tool then runs nothing and exits 0.
-    pub(crate) is_overlooked: bool,
+    pub(crate) lack: Lack,
+}
+
+/// What a tool does about a missing name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Lack {
+    /// It has no such task, and fails.
+    Fails,
+    /// The name is an option's value, and it refuses the command line.
+    Refused,
+    /// It runs nothing, and succeeds.
+    Overlooked,
 }
 
 impl MissingName {
@@ -47,7 +57,15 @@ impl MissingName {
         files: Vec<PathBuf>,
     ) -> Self {
         let meant = closest(&name.text, defined).map(str::to_owned);
-        Self { kind, name: name.clone(), files, meant, is_overlooked: false }
+        Self { kind, name: name.clone(), files, meant, lack: Lack::Fails }
+    }
+
+    pub(super) fn refused(self) -> Self {
+        Self { lack: Lack::Refused, ..self }
+    }
+
+    pub(super) fn overlooked_if(self, is_overlooked: bool) -> Self {
+        if is_overlooked { Self { lack: Lack::Overlooked, ..self } } else { self }
     }
 }
 

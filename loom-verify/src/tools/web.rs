@@ -7,6 +7,9 @@ use crate::shell::{Arg, Grammar, Invocation, Options};
 
 const GH_OFFLINE: [&str; 6] = ["help", "config", "version", "completion", "alias", "licenses"];
 
+const RELEASE_FILES: &str = "release-assets.githubusercontent.com";
+const ARCHIVES: &str = "codeload.github.com";
+
 const CURL: Grammar = Grammar::new(&[
     "-o", "--output", "--output-dir", "-H", "--header", "-X", "--request", "-d", "--data",
     "--data-raw", "--data-binary", "--data-urlencode", "--json", "-F", "--form", "-A",
@@ -23,13 +26,22 @@ const WGET: Grammar = Grammar::new(&[
     "--timeout", "-t", "--tries", "-w", "--wait", "--waitretry", "-U", "--user-agent", "--header",
     "--post-data", "--post-file", "--method", "--body-data", "--user", "--password", "-i",
     "--input-file", "-e", "--ca-certificate", "--referer", "-l", "--level", "-A", "-R",
-    "--progress",
+    "--progress", "--max-redirect",
 ]);
 
 pub(super) fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn CommandLine>> {
     match invocation.program()? {
-        "curl" => boxed(Fetcher(|cx| transfer(&cx.options(CURL)))),
-        "wget" => boxed(Fetcher(|cx| transfer(&cx.options(WGET)))),
+        "curl" => boxed(Fetcher(|cx| {
+            let options = cx.options(CURL);
+            transfer(&options, options.has(&["-L", "--location", "--location-trusted"]))
+        })),
+        "wget" => boxed(Fetcher(|cx| {
+            let options = cx.options(WGET);
+            transfer(
+                &options,
+                !options.value(&["--max-redirect"]).is_some_and(|it| it.is_any(&["0"])),
+            )
+        })),
         "gh" => boxed(Fetcher(|cx| {
             gh(cx).map(Need::from).into_iter().chain([Need::Login("gh")]).collect()
         })),
@@ -37,7 +49,7 @@ pub(super) fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn Co
     }
 }
 
-fn transfer(options: &Options) -> Vec<Need> {
+fn transfer(options: &Options, follows_redirects: bool) -> Vec<Need> {
     if options.has(&["--unix-socket"]) {
         return Vec::new();
     }
@@ -54,7 +66,25 @@ fn transfer(options: &Options) -> Vec<Need> {
     }
     let loopback = addresses.contains(&Address::Loopback).then_some(Need::Loopback);
     let fetch = addresses.into_iter().fold(Fetch::of("from the network"), Fetch::with_address);
-    [fetch.into()].into_iter().chain(loopback).collect()
+    let redirects =
+        targets.iter().filter(|_| follows_redirects).filter_map(|it| redirect_of(&it.text));
+    [fetch.with_hosts(redirects).into()].into_iter().chain(loopback).collect()
+}
+
+/// The host to which GitHub always sends a request for `url`.
+fn redirect_of(url: &str) -> Option<&'static str> {
+    let path: Vec<&str> =
+        url.split_once("://").map_or(url, |(_, rest)| rest).split('/').skip(1).collect();
+    match (Address::of_url(url).host()?.as_str(), &path[..]) {
+        (
+            "github.com",
+            [_, _, "releases", "download", _, ..] | [_, _, "releases", "latest", "download", _],
+        ) => Some(RELEASE_FILES),
+        ("github.com", [_, _, "archive" | "tarball" | "zipball", _, ..])
+        | ("api.github.com", ["repos", _, _, "tarball" | "zipball", ..]) => Some(ARCHIVES),
+        ("github.com", [_, _, "raw", _, ..]) => Some("raw.githubusercontent.com"),
+        _ => None,
+    }
 }
 
 fn gh(cx: &Context<'_>) -> Option<Fetch> {
@@ -63,6 +93,13 @@ fn gh(cx: &Context<'_>) -> Option<Fetch> {
         options.value(&["--hostname"]).map(|arg| arg.text.as_str()).or(cx.variable("GH_HOST"));
     let address =
         Address::of_url(host.filter(|host| *host != "github.com").unwrap_or("api.github.com"));
-    (!GH_OFFLINE.contains(&options.operand(0)?))
-        .then(|| Fetch::of("from GitHub").with_address(address).doubtful())
+    let redirect = match options.words()[..] {
+        ["release", "download", ..] if options.has(&["-A", "--archive"]) => Some(ARCHIVES),
+        ["release", "download", ..] => Some(RELEASE_FILES),
+        _ => None,
+    };
+    let fetch = Fetch::of("from GitHub")
+        .with_address(address)
+        .with_hosts(redirect.filter(|_| host.is_none()));
+    (!GH_OFFLINE.contains(&options.operand(0)?)).then(|| fetch.doubtful())
 }

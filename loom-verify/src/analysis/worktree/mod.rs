@@ -199,7 +199,12 @@ impl<'a> Worktree<'a> {
         self.declared().covers(stage, path, Own::All)
     }
 
-    /// The same for `files` and `artifacts` alone.
+    /// The same, without the entries that only take in all of a committed folder.
+    pub(crate) fn names(&self, stage: &Stage, path: &Path) -> bool {
+        self.declared().names(stage, path, Own::All)
+    }
+
+    /// Whether the `files` or `artifacts` of `stage`, or of one that it waits for, cover `path`.
     pub(crate) fn is_product(&self, stage: &Stage, path: &Path) -> bool {
         self.declared().covers(stage, path, Own::Products)
     }

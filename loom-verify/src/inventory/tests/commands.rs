@@ -6,7 +6,7 @@ use crate::inventory::Kind;
 
 #[test]
 fn a_host_is_judged_in_each_phase() {
-    let shop = Shop::new(&[GO_MODULE])
+    let shop = Shop::new(&[GO_MODULE, ("tax_test.go", "")])
         .with_hook("post-checkout", "curl https://assets.example.com")
         .with_hook("pre-commit", "npx knip");
     let plan = "provision: [{working_dir: ., command: go mod download}]";

@@ -92,7 +92,7 @@ fn a_submodule_is_missing_until_it_is_checked_out() {
 
 #[test]
 fn selected_tests_may_meet_a_cold_cache() {
-    let shop = Shop::new(&[GO_MODULE]);
+    let shop = Shop::new(&[GO_MODULE, ("tax_test.go", "")]);
     assert!(
         shop.needs(Kind::Network, "", "")
             .contains(&"impact_tests proxy.golang.org unknown".to_owned())

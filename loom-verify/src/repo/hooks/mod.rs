@@ -119,6 +119,11 @@ pub(crate) struct HooksFolder {
 }
 
 impl Repo {
+    /// Where any stage's worktree lies.
+    pub(crate) fn stage_worktree(&self) -> PathBuf {
+        self.top().join(STAGE_WORKTREE)
+    }
+
     /// `hooks_path` takes the place of git's `core.hooksPath`.
     pub(crate) fn hooks_folder(
         &self,
@@ -132,7 +137,7 @@ impl Repo {
         if checkout == Checkout::Main {
             return Some(shared(paths::join(self.top(), setting)));
         }
-        let worktree = self.top().join(STAGE_WORKTREE);
+        let worktree = self.stage_worktree();
         let path = paths::join(&worktree, setting);
         Some(match path.strip_prefix(&worktree) {
             Ok(inside) => HooksFolder { is_per_worktree: true, ..shared(self.top().join(inside)) },

@@ -2,7 +2,7 @@ use super::searches::replace_flag;
 use super::typography::has_lookalike;
 use crate::analysis::{Analysis, Command};
 use crate::rules::{Example, Findings, Rule};
-use crate::tools::{Rejection, Search};
+use crate::tools::{Lack, Rejection, Search};
 
 pub(super) const INVALID_INVOCATION: Rule = Rule {
     id: "invalid-invocation",
@@ -11,7 +11,9 @@ pub(super) const INVALID_INVOCATION: Rule = Rule {
     explanation: "The tool prints its usage and fails, so the check can never pass, or under `!` can \
         never fail. The rule knows the likely slips with cargo, go, npm, git, grep, rg, `test`, \
         `find`, `timeout` and loom, and a sentence written as a command. It is quiet where a variable could supply arguments, and where \
-        the check expects a status above 1.",
+        the check expects a status above 1.\n\nIt also finds a cargo package, target or feature that \
+        no manifest defines, unless the stage or one before it may add that. Where a stage lists no \
+        `files`, only a near miss is reported, as a warning.",
     bad: Example::stage("acceptance: ['cargo test tax:: vat::']"),
     good: Example::stage("acceptance: ['cargo test -- tax:: vat::']"),
     check: invalid_invocation,
@@ -20,6 +22,7 @@ pub(super) const INVALID_INVOCATION: Rule = Rule {
 
 fn invalid_invocation(analysis: &Analysis<'_>, findings: &mut Findings) {
     super::prose::report(analysis, findings);
+    super::report_missing_names(Lack::Refused, analysis, findings);
     for command in analysis.commands() {
         let rejection = Rejection::of(command.line, command.invocation, analysis.repo)
             .filter(|_| !is_explained(&command));

@@ -1,11 +1,15 @@
 //! A script, target, recipe or task that its file does not define.
 
-use crate::analysis::{Analysis, Phase, Run, Step, Worktree};
+use std::path::Path;
+
+use crate::Severity;
+use crate::analysis::{Analysis, Moment, Phase, Run, Step, Worktree};
 use crate::plan::{Check, Stage};
 use crate::rules::draft::Draft;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Failure;
-use crate::tools::{MissingName, Search};
+use crate::tools::{Lack, MissingName, Search};
+use crate::wording::closest;
 
 const PACKAGE: &[(&str, &str)] = &[("package.json", r#"{"scripts": {"typecheck": "true"}}"#)];
 
@@ -25,12 +29,12 @@ pub(super) const SCRIPT_NOT_FOUND: Rule = Rule {
 };
 
 fn script_not_found(analysis: &Analysis<'_>, findings: &mut Findings) {
-    report_missing_names(false, analysis, findings);
+    report_missing_names(Lack::Fails, analysis, findings);
 }
 
-/// Those that their tools overlook are `check-cannot-fail`'s, and the others this rule's.
+/// Each kind of `lack` belongs to another rule.
 pub(in crate::rules) fn report_missing_names(
-    are_overlooked: bool,
+    lack: Lack,
     analysis: &Analysis<'_>,
     findings: &mut Findings,
 ) {
@@ -38,7 +42,7 @@ pub(in crate::rules) fn report_missing_names(
     for run in analysis.runs() {
         for (index, step) in run.steps.iter().enumerate().filter(|(_, step)| !step.is_repeat) {
             let missing = step.line.missing(&step.invocation, analysis.repo);
-            let Some(missing) = missing.filter(|it| it.is_overlooked == are_overlooked) else {
+            let Some(mut missing) = missing.filter(|it| it.lack == lack) else {
                 continue;
             };
             let name = missing.name.text.as_str();
@@ -52,13 +56,52 @@ pub(in crate::rules) fn report_missing_names(
             }
             let lacks =
                 |stage: &&Stage| !missing.files.iter().any(|it| worktree.is_declared(stage, it));
-            let stages: Vec<&Stage> = run.stages(plan).filter(lacks).collect();
+            let mut stages: Vec<&Stage> = run.stages(plan).filter(lacks).collect();
+            let is_unscoped = |it: &&Stage| worktree.is_unscoped(Moment::end_of(it));
+            if lack == Lack::Refused {
+                stages.retain(|it| !adds_a_package(it, &missing, &worktree, analysis));
+                missing.meant = missing
+                    .meant
+                    .clone()
+                    .or_else(|| planned_name(stages.first()?, &missing, &worktree));
+                stages.retain(|it| missing.meant.is_some() || !is_unscoped(it));
+            }
             // No stage has begun when the first worktree is provisioned.
             if !stages.is_empty() || run.phase == Phase::Provision {
-                report(&missing, run, step, analysis, findings).stages(stages);
+                let draft = report(&missing, run, step, analysis, findings);
+                if stages.iter().any(is_unscoped) || step.invocation.failure != Failure::Noticed {
+                    draft.severity(Severity::Warning);
+                }
+                draft.stages(stages);
             }
         }
     }
+}
+
+/// Whether `stage` writes in a new folder beside one that could define the name. A package need not be named like its folder.
+fn adds_a_package(
+    stage: &Stage,
+    missing: &MissingName,
+    worktree: &Worktree<'_>,
+    analysis: &Analysis<'_>,
+) -> bool {
+    let is_new = |folder: &&Path| analysis.repo.is_committed(folder) == Some(false);
+    let homes = missing.files.iter().filter_map(|it| it.parent()).filter(is_new);
+    let parents: Vec<&Path> = homes
+        .filter(|it| it.ends_with(missing.name.text.as_str()))
+        .filter_map(Path::parent)
+        .collect();
+    let mut folders = worktree.declared_by(stage).into_iter().flat_map(|it| it.ancestors().skip(1));
+    folders.any(|it| it.parent().is_some_and(|it| parents.contains(&it)) && is_new(&it))
+}
+
+/// The file that a stage will write, and that the name is most likely a slip for.
+fn planned_name(stage: &Stage, missing: &MissingName, worktree: &Worktree<'_>) -> Option<String> {
+    let name = missing.name.text.as_str();
+    let own = missing.files.iter().find(|it| it.file_stem().is_some_and(|it| it == name))?;
+    let neighbours =
+        worktree.declared_by(stage).into_iter().filter(|it| it.parent() == own.parent());
+    closest(name, neighbours.filter_map(|it| it.file_stem()?.to_str())).map(str::to_owned)
 }
 
 fn must_pass(run: &Run<'_>, index: usize) -> bool {
@@ -96,7 +139,7 @@ fn report<'f>(
     analysis: &Analysis<'_>,
     findings: &'f mut Findings,
 ) -> &'f mut Draft {
-    let MissingName { kind, name, files, meant, is_overlooked } = missing;
+    let MissingName { kind, name, files, meant, lack } = missing;
     let invocation = &step.invocation;
     let is_own = run.hook.is_none() && invocation.trail.is_empty();
     let (span, subject) = match &run.hook {
@@ -106,7 +149,8 @@ fn report<'f>(
     };
     let (file, name_text) =
         (analysis.repo.display(files.first().map_or(analysis.repo.top(), |it| it)), &name.text);
-    let outcome = if *is_overlooked { "runs nothing and cannot fail" } else { "will fail" };
+    let outcome =
+        if *lack == Lack::Overlooked { "runs nothing and cannot fail" } else { "will fail" };
     let draft =
         findings.add(span, format!("`{file}` has no {kind} `{name_text}`, so {subject} {outcome}"));
     if !is_own {

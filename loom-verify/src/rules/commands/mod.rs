@@ -7,6 +7,7 @@ mod loom;
 mod manifests;
 mod missing_names;
 mod missing_paths;
+mod parent_checkout;
 mod prose;
 mod resources;
 mod scratch;
@@ -34,6 +35,7 @@ pub(super) const RULES: &[Rule] = &[
     variables::VARIABLE_NOT_REPLACED,
     time_limits::CHECK_TIMES_OUT,
     manifests::MANIFEST_NOT_FOUND,
+    parent_checkout::PARENT_CHECKOUT_INTERFERES,
     missing_names::SCRIPT_NOT_FOUND,
     local_tools::TOOL_NOT_ON_PATH,
     wrong_paths::DOUBLED_DIR_IN_COMMAND,

@@ -7,6 +7,7 @@ use crate::plan::Str;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::{Discarded, DiscardedBy};
 use crate::source::Text;
+use crate::tools::Lack;
 use crate::wording::excerpt;
 
 pub(super) const CHECK_CANNOT_FAIL: Rule = Rule {
@@ -34,7 +35,7 @@ const CHANGES_THE_SHELL: [&str; 5] = ["set", "trap", ".", "source", "eval"];
 fn check_cannot_fail(analysis: &Analysis<'_>, findings: &mut Findings) {
     super::formatters::report(analysis, findings);
     super::unheeded::report(analysis, findings);
-    crate::rules::commands::report_missing_names(true, analysis, findings);
+    crate::rules::commands::report_missing_names(Lack::Overlooked, analysis, findings);
     for run in analysis.runs() {
         let review = &run.review;
         let has_other_cause = review.syntax_error.is_some()

@@ -38,9 +38,10 @@ pub(super) const HOOK_NEEDS_REGISTRY: Rule = Rule {
 
 pub(super) const HOOK_NOT_CONFIGURED: Rule = Rule {
     id: "hook-not-configured",
-    summary: "A tracked hook would fetch, but nothing points git to its folder",
-    explanation: "A fresh clone, as in CI, has no `core.hooksPath`, though the machine that runs the \
-        plan may have. Set `hooks-path` in `loom-plan.toml` to have the folder checked everywhere.",
+    summary: "A committed hook would fetch, but git does not use it in this checkout",
+    explanation: "A fresh clone, as in CI, has no `core.hooksPath` and none of the hooks that \
+        pre-commit, prek, lefthook or simple-git-hooks write, though the machine that runs the plan \
+        may have. Set `hooks-path` or `hook-manager` in `loom-plan.toml` to have them checked everywhere.",
     bad: NOTHING_ALLOWED,
     good: PROXY_ALLOWED,
     check: not_configured,
@@ -73,21 +74,31 @@ fn message(hook: &Hook, DeniedFetch { step, fetch, denial, .. }: &DeniedFetch<'_
 }
 
 fn not_configured(analysis: &Analysis<'_>, findings: &mut Findings) {
-    let folder_of = |gap: &DeniedFetch<'_>| {
-        let folder = gap.run.hook.as_ref().and_then(|it| it.hook.file.parent());
-        analysis.repo.display(folder.unwrap_or(analysis.repo.top()))
+    // Where the hooks are, and the setting that makes them count.
+    let source_of = |gap: &DeniedFetch<'_>| {
+        let (hook, repo) = (gap.run.hook.as_ref()?, analysis.repo);
+        Some(match hook.manager {
+            Some(manager) => {
+                (repo.display(&hook.hook.file), format!("hook-manager = \"{}\"", manager.name()))
+            }
+            None => {
+                let folder = repo.display(hook.hook.file.parent()?);
+                (folder.clone(), format!("hooks-path = \"{folder}\""))
+            }
+        })
     };
-    for gaps in grouped(analysis.denied_fetches(&analysis.hooks.unused, GapKind::Hook), folder_of) {
-        let Some(gap) = gaps.first() else { continue };
-        let (folder, refusal) = (folder_of(gap), refusal(&gap.denial));
+    for gaps in grouped(analysis.denied_fetches(&analysis.hooks.unused, GapKind::Hook), source_of) {
+        let Some((gap, (source, setting))) = gaps.first().and_then(|it| Some((it, source_of(it)?)))
+        else {
+            continue;
+        };
         let message = format!(
-            "git does not use the hooks in `{folder}` here; where it does, they fetch {}, but {refusal}",
-            gap.fetch.describe()
+            "git does not use the hooks in `{source}` here; where it does, they fetch {}, but {}",
+            gap.fetch.describe(),
+            refusal(&gap.denial)
         );
         let draft = findings.add(gap.span(analysis.plan), message);
-        draft.help(format!(
-            "to have them checked, set `hooks-path = \"{folder}\"` in `loom-plan.toml`"
-        ));
+        draft.help(format!("to have them checked, set `{setting}` in `loom-plan.toml`"));
         draft.stages(gaps.iter().map(|gap| gap.stage)).hosts(&gap.denial.hosts);
         show_places(draft, &gaps, analysis.plan);
     }

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::CRATES;
-use crate::repo::{Data, FileFormat};
-use crate::shell::Options;
+use crate::repo::{Data, FileFormat, Reader};
+use crate::shell::{Invocation, Options};
 use crate::source::SourceFile;
 use crate::tools::fetch::Endpoint;
 use crate::tools::needs::is_on;
@@ -32,21 +32,26 @@ impl FileFormat for Toml {
 
 impl CargoConfig {
     /// The search starts in the current folder, wherever the manifest is.
-    pub(super) fn read(cx: &Context<'_>, options: &Options, folder: Option<&Path>) -> Self {
+    pub(super) fn read(
+        invocation: &Invocation,
+        repo: &Reader<'_>,
+        options: &Options,
+        folder: Option<&Path>,
+    ) -> Self {
         let on_line = options.values(&["--config"]).filter_map(|arg| {
             let value = arg.known()?;
             match Toml::parse(&SourceFile::new(INLINE, value)) {
                 Ok(inline) => Some(Arc::new(inline)),
-                Err(_) => cx.repo.parsed(&cx.invocation.resolve(value)?),
+                Err(_) => repo.parsed(&invocation.resolve(value)?),
             }
         });
         let mut layers: Vec<Arc<Toml>> = on_line.collect();
         layers.reverse();
-        let folders = folder.into_iter().flat_map(|folder| cx.repo.upwards(folder));
+        let folders = folder.into_iter().flat_map(|folder| repo.upwards(folder));
         let paths =
             folders.flat_map(|it| [it.join(".cargo/config"), it.join(".cargo/config.toml")]);
         layers.extend(
-            paths.filter(|path| cx.worktree_has(path)).filter_map(|path| cx.repo.parsed(&path)),
+            paths.filter(|path| repo.worktree_has(path)).filter_map(|path| repo.parsed(&path)),
         );
         Self { layers }
     }
@@ -60,9 +65,13 @@ impl CargoConfig {
         cx.variable("CARGO_TARGET_DIR").or_else(|| self.text(&["build", "target-dir"])).is_some()
     }
 
-    /// The subcommand that an alias starts with.
-    pub(super) fn alias(&self, name: &str) -> Option<&str> {
-        self.get(&["alias", name])?.texts().next()?.split_whitespace().next()
+    /// The words that an alias stands for.
+    pub(super) fn alias(&self, name: &str) -> Option<Vec<&str>> {
+        let alias = self.get(&["alias", name])?;
+        Some(match alias.as_str() {
+            Some(line) => line.split_whitespace().collect(),
+            None => alias.texts().map(|word| word.as_str()).collect(),
+        })
     }
 
     /// A fetch from the named registry or else the default one, after source replacement.

@@ -1,8 +1,10 @@
 //! cargo, its plug-ins, and rustup.
 
 mod config;
+mod members;
 mod modules;
 mod rejection;
+mod suite;
 mod workspace;
 
 use std::path::Path;
@@ -12,14 +14,15 @@ use super::modes::{formats, serves, watches};
 use super::packages::Nesting;
 use super::test_run::{Adapter, Start};
 use super::{
-    CommandLine, Context, Coverage, Ecosystem, Fetch, Install, Lock, ManifestLookup, Need,
-    OutsideWrite, Purpose, Registry, Rejection, Resource, Suite, TestRun, Unfrozen, boxed,
+    CommandLine, Context, Coverage, Ecosystem, Fetch, Install, Lock, ManifestLookup, MissingName,
+    Need, OutsideWrite, Purpose, Registry, Rejection, Resource, TestRun, Unfrozen, boxed,
 };
 use crate::address::Address;
 use crate::plan::Runner;
 use crate::repo::Reader;
 use crate::shell::{Arg, Behaviour, Grammar, Invocation, Options, Wrapped};
 use config::CargoConfig;
+use members::{Manifest, Members};
 use workspace::CargoWorkspace;
 
 pub(crate) use modules::{ModuleNames, module_paths};
@@ -53,6 +56,11 @@ const NEED_MANIFEST: &[&str] = &[
     "bench", "build", "check", "clippy", "doc", "fetch", "fmt", "metadata", "nextest", "run",
     "test", "tree",
 ];
+const BUILT_IN: &[&str] = &[
+    "add", "bench", "build", "check", "doc", "fetch", "install", "metadata", "publish", "run",
+    "test", "tree", "update",
+];
+const MOST_ALIASES: usize = 16;
 const TOOLCHAIN_HOST: &str = "static.rust-lang.org";
 /// Subcommands that download the project's dependencies.
 const BUILDS: &[&str] = &[
@@ -103,7 +111,7 @@ pub(super) static RUST: Ecosystem = Ecosystem {
     registry: Some(CRATES),
     install_folders: &[],
     read,
-    suite,
+    suite: suite::of,
     recipe: |_, _, _| Err("loom keeps cargo's downloads read-only in `provision`".to_owned()),
     // `cargo add` reads only the index, and the next build downloads the crate.
     adding: |_, _, file| {
@@ -126,39 +134,53 @@ pub(crate) struct Cargo {
     options: Options,
     /// What follows `--`, and goes to another program.
     passed: Vec<Arg>,
+    /// Whether an alias gave some of its words, which are then placed at the alias.
+    is_aliased: bool,
 }
 
 struct Rustup(Options);
 
-fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn CommandLine>> {
+fn read(invocation: &Invocation, repo: &Reader<'_>) -> Option<Box<dyn CommandLine>> {
     match invocation.program()? {
-        "cargo" => boxed(Cargo::read(invocation.args())?),
+        "cargo" => boxed(Cargo::with_aliases(invocation, repo)?),
         "rustup" => boxed(Rustup(RUSTUP.stopping_at_operand().read(invocation.args()))),
         _ => None,
     }
 }
 
-fn suite(repo: &Reader<'_>, folder: &Path) -> Option<Suite> {
-    let uses_nextest =
-        [folder, repo.top()].iter().any(|it| repo.has_file(it, ".config/nextest.toml"));
-    let (runner, command) = match uses_nextest {
-        true => (Runner::CargoNextest, "cargo nextest run --workspace --offline"),
-        false => (Runner::CargoTest, "cargo test --workspace --offline"),
-    };
-    Some(Suite {
-        as_selected: Some(("Cargo.toml", "cargo test")),
-        ..Suite::new(runner, command, "tests/*.rs")
-    })
-}
-
 impl Cargo {
+    /// An alias may lead to another, but never hides a built-in subcommand.
+    fn with_aliases(invocation: &Invocation, repo: &Reader<'_>) -> Option<Self> {
+        let mut args = invocation.args().to_vec();
+        let mut cargo = Self::read(&args)?;
+        for _ in 0..MOST_ALIASES {
+            let name = &cargo.subcommand;
+            if name.is_any(BUILT_IN) {
+                break;
+            }
+            let config =
+                CargoConfig::read(invocation, repo, &cargo.options, invocation.folder.as_deref());
+            let Some(words) = config.alias(&name.text) else { break };
+            let at = args.iter().position(|it| it.place == name.place && *it.text == *name.text)?;
+            args.splice(at..=at, words.into_iter().map(|word| Arg::decoded(word, &name.place)));
+            cargo = Self { is_aliased: true, ..Self::read(&args)? };
+        }
+        Some(cargo)
+    }
+
     /// Nothing without a subcommand.
     fn read(args: &[Arg]) -> Option<Self> {
         let args = &args[usize::from(args.first()?.text.starts_with('+'))..];
         let mut options = GRAMMAR.stopping_at_operand().read(args);
-        let subcommand = options.take_subcommand(GRAMMAR)?;
+        // `cargo run` hands its program all that follows the first operand.
+        let is_run = options.operands.first()?.is_any(&["run", "r"]);
+        let subcommand = options.take_subcommand(if is_run {
+            GRAMMAR.stopping_at_operand()
+        } else {
+            GRAMMAR
+        })?;
         let passed = options.before_dashes.take().map(|at| options.operands.split_off(at));
-        Some(Self { subcommand, options, passed: passed.unwrap_or_default() })
+        Some(Self { subcommand, options, passed: passed.unwrap_or_default(), is_aliased: false })
     }
 
     /// The subcommand, by its full name.
@@ -193,6 +215,13 @@ impl Cargo {
             CargoWorkspace::find(cx, options).filter(|it| it.has_remote_dependencies())?;
         let output = project.root.join("target").join(profile);
         Some(Need::Build { output, is_routine: profile == "debug" })
+    }
+
+    /// The manifest that it cannot do without.
+    fn project(&self, invocation: &Invocation, repo: &Reader<'_>) -> Option<Manifest> {
+        NEED_MANIFEST
+            .contains(&self.name())
+            .then(|| Manifest::of(invocation, &self.options, repo))?
     }
 
     /// What it needs of the host.
@@ -231,12 +260,32 @@ impl CommandLine for Cargo {
         downloads(self, cx)
             .into_iter()
             .chain(self.host_needs(cx))
+            .chain(
+                self.project(cx.invocation, cx.repo)
+                    .and_then(|it| it.interference(cx.repo))
+                    .map(Need::Climbs),
+            )
             .chain(self.compilation(cx))
             .collect()
     }
 
     fn rejection(&self, _: &Invocation, _: &Reader<'_>) -> Option<Rejection> {
-        rejection::of(self)
+        rejection::of(self).filter(|_| !self.is_aliased)
+    }
+
+    fn missing(&self, invocation: &Invocation, repo: &Reader<'_>) -> Option<MissingName> {
+        let names_any = self.options.has(&[
+            "-p", "--package", "-F", "--features", "--bin", "--test", "--example", "--bench",
+        ]);
+        let project =
+            self.project(invocation, repo).filter(|_| names_any && !invocation.is_opaque())?;
+        Members::around(project, repo).missing(&self.options)
+    }
+
+    fn inputs(&self, invocation: &Invocation, repo: &Reader<'_>) -> Vec<Arg> {
+        let resolves = self.name() != "fmt" && !self.options.has(&["--no-deps"]);
+        let project = self.project(invocation, repo).filter(|_| resolves);
+        project.map(|it| Members::around(it, repo).inputs()).unwrap_or_default()
     }
 
     fn manifest(&self, invocation: &Invocation) -> Option<ManifestLookup> {
@@ -306,11 +355,11 @@ pub(super) fn has_further_targets(filtered: &Options, full: &Options) -> bool {
 }
 
 fn downloads(cargo: &Cargo, cx: &Context<'_>) -> Vec<Need> {
-    let (written, options, operands) = (cargo.name(), &cargo.options, &cargo.options.words());
+    let (subcommand, options, operands) = (cargo.name(), &cargo.options, &cargo.options.words());
     // An install from elsewhere ignores the project's config.
-    let is_foreign = written == "install" && !options.has(&["--path"]);
-    let config = CargoConfig::read(cx, options, cx.folder().filter(|_| !is_foreign));
-    let subcommand = config.alias(written).unwrap_or(written);
+    let is_foreign = subcommand == "install" && !options.has(&["--path"]);
+    let config =
+        CargoConfig::read(cx.invocation, cx.repo, options, cx.folder().filter(|_| !is_foreign));
 
     if let Some(fetch) = advisories(options, subcommand, operands) {
         return vec![fetch.into()];
@@ -381,7 +430,7 @@ fn build(cx: &Context<'_>, config: &CargoConfig, project: &CargoWorkspace) -> Fe
     if project.is_locked || cx.available.has(&cache) {
         fetch.unless_cached(cache)
     } else {
-        fetch.filling(cache)
+        Fetch { awaits_lockfile: true, ..fetch.filling(cache) }
     }
 }
 

@@ -66,9 +66,7 @@ pub(super) fn of(cargo: &Cargo) -> Option<Rejection> {
 
 fn first_of<'a>(cargo: &'a Cargo, table: &[(&[&str], &[&str])]) -> Option<&'a Flag> {
     let (_, names) = table.iter().find(|(subcommands, _)| subcommands.contains(&cargo.name()))?;
-    // `cargo run` hands its program all that follows the first operand.
-    let is_own = |_: &&Flag| cargo.name() != "run" || cargo.options.operands.is_empty();
-    cargo.options.first(names).filter(is_own)
+    cargo.options.first(names)
 }
 
 fn misplaced_option(cargo: &Cargo) -> Option<Rejection> {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::CRATES;
 use super::config::CargoConfig;
+use super::members::{Manifest, Members};
 use crate::address::Address;
 use crate::repo::{Data, Reader};
 use crate::shell::Options;
@@ -11,8 +12,6 @@ use crate::tools::fetch::Endpoint;
 use crate::tools::lockfile::{LockedSources, LockfileFormat};
 use crate::tools::{Context, Fetch, Purpose};
 
-const MANIFEST: &str = "Cargo.toml";
-const DEPENDENCY_TABLES: [&str; 3] = ["dependencies", "dev-dependencies", "build-dependencies"];
 /// How a lockfile names the default registry, whichever protocol reaches it.
 const DEFAULT_REGISTRY_SOURCE: &str = "registry+https://github.com";
 
@@ -41,23 +40,10 @@ enum Origin {
 impl CargoWorkspace {
     pub(super) fn find(cx: &Context<'_>, options: &Options) -> Option<Self> {
         let repo = cx.repo;
-        let start = match (options.value(&["--manifest-path"]), options.value(&["--path", "-C"])) {
-            (Some(manifest), _) => {
-                cx.invocation.resolve(manifest.known()?)?.parent()?.to_path_buf()
-            }
-            (None, Some(folder)) => cx.invocation.resolve(folder.known()?)?,
-            (None, None) => cx.folder()?.to_path_buf(),
-        };
-        let package = repo.nearest_with(&start, MANIFEST)?;
-        let is_root = |folder: &&Path| {
-            cx.worktree_has(&folder.join("Cargo.lock"))
-                || repo
-                    .parsed::<Data>(&folder.join(MANIFEST))
-                    .is_some_and(|it| !it.get("workspace").is_absent())
-        };
-        let root = repo.upwards(package).find(is_root).unwrap_or(package);
+        let package = Manifest::of(cx.invocation, options, repo)?;
+        let root = package.workspace(repo).map_or(package.folder.clone(), |it| it.folder);
         let lockfile = root.join("Cargo.lock");
-        let is_locked = cx.worktree_has(&lockfile);
+        let is_locked = cx.repo.worktree_has(&lockfile);
         let origins = if is_locked {
             repo.parsed::<LockedSources<CargoLock>>(&lockfile)?
                 .sources
@@ -65,13 +51,9 @@ impl CargoWorkspace {
                 .map(locked_origin)
                 .collect()
         } else {
-            manifests(cx, root)
-                .iter()
-                .filter_map(|path| repo.parsed::<Data>(path))
-                .flat_map(|it| declared_origins(&it))
-                .collect()
+            Members::around(package, repo).all.iter().flat_map(declared_origins).collect()
         };
-        Some(Self { root: root.to_path_buf(), is_locked, origins })
+        Some(Self { root, is_locked, origins })
     }
 
     pub(super) fn has_remote_dependencies(&self) -> bool {
@@ -101,26 +83,13 @@ fn locked_origin(source: &Endpoint) -> Origin {
     }
 }
 
-/// The root's manifest, and those of the members that it lists.
-fn manifests(cx: &Context<'_>, root: &Path) -> Vec<PathBuf> {
-    let top = root.join(MANIFEST);
-    let manifest = cx.repo.parsed::<Data>(&top);
-    let patterns = manifest.iter().flat_map(|it| it.at(&["workspace", "members"]).texts());
-    let members = patterns.flat_map(|it| cx.repo.files_matching(root, &format!("{it}/{MANIFEST}")));
-    [top].into_iter().chain(members.map(|(path, _)| path)).collect()
-}
-
-fn declared_origins(manifest: &Data) -> Vec<Origin> {
-    let targets = manifest.get("target").entries().iter().map(|(_, target)| target);
-    let owners = [manifest, manifest.get("workspace")].into_iter().chain(targets);
-    let dependencies =
-        owners.flat_map(|owner| DEPENDENCY_TABLES.iter().flat_map(|key| owner.get(key).entries()));
+fn declared_origins(manifest: &Manifest) -> Vec<Origin> {
     let origin = |(_, dependency): &(String, Data)| match Endpoint::in_file(dependency.get("git")) {
         Some(git) => Some(Origin::Git(git)),
         None if ["path", "workspace"].iter().any(|key| !dependency.get(key).is_absent()) => None,
         None => Some(Origin::Registry(dependency.get("registry").as_str().map(str::to_owned))),
     };
-    dependencies.filter_map(origin).collect()
+    manifest.dependencies().filter_map(origin).collect()
 }
 
 pub(crate) fn crates_below(folder: &Path, repo: &Reader<'_>) -> usize {

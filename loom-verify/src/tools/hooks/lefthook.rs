@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::cloning;
+use super::{HookManager, cloning};
 use crate::repo::{Data, Reader, STAGE_BRANCH, paths};
 use crate::shell::{Behaviour, Callee, Environment, Grammar, Invocation, Options};
 use crate::source::{Span, Text};
@@ -31,7 +31,13 @@ impl CommandLine for Lefthook {
         let config = self.config(cx.repo);
         let remotes = config.get("remotes").items();
         let urls = remotes.iter().filter_map(|(_, remote)| remote.get("git_url").text());
-        vec![cloning("its remote settings", urls).soft().into()]
+        let mut needs = vec![cloning("its remote settings", urls).soft().into()];
+        if let ["install", ref names @ ..] = self.options.words()[..] {
+            needs.extend(
+                HookManager::Lefthook.installing(names.iter().map(|it| (*it).to_owned()).collect()),
+            );
+        }
+        needs
     }
 }
 
@@ -79,7 +85,11 @@ fn with_extensions(repo: &Reader<'_>, file: Arc<Data>) -> Vec<Arc<Data>> {
     [Arc::clone(&file)].into_iter().chain(extensions).collect()
 }
 
-fn file_names(stem: &str) -> Vec<String> {
+pub(super) fn has_hook(name: &str, repo: &Reader<'_>) -> bool {
+    !lefthook_config(repo, None).get(name).value().is_absent()
+}
+
+pub(super) fn file_names(stem: &str) -> Vec<String> {
     let names =
         |extension| ["", ".", ".config/"].map(|prefix| format!("{prefix}{stem}.{extension}"));
     EXTENSIONS.into_iter().flat_map(names).collect()

@@ -1,9 +1,10 @@
-//! pre-commit, and prek, which takes the same command line and config.
+//! pre-commit, and prek, which takes the same command line and config, or that config in TOML.
 
+use std::path::Path;
 use std::sync::Arc;
 
-use super::cloning;
-use crate::repo::{Data, FileFormat, Reader, paths};
+use super::{HookManager, cloning};
+use crate::repo::{Data, FileFormat, Reader};
 use crate::shell::{Arg, Behaviour, Callee, Grammar, Invocation, Options};
 use crate::source::{SourceFile, Span, Text};
 use crate::tools::cargo::CRATES;
@@ -20,7 +21,7 @@ const REGISTRIES: [(&str, Registry); 5] =
 const GRAMMAR: Grammar = Grammar::new(&[
     "-c", "--config", "--hook-stage", "--stage", "-t", "--hook-type", "--hook-dir", "--color",
     "--from-ref", "--to-ref", "-s", "--source", "-o", "--origin", "--files",
-    "--commit-msg-filename", "--script-version",
+    "--commit-msg-filename", "--script-version", "--skip",
 ]);
 
 pub(super) struct PreCommit {
@@ -34,7 +35,15 @@ impl CommandLine for PreCommit {
     }
 
     fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
-        fetches(self, cx).into_iter().flatten().map(Need::from).collect()
+        let mut needs: Vec<Need> =
+            fetches(self, cx).into_iter().flatten().map(Need::from).collect();
+        if self.subcommand() == "install" {
+            let names = self.options.values(&["-t", "--hook-type"]).map(|it| it.text.to_string());
+            needs.extend(self.manager().installing(names.collect()));
+        } else if self.prepares_all() {
+            needs.push(Need::Repository { writes: false });
+        }
+        needs
     }
 }
 
@@ -49,6 +58,20 @@ impl PreCommit {
         self.options.operands.first().map_or("run", |word| &word.text)
     }
 
+    fn manager(&self) -> HookManager {
+        if self.invocation.program() == Some("prek") {
+            HookManager::Prek
+        } else {
+            HookManager::PreCommit
+        }
+    }
+
+    /// Whether it builds the environment of every hook.
+    fn prepares_all(&self) -> bool {
+        matches!(self.subcommand(), "install-hooks" | "prepare-hooks")
+            || self.options.has(&["--install-hooks", "--prepare-hooks"])
+    }
+
     fn runs_hooks(&self) -> bool {
         matches!(self.subcommand(), "run" | "hook-impl")
     }
@@ -57,7 +80,7 @@ impl PreCommit {
     fn config(&self, repo: &Reader<'_>) -> Option<Arc<PreCommitConfig>> {
         repo.parsed(&match self.options.value(&["-c", "--config"]) {
             Some(path) => self.invocation.resolve(path.known()?)?,
-            None => paths::join(repo.top(), ".pre-commit-config.yaml"),
+            None => self.manager().config(repo)?,
         })
     }
 
@@ -65,7 +88,11 @@ impl PreCommit {
     fn runs(&self, hook: &PreCommitHook) -> bool {
         let stage = self.options.value(&["--hook-stage", "--stage", "--hook-type"]);
         let named = self.options.operand(1).filter(|_| self.names_a_hook());
-        let mut skipped = self.invocation.environment.get("SKIP").unwrap_or_default().split(',');
+        let listed =
+            ["SKIP", "PREK_SKIP"].into_iter().filter_map(|it| self.invocation.environment.get(it));
+        let mut skipped = listed
+            .chain(self.options.values(&["--skip"]).map(|it| it.text.as_str()))
+            .flat_map(|it| it.split(','));
         self.runs_hooks()
             && hook.runs_at(stage.and_then(Arg::known).unwrap_or("pre-commit"))
             && named.is_none_or(|name| hook.is_called(name))
@@ -82,7 +109,17 @@ impl PreCommit {
     }
 }
 
+/// Whether `install` writes the hook `name` unasked.
+pub(super) fn installs_by_default(config: &Path, name: &str, repo: &Reader<'_>) -> bool {
+    repo.parsed::<PreCommitConfig>(config).is_some_and(|it| match &it.hook_types[..] {
+        [] => name == "pre-commit",
+        listed => listed.iter().any(|it| it.as_str() == name),
+    })
+}
+
 struct PreCommitConfig {
+    /// Its `default_install_hook_types`.
+    hook_types: Vec<Text>,
     repos: Vec<PreCommitRepo>,
 }
 
@@ -122,7 +159,10 @@ impl FileFormat for PreCommitConfig {
                 .filter_map(|it| PreCommitHook::read(it, default_stages))
                 .collect(),
         };
-        Ok(Self { repos: config.get("repos").items().iter().map(read_repo).collect() })
+        Ok(Self {
+            hook_types: config.get("default_install_hook_types").texts().cloned().collect(),
+            repos: config.get("repos").items().iter().map(read_repo).collect(),
+        })
     }
 }
 
@@ -186,9 +226,8 @@ fn script(hook: &PreCommitHook) -> Option<Text> {
 }
 
 fn fetches(command: &PreCommit, cx: &Context<'_>) -> Option<Vec<Fetch>> {
-    let installs_all =
-        command.subcommand() == "install-hooks" || command.options.has(&["--install-hooks"]);
-    if command.subcommand() == "autoupdate" {
+    let installs_all = command.prepares_all();
+    if matches!(command.subcommand(), "autoupdate" | "auto-update" | "update") {
         return Some(vec![repositories(&*command.config(cx.repo)?)]);
     }
     let config = (installs_all || command.runs_hooks()).then(|| command.config(cx.repo))??;

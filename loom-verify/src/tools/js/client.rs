@@ -216,7 +216,7 @@ impl<'a> Client<'a> {
         let reads_project = !is_bunx && !self.command.is_global();
         let own = self.package.as_ref().filter(|_| self.command.manager != Manager::Npm);
         let paths = own.into_iter().chain(&self.root).map(move |folder| folder.join(name));
-        paths.filter(move |path| reads_project && self.cx.worktree_has(path))
+        paths.filter(move |path| reads_project && self.cx.repo.worktree_has(path))
     }
 
     pub(super) fn npmrc(&self, key: &str) -> Option<Place> {

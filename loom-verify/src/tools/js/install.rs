@@ -220,8 +220,8 @@ fn unfrozen(client: &Client<'_>) -> Unfrozen {
 fn absent_lockfile(client: &Client<'_>) -> Option<PathBuf> {
     let (cx, root, manager) = (client.cx, client.root.as_ref()?, client.command.manager);
     let mut paths = manager.lockfile_names().iter().map(|name| root.join(name));
-    let is_absent =
-        cx.worktree_has(&root.join("package.json")) && !paths.any(|path| cx.worktree_has(&path));
+    let is_absent = cx.repo.worktree_has(&root.join("package.json"))
+        && !paths.any(|path| cx.repo.worktree_has(&path));
     let usual = if manager == Manager::Npm {
         "package-lock.json"
     } else {

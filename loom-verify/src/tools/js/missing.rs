@@ -67,8 +67,7 @@ fn member(command: &JsCommand, invocation: &Invocation, repo: &Reader<'_>) -> Op
         manifests.iter().filter_map(|it| it.name()),
         files.collect(),
     );
-    Some(MissingName { is_overlooked: passes, ..missing })
-        .filter(|_| manifests.len() == members.len())
+    Some(missing.overlooked_if(passes)).filter(|_| manifests.len() == members.len())
 }
 
 fn script(
@@ -127,7 +126,7 @@ fn script(
         && name == "test"
         && command.selection != Selection::Nearest;
     let missing = MissingName::new("script", script, defined(), files.collect());
-    Some(MissingName { is_overlooked: is_pnpm_test || is_foreach(invocation), ..missing })
+    Some(missing.overlooked_if(is_pnpm_test || is_foreach(invocation)))
 }
 
 fn is_foreach(invocation: &Invocation) -> bool {

@@ -46,7 +46,8 @@ impl Poetry {
             || settings.is_some_and(|it| it.at(&["virtualenvs", "in-project"]).is_true());
         let folder = is_in_project.then(|| Part::Folder(project.folder.join(USUAL_NAME)));
         let venv = Venv::active(cx).unwrap_or_else(|| Venv::of(cx, &project.folder));
-        let lockfile = Some(project.folder.join("poetry.lock")).filter(|it| !cx.worktree_has(it));
+        let lockfile =
+            Some(project.folder.join("poetry.lock")).filter(|it| !cx.repo.worktree_has(it));
         Install {
             provides: venv.with(self.chosen(project).into_iter().chain(folder)),
             lock: lockfile.map(Lock::Creates),

@@ -15,7 +15,7 @@ use crate::tools::fetch::Endpoint;
 use crate::tools::lockfile::{LockedSources, LockfileFormat};
 use crate::tools::{
     CommandLine, Context, Fetch, Install, Lock, ManifestLookup, Need, Part, Provider, Purpose,
-    Resource, Unfrozen,
+    Resource, Unfrozen, hooks,
 };
 
 const UV: Grammar = Grammar::new(&[
@@ -139,6 +139,11 @@ fn take_subcommand(options: &mut Options) -> String {
 impl CommandLine for Uv {
     fn behaviour(&self, invocation: &Invocation, repo: &Reader<'_>) -> Behaviour {
         let options = &self.options;
+        if self.subcommand == "tool run" {
+            return hooks::manager_command(&options.operands)
+                .map(|argv| Wrapped::new(argv, invocation))
+                .into();
+        }
         let runs = self.subcommand == "run" && !options.has(&["-h", "--help", "--version"]);
         let is_projects = !options.has(WITH) && !options.has(&["--isolated"]);
         let venv = self.venv_folder(invocation, repo).filter(|_| is_projects);
@@ -394,7 +399,7 @@ impl UvCall<'_> {
     }
 
     fn lockfile(&self) -> Option<PathBuf> {
-        Some(self.venv.root.join("uv.lock")).filter(|path| self.cx.worktree_has(path))
+        Some(self.venv.root.join("uv.lock")).filter(|path| self.cx.repo.worktree_has(path))
     }
 
     fn is_on(&self, option: &str, variable: &str) -> bool {

@@ -2,6 +2,7 @@ mod js;
 mod others;
 mod python;
 mod readers;
+mod suites;
 mod wrappers;
 
 use super::cargo::CRATES;
