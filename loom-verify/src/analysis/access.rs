@@ -3,7 +3,9 @@
 use super::{Analysis, Phase};
 use crate::loom::confinement::Cache;
 use crate::plan::{CheckKind, Network, Stage};
-use crate::tools::{Fetch, Source, Unnamed, When};
+use crate::repo::Entry;
+use crate::tools::js::JS;
+use crate::tools::{Fetch, Resource, Source, Unnamed, When};
 use crate::{Severity, Target};
 
 #[derive(Clone, Copy)]
@@ -89,6 +91,7 @@ impl<'a> Analysis<'a> {
         let access = self.access(stage, phase);
         let domains = match access {
             _ if matches!(fetch.when, When::Soft | When::Provisioned) => return None,
+            _ if !stage.has_worktree() && self.main_checkout_spares(fetch) => return None,
             Access::Open => return None,
             Access::Domains(_) if self.has_unreadable_domains(stage) => return None,
             Access::Domains(network) => network,
@@ -113,6 +116,14 @@ impl<'a> Analysis<'a> {
             && !hosts.iter().all(|it| self.reaches(stage, Phase::Implementation, it));
         let is_sure = (fetch.when == When::Always || stays_cold) && !fetch.is_doubtful;
         Some(Denial { hosts, access, severity: if is_sure { severity } else { Severity::Warning } })
+    }
+
+    /// Whether `fetch` only makes up for an install that the main checkout has.
+    fn main_checkout_spares(&self, fetch: &Fetch) -> bool {
+        let Some(Resource::Cache(project)) = &fetch.cache else { return false };
+        fetch.when == When::ColdCache
+            && *project.ecosystem == JS
+            && self.repo.entry(&project.install_folder()) == Entry::Folder
     }
 
     fn has_unreadable_domains(&self, stage: &Stage) -> bool {

@@ -310,7 +310,10 @@ impl<'a> Packages<'a> {
         let files = self.repo.listing().into_iter().flat_map(|listing| listing.under(""));
         let sources = files
             .map(|(path, _)| Path::new(path))
-            .filter(|it| it.extension().is_some_and(|it| it != "md"));
+            .filter(|it| it.extension().is_some_and(|it| it != "md"))
+            .filter(|it| {
+                !it.iter().any(|name| ["test", "tests", "__tests__"].iter().any(|it| name == *it))
+            });
         for file in
             sources.map(|it| self.repo.top().join(it)).filter(|it| !is_sample(self.repo, it))
         {

@@ -1,5 +1,7 @@
 //! The programs that every machine has, and what they do with the files that they name.
 
+use std::path::Path;
+
 use super::git::Git;
 use super::{CommandLine, Rejection, boxed, js, php, python};
 use crate::repo::Reader;
@@ -75,7 +77,11 @@ pub(crate) fn script_of(invocation: &Invocation) -> Option<Arg> {
     let options = grammar.stopping_at_operand().read(invocation.args());
     let script = options.operands.first().filter(|_| options.first(scriptless).is_none())?;
     // A bare word may be an unknown option's value, or a name that is looked up on `PATH`.
-    script.text.contains(['/', '.']).then(|| script.clone())
+    let is_path = script.text.contains(['/', '.']);
+    // node and its kin try their extensions, and a folder's `index`.
+    let is_completed = matches!(program, "node" | "tsx" | "ts-node")
+        && Path::new(script.text.as_str()).extension().is_none();
+    (is_path && !is_completed).then(|| script.clone())
 }
 
 fn find(invocation: &Invocation) -> Option<Rejection> {

@@ -108,6 +108,10 @@ pub(super) fn outcome_of_script(name: &str) -> Resource {
     downloader.map_or_else(|| Resource::Tool(format!("the build of {name}")), Downloader::resource)
 }
 
+pub(super) fn has_download_command(package: &str) -> bool {
+    DOWNLOADERS.iter().any(|it| it.packages.contains(&package))
+}
+
 pub(super) fn read(invocation: &Invocation) -> Option<Box<dyn CommandLine>> {
     let program = invocation.program()?;
     boxed(DOWNLOADERS.iter().find(|it| it.program == program)?)

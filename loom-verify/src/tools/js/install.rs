@@ -104,7 +104,7 @@ pub(super) fn packages(client: &Client<'_>, specs: &[Arg]) -> Vec<Need> {
     }
     let mut install = installation(client);
     if let Some(package) = &client.package {
-        install.provides.extend(names.map(|name| Resource::Package(JS.at(&package), name)));
+        install.provides.extend(names.map(|name| Resource::Package(JS.at(package), name)));
     }
     install.unfrozen = (!client.command.options.has(&["--no-save"])).then_some(Unfrozen::ByDesign);
     vec![fetch.into(), install.into()]
@@ -150,9 +150,9 @@ fn installation(client: &Client<'_>) -> Install {
     }
     let served = served_packages(client);
     let mut provides: Vec<Resource> =
-        served.iter().map(|it| Resource::Packages(JS.at(&it))).collect();
+        served.iter().map(|it| Resource::Packages(JS.at(it))).collect();
     if !omits_development(client) {
-        provides.extend(served.iter().map(|folder| Resource::DevPackages(JS.at(&folder))));
+        provides.extend(served.iter().map(|folder| Resource::DevPackages(JS.at(folder))));
     }
     if !ignores_scripts(client.command, client.cx.invocation, client.cx.repo) {
         provides.extend(served.iter().map(|folder| Resource::Built(JS.at(folder))));

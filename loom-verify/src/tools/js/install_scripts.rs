@@ -76,6 +76,7 @@ const FINE_WITHOUT_SCRIPT: &[&str] = &[
     "prisma",
     "protobufjs",
     "simple-git-hooks",
+    "sinon",
     "ssh2",
     "styled-components",
     "svelte-preprocess",

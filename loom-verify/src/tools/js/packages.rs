@@ -7,12 +7,11 @@ use super::imports::imported;
 use super::local::programs_of;
 use super::manager::Manager;
 use super::manifest::{DependencyKind, MANIFEST, PackageJson};
-use super::test_files::test_files;
+use super::test_files::{is_sample_package, test_files};
 use super::test_runners::{ADAPTED, UNADAPTED, runs_of_script};
 use crate::loom::skips_folder;
 use crate::plan::Runner;
 use crate::repo::{Reader, Tracking};
-use crate::tools::is_sample;
 
 /// The folders of a project's own site. Unlike an example, it is kept working if it has tests.
 const SITE_FOLDERS: &[&str] = &["doc", "docs", "website", "www"];
@@ -58,7 +57,7 @@ impl JsPackage {
     pub(crate) fn is_bystander(&self, repo: &Reader<'_>) -> bool {
         let has_script = test_scripts(&self.manifest).next().is_some();
         let is_site = SITE_FOLDERS.iter().any(|it| self.folder == repo.top().join(it));
-        match is_sample(repo, &self.folder) {
+        match is_sample_package(repo, &self.folder) {
             true => !(is_site && has_script),
             false => {
                 !has_script

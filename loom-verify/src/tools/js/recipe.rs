@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::client::NPMRC;
+use super::downloads::has_download_command;
 use super::install_scripts::{InstallScript, Necessity, commands_for, install_scripts};
 use super::lockfile::LockedPnpmfile;
 use super::manager::Manager;
@@ -66,7 +67,8 @@ fn hardened(repo: &Reader<'_>, manager: Manager, folder: &Path, install: &str) -
     let command =
         format!("{NPMRC_GUARD} && {install} {}", hardening::options(manager.name()).join(" "));
     let mut scripts = install_scripts(repo, &repo.installed_together(folder));
-    scripts.retain(|it| it.necessity != Necessity::ForProgram);
+    // A download has an entry of its own, for the stages that need it.
+    scripts.retain(|it| it.necessity != Necessity::ForProgram && !has_download_command(&it.name));
     let Some(rest) = commands_for(&scripts, manager, folder, repo).filter(|it| !it.is_empty())
     else {
         return Recipe::new(folder, command);

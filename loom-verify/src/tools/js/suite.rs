@@ -8,13 +8,15 @@ use super::manager::Manager;
 use super::manifest::PackageJson;
 use super::members::unbuilt_for;
 use super::packages::{installed_names, test_scripts};
-use super::scripts::run_from;
-use super::test_files::{has_tests_below, names_all_tests, new_test_file, test_files};
+use super::scripts::{run_from, trace_script};
+use super::test_files::{
+    has_tests_below, is_sample_package, names_all_tests, new_test_file, test_files,
+};
 use super::test_runners::{ADAPTED, runs_of_script};
 use crate::plan::Runner;
 use crate::repo::Reader;
 use crate::shell::Invocation;
-use crate::tools::{Coverage, Suite, TestRun, ToolMode};
+use crate::tools::{Coverage, ModeKind, Suite, TestRun, ToolMode, is_sample};
 
 /// A few test files tell what all of them are written for.
 const MOST_READ: usize = 5;
@@ -27,6 +29,12 @@ struct TestScript<'a> {
 }
 
 pub(super) fn suite(repo: &Reader<'_>, folder: &Path) -> Option<Suite> {
+    let suite = suite_of(repo, folder)?;
+    let is_fixture = !is_sample(repo, folder) && is_sample_package(repo, folder);
+    Some(Suite { has_tests: suite.has_tests && !is_fixture, ..suite })
+}
+
+fn suite_of(repo: &Reader<'_>, folder: &Path) -> Option<Suite> {
     let manifest = repo.package_json(folder)?;
     let (detected, files) = (detected_runner(repo, folder, &manifest), test_files(repo, folder));
     let script = TestScript::best(repo, folder, &manifest);
@@ -43,7 +51,8 @@ pub(super) fn suite(repo: &Reader<'_>, folder: &Path) -> Option<Suite> {
     };
     let command = match &script {
         Some(script) => script.command(repo, folder, &manifest),
-        None => bare_run(repo, folder, runner),
+        None => opaque_script(repo, folder, Some(runner))
+            .unwrap_or_else(|| bare_run(repo, folder, runner)),
     };
     // mocha keeps to one folder, and paths keep any runner to theirs.
     let runs_members =
@@ -80,12 +89,31 @@ fn unadapted_suite(
         true => new_test_file(repo, folder, Runner::NodeTest, None),
         false => "contracts/*.mjs".to_owned(),
     };
-    let command = after_builds(repo, folder, running_test(manager_of(repo, folder)));
+    let command = after_builds(repo, folder, opaque_script(repo, folder, None)?);
     Some(Suite {
         is_detected: false,
         runs_members: false,
         ..Suite::new(Runner::NodeTest, command, &file)
     })
+}
+
+/// The command for a `test` script in which no adapter finds a run. It counts if it ends, and if it
+/// starts another runner or hands the name of `runner` to some program.
+fn opaque_script(repo: &Reader<'_>, folder: &Path, runner: Option<Runner>) -> Option<String> {
+    let (trace, lines) = trace_script(repo, folder, "test")?;
+    let (all, runs) = (&trace.invocations, runs_of_script(repo, folder, "test"));
+    let names = |runner: Runner| {
+        all.iter().any(|it| it.args().iter().any(|arg| arg.is_any(&[runner.name()])))
+    };
+    let is_opaque = all.iter().zip(&lines).all(|(it, line)| line.tests(it).is_none());
+    let command = (is_opaque && (!runs.is_empty() || runner.is_none_or(names)))
+        .then(|| running_test(manager_of(repo, folder)))?;
+    let mut waiting =
+        all.iter().filter(|it| ToolMode::of(it).is_some_and(|it| it.kind == ModeKind::Watch));
+    match waiting.next() {
+        None => Some(command),
+        Some(it) => (it.program() == Some("react-scripts")).then(|| format!("CI=true {command}")),
+    }
 }
 
 /// The command that runs the top package's `test` script, if it has one.
@@ -249,6 +277,33 @@ mod tests {
             &[manifest, ("test/a.js", "import 'ava'")],
             ".",
             Some(("npm test", "contracts/*.mjs")),
+        );
+    }
+
+    #[test]
+    fn a_script_that_hides_its_runner_is_still_the_suite() {
+        for (script, command) in [
+            ("node run.js mocha test/unit", "npm test"),
+            ("react-scripts test", "CI=true npm test"),
+            ("eslint .", "node_modules/.bin/mocha"),
+        ] {
+            let manifest = format!(
+                r#"{{"scripts": {{"test": "{script}"}}, "devDependencies": {{"mocha": "10"}}}}"#
+            );
+            check(
+                &[("package.json", &manifest), ("test/a.js", "")],
+                ".",
+                Some((command, "test/*.js")),
+            );
+        }
+    }
+
+    #[test]
+    fn a_project_among_the_tests_is_a_fixture() {
+        check(
+            &[("test/webpack/package.json", r#"{"scripts": {"test": "node --test"}}"#)],
+            "test/webpack",
+            None,
         );
     }
 

@@ -36,6 +36,14 @@ pub(super) fn test_files(repo: &Reader<'_>, package: &Path) -> Vec<String> {
     files.filter(|it| ending(it).is_some()).filter(is_own).map(str::to_owned).collect()
 }
 
+/// Whether `package` is a sample, or a project that tests work on, as in `test/bundler/webpack`.
+pub(super) fn is_sample_package(repo: &Reader<'_>, package: &Path) -> bool {
+    let mut above = repo.upwards(package).skip(1).filter(|it| *it != repo.top());
+    is_sample(repo, package)
+        || (above.any(|it| TEST_FOLDERS.iter().any(|name| it.ends_with(name)))
+            && repo.install_root(package) == package)
+}
+
 /// Whether a package inside `package` has test files.
 pub(super) fn has_tests_below(repo: &Reader<'_>, package: &Path) -> bool {
     let mut inner =
@@ -79,9 +87,8 @@ pub(super) fn new_test_file(
     let start = commonest(folders().map(|it| it.split_inclusive('/').next().unwrap_or_default()))
         .unwrap_or_default();
     let inside = || folders().filter(|it| it.starts_with(start));
-    let depth = inside().map(|it| it.matches('/').count()).min();
     let folder =
-        commonest(inside().filter(|it| Some(it.matches('/').count()) == depth)).unwrap_or_default();
+        inside().find(|it| *it == start).or_else(|| commonest(inside())).unwrap_or_default();
     format!("{folder}*{usual}")
 }
 
