@@ -21,5 +21,5 @@ pub(crate) use options::{Flag, Grammar, Options};
 pub(crate) use probe::{Probe, ProbeKind};
 pub(crate) use program::{Behaviour, Callee, Programs, Status, Wrapped};
 pub(crate) use review::{Discarded, DiscardedBy, Review};
-pub(crate) use run::{Trace, Untraced, is_shell, is_shell_script, output, trace};
+pub(crate) use run::{Trace, Untraced, is_shell, is_shell_script, joined, output, trace};
 pub(crate) use syntax::{BashForm, Bashism, RedirectOperator};

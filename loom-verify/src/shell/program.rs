@@ -16,6 +16,9 @@ pub(crate) trait Programs {
         input: Option<&str>,
     ) -> Behaviour;
 
+    /// What `invocation` prints, if that follows from its arguments alone.
+    fn printed(&self, invocation: &Invocation) -> Option<Text>;
+
     /// The invocations from `index` on have been taken out of the trace, as a loop goes round again.
     fn forget_from(&mut self, index: usize);
 

@@ -4,8 +4,12 @@ use std::path::PathBuf;
 
 use super::modes::{ToolMode, watches};
 use crate::repo::Reader;
-use crate::shell::{Arg, Grammar, Invocation, Options, Status};
+use crate::shell::syntax::unescape_c;
+use crate::shell::{Arg, Grammar, Invocation, Options, Status, joined};
+use crate::source::{Span, Text};
 
+/// `printf` repeats its format, so its output can be far longer than its arguments.
+const PRINTF_LIMIT: usize = 1 << 14;
 const PRINT_A_PATH: &[&str] = &["basename", "dirname", "greadlink", "pwd", "readlink", "realpath"];
 /// Programs that pass text on: the options that take a value, and how many operands are no files.
 const FILTERS: &[(&str, &[&str], usize)] = &[
@@ -100,6 +104,49 @@ fn quits_with_status(script: &str) -> bool {
 fn awk(options: &Options) -> Option<Status> {
     let is_silent = !options.has(&["-f"]) && !options.operand(0)?.contains("exit");
     is_silent.then_some(Status::Printed("end the program with `exit 1` where the check fails"))
+}
+
+pub(super) fn printed(invocation: &Invocation) -> Option<Text> {
+    match (invocation.program()?, invocation.args()) {
+        ("echo", _) => Some(echo(invocation)),
+        ("printf", [format, args @ ..]) => printf(format, args),
+        _ => None,
+    }
+}
+
+fn echo(invocation: &Invocation) -> Text {
+    let args = invocation.args();
+    let (options, words) =
+        args.split_at(args.iter().take_while(|arg| matches!(&*arg.text, "-n" | "-e")).count());
+    let mut line = unescape_c(&joined(words, invocation), Arg::UNKNOWN);
+    if options.iter().all(|option| option.text.as_str() != "-n") {
+        line.push_decoded("\n", Span::empty(line.place().span.end));
+    }
+    line
+}
+
+/// Knows only `%s`.
+fn printf(format: &Arg, args: &[Arg]) -> Option<Text> {
+    let format = unescape_c(&format.text, Arg::UNKNOWN);
+    if format.replace("%s", "").contains('%') || format.starts_with('-') {
+        return None;
+    }
+    let holes: Vec<_> = format.match_indices("%s").map(|(at, _)| at).collect();
+    let mut text = Text::empty(format.place());
+    let mut args = args.iter();
+    while text.len() < PRINTF_LIMIT {
+        let mut kept = 0;
+        for hole in &holes {
+            text.push_slice(&format, Span::new(kept, *hole));
+            args.next().into_iter().for_each(|arg| text.push_text(&arg.text));
+            kept = hole + "%s".len();
+        }
+        text.push_slice(&format, Span::new(kept, format.len()));
+        if holes.is_empty() || args.len() == 0 {
+            return Some(text);
+        }
+    }
+    None
 }
 
 /// The path that `dirname`, `realpath` and their like print.

@@ -49,6 +49,7 @@ use std::path::{Path, PathBuf};
 
 use crate::repo::Reader;
 use crate::shell::{self, Arg, Behaviour, Call, Callee, Environment, Invocation, Programs, Trace};
+use crate::source::Text;
 
 pub(crate) use compose::{Service, services};
 pub(crate) use coreutils::{files_read, seconds_slept};
@@ -260,6 +261,10 @@ impl Programs for KnownPrograms<'_> {
             behaviour.unread.extend(unfollowed::reason(invocation, self.repo));
         }
         behaviour
+    }
+
+    fn printed(&self, invocation: &Invocation) -> Option<Text> {
+        coreutils::printed(invocation)
     }
 
     fn forget_from(&mut self, index: usize) {

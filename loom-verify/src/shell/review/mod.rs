@@ -1,7 +1,5 @@
 //! What is wrong with a command as shell, whatever programs it runs.
 
-#[cfg(test)]
-mod tests;
 mod verdict;
 
 pub(crate) use verdict::ShellSyntaxError;

@@ -190,7 +190,7 @@ impl Walker<'_> {
 }
 
 /// `args` with a space between each two.
-pub(super) fn joined(args: &[Arg], invocation: &Invocation) -> Text {
+pub(crate) fn joined(args: &[Arg], invocation: &Invocation) -> Text {
     let mut text = Text::empty(invocation.place.clone());
     for (index, arg) in args.iter().enumerate() {
         if index > 0 {

@@ -34,6 +34,7 @@ use crate::source::{Place, SourceFile};
 use scripts::Activation;
 use state::{Flow, State, Stream};
 
+pub(crate) use builtins::joined;
 pub(crate) use scripts::{is_shell, is_shell_script};
 
 /// How deep commands may nest, counted through functions, wrappers and scripts.

@@ -8,14 +8,11 @@ use super::commands::ExpandedCommand;
 use super::scripts::Interpreter;
 use super::state::{Flow, State, Stream};
 use crate::shell::program::{Behaviour, Callee, Status, Wrapped};
-use crate::shell::syntax::unescape_c;
-use crate::shell::{Arg, Caller, DiscardedBy, Failure, Invocation};
-use crate::source::{Span, Text};
+use crate::shell::{Caller, DiscardedBy, Failure, Invocation};
+use crate::source::Text;
 
 /// A task runner's reader handles this many bytes in the time that the shell takes for one.
 const BYTES_PER_COST: usize = 64;
-/// `printf` repeats its format, so its output can be far longer than its arguments.
-const PRINTF_LIMIT: usize = 1 << 14;
 
 impl Walker<'_> {
     /// Runs a program, whatever function or builtin has its name.
@@ -48,7 +45,7 @@ impl Walker<'_> {
         }
         inner.or_else(|| self.shell(invocation, &state)).unwrap_or_else(|| {
             if self.frame.captured {
-                state.print(printed(invocation, output, &self.frame.input));
+                state.print(self.printed(invocation, output));
             }
             self.status(invocation, status, state)
         })
@@ -71,6 +68,21 @@ impl Walker<'_> {
             self.within(enter, |this| this.call(&callee.call, Some(&state)));
         }
         !callees.is_empty()
+    }
+
+    fn printed(&self, invocation: &Invocation, path: Option<PathBuf>) -> Stream {
+        let line = |path: PathBuf| {
+            Text::decoded(&format!("{}\n", path.display()), invocation.place.clone())
+        };
+        let known = match (invocation.program(), invocation.args()) {
+            (Some("true" | "false" | ":"), _) => Some(Stream::Empty),
+            (Some("cat"), []) | (Some("tee"), _) => Some(self.frame.input.clone()),
+            (Some("cat"), [path]) => {
+                path.known().and_then(|it| invocation.resolve(it)).map(Stream::File)
+            }
+            _ => path.map(line).or_else(|| self.programs.printed(invocation)).map(Stream::text),
+        };
+        known.unwrap_or(Stream::Unknown)
     }
 
     fn status(&mut self, invocation: &Invocation, told: Option<Status>, state: State) -> Flow {
@@ -137,55 +149,4 @@ impl Walker<'_> {
         }
         Some(if wrapped.is_transparent { flow } else { flow.or(Flow::either(state.clone())) })
     }
-}
-
-fn printed(invocation: &Invocation, told: Option<PathBuf>, input: &Stream) -> Stream {
-    let known = match (invocation.program(), invocation.args()) {
-        (Some("true" | "false" | ":"), _) => Some(Stream::Empty),
-        (Some("cat"), []) | (Some("tee"), _) => Some(input.clone()),
-        (Some("cat"), [path]) => {
-            path.known().and_then(|path| invocation.resolve(path)).map(Stream::File)
-        }
-        (Some("echo"), _) => Some(Stream::text(echo(invocation))),
-        (Some("printf"), [format, args @ ..]) => printf(format, args).map(Stream::text),
-        _ => told.map(|line| {
-            Stream::text(Text::decoded(&format!("{}\n", line.display()), invocation.place.clone()))
-        }),
-    };
-    known.unwrap_or(Stream::Unknown)
-}
-
-fn echo(invocation: &Invocation) -> Text {
-    let args = invocation.args();
-    let (options, words) =
-        args.split_at(args.iter().take_while(|arg| matches!(&*arg.text, "-n" | "-e")).count());
-    let mut line = unescape_c(&joined(words, invocation), Arg::UNKNOWN);
-    if options.iter().all(|option| option.text.as_str() != "-n") {
-        line.push_decoded("\n", Span::empty(line.place().span.end));
-    }
-    line
-}
-
-/// Knows only `%s`.
-fn printf(format: &Arg, args: &[Arg]) -> Option<Text> {
-    let format = unescape_c(&format.text, Arg::UNKNOWN);
-    if format.replace("%s", "").contains('%') || format.starts_with('-') {
-        return None;
-    }
-    let holes: Vec<_> = format.match_indices("%s").map(|(at, _)| at).collect();
-    let mut text = Text::empty(format.place());
-    let mut args = args.iter();
-    while text.len() < PRINTF_LIMIT {
-        let mut kept = 0;
-        for hole in &holes {
-            text.push_slice(&format, Span::new(kept, *hole));
-            args.next().into_iter().for_each(|arg| text.push_text(&arg.text));
-            kept = hole + "%s".len();
-        }
-        text.push_slice(&format, Span::new(kept, format.len()));
-        if holes.is_empty() || args.len() == 0 {
-            return Some(text);
-        }
-    }
-    None
 }

@@ -23,7 +23,7 @@ pub(crate) use ast::*;
 pub(crate) use bashism::{BashForm, Bashism};
 pub(super) use normalize::blank_heredocs;
 pub(super) use parameter::is_name;
-pub(super) use word::unescape_c;
+pub(crate) use word::unescape_c;
 
 use crate::source::{Place, Span, Text};
 use normalize::{Enclosure, Normalized};

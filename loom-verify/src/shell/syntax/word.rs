@@ -212,7 +212,7 @@ fn unescape(text: &Text, span: Span, special: &[u8]) -> Text {
 }
 
 /// Decodes `\n` and its like, as `$'...'` and `printf` do. Numeric escapes become `unknown`.
-pub(in crate::shell) fn unescape_c(text: &Text, unknown: char) -> Text {
+pub(crate) fn unescape_c(text: &Text, unknown: char) -> Text {
     let mut decoded = Text::empty(text.place());
     let mut kept = 0;
     while let Some(at) = text[kept..].find('\\').map(|offset| kept + offset) {

@@ -1,3 +1,5 @@
+mod reviews;
+
 use super::RULES;
 use crate::rules::Example;
 use crate::shell::testing::check;

@@ -1,3 +1,5 @@
+//! What these rules learn from a command's review, form by form.
+
 use crate::shell::testing::{check, traced};
 
 #[test]
