@@ -6,7 +6,6 @@
 
 mod invocation;
 mod options;
-mod probe;
 mod program;
 mod review;
 mod run;
@@ -15,10 +14,10 @@ pub(crate) mod syntax;
 pub(crate) mod testing;
 
 pub(crate) use invocation::{
-    Arg, Assignment, Call, Caller, Environment, Failure, InheritedVariable, Invocation, Redirect,
+    Arg, Assignment, Call, Caller, Environment, Failure, InheritedVariable, Invocation, Probe,
+    ProbeKind, Redirect,
 };
 pub(crate) use options::{Flag, Grammar, Options};
-pub(crate) use probe::{Probe, ProbeKind};
 pub(crate) use program::{Behaviour, Callee, Programs, Status, Wrapped};
 pub(crate) use review::{Discarded, DiscardedBy, Review};
 pub(crate) use run::{Trace, Untraced, is_shell, is_shell_script, joined, output, trace};

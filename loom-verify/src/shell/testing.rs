@@ -1,7 +1,5 @@
 //! Invocations and traces for unit tests.
 
-use std::path::Path;
-
 use super::{Arg, Call, Invocation, Trace};
 use crate::Repo;
 use crate::repo::Reader;
@@ -9,23 +7,22 @@ use crate::source::{SourceFile, Span, Text};
 
 /// `line` split at its spaces.
 pub(crate) fn words(line: &str) -> Vec<Arg> {
-    let place = SourceFile::new("command", line).place(Span::new(0, line.len()));
-    let whole = Arg::new(Text::verbatim(place.clone()), place);
-    let spans = line.split(' ').scan(0, |next, word| {
-        let start = std::mem::replace(next, *next + word.len() + 1);
-        Some(Span::new(start, start + word.len()))
-    });
-    spans.map(|span| whole.part(span)).collect()
+    let whole = Arg::new(text(line), text(line).place());
+    let starts = [0].into_iter().chain(line.match_indices(' ').map(|(at, _)| at + 1));
+    starts
+        .zip(line.split(' '))
+        .map(|(at, word)| whole.part(Span::new(at, at + word.len())))
+        .collect()
+}
+
+pub(crate) fn invocation(line: &str, folder: &std::path::Path) -> Invocation {
+    let argv = words(line);
+    let place = argv[0].place.file.place(Span::new(0, line.len()));
+    Invocation { folder: Some(folder.to_path_buf()), ..Invocation::new(argv, place) }
 }
 
 pub(crate) fn written(args: &[Arg]) -> String {
     args.iter().map(|arg| arg.text.as_str()).collect::<Vec<_>>().join(" ")
-}
-
-pub(crate) fn invocation(line: &str, folder: &Path) -> Invocation {
-    let argv = words(line);
-    let place = argv[0].place.file.place(Span::new(0, line.len()));
-    Invocation { folder: Some(folder.to_path_buf()), ..Invocation::new(argv, place) }
 }
 
 pub(crate) fn text(command: &str) -> Text {

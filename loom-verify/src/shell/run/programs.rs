@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::Walker;
 use super::builtins::joined;
 use super::commands::ExpandedCommand;
-use super::scripts::Interpreter;
+use super::scripts::StartedShell;
 use super::state::{Flow, State, Stream};
 use crate::shell::program::{Behaviour, Callee, Status, Wrapped};
 use crate::shell::{Caller, DiscardedBy, Failure, Invocation};
@@ -136,7 +136,7 @@ impl Walker<'_> {
         let first = self.trace.invocations.len();
         let mut flow = if wrapped.is_code {
             let code = joined(&invocation.argv, invocation);
-            self.run_code(&code, &Interpreter::default(), invocation, &[], state)
+            self.run_code(&code, &StartedShell::default(), invocation, &[], state)
         } else {
             self.step(&inner.invocation.place, state.clone(), |this, state| {
                 this.spawn(&inner, state)

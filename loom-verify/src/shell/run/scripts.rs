@@ -21,12 +21,12 @@ const COMMAND_KIB_LIMIT: usize = 128;
 
 /// A shell, and the options that it starts with.
 #[derive(Default)]
-pub(super) struct Interpreter {
+pub(super) struct StartedShell {
     pub(super) bash: bool,
     pub(super) options: ShellOptions,
 }
 
-impl Interpreter {
+impl StartedShell {
     /// The shell that runs a file which starts with `head`. Without `#!`, that is `sh`.
     pub(super) fn of_script(head: &str) -> Option<Self> {
         let Some(rest) = head.trim_start_matches('\u{feff}').strip_prefix("#!") else {
@@ -50,7 +50,7 @@ pub(crate) fn is_shell(program: &str) -> bool {
 
 /// Whether a first line hands its file to a shell. A file without `#!` goes to `sh`.
 pub(crate) fn is_shell_script(first_line: &str) -> bool {
-    Interpreter::of_script(first_line).is_some()
+    StartedShell::of_script(first_line).is_some()
 }
 
 /// Nothing if `program` is no shell.
@@ -68,18 +68,18 @@ impl Walker<'_> {
         let bash = is_bash(invocation.program()?)?;
         let ShellArgs { options, letters, operands, .. } =
             ShellArgs::read(invocation.args(), ShellOptions::default());
-        let interpreter = Interpreter { bash, options };
+        let started = StartedShell { bash, options };
         match operands {
             _ if letters.contains('n') => {}
             [code, rest @ ..] if letters.contains('c') => {
-                return Some(self.run_code(&code.text, &interpreter, invocation, rest, state));
+                return Some(self.run_code(&code.text, &started, invocation, rest, state));
             }
             [path, args @ ..] if !letters.contains('s') => {
                 if let Some(script) = self.script_at(path, invocation) {
-                    self.run_file(&script, &interpreter, invocation, args, state);
+                    self.run_file(&script, &started, invocation, args, state);
                 }
             }
-            args => return Some(self.run_input(&interpreter, invocation, args, state)),
+            args => return Some(self.run_input(&started, invocation, args, state)),
         }
         Some(self.unforeseeable(state.clone()))
     }
@@ -88,7 +88,7 @@ impl Walker<'_> {
     pub(super) fn run_code(
         &mut self,
         code: &Text,
-        interpreter: &Interpreter,
+        started: &StartedShell,
         invocation: &Invocation,
         args: &[Arg],
         parent: &State,
@@ -96,7 +96,7 @@ impl Walker<'_> {
         let positional = args.get(1..).unwrap_or_default();
         let state = State::start(invocation.folder.as_deref(), &invocation.environment, positional);
         let name = args.first().and_then(Arg::known).map(Into::into);
-        let flow = self.process(interpreter, name, state.continuing(parent), |this, state| {
+        let flow = self.process(started, name, state.continuing(parent), |this, state| {
             this.inline(code, state)
         });
         let flow = flow.map(|child| parent.continuing(&child));
@@ -105,7 +105,7 @@ impl Walker<'_> {
 
     fn run_input(
         &mut self,
-        interpreter: &Interpreter,
+        started: &StartedShell,
         invocation: &Invocation,
         args: &[Arg],
         state: &State,
@@ -120,12 +120,12 @@ impl Walker<'_> {
                 Text::decoded(code, invocation.place.clone())
             };
             let args = [&invocation.argv[..1], args].concat();
-            return self.run_code(&code, interpreter, invocation, &args, state);
+            return self.run_code(&code, started, invocation, &args, state);
         }
         if let Stream::File(path) = &input
             && let Some(script) = self.script_file(path)
         {
-            self.run_file(&script, interpreter, invocation, args, state);
+            self.run_file(&script, started, invocation, args, state);
         }
         self.unforeseeable(state.clone())
     }
@@ -139,8 +139,8 @@ impl Walker<'_> {
         }
         let own = call.name.as_ref().map(|_| call.script.as_str());
         let head = call.shebang.as_deref().or(own).unwrap_or_default();
-        let Some(interpreter) =
-            Interpreter::of_script(head).filter(|_| own.is_none_or(|it| !it.contains('\0')))
+        let Some(started) =
+            StartedShell::of_script(head).filter(|_| own.is_none_or(|it| !it.contains('\0')))
         else {
             if let Some(path) = &call.name {
                 let first_line = Span::new(0, head.lines().next().map_or(0, str::len));
@@ -150,7 +150,7 @@ impl Walker<'_> {
             return Flow::either(state);
         };
         self.trace.files.extend(own.map(|_| Arc::clone(call.script.file())));
-        self.process(&interpreter, call.name.clone(), state, |this, state| {
+        self.process(&started, call.name.clone(), state, |this, state| {
             this.once(call.script.place(), &call.script, state, |this, state| {
                 this.inline(&call.script, state)
             })
@@ -160,15 +160,15 @@ impl Walker<'_> {
     /// Walks a new shell process, whose `$0` is `name`.
     pub(super) fn process(
         &mut self,
-        interpreter: &Interpreter,
+        started: &StartedShell,
         name: Option<PathBuf>,
         mut state: State,
         walk: impl FnOnce(&mut Self, State) -> Flow,
     ) -> Flow {
-        state.edit().options = interpreter.options;
+        state.edit().options = started.options;
         let start = |frame: &mut super::Frame| {
             (frame.file, frame.name) = (name.clone(), name);
-            (frame.bash, frame.wants_bash, frame.tested) = (interpreter.bash, false, false);
+            (frame.bash, frame.wants_bash, frame.tested) = (started.bash, false, false);
         };
         self.within(start, |this| {
             this.subshell(&state, |this| walk(this, state.clone().with_status(true)))
@@ -269,24 +269,24 @@ impl Walker<'_> {
     pub(super) fn run_directly(&mut self, invocation: &Invocation, state: &State) -> bool {
         let found = self.executable(invocation).and_then(|path| {
             let head = self.head(&path).filter(|head| !head.contains('\0'))?;
-            Some((Interpreter::of_script(&head)?, self.script_file(&path)?))
+            Some((StartedShell::of_script(&head)?, self.script_file(&path)?))
         });
-        let Some((interpreter, script)) = found else { return false };
-        self.run_file(&script, &interpreter, invocation, invocation.args(), state);
+        let Some((started, script)) = found else { return false };
+        self.run_file(&script, &started, invocation, invocation.args(), state);
         true
     }
 
     pub(super) fn run_file(
         &mut self,
         script: &ScriptFile,
-        interpreter: &Interpreter,
+        started: &StartedShell,
         invocation: &Invocation,
         args: &[Arg],
         parent: &State,
     ) {
         let state = State::start(invocation.folder.as_deref(), &invocation.environment, args);
         let name = Some(script.place.file.path().to_path_buf());
-        self.process(interpreter, name, state.continuing(parent), |this, state| {
+        self.process(started, name, state.continuing(parent), |this, state| {
             this.file(script, invocation, state)
         });
     }
@@ -330,7 +330,7 @@ impl ScriptFile {
     /// Whether its `#!` asks for more than `sh`, and it never looks at which shell it got.
     fn needs_bash(&self) -> bool {
         let text = self.place.text();
-        Interpreter::of_script(text).is_some_and(|it| it.bash)
+        StartedShell::of_script(text).is_some_and(|it| it.bash)
             && !["BASH_VERSION", "\"$BASH\"", "exec bash"].iter().any(|sign| text.contains(sign))
     }
 }

@@ -22,7 +22,7 @@ impl Lowering<'_> {
         if !self.admits(tokens.len()) {
             return Script::new();
         }
-        let mut parser = Parser { source: self, rest: &tokens, end: span.start };
+        let mut parser = StatementParser { source: self, rest: &tokens, end: span.start };
         let mut script = parser.statements();
         while parser.next().is_some() {
             script.extend(parser.statements());
@@ -31,14 +31,14 @@ impl Lowering<'_> {
     }
 }
 
-struct Parser<'a> {
+struct StatementParser<'a> {
     source: &'a Lowering<'a>,
     rest: &'a [Token<'a>],
     /// Where the last token that was taken ends.
     end: usize,
 }
 
-impl<'a> Parser<'a> {
+impl<'a> StatementParser<'a> {
     /// The statements up to the next closing token, which is left for the caller.
     fn statements(&mut self) -> Script {
         let mut script = Script::new();

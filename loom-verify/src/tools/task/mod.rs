@@ -42,7 +42,7 @@ fn follow(invocation: &Invocation, repo: &Reader<'_>) -> Option<TaskRun> {
         options.operands.split_at(options.before_dashes.unwrap_or(options.operands.len()));
     let (overrides, goals): (Vec<_>, Vec<_>) = own.iter().partition(|it| it.text.contains('='));
 
-    let mut task = Task::new(invocation, repo, &folder, passed);
+    let mut task = GoTask::new(invocation, repo, &folder, passed);
     task.overrides = overrides.iter().filter_map(|it| it.text.split_once('=')).collect();
     let mut files = Vec::new();
     task.load(
@@ -159,7 +159,7 @@ impl<'a> TaskIndex<'a> {
 }
 
 /// One run of Task.
-struct Task<'a> {
+struct GoTask<'a> {
     invocation: &'a Invocation,
     repo: &'a Reader<'a>,
     /// The command line's `NAME=value`.
@@ -180,7 +180,7 @@ struct TaskSetup {
     guard: Option<Text>,
 }
 
-impl<'a> Task<'a> {
+impl<'a> GoTask<'a> {
     fn new(invocation: &'a Invocation, repo: &'a Reader<'a>, root: &Path, passed: &[Arg]) -> Self {
         let mut globals = TemplateVars::default();
         invocation.environment.iter().for_each(|(name, value)| globals.set(name, value));
