@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::plan::Runner;
-use crate::shell::{Flag, Invocation};
+use crate::shell::Invocation;
+use crate::tools::Flag;
 
 /// What loom strips from the front of a test run, by program and subcommand.
 const TEST_PREFIXES: &[(&str, &[&str])] = &[

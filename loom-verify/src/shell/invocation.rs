@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::RedirectOperator;
 use super::syntax::UNKNOWN_CHAR;
 use crate::repo::paths;
-use crate::source::{Place, Text};
+use crate::source::{Place, Span, Text};
 
 /// The folders that a new worktree lacks until something installs them.
 const INSTALL_FOLDERS: [&str; 3] = ["node_modules", ".venv", "venv"];
@@ -213,6 +213,21 @@ impl Arg {
     /// The value, if all of it is known.
     pub(crate) fn known(&self) -> Option<&str> {
         Some(self.text.as_str()).filter(|value| !value.contains(Self::UNKNOWN))
+    }
+
+    pub(crate) fn is_any(&self, words: &[&str]) -> bool {
+        words.contains(&self.text.as_str())
+    }
+
+    /// Part of the value, placed at that part.
+    pub(crate) fn part(&self, range: Span) -> Self {
+        let text = self.text.slice(range);
+        let expands_at = self.expands_at.map(|at| at.saturating_sub(range.start));
+        Self { place: text.place(), text, expands_at, ..self.clone() }
+    }
+
+    pub(crate) fn skip(&self, bytes: usize) -> Self {
+        self.part(Span::new(bytes, self.text.len()))
     }
 }
 

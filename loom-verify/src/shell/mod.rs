@@ -5,7 +5,6 @@
 //! `review` says what is wrong with a command as shell.
 
 mod invocation;
-mod options;
 mod program;
 mod review;
 mod run;
@@ -17,7 +16,6 @@ pub(crate) use invocation::{
     Arg, Assignment, Call, Caller, Environment, Failure, InheritedVariable, Invocation, Probe,
     ProbeKind, Redirect,
 };
-pub(crate) use options::{Flag, Grammar, Options};
 pub(crate) use program::{Behaviour, Callee, Programs, Status, Wrapped};
 pub(crate) use review::{Discarded, DiscardedBy, Review};
 pub(crate) use run::{Trace, Untraced, is_shell, is_shell_script, joined, output, trace};

@@ -1,6 +1,7 @@
 //! The programs that run a command for each of many inputs: xargs, find and GNU parallel.
 
-use crate::shell::{Arg, Behaviour, Grammar, Invocation, Status, Wrapped};
+use super::Grammar;
+use crate::shell::{Arg, Behaviour, Invocation, Status, Wrapped};
 use crate::source::Span;
 
 const UNKNOWN: &str = "\0";

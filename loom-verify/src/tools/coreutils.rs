@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use super::modes::{ToolMode, watches};
+use super::{Grammar, Options};
 use crate::repo::Reader;
 use crate::shell::syntax::unescape_c;
-use crate::shell::{Arg, Grammar, Invocation, Options, Status, joined};
+use crate::shell::{Arg, Invocation, Status, joined};
 use crate::source::{Span, Text};
 
 /// `printf` repeats its format, so its output can be far longer than its arguments.

@@ -5,11 +5,11 @@ use super::modes::{formats, watches};
 use super::packages::Nesting;
 use super::test_run::{Adapter, Start};
 use super::{
-    CommandLine, Context, Ecosystem, Need, Purpose, Recipe, Registry, Resource, Suite, TestRun,
-    boxed,
+    CommandLine, Context, Ecosystem, Need, Options, Purpose, Recipe, Registry, Resource, Suite,
+    TestRun, boxed,
 };
 use crate::plan::Runner;
-use crate::shell::{Invocation, Options};
+use crate::shell::Invocation;
 
 const DOTNET_TEST: Adapter = Adapter {
     filters: &["--filter"],

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::rejection::is_slip;
 use super::{
-    CommandLine, Context, Fetch, HooksSetup, Install, Layer, Need, Recipe, Rejection, Resource,
-    boxed,
+    CommandLine, Context, Fetch, Grammar, HooksSetup, Install, Layer, Need, Options, Recipe,
+    Rejection, Resource, boxed,
 };
 use crate::address::Address;
 use crate::repo::Reader;
-use crate::shell::{Arg, Behaviour, Grammar, Invocation, Options, Status};
+use crate::shell::{Arg, Behaviour, Invocation, Status};
 use crate::source::{Place, Span};
 
 const LEADING: Grammar =

@@ -6,13 +6,13 @@ use super::fetch::line_value;
 use super::packages::{Nesting, usual_folder};
 use super::test_run::{Adapter, Start};
 use super::{
-    CommandLine, Context, Ecosystem, Fetch, Installed, Need, Project, Purpose, Recipe, Registry,
-    Resource, Suite, TestRun, Wanted, boxed,
+    CommandLine, Context, Ecosystem, Fetch, Grammar, Installed, Need, Options, Project, Purpose,
+    Recipe, Registry, Resource, Suite, TestRun, Wanted, boxed,
 };
 use crate::address::Address;
 use crate::plan::Runner;
 use crate::repo::Reader;
-use crate::shell::{Grammar, Invocation, Options};
+use crate::shell::Invocation;
 
 /// They fetch and start their tool, and are judged as that tool.
 pub(super) const WRAPPER_SCRIPTS: [&str; 2] = ["gradlew", "mvnw"];

@@ -1,9 +1,9 @@
 //! loom's own command line.
 
-use super::{CommandLine, Context, Need, Rejection, boxed};
+use super::{CommandLine, Context, Grammar, Need, Rejection, boxed};
 use crate::loom::Loom;
 use crate::repo::Reader;
-use crate::shell::{Grammar, Invocation};
+use crate::shell::Invocation;
 
 const GRAMMAR: Grammar =
     Grammar::new(&["--backend", "--context", "--field", "--reason", "--op", "--index", "--value"]);

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::CommandLine;
 use super::tasks::{TaskRun, Tasks, for_shell, placeholders, replaced};
+use super::{CommandLine, Grammar, Options};
 use crate::repo::{Data, FileFormat, Reader, paths};
-use crate::shell::{Arg, Callee, Environment, Grammar, Invocation, Options};
+use crate::shell::{Arg, Callee, Environment, Invocation};
 use crate::source::{SourceFile, Text};
 
 const GRAMMAR: Grammar = Grammar::new(&[

@@ -6,12 +6,12 @@ use super::modes::{formats, serves, watches};
 use super::packages::Nesting;
 use super::test_run::{Adapter, Start};
 use super::{
-    CommandLine, Context, Ecosystem, Install, ManifestLookup, Need, Purpose, Recipe, Registry,
-    Resource, Suite, TestRun, Unfrozen, boxed,
+    CommandLine, Context, Ecosystem, Install, ManifestLookup, Need, Options, Purpose, Recipe,
+    Registry, Resource, Suite, TestRun, Unfrozen, boxed,
 };
 use crate::plan::Runner;
 use crate::repo::Reader;
-use crate::shell::{Invocation, Options};
+use crate::shell::Invocation;
 
 /// The tasks that stop unless the dependencies are in `deps/`.
 const NEED_DEPENDENCIES: &[&str] =

@@ -24,6 +24,7 @@ mod mix;
 mod modes;
 mod native;
 mod needs;
+mod options;
 mod packages;
 mod php;
 mod poe;
@@ -59,6 +60,7 @@ pub(crate) use needs::{
     Context, HooksSetup, Install, Installed, Interference, Lock, Need, OffPath, OutsideWrite, Part,
     Provider, Refusal, Resource, Resources, Unfrozen, awaited_install,
 };
+pub(crate) use options::{Flag, Grammar, Options};
 pub(crate) use packages::{
     Ecosystem, Layer, ManifestLookup, Packages, Project, Recipe, Suite, Wanted, is_sample,
 };

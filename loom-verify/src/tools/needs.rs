@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use super::fetch::line_value;
 use super::hooks::ManagedHooks;
 use super::{
-    CommandLine, ECOSYSTEMS, Ecosystem, Fetch, Project, Purpose, Registries, Registry, When, js,
-    python,
+    CommandLine, ECOSYSTEMS, Ecosystem, Fetch, Grammar, Options, Project, Purpose, Registries,
+    Registry, When, js, python,
 };
 use crate::repo::{Entry, Reader};
-use crate::shell::{Arg, Grammar, Invocation, Options, Probe, is_shell};
+use crate::shell::{Arg, Invocation, Probe, is_shell};
 use crate::source::Place;
 
 #[derive(Clone, Debug)]

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::CommandLine;
 use super::tasks::{TaskRun, Tasks, replaced};
+use super::{CommandLine, Grammar};
 use crate::repo::{Data, Reader, paths};
-use crate::shell::{Arg, Callee, Environment, Grammar, Invocation};
+use crate::shell::{Arg, Callee, Environment, Invocation};
 use crate::source::{Span, Text};
 
 const GRAMMAR: Grammar =

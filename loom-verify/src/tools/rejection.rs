@@ -1,8 +1,8 @@
 //! Command lines that their tool surely refuses.
 
-use super::CommandLine;
+use super::{CommandLine, Flag, Grammar, Options};
 use crate::repo::Reader;
-use crate::shell::{Arg, Flag, Grammar, Invocation, Options};
+use crate::shell::{Arg, Invocation};
 use crate::source::Place;
 use crate::wording::closest;
 

@@ -7,12 +7,12 @@ use super::modes::serves;
 use super::packages::{Nesting, mentions, own_files};
 use super::test_run::{Adapter, Start};
 use super::{
-    CommandLine, Context, Ecosystem, Fetch, Fetcher, Install, Lock, Need, OutsideWrite, Purpose,
-    Recipe, Registry, Resource, Suite, TestRun, Unfrozen, Wanted, boxed,
+    CommandLine, Context, Ecosystem, Fetch, Fetcher, Grammar, Install, Lock, Need, Options,
+    OutsideWrite, Purpose, Recipe, Registry, Resource, Suite, TestRun, Unfrozen, Wanted, boxed,
 };
 use crate::plan::Runner;
 use crate::repo::{Reader, paths};
-use crate::shell::{Arg, Behaviour, Grammar, Invocation, Options, Wrapped};
+use crate::shell::{Arg, Behaviour, Invocation, Wrapped};
 
 const GEMFILE: &str = "Gemfile";
 const LOCKFILE: &str = "Gemfile.lock";

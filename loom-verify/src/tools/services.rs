@@ -1,8 +1,8 @@
 //! Programs that need what only a person can give: a login, a daemon, or the host's packages.
 
-use super::{CommandLine, Context, Fetcher, Need, boxed};
+use super::{CommandLine, Context, Fetcher, Grammar, Need, boxed};
 use crate::repo::Reader;
-use crate::shell::{Grammar, Invocation};
+use crate::shell::Invocation;
 
 /// Each login, with the commands that use it.
 const LOGINS: &[(&str, &[&str])] = &[

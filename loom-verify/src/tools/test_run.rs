@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::{CommandLine, ManifestLookup, cargo};
+use super::{CommandLine, Flag, Grammar, ManifestLookup, Options, cargo};
 use crate::plan::Runner;
-use crate::shell::{Arg, Flag, Grammar, Invocation, Options};
+use crate::shell::{Arg, Invocation};
 use crate::source::Span;
 
 type Words = &'static [&'static str];

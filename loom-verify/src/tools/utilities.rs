@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::git::Git;
-use super::{CommandLine, Rejection, boxed, js, php, python};
+use super::{CommandLine, Grammar, Options, Rejection, boxed, js, php, python};
 use crate::repo::Reader;
-use crate::shell::{Arg, Behaviour, Grammar, Invocation, Options, Status, is_shell};
+use crate::shell::{Arg, Behaviour, Invocation, Status, is_shell};
 
 /// Builtins, and what every machine that runs loom has.
 const GIVEN: &[&str] = &[

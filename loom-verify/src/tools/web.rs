@@ -1,9 +1,9 @@
 //! curl, wget and gh.
 
-use super::{CommandLine, Context, Fetch, Fetcher, Need, boxed};
+use super::{CommandLine, Context, Fetch, Fetcher, Grammar, Need, Options, boxed};
 use crate::address::Address;
 use crate::repo::Reader;
-use crate::shell::{Arg, Grammar, Invocation, Options};
+use crate::shell::{Arg, Invocation};
 
 const GH_OFFLINE: [&str; 6] = ["help", "config", "version", "completion", "alias", "licenses"];
 

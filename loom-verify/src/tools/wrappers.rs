@@ -1,9 +1,9 @@
 //! The wrappers whose command lines follow one pattern.
 
 use super::modes::{ToolMode, supervises, watches};
-use super::{CommandLine, Rejection, boxed};
+use super::{CommandLine, Grammar, Options, Rejection, boxed};
 use crate::repo::Reader;
-use crate::shell::{Arg, Behaviour, Environment, Grammar, Invocation, Options, Wrapped};
+use crate::shell::{Arg, Behaviour, Environment, Invocation, Wrapped};
 use crate::source::Span;
 
 pub(super) struct Wrapper {

@@ -4,7 +4,8 @@ use super::words::{LintScope, words};
 use crate::Fix;
 use crate::analysis::{Analysis, Command, Location, is_temporary};
 use crate::rules::{Example, Findings, Rule};
-use crate::shell::{Arg, Grammar, Options};
+use crate::shell::Arg;
+use crate::tools::{Grammar, Options};
 
 /// The one start of a template that loom accepts.
 const TEMPLATE_FOLDER: &str = "${TMPDIR:-/tmp}/";

@@ -3,7 +3,8 @@
 use crate::analysis::{Analysis, Command};
 use crate::edit::rewrite;
 use crate::rules::{Example, Findings, Rule};
-use crate::shell::{Arg, Flag};
+use crate::shell::Arg;
+use crate::tools::Flag;
 use crate::tools::{Dialect, Search, Searcher};
 use crate::{Edit, Span};
 

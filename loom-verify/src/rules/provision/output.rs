@@ -7,7 +7,7 @@ use super::{WEB_INSTALL, WEB_LOCKFILE, WEB_MANIFEST, provision_steps};
 use crate::analysis::{Analysis, Step};
 use crate::repo::Reader;
 use crate::rules::{Example, Findings, Rule};
-use crate::shell::Grammar;
+use crate::tools::Grammar;
 use crate::tools::Lock;
 use crate::wording::all_of;
 

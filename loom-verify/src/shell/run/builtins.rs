@@ -8,7 +8,7 @@ use super::state::{Flow, State, Stream};
 use super::variables::{Field, ShellValue, UNKNOWN};
 use super::{Walker, conditions, options};
 use crate::shell::syntax::is_name;
-use crate::shell::{Arg, BashForm, Bashism, Grammar, Invocation, ProbeKind};
+use crate::shell::{Arg, BashForm, Bashism, Invocation, ProbeKind};
 use crate::source::{Span, Text};
 
 const BASH_BUILTINS: [&str; 8] =
@@ -70,13 +70,12 @@ impl Walker<'_> {
         index: usize,
         state: State,
     ) -> Option<Flow> {
-        let grammar =
-            Grammar::new(&["-a", "-f", "-o", "--format", "--output"]).stopping_at_operand();
-        let options = grammar.read(run.invocation.args());
-        if name == "command" && options.has(&["-v", "-V"]) {
+        let (letters, operands) =
+            leading_options(run.invocation.args(), &["-a", "-f", "-o", "--format", "--output"]);
+        if name == "command" && letters.contains(['v', 'V']) {
             return Some(self.probe(&run.invocation, state));
         }
-        let Some(inner) = run.wrapping(index, options.operands) else {
+        let Some(inner) = run.wrapping(index, operands.to_vec()) else {
             return Some(Flow::success(state));
         };
         Some(self.step(&run.invocation.place, state, |this, state| match name {
@@ -164,12 +163,12 @@ impl Walker<'_> {
 
     /// `export`, `local` and their like.
     fn declare(&mut self, builtin: &str, run: &ExpandedCommand, mut state: State) -> Flow {
-        let options = Grammar::new(&[]).read(run.invocation.args());
-        let is_local = !matches!(builtin, "export" | "readonly") && !options.has(&["-g"]);
-        if options.has(&["-f", "-F", "-p"]) {
+        let (letters, operands) = leading_options(run.invocation.args(), &[]);
+        let is_local = !matches!(builtin, "export" | "readonly") && !letters.contains('g');
+        if letters.contains(['f', 'F', 'p']) {
             return self.unforeseeable(state);
         }
-        for operand in &options.operands {
+        for operand in operands {
             let assignment = operand.text.split_once('=');
             let name = assignment.map_or(operand.text.as_str(), |(name, _)| name);
             if !is_name(name) {
@@ -180,8 +179,8 @@ impl Walker<'_> {
             } else if is_local {
                 state.assign(name, ShellValue::unknown());
             }
-            if builtin == "export" || options.has(&["-x"]) {
-                state.edit().variables.export(name, !options.has(&["-n"]));
+            if builtin == "export" || letters.contains('x') {
+                state.edit().variables.export(name, !letters.contains('n'));
             }
             self.jumps.locals.extend(is_local.then(|| name.to_owned()));
         }
@@ -202,10 +201,10 @@ pub(crate) fn joined(args: &[Arg], invocation: &Invocation) -> Text {
 }
 
 fn unset(args: &[Arg], mut state: State) -> Flow {
-    let options = Grammar::new(&[]).read(args);
+    let (letters, operands) = leading_options(args, &[]);
     let shell = state.edit();
-    for name in options.operands.iter().filter_map(Arg::known) {
-        if options.has(&["-f"]) {
+    for name in operands.iter().filter_map(Arg::known) {
+        if letters.contains('f') {
             shell.functions.set(name, None);
         } else {
             shell.variables.set(name, ShellValue::unset(), false);
@@ -298,4 +297,15 @@ fn source_bashism(word: &Arg, path: &Arg) -> Bashism {
     } else {
         bashism
     }
+}
+
+/// The letters of a builtin's options, and the operands after them. Each of `valued` takes a word.
+fn leading_options<'a>(mut args: &'a [Arg], valued: &[&str]) -> (String, &'a [Arg]) {
+    let mut letters = String::new();
+    while let Some(option) = args.first().filter(|it| it.text.starts_with('-') && it.text.len() > 1)
+    {
+        letters.push_str(&option.text);
+        args = args.get(1 + usize::from(option.is_any(valued))..).unwrap_or_default();
+    }
+    (letters, args)
 }

@@ -76,7 +76,7 @@ pub(crate) fn trace(call: &Call, repo: &Reader<'_>, programs: &mut dyn Programs)
     let flow = walker.call(call, None);
     walker.trace.review.drops_an_answer = walker.discarded.is_some();
     walker.trace.review.cannot_fail = walker.why_it_cannot_fail(&flow, call);
-    Trace { steps: walker.budget.steps(), ..walker.trace }
+    Trace { steps: walker.budget.spent.get() / COMMAND_COST, ..walker.trace }
 }
 
 /// What `call` prints, without its last line breaks, and the work that it took to tell.
@@ -251,7 +251,7 @@ impl<'a> Walker<'a> {
         state: State,
         walk: impl FnOnce(&mut Self, State) -> Flow,
     ) -> Flow {
-        self.budget.spend(COMMAND_COST + state.size());
+        self.budget.spend(COMMAND_COST + state.probes.len() + state.pushed_folders.len());
         if self.budget.depth >= DEPTH_LIMIT {
             self.give_up(place, format!("its calls nest more than {DEPTH_LIMIT} levels deep"));
             return Flow::either(state);
@@ -277,15 +277,6 @@ struct TraceBudget {
 impl TraceBudget {
     fn spend(&mut self, cost: usize) {
         self.spent.update(|spent| spent.saturating_add(cost));
-    }
-
-    fn steps(&self) -> usize {
-        self.spent.get() / COMMAND_COST
-    }
-
-    /// Whether the walk is inside no command.
-    fn is_at_top(&self) -> bool {
-        self.depth == 0
     }
 
     fn is_over(&self, commands: usize) -> bool {

@@ -190,7 +190,7 @@ impl Walker<'_> {
         if self.frame.is_reviewed() {
             self.trace.review.read(text, &parsed, self.frame.bash);
         }
-        if self.budget.is_at_top() && !parsed.unclosed {
+        if self.budget.depth == 0 && !parsed.unclosed {
             self.trace.review.is_chain = is_chain(&parsed.script);
         }
         self.parsed(&parsed, &place, state)

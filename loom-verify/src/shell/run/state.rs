@@ -124,11 +124,6 @@ impl State {
         self.edit().output.append(printed);
     }
 
-    /// What it costs to copy.
-    pub(super) fn size(&self) -> usize {
-        self.probes.len() + self.pushed_folders.len()
-    }
-
     /// Only what outlasts the process, which is far cheaper to merge.
     pub(super) fn ended(&self) -> Self {
         Self(Rc::default()).continuing(self)

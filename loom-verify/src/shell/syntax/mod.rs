@@ -146,16 +146,6 @@ impl<'a> Lowering<'a> {
         self.found().bashisms.push(Bashism::new(form, self.place(span)));
     }
 
-    /// Whether the text may have so many more tokens.
-    fn admits(&self, tokens: usize) -> bool {
-        let mut found = self.found();
-        found.tokens += tokens;
-        if found.tokens > TOKEN_LIMIT {
-            found.limit = Some(Limit::Length);
-        }
-        found.tokens <= TOKEN_LIMIT
-    }
-
     fn found(&self) -> RefMut<'a, ParsedScript> {
         self.notes.found.borrow_mut()
     }

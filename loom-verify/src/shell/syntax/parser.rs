@@ -7,7 +7,8 @@ use super::tokens::{Token, tokens};
 use super::tree::Region;
 use super::{
     Arm, AssignmentWord, BashForm, Bashism, Branch, Command, CommandKind, Connector, IoRedirect,
-    Lowering, Part, PartKind, Pipeline, RedirectOperator, Script, Simple, Statement, Word,
+    Limit, Lowering, Part, PartKind, Pipeline, RedirectOperator, Script, Simple, Statement,
+    TOKEN_LIMIT, Word,
 };
 use crate::source::{Place, Span};
 
@@ -19,7 +20,9 @@ const OPENERS: [&str; 9] = ["{", "(", "if", "while", "until", "for", "select", "
 impl Lowering<'_> {
     pub(super) fn script(&self, span: Span, regions: &[Region]) -> Script {
         let tokens = tokens(self.text, span, regions);
-        if !self.admits(tokens.len()) {
+        self.found().tokens += tokens.len();
+        if self.found().tokens > TOKEN_LIMIT {
+            self.found().limit = Some(Limit::Length);
             return Script::new();
         }
         let mut parser = StatementParser { source: self, rest: &tokens, end: span.start };

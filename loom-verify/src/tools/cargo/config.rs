@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use super::CRATES;
 use crate::repo::{Data, FileFormat, Reader};
-use crate::shell::{Invocation, Options};
+use crate::shell::Invocation;
 use crate::source::SourceFile;
 use crate::tools::fetch::Endpoint;
 use crate::tools::needs::is_on;
-use crate::tools::{Context, Fetch, Purpose};
+use crate::tools::{Context, Fetch, Options, Purpose};
 
 const DEFAULT_SOURCE: &str = "crates-io";
 /// Stands for the file of a setting that is on the command line.

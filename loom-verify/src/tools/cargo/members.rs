@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::repo::{Data, Reader, paths};
-use crate::shell::{Arg, Invocation, Options};
+use crate::shell::{Arg, Invocation};
 use crate::source::Text;
 use crate::tools::tasks::range_of;
-use crate::tools::{Interference, MissingName, lockfile};
+use crate::tools::{Interference, MissingName, Options, lockfile};
 
 pub(super) const MANIFEST: &str = "Cargo.toml";
 const DEPENDENCY_TABLES: [&str; 3] = ["dependencies", "dev-dependencies", "build-dependencies"];

@@ -14,13 +14,14 @@ use super::modes::{formats, serves, watches};
 use super::packages::Nesting;
 use super::test_run::{Adapter, Start};
 use super::{
-    CommandLine, Context, Coverage, Ecosystem, Fetch, Install, Lock, ManifestLookup, MissingName,
-    Need, OutsideWrite, Purpose, Registry, Rejection, Resource, TestRun, Unfrozen, boxed,
+    CommandLine, Context, Coverage, Ecosystem, Fetch, Grammar, Install, Lock, ManifestLookup,
+    MissingName, Need, Options, OutsideWrite, Purpose, Registry, Rejection, Resource, TestRun,
+    Unfrozen, boxed,
 };
 use crate::address::Address;
 use crate::plan::Runner;
 use crate::repo::Reader;
-use crate::shell::{Arg, Behaviour, Grammar, Invocation, Options, Wrapped};
+use crate::shell::{Arg, Behaviour, Invocation, Wrapped};
 use config::CargoConfig;
 use members::{Manifest, Members};
 use workspace::CargoWorkspace;

@@ -1,7 +1,7 @@
 //! The command lines that cargo refuses.
 
 use super::{Cargo, GRAMMAR};
-use crate::shell::Flag;
+use crate::tools::Flag;
 use crate::tools::Rejection;
 use crate::tools::rejection::is_slip;
 use crate::wording::closest;

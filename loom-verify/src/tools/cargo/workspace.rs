@@ -7,10 +7,9 @@ use super::config::CargoConfig;
 use super::members::{Manifest, Members};
 use crate::address::Address;
 use crate::repo::{Data, Reader};
-use crate::shell::Options;
 use crate::tools::fetch::Endpoint;
 use crate::tools::lockfile::{LockedSources, LockfileFormat};
-use crate::tools::{Context, Fetch, Purpose};
+use crate::tools::{Context, Fetch, Options, Purpose};
 
 /// How a lockfile names the default registry, whichever protocol reaches it.
 const DEFAULT_REGISTRY_SOURCE: &str = "registry+https://github.com";

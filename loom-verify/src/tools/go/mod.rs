@@ -11,14 +11,14 @@ use super::packages::{Nesting, own_files, usual_folder};
 use super::tasks::range_of;
 use super::test_run::{Adapter, Start};
 use super::{
-    CommandLine, Context, Coverage, Ecosystem, Fetch, Fetcher, Install, Installed, Interference,
-    ManifestLookup, Need, OutsideWrite, Purpose, Recipe, Registry, Rejection, Resource, Suite,
-    TestRun, Unfrozen, Wanted, boxed,
+    CommandLine, Context, Coverage, Ecosystem, Fetch, Fetcher, Grammar, Install, Installed,
+    Interference, ManifestLookup, Need, Options, OutsideWrite, Purpose, Recipe, Registry,
+    Rejection, Resource, Suite, TestRun, Unfrozen, Wanted, boxed,
 };
 use crate::address::Address;
 use crate::plan::Runner;
 use crate::repo::{Glob, Reader};
-use crate::shell::{Arg, Behaviour, Grammar, Invocation, Options, Status, Wrapped};
+use crate::shell::{Arg, Behaviour, Invocation, Status, Wrapped};
 use directives::Packages;
 use module::{MODULE_FILE, MainModules, WORKSPACE_FILE};
 

@@ -1,7 +1,8 @@
 //! The command lines that go refuses.
 
 use super::GRAMMAR;
-use crate::shell::{Arg, Invocation, Options};
+use crate::shell::{Arg, Invocation};
+use crate::tools::Options;
 use crate::tools::Rejection;
 
 const SUBCOMMANDS: &[&str] = &[

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::{HookManager, cloning};
 use crate::repo::{Data, Reader, STAGE_BRANCH, paths};
-use crate::shell::{Behaviour, Callee, Environment, Grammar, Invocation, Options};
+use crate::shell::{Behaviour, Callee, Environment, Invocation};
 use crate::source::{Span, Text};
 use crate::tools::tasks::{UNKNOWN_WORD, replaced};
-use crate::tools::{CommandLine, Context, Need};
+use crate::tools::{CommandLine, Context, Grammar, Need, Options};
 
 const GRAMMAR: Grammar = Grammar::new(&[
     "--job", "--jobs", "--tag", "--command", "--commands", "--exclude", "--file", "--colors",

@@ -7,8 +7,9 @@ use std::sync::{Arc, LazyLock};
 use regex::Regex;
 
 use crate::repo::{Data, Reader};
-use crate::shell::{Callee, Grammar, Invocation};
+use crate::shell::{Callee, Invocation};
 use crate::source::{SourceFile, Span, Text};
+use crate::tools::Grammar;
 use crate::tools::js::{MANIFEST, with_node_binaries};
 use crate::tools::tasks::{UNKNOWN_WORD, append, replaced};
 

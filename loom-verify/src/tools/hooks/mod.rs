@@ -13,10 +13,10 @@ use std::sync::Arc;
 
 use super::js::put_node_binaries_on_path;
 use super::tasks::replaced;
-use super::{CommandLine, Context, Fetch, Fetcher, HooksSetup, Need, TaskRunner, boxed};
+use super::{CommandLine, Context, Fetch, Fetcher, Grammar, HooksSetup, Need, TaskRunner, boxed};
 use crate::address::Address;
 use crate::repo::{Hook, Reader, paths};
-use crate::shell::{Arg, Call, Grammar, Invocation};
+use crate::shell::{Arg, Call, Invocation};
 use crate::source::{Place, SourceFile, Span, Text};
 use lefthook::Lefthook;
 use pre_commit::PreCommit;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{HookManager, cloning};
 use crate::repo::{Data, FileFormat, Reader};
-use crate::shell::{Arg, Behaviour, Callee, Grammar, Invocation, Options};
+use crate::shell::{Arg, Behaviour, Callee, Invocation};
 use crate::source::{SourceFile, Span, Text};
 use crate::tools::cargo::CRATES;
 use crate::tools::go::GO_PROXY;
@@ -13,7 +13,9 @@ use crate::tools::js::NPM;
 use crate::tools::python::PYPI;
 use crate::tools::ruby::RUBYGEMS;
 use crate::tools::tasks::{UNKNOWN_WORD, append};
-use crate::tools::{CommandLine, Context, Fetch, Need, Purpose, Registry, Resource};
+use crate::tools::{
+    CommandLine, Context, Fetch, Grammar, Need, Options, Purpose, Registry, Resource,
+};
 
 const REGISTRIES: [(&str, Registry); 5] =
     [("python", PYPI), ("node", NPM), ("golang", GO_PROXY), ("rust", CRATES), ("ruby", RUBYGEMS)];

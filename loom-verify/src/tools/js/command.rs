@@ -7,8 +7,9 @@ use super::manager::Manager;
 use super::selection::Selection;
 use super::subcommands::{self, NPX, YARN_FOREACH};
 use crate::repo::Reader;
-use crate::shell::{Arg, Flag, Grammar, Invocation, Options, Wrapped};
+use crate::shell::{Arg, Invocation, Wrapped};
 use crate::source::Span;
+use crate::tools::{Flag, Grammar, Options};
 
 #[derive(Clone, Debug)]
 pub(crate) struct JsCommand {

@@ -9,14 +9,14 @@ use super::scripts::Scripts;
 use super::{JS, NPM};
 use crate::address::Address;
 use crate::repo::{Data, Reader};
-use crate::shell::{Arg, Behaviour, Callee, Grammar, Invocation, Options};
+use crate::shell::{Arg, Behaviour, Callee, Invocation};
 use crate::tools::fetch::Endpoint;
 use crate::tools::modes::{formats, serves, watches};
 use crate::tools::packages::Nesting;
 use crate::tools::tasks::dependencies_first;
 use crate::tools::{
-    CommandLine, Context, Ecosystem, Fetch, Install, Need, Purpose, Recipe, Registry, Resource,
-    boxed,
+    CommandLine, Context, Ecosystem, Fetch, Grammar, Install, Need, Options, Purpose, Recipe,
+    Registry, Resource, boxed,
 };
 
 const GRAMMAR: Grammar = Grammar::new(&[

@@ -5,9 +5,9 @@ use super::local::programs_of;
 use super::manager::Manager;
 use super::packages::JsPackage;
 use crate::repo::Reader;
-use crate::shell::{Grammar, Invocation};
+use crate::shell::Invocation;
 use crate::source::Place;
-use crate::tools::{CommandLine, Context, Fetch, Layer, Need, Recipe, Resource, boxed};
+use crate::tools::{CommandLine, Context, Fetch, Grammar, Layer, Need, Recipe, Resource, boxed};
 
 const PLAYWRIGHT_HOST: &str = "cdn.playwright.dev";
 

@@ -7,7 +7,8 @@ use super::members::post_order;
 use super::scripts::Scripts;
 use super::selection::Selection;
 use crate::repo::{Data, Reader};
-use crate::shell::{Callee, Grammar, Invocation};
+use crate::shell::{Callee, Invocation};
+use crate::tools::Grammar;
 
 const TURBO: Grammar = Grammar::new(&[
     "-F", "--filter", "--concurrency", "--cache", "--cache-dir", "--cwd", "--env-mode",

@@ -6,11 +6,13 @@ use super::members::imported_builds;
 use super::scripts::Scripts;
 use super::test_runners::NODE_TEST;
 use crate::repo::Reader;
-use crate::shell::{Arg, Behaviour, Grammar, Invocation, Options, Wrapped};
+use crate::shell::{Arg, Behaviour, Invocation, Wrapped};
 use crate::source::Span;
 use crate::tools::hooks::husky;
 use crate::tools::needs::is_on;
-use crate::tools::{CommandLine, Context, Fetch, Install, Need, Purpose, Resource, TestRun};
+use crate::tools::{
+    CommandLine, Context, Fetch, Grammar, Install, Need, Options, Purpose, Resource, TestRun,
+};
 
 pub(in crate::tools) const NODE: Grammar = Grammar::new(&[
     "-r", "--require", "--import", "--loader", "-C", "--conditions", "--env-file", "-e", "--eval",

@@ -2,7 +2,8 @@
 
 use super::scripts::Scripts;
 use crate::repo::Reader;
-use crate::shell::{Arg, Callee, Grammar, Invocation};
+use crate::shell::{Arg, Callee, Invocation};
+use crate::tools::Grammar;
 use crate::tools::tasks::for_shell;
 
 const RUN_ALL: Grammar = Grammar::new(&["--max-parallel", "--npm-path"]);

@@ -7,7 +7,8 @@ use glob::Pattern;
 
 use super::manager::Manager;
 use crate::repo::{Reader, paths};
-use crate::shell::{Arg, Options};
+use crate::shell::Arg;
+use crate::tools::Options;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Selection {

@@ -1,7 +1,8 @@
 //! Each manager's subcommands and valued options.
 
 use super::manager::Manager;
-use crate::shell::{Grammar, Invocation};
+use crate::shell::Invocation;
+use crate::tools::Grammar;
 use crate::tools::Rejection;
 
 const NPM_VALUED: &[&str] = &[

@@ -9,10 +9,10 @@ mod tokens;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::CommandLine;
 use super::tasks::{TaskRun, Tasks};
+use super::{CommandLine, Grammar, Options};
 use crate::repo::Reader;
-use crate::shell::{Grammar, Invocation, Options};
+use crate::shell::Invocation;
 use justfile::FILE_NAMES;
 use run::Just;
 

@@ -15,10 +15,10 @@ mod words;
 
 use std::path::PathBuf;
 
-use super::CommandLine;
 use super::tasks::{TaskRun, Tasks};
+use super::{CommandLine, Grammar, Options};
 use crate::repo::{Reader, paths};
-use crate::shell::{Arg, Grammar, Invocation, Options};
+use crate::shell::{Arg, Invocation};
 use crate::source::Place;
 use reading::AbsentInclude;
 use rules::Rules;

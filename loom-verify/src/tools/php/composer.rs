@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use super::{MANIFEST, PACKAGIST, PHP};
 use crate::repo::{Data, Reader};
-use crate::shell::{Arg, Behaviour, Callee, Environment, Grammar, Invocation, Options, Wrapped};
+use crate::shell::{Arg, Behaviour, Callee, Environment, Invocation, Wrapped};
 use crate::source::{Span, Text};
 use crate::tools::tasks::replaced;
 use crate::tools::{
-    CommandLine, Context, Fetch, Install, Lock, MissingName, Need, Purpose, Recipe, Resource,
-    Unfrozen, Wanted,
+    CommandLine, Context, Fetch, Grammar, Install, Lock, MissingName, Need, Options, Purpose,
+    Recipe, Resource, Unfrozen, Wanted,
 };
 
 const GRAMMAR: Grammar = Grammar::new(&["-d", "--working-dir", "--timeout"]);

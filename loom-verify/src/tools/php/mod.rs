@@ -8,11 +8,12 @@ use super::modes::{formats, serves};
 use super::packages::{Nesting, mentions, own_files, usual_folder};
 use super::test_run::{Adapter, Start};
 use super::{
-    CommandLine, Context, Ecosystem, Installed, Need, Registry, Resource, Suite, TestRun, boxed,
+    CommandLine, Context, Ecosystem, Grammar, Installed, Need, Registry, Resource, Suite, TestRun,
+    boxed,
 };
 use crate::plan::Runner;
 use crate::repo::{Data, Reader};
-use crate::shell::{Arg, Grammar, Invocation};
+use crate::shell::{Arg, Invocation};
 use composer::Composer;
 
 pub(super) const INTERPRETER: Grammar = Grammar::new(&["-d", "-c", "-r"]);

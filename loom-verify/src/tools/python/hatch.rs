@@ -7,10 +7,10 @@ use super::pyproject::{MANIFEST, Pyproject};
 use super::venv::{activate, in_venv};
 use super::{PYTHON, pip};
 use crate::repo::{Data, Reader};
-use crate::shell::{Arg, Behaviour, Callee, Grammar, Invocation, Options, Wrapped};
+use crate::shell::{Arg, Behaviour, Callee, Invocation, Wrapped};
 use crate::source::{Span, Text};
 use crate::tools::tasks::{UNKNOWN_WORD, replaced};
-use crate::tools::{CommandLine, Context, Need, OutsideWrite, Resource};
+use crate::tools::{CommandLine, Context, Grammar, Need, Options, OutsideWrite, Resource};
 
 const HATCH: Grammar =
     Grammar::new(&["-e", "--env", "-p", "--project", "--data-dir", "--cache-dir", "--config"])

@@ -8,9 +8,11 @@ use super::pyproject::Pyproject;
 use super::requirements::normalized;
 use super::venv::{USUAL_NAME, Venv, in_venv};
 use crate::repo::{Data, Reader};
-use crate::shell::{Arg, Behaviour, Grammar, Invocation, Options, Wrapped};
+use crate::shell::{Arg, Behaviour, Invocation, Wrapped};
 use crate::tools::fetch::Endpoint;
-use crate::tools::{CommandLine, Context, Fetch, Install, Lock, Need, Part, Purpose, Unfrozen};
+use crate::tools::{
+    CommandLine, Context, Fetch, Grammar, Install, Lock, Need, Options, Part, Purpose, Unfrozen,
+};
 
 const POETRY_FOLDER: &[&str] = &["-C", "--directory", "-P", "--project"];
 const POETRY_LISTS: &[&str] = &["--with", "--without", "--only", "-E", "--extras"];

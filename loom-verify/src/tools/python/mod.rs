@@ -23,11 +23,11 @@ use super::modes::{ToolMode, formats, serves, watches};
 use super::packages::Nesting;
 use super::wrappers::{Wrapper, wrapper};
 use super::{
-    CommandLine, Context, Ecosystem, Fetch, Fetcher, Install, Need, OutsideWrite, Registry,
-    Resource, boxed,
+    CommandLine, Context, Ecosystem, Fetch, Fetcher, Grammar, Install, Need, OutsideWrite,
+    Registry, Resource, boxed,
 };
 use crate::repo::Reader;
-use crate::shell::{Arg, Behaviour, Grammar, Invocation, Wrapped};
+use crate::shell::{Arg, Behaviour, Invocation, Wrapped};
 use hatch::Hatch;
 use managers::{OtherManager, Poetry};
 use pyproject::Pyproject;

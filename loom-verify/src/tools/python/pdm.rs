@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use crate::repo::{Data, Reader, paths};
-use crate::shell::{Arg, Behaviour, Callee, Grammar, Invocation};
+use crate::shell::{Arg, Behaviour, Callee, Invocation};
 use crate::source::Text;
+use crate::tools::Grammar;
 use crate::tools::tasks::{TaskRun, append, part_of, placeholders, replaced};
 
 const GRAMMAR: Grammar = Grammar::new(&[

@@ -7,10 +7,11 @@ use super::pyproject::Pyproject;
 use super::requirements::{RequirementsFile, direct_url, extras_of, name_of};
 use super::venv::Venv;
 use super::{PYPI, build_litter, is_module};
-use crate::shell::{Arg, Grammar, Options};
+use crate::shell::Arg;
 use crate::tools::fetch::Endpoint;
 use crate::tools::{
-    CommandLine, Context, Fetch, Install, Need, OutsideWrite, Part, Purpose, Resource,
+    CommandLine, Context, Fetch, Grammar, Install, Need, Options, OutsideWrite, Part, Purpose,
+    Resource,
 };
 
 const PIP: Grammar = Grammar::new(&[

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::pyproject::Pyproject;
 use super::requirements::normalized;
 use crate::repo::Reader;
-use crate::shell::{Arg, Options};
+use crate::shell::Arg;
+use crate::tools::Options;
 use crate::tools::Part;
 
 /// The parts that `options` choose, when uv starts in `project`.

@@ -4,9 +4,8 @@ use std::path::Path;
 
 use super::layout::ini_value;
 use super::{PYTHON, pip};
-use crate::shell::{Grammar, Options};
 use crate::tools::needs::is_on;
-use crate::tools::{Context, Install, Need, Resource};
+use crate::tools::{Context, Grammar, Install, Need, Options, Resource};
 
 const TOX: Grammar =
     Grammar::new(&["-e", "-c", "--conf", "-m", "-f", "--workdir", "-x", "--override"]);

@@ -9,13 +9,13 @@ use super::script::InlineMetadata;
 use super::venv::{USUAL_NAME, Venv, in_venv};
 use super::{PYPI, PYTHON, build_litter, selection, tool_install};
 use crate::repo::{Data, Reader, paths};
-use crate::shell::{Arg, Behaviour, Grammar, Invocation, Options, Wrapped};
+use crate::shell::{Arg, Behaviour, Invocation, Wrapped};
 use crate::source::Span;
 use crate::tools::fetch::Endpoint;
 use crate::tools::lockfile::{LockedSources, LockfileFormat};
 use crate::tools::{
-    CommandLine, Context, Fetch, Install, Lock, ManifestLookup, Need, Part, Provider, Purpose,
-    Resource, Unfrozen, hooks,
+    CommandLine, Context, Fetch, Grammar, Install, Lock, ManifestLookup, Need, Options, Part,
+    Provider, Purpose, Resource, Unfrozen, hooks,
 };
 
 const UV: Grammar = Grammar::new(&[

@@ -6,9 +6,9 @@ mod rejection;
 use regex::bytes::{Regex, RegexBuilder};
 use regex_syntax::hir::{Hir, HirKind};
 
-use super::{CommandLine, Rejection, boxed};
+use super::{CommandLine, Grammar, Options, Rejection, boxed};
 use crate::repo::Reader;
-use crate::shell::{Arg, Grammar, Invocation, Options};
+use crate::shell::{Arg, Invocation};
 use posix::Untranslatable;
 
 const RG: Grammar = Grammar::new(&[

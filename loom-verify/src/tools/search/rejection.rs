@@ -1,7 +1,8 @@
 //! The searches that rg and grep refuse.
 
 use crate::repo::{Entry, Reader};
-use crate::shell::{Arg, Flag, Invocation};
+use crate::shell::{Arg, Invocation};
+use crate::tools::Flag;
 use crate::tools::{Rejection, Search, Searcher};
 
 const RG_LETTERS: &str = ".0ABCEFHILMNPSTUVabcdefghijlmnopqrstuvwxz";

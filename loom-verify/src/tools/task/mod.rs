@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::CommandLine;
 use super::tasks::{TaskRun, Tasks, append, for_shell};
+use super::{CommandLine, Grammar, Options};
 use crate::repo::{Data, Entry, Reader, paths};
-use crate::shell::{Arg, Callee, Environment, Grammar, Invocation, Options};
+use crate::shell::{Arg, Callee, Environment, Invocation};
 use crate::source::Text;
 use template::{TemplateVars, os};
 

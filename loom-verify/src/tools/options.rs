@@ -1,7 +1,7 @@
 //! Splits any tool's arguments into options and operands.
 
 use crate::shell::Arg;
-use crate::source::{Place, Span};
+use crate::source::Place;
 
 /// How a tool reads its arguments: `--x=v`, `--x v`, `-xv`, `-abc` and `--`.
 #[derive(Clone, Copy, Debug)]
@@ -157,23 +157,6 @@ impl Options {
     /// The operand at `index`, if there is one and all of it is known.
     pub(crate) fn operand(&self, index: usize) -> Option<&str> {
         self.operands.get(index)?.known()
-    }
-}
-
-impl Arg {
-    pub(crate) fn is_any(&self, words: &[&str]) -> bool {
-        words.contains(&self.text.as_str())
-    }
-
-    /// Part of the value, placed at that part.
-    pub(crate) fn part(&self, range: Span) -> Self {
-        let text = self.text.slice(range);
-        let expands_at = self.expands_at.map(|at| at.saturating_sub(range.start));
-        Self { place: text.place(), text, expands_at, ..self.clone() }
-    }
-
-    pub(crate) fn skip(&self, bytes: usize) -> Self {
-        self.part(Span::new(bytes, self.text.len()))
     }
 }
 
