@@ -44,9 +44,9 @@ impl Rehearsal<'_> {
             return Err(format!("provision leaves files that git does not ignore:\n{left}"));
         }
         if self.crate_hosts()?.iter().all(|host| self.loom.allows(stage, host)) {
-            for lockfile in self.worktree.run("git ls-files '*Cargo.lock'")?.lines() {
-                let folder = Path::new(lockfile).parent().unwrap();
-                self.worktree.cd(folder).run("cargo fetch --locked")?;
+            for manifest in self.worktree.run("git ls-files '*Cargo.toml'")?.lines() {
+                let folder = Path::new(manifest).parent().unwrap();
+                self.worktree.cd(folder).run("cargo fetch")?;
             }
         }
         Ok(())

@@ -80,8 +80,9 @@ pub(in crate::tools) fn check_path(cx: &Context<'_>, used: Installed) -> Install
 }
 
 pub(super) fn only_through_yarn(used: Installed, program: &str) -> Installed {
-    let advice =
-        format!("run it as `yarn {program}`: under Plug'n'Play there is no `node_modules`");
+    let advice = format!(
+        "run it as `yarn {program}`, or set `nodeLinker: node-modules` in `.yarnrc.yml`: under Plug'n'Play there is no `node_modules`"
+    );
     Installed { provider: None, advice: Some(advice), ..used }
 }
 

@@ -20,6 +20,8 @@ use crate::tools::{Coverage, ModeKind, Suite, TestRun, ToolMode, is_sample};
 
 /// A few test files tell what all of them are written for.
 const MOST_READ: usize = 5;
+/// Gives the bare `node --test` of a contract the loader with which Yarn starts node.
+const PLUG_N_PLAY_SETUP: &str = r#"export NODE_OPTIONS="$(yarn node -p process.env.NODE_OPTIONS)""#;
 
 /// A script that runs a package's tests to their end.
 struct TestScript<'a> {
@@ -31,7 +33,9 @@ struct TestScript<'a> {
 pub(super) fn suite(repo: &Reader<'_>, folder: &Path) -> Option<Suite> {
     let suite = suite_of(repo, folder)?;
     let is_fixture = !is_sample(repo, folder) && is_sample_package(repo, folder);
-    Some(Suite { has_tests: suite.has_tests && !is_fixture, ..suite })
+    let is_outside_yarn = suite.runner == Runner::NodeTest && repo.uses_plug_n_play(folder);
+    let setup = is_outside_yarn.then(|| PLUG_N_PLAY_SETUP.to_owned());
+    Some(Suite { has_tests: suite.has_tests && !is_fixture, setup, ..suite })
 }
 
 fn suite_of(repo: &Reader<'_>, folder: &Path) -> Option<Suite> {
