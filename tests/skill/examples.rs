@@ -21,18 +21,10 @@ const SHOP: &[(&str, &str)] = &[
     ("web/package.json", PACKAGE),
     ("web/package-lock.json", "{}"),
 ];
-/// The packages of the example that shows each tool's install.
-const OTHER_TOOLS: &[(&str, &str)] = &[
-    ("with-bun/package.json", PACKAGE),
-    ("with-bun/bun.lock", "{}"),
-    ("with-pnpm/package.json", PACKAGE),
-    ("with-pnpm/pnpm-lock.yaml", ""),
-    ("with-yarn/package.json", PACKAGE),
-    ("with-yarn/yarn.lock", ""),
-    ("with-uv/pyproject.toml", "[project]\nname = \"a\"\n"),
-    ("with-uv/uv.lock", ""),
-    ("with-cargo/Cargo.toml", "[package]\nname = \"a\"\n"),
-    ("with-cargo/Cargo.lock", ""),
+/// The other names in the skill that look like a rule's.
+const NOT_RULES: &[&str] = &[
+    "cargo-test", "dispute-findings", "go-test", "integration-verify", "knowledge-distill",
+    "loom-plan", "needs-person", "post-checkout",
 ];
 
 fn main_example() -> String {
@@ -41,11 +33,11 @@ fn main_example() -> String {
 
 #[track_caller]
 fn assert_passes(plan: &str) {
-    let others = if plan.contains("with-bun") { OTHER_TOOLS } else { &[] };
-    let repo = Sandbox::repo(&[SHOP, others, &[(PLAN, plan)]].concat());
+    let repo = Sandbox::repo(&[SHOP, &[(PLAN, plan)]].concat());
     for target in ["sandbox", "confined"] {
-        let run = repo.loom_plan(&["verify", PLAN, "--strict", "--target", target]);
+        let run = repo.loom_plan(&["verify", PLAN, "--strict", "--hints", "--target", target]);
         assert_eq!(run.code, 0, "{target}\n{}\n{plan}", run.stdout);
+        assert!(!run.stdout.contains("refused-by-loom"), "{target}\n{}", run.stdout);
     }
 }
 
@@ -101,6 +93,26 @@ fn every_command_runs_in_order() {
         shell(&repo, line);
         assert!(repo.path(PLAN).exists());
         repo.write(PLAN, main_example());
+    }
+}
+
+#[test]
+fn every_rule_that_the_prose_names_exists() {
+    let repo = Sandbox::folder(&[]);
+    let is_rule_like = |code: &str| {
+        code.starts_with(|it: char| it.is_ascii_lowercase())
+            && code.contains('-')
+            && code.chars().all(|it| it.is_ascii_lowercase() || it == '-')
+    };
+    for page in PAGES.map(read) {
+        for event in Parser::new(&page) {
+            if let Event::Code(code) = event
+                && is_rule_like(&code)
+                && !NOT_RULES.contains(&&*code)
+            {
+                repo.loom_plan(&["explain", &code]).exits(0);
+            }
+        }
     }
 }
 

@@ -2,14 +2,16 @@
 
 mod examples;
 mod form;
+mod recipes;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
-const PAGES: [&str; 5] = [
-    "SKILL.md", "references/authoring-detail.md", "references/grounding-protocols.md",
+const RECIPES: &str = "references/recipes.md";
+const PAGES: [&str; 6] = [
+    "SKILL.md", "references/authoring-detail.md", "references/grounding-protocols.md", RECIPES,
     "references/sandbox.md", "references/v2-contracts.md",
 ];
 
@@ -37,6 +39,11 @@ fn fences_in(markdown: &str, language: &str) -> Vec<String> {
     found
 }
 
+/// Those of the pages whose examples suit the main example's repository.
 fn fences(language: &str) -> Vec<String> {
-    PAGES.iter().flat_map(|page| fences_in(&read(page), language)).collect()
+    PAGES
+        .iter()
+        .filter(|page| **page != RECIPES)
+        .flat_map(|page| fences_in(&read(page), language))
+        .collect()
 }
