@@ -1,6 +1,6 @@
 //! What earlier commands may have left in the worktree.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
@@ -40,6 +40,8 @@ pub(super) struct Effects {
     events: HashMap<(Owner, Event), Order>,
     /// The scripts that run and are not traced, since they are in another language.
     scripts: HashMap<(Owner, PathBuf), Order>,
+    /// Each of them once.
+    script_paths: HashSet<PathBuf>,
 }
 
 impl Effects {
@@ -70,7 +72,7 @@ impl Effects {
 
     /// The untraced scripts that have run by `moment`.
     pub(super) fn scripts(&self, moment: Moment<'_>) -> impl Iterator<Item = &Path> {
-        let all = self.scripts.keys().map(|(_, path)| path);
+        let all = self.script_paths.iter();
         all.filter(move |it| happened(&self.scripts, (*it).clone(), moment)).map(PathBuf::as_path)
     }
 
@@ -91,6 +93,7 @@ impl Effects {
             note(&mut self.events, (owner, event), (index, at + 1));
         }
         if let Some(script) = script.filter(|_| !is_traced && !is_wrapper) {
+            self.script_paths.insert(script.clone());
             note(&mut self.scripts, (owner, script), (index, at + 1));
         }
     }

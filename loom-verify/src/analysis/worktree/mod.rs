@@ -5,7 +5,7 @@ mod effects;
 mod typos;
 mod uses;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -27,6 +27,8 @@ const TOOL_FOLDERS: &[&str] = &["vendor", ".tox"];
 /// An agent fills these whenever it runs the tests.
 const COMPILER_FOLDERS: &[&str] = &["target", "_build"];
 const BUILD_FOLDERS: &[&str] = &["dist", "build", "out"];
+/// Each reads a folder and compares its names.
+const MOST_TYPO_SEARCHES: usize = 200;
 
 /// A point in a stage's life.
 #[derive(Clone, Copy)]
@@ -65,6 +67,8 @@ pub(crate) struct Worktree<'a> {
     declared: OnceCell<Declared<'a>>,
     effects: OnceCell<Effects>,
     submodules: OnceCell<HashSet<PathBuf>>,
+    /// How many are left.
+    typo_searches: Cell<usize>,
 }
 
 impl<'a> Moment<'a> {
@@ -99,6 +103,7 @@ impl<'a> Worktree<'a> {
             declared: OnceCell::new(),
             effects: OnceCell::new(),
             submodules: OnceCell::new(),
+            typo_searches: Cell::new(MOST_TYPO_SEARCHES),
         }
     }
 
@@ -281,7 +286,7 @@ impl<'a> Worktree<'a> {
             Some(writer) => Absence::OtherStage(writer),
             None if is_built => return None,
             None if is_on_disk => Absence::Uncommitted,
-            None => Absence::Nowhere { typo: Typo::find(path, stage, self.declared(), self.repo) },
+            None => Absence::Nowhere { typo: self.typo_in(path, stage) },
         })
     }
 
@@ -317,11 +322,17 @@ impl<'a> Worktree<'a> {
         let mentions = |script: &Path| {
             let text = self.repo.at_head(script).unwrap_or_default();
             let text = String::from_utf8_lossy(&text);
-            path_words(&text).any(|(_, it)| it.rsplit('/').next() == Some(&name))
+            text.contains(&*name)
+                && path_words(&text).any(|(_, it)| it.rsplit('/').next() == Some(&name))
         };
         let is_described = |stage: &Stage| self.declared().describers(path).contains(&stage.index);
         (!moment.is_before_work() && moment.stage.is_some_and(is_described))
             || self.effects().scripts(moment).any(mentions)
+    }
+
+    fn typo_in(&self, path: &Path, stage: Option<&Stage>) -> Option<Typo> {
+        self.typo_searches.set(self.typo_searches.get().checked_sub(1)?);
+        Typo::find(path, stage, self.declared(), self.repo)
     }
 
     /// A pattern such as `dist/` takes a path that does not exist for no folder.

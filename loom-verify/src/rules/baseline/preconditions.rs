@@ -29,15 +29,18 @@ fn before_stage_fails(analysis: &Analysis<'_>, findings: &mut Findings) {
             && has_baseline(analysis)
             && run.stage.is_some_and(Stage::has_worktree)
     });
-    let chains = runs.filter_map(|(index, run)| {
-        let mut chain = Chain::of(run, repo)?;
+    let chains = runs.filter_map(|(index, run)| Some((index, run, Chain::of(run, repo)?)));
+    let chains: Vec<_> = chains.collect();
+    let paths = chains.iter().flat_map(|(.., chain)| chain.paths()).map(AsRef::as_ref);
+    repo.preload_ignored(paths.filter(|path| repo.is_committed(path) == Some(false)));
+    let settled = chains.into_iter().map(|(index, run, mut chain)| {
         chain.forget(|step, predicate| {
             let moment = Moment { stage: run.stage, phase: run.phase, order: (index, step) };
             predicate.paths.iter().any(|path| worktree.may_change(path, moment))
         });
-        Some(chain)
+        chain
     });
-    let chains: Vec<Chain<'_>> = chains.collect();
+    let chains: Vec<Chain<'_>> = settled.collect();
     repo.preload_head(chains.iter().flat_map(Chain::files));
 
     let failing = chains.iter().filter_map(|chain| {

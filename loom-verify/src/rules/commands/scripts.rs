@@ -44,8 +44,9 @@ struct FailedStart<'a> {
 fn script_cannot_start(analysis: &Analysis<'_>, findings: &mut Findings) {
     let worktree = Worktree::of(analysis);
     let failing = faulty_starts(analysis).into_iter().filter(|it| {
-        !worktree.is_planned(&it.script, it.moment)
-            && !(it.fault == ScriptFault::NotExecutable && worktree.may_change_modes(it.moment))
+        let may_be_mended = worktree.is_planned(&it.script, it.moment)
+            || (it.fault == ScriptFault::NotExecutable && worktree.may_change_modes(it.moment));
+        !may_be_mended
     });
     for starts in grouped(failing, |it| (it.script.clone(), it.fault)) {
         let FailedStart { script, fault, run, step, .. } = &starts[0];

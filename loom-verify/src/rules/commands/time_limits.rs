@@ -70,11 +70,12 @@ fn is_awaited(run: &Run<'_>, at: usize) -> bool {
     let cuts_short = |later: &Step| {
         later.invocation.program() == Some("head") || later.line.of::<Search>().is_some()
     };
-    let is_surely_run = !invocation.is_conditional && !invocation.may_never_run();
-    is_surely_run
-        && !invocation.in_background
-        && !(invocation.is_piped && run.steps[at..].iter().any(cuts_short))
-        && !run.steps[..at].iter().any(supervises)
+    let may_end_early = invocation.is_conditional
+        || invocation.may_never_run()
+        || invocation.in_background
+        || (invocation.is_piped && run.steps[at..].iter().any(cuts_short))
+        || run.steps[..at].iter().any(supervises);
+    !may_end_early
 }
 
 /// Whether `inner`, or a call on the way to it, is written within `outer`.
@@ -86,12 +87,13 @@ fn encloses(outer: &Invocation, inner: &Invocation) -> bool {
 fn long_wait(run: &Run<'_>, analysis: &Analysis<'_>, findings: &mut Findings) {
     let limit =
         run.check.map_or(limits::PREPARATION_SECS, |it| limits::seconds_for(it, analysis.target));
+    // Elsewhere a loop may end early, so waits do not add up.
+    let is_chain = run.review.is_chain && run.steps.iter().all(|it| it.invocation.trail.is_empty());
     let mut total = 0.0;
     for (at, step) in run.steps.iter().enumerate() {
         let Some(seconds) = seconds_slept(&step.invocation) else { continue };
-        // Elsewhere a loop may end early, so waits do not add up.
-        let is_in_chain = run.review.is_chain && run.commands(0).count() == run.steps.len();
-        let waited = if is_in_chain { total + seconds } else { seconds };
+
+        let waited = if is_chain { total + seconds } else { seconds };
         if waited >= limit as f64 && limit > 0 && is_awaited(run, at) {
             let can_raise = run.check.is_some_and(|it| limits::can_be_raised(it, analysis.target));
             findings

@@ -103,7 +103,7 @@ fn anchors(
         && !line_looks.look_set().contains(Look::End);
     let may_span_lines =
         pattern.contains("(?s") || pattern.contains(r"\S]") || pattern.contains(r"\n");
-    if !(is_at_start || is_at_end) || may_span_lines {
+    if !(is_at_start || is_at_end) || may_span_lines || whole_looks.minimum_len() == Some(0) {
         return None;
     }
     let matches_at_head = |pattern: &str| {
