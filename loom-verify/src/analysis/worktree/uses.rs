@@ -109,7 +109,7 @@ impl<'a> Worktree<'a> {
         }
         // These lead to the main checkout from any worktree.
         let is_hook_of_main = |hook: &Path| self.repo.is_committed(hook) == Some(false);
-        let leads_to_main = written.starts_with('/')
+        let leads_to_main = Path::new(written).starts_with(self.repo.top())
             || (path.starts_with(self.repo.top().join(".git")) && !names_git_folder(arg))
             || (word.starts_with('/') && run.hook.iter().any(|it| is_hook_of_main(&it.hook.file)));
         (!leads_to_main && !self.is_checked_out(&path)?).then_some(path)
