@@ -20,8 +20,11 @@ const INSTALL_EVENTS: &[&str] =
     &["pre-install-cmd", "pre-autoload-dump", "post-autoload-dump", "post-install-cmd"];
 /// They come before a script of the same name.
 const SUBCOMMANDS: &[&str] = &[
-    "audit", "config", "dump-autoload", "exec", "i", "install", "licenses", "list", "outdated",
-    "remove", "require", "run", "run-script", "show", "status", "u", "update", "validate",
+    "about", "archive", "audit", "browse", "bump", "check-platform-reqs", "clear-cache", "config",
+    "create-project", "depends", "diagnose", "dump-autoload", "exec", "fund", "global", "help",
+    "i", "init", "install", "licenses", "list", "outdated", "prohibits", "reinstall", "remove",
+    "require", "run", "run-script", "search", "show", "status", "suggests", "u", "update",
+    "validate", "why",
 ];
 
 pub(super) struct Composer {
