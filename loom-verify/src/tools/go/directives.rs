@@ -147,14 +147,13 @@ fn imports(source: &str) -> impl Iterator<Item = &str> {
 /// Of a pattern with wildcards, the folder that it looks in.
 fn embedded(file: &Arc<SourceFile>) -> Vec<Arg> {
     let folder = file.path().parent().unwrap_or(file.path());
-    let lines = file.lines().filter(|(line, _)| line.trim_start().starts_with(EMBED));
     let mut found = Vec::new();
-    for line in lines.map(|(_, span)| Text::verbatim(file.place(span))) {
-        let patterns = shlex::split(line.replace('`', "'").trim_start().trim_start_matches(EMBED));
-        for pattern in patterns.unwrap_or_default() {
+    for (line, span) in file.lines() {
+        let Some(patterns) = line.trim_start().strip_prefix(EMBED) else { continue };
+        let place = file.place(Span::new(span.end - patterns.len(), span.end));
+        for pattern in shlex::split(&patterns.replace('`', "'")).unwrap_or_default() {
             let (fixed, _) = Glob::split(pattern.trim_start_matches("all:"));
-            let path = paths::join(folder, fixed);
-            found.push(Arg::decoded(&path.to_string_lossy(), &line.place()));
+            found.push(Arg::decoded(&paths::join(folder, fixed).to_string_lossy(), &place));
         }
     }
     found
