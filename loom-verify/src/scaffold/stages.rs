@@ -50,7 +50,7 @@ fn work_stage(title: &Title, folder: &str, suite: &Suite, dependencies: &[&str])
     let contract = NewValue::Table(vec![
         ("id", NewValue::text("main-behaviour")),
         ("file", NewValue::text(&file)),
-        ("test", NewValue::text(&suite.runner.test_name(&file, &title.identifier()))),
+        ("test", NewValue::text(suite.runner.test_name(&file, &title.identifier()))),
         ("runner", NewValue::text(suite.runner.name())),
         ("scenario", NewValue::text(placeholders::SCENARIO)),
         ("rejects", NewValue::text(placeholders::REJECTS)),

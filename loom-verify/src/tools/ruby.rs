@@ -186,8 +186,10 @@ impl Bundle {
         let writes = !is_moved && !cx.available.has(&Resource::Packages(project.clone()));
         let install = Install {
             provides: vec![Resource::Packages(project.clone()), Resource::DevPackages(project)],
-            lock: (!cx.repo.worktree_has(&lockfile)).then(|| {
-                if is_frozen { Lock::Requires(lockfile) } else { Lock::Creates(lockfile) }
+            lock: (!cx.repo.worktree_has(&lockfile)).then_some(if is_frozen {
+                Lock::Requires(lockfile)
+            } else {
+                Lock::Creates(lockfile)
             }),
             unfrozen: (self.subcommand() != "install").then_some(Unfrozen::ByDesign),
             ..Install::default()
