@@ -21,7 +21,11 @@ const REPOSITORIES: &[(Files, &str)] = &[
     (&[("web ui/package.json", PACKAGE), ("web ui/bun.lock", "{}")], "bun install"),
     (&[("package.json", PACKAGE), ("yarn.lock", "")], "yarn install"),
     (
-        &[("package.json", PACKAGE), ("yarn.lock", ""), (".yarnrc.yml", "enableScripts: false")],
+        &[
+            ("package.json", PACKAGE),
+            ("yarn.lock", ""),
+            (".yarnrc.yml", "nodeLinker: node-modules"),
+        ],
         "yarn workspaces focus",
     ),
     (
@@ -56,6 +60,11 @@ const REPOSITORIES: &[(Files, &str)] = &[
     (&[("pyproject.toml", PYPROJECT), ("uv.lock", UV_LOCK), PY_TEST], "uv sync --frozen"),
     (&[("requirements.txt", "pytest\n"), PY_TEST], "setup:\n        - . .venv/bin/activate"),
     (&[("pyproject.toml", PYPROJECT), ("poetry.lock", ""), PY_TEST], "poetry install --no-root"),
+    (&[("pyproject.toml", PYPROJECT), ("uv.lock", UV_LOCK)], "- .venv/bin/pytest"),
+    (
+        &[("pyproject.toml", ""), ("tests/requirements.txt", "pytest\n"), PY_TEST],
+        "-r tests/requirements.txt",
+    ),
     (&[("go.mod", GO_MOD)], "go mod download"),
     (&[("Gemfile", "gem 'minitest'"), ("Gemfile.lock", ""), ("test/a_test.rb", "")], "RUBYOPT"),
     (
@@ -128,6 +137,30 @@ fn what_the_repository_must_change_is_noted() {
     let repo = Sandbox::repo(&[("package.json", PACKAGE)]);
     let notes = repo.loom_plan(&["new", "Shop"]).exits(0).stderr;
     assert!(notes.contains("node_modules") && notes.contains(".gitignore"), "{notes}");
+}
+
+#[test]
+fn a_runner_that_loom_does_not_know_is_noted() {
+    let repo = Sandbox::repo(&[
+        ("requirements.txt", "django\n"),
+        ("manage.py", ""),
+        ("shop/tests.py", ""),
+    ]);
+    let notes = repo.loom_plan(&["new", "Shop"]).exits(0).stderr;
+    assert!(repo.read(PLAN).contains(".venv/bin/python manage.py test"));
+    assert!(notes.contains("no whole test suite"), "{notes}");
+}
+
+#[test]
+fn a_contract_that_loom_cannot_start_under_plug_n_play_is_noted() {
+    let repo = Sandbox::repo(&[
+        IGNORED,
+        ("package.json", PACKAGE),
+        ("yarn.lock", ""),
+        (".yarnrc.yml", "enableScripts: false"),
+    ]);
+    let notes = repo.loom_plan(&["new", "Shop"]).exits(0).stderr;
+    assert!(notes.contains("`npx vitest run`") && notes.contains("nodeLinker"), "{notes}");
 }
 
 #[test]

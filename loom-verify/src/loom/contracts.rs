@@ -28,11 +28,17 @@ impl<'a> ContractCommand<'a> {
             Some(name) => Runner::named(name)?,
             None => packages.suite_in(packages.owner_of(&path)?)?.runner,
         };
-        let package = repo
-            .upwards(&path)
-            .find(|it| markers(runner).iter().any(|name| repo.has_file(it, name)));
-        let package =
-            package.or_else(|| packages.owner_of(&path).filter(|_| markers(runner).is_empty()))?;
+        let nearest = |names: &[&str]| {
+            repo.upwards(&path).find(|it| names.iter().any(|name| repo.has_file(it, name)))
+        };
+        let package = match (markers(runner), runner) {
+            ([], _) => packages.owner_of(&path),
+            // A requirements file may serve only the tests that lie beside it.
+            (names, Runner::Pytest | Runner::Unittest) => {
+                nearest(names).or_else(|| nearest(&["requirements.txt"]))
+            }
+            (names, _) => nearest(names),
+        }?;
         let folder = match &contract.cwd {
             Some(cwd) => paths::join(repo.top(), paths::within_depth(cwd)),
             None => package.to_path_buf(),
@@ -46,9 +52,7 @@ fn markers(runner: Runner) -> &'static [&'static str] {
     match runner {
         Runner::CargoTest | Runner::CargoNextest => &["Cargo.toml"],
         Runner::GoTest => &["go.mod"],
-        Runner::Pytest | Runner::Unittest => {
-            &["pyproject.toml", "setup.py", "requirements.txt", "Pipfile"]
-        }
+        Runner::Pytest | Runner::Unittest => &["pyproject.toml", "setup.py", "Pipfile"],
         Runner::Vitest | Runner::Jest | Runner::Mocha | Runner::BunTest | Runner::NodeTest => {
             &["package.json"]
         }

@@ -60,7 +60,8 @@ fn faults(
 ) -> impl Iterator<Item = String> + use<> {
     let findings = verify(plan, repo, config).findings.into_iter();
     findings
-        .filter(|it| it.severity != Severity::Hint && it.rule.id() != "scaffold-unfinished")
+        .filter(|it| it.severity != Severity::Hint || it.rule.id() == "refused-by-loom")
+        .filter(|it| it.rule.id() != "scaffold-unfinished")
         .map(|it| match it.help {
             Some(help) => format!("{}; {help}", it.message),
             None => it.message,

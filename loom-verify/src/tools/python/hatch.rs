@@ -9,20 +9,20 @@ use super::{PYTHON, pip};
 use crate::repo::{Data, Reader};
 use crate::shell::{Arg, Behaviour, Callee, Invocation, Wrapped};
 use crate::source::{Span, Text};
-use crate::tools::tasks::{UNKNOWN_WORD, replaced};
-use crate::tools::{CommandLine, Context, Grammar, Need, Options, OutsideWrite, Resource};
+use crate::tools::tasks::{TaskRun, UNKNOWN_WORD, part_of, placeholders, replaced};
+use crate::tools::{
+    CommandLine, Context, Grammar, Need, Options, OutsideWrite, Provider, Resource,
+};
 
 const HATCH: Grammar =
     Grammar::new(&["-e", "--env", "-p", "--project", "--data-dir", "--cache-dir", "--config"])
         .stopping_at_operand();
-const TEST: Grammar = Grammar::new(&[
-    "--python", "-py", "-i", "--include", "-x", "--exclude", "--retries", "--retry-delay",
-]);
-/// The options of `hatch test` that it does not pass on to pytest.
+/// The options of `hatch test` that take a value.
+const TEST_OPTIONS: &[&str] =
+    &["--python", "-py", "-i", "--include", "-x", "--exclude", "--retries", "--retry-delay"];
+/// Its other options. The rest go to pytest.
 const TEST_SWITCHES: &[&str] =
     &["-a", "--all", "-c", "--cover", "--cover-quiet", "-p", "--parallel", "-r", "--randomize"];
-/// Scripts name each other, and may do so in a circle.
-const MOST_COMMANDS: usize = 256;
 const DATA_FOLDER: OutsideWrite = OutsideWrite {
     folder: "~/.local/share/hatch",
     advice: "set `HATCH_DATA_DIR=\"$PWD/.hatch\"` here and in the checks, and let git ignore that folder",
@@ -107,30 +107,31 @@ impl Hatch {
             || (!is_bare && self.project.as_ref().is_some_and(|it| it.name.is_some()))
     }
 
-    /// The commands of the script `name`, with those of the scripts that it names in their place.
-    fn script(&self, name: &str, invocation: &Invocation) -> Vec<Callee> {
-        let commands =
-            |name: &str| self.setting(&["scripts", name]).texts().collect::<Vec<&Text>>();
-        let mut pending: Vec<(&str, &Text)> =
-            commands(name).into_iter().rev().map(|it| (name, it)).collect();
-        let mut callees = Vec::new();
-        for _ in 0..MOST_COMMANDS {
-            let Some((script, command)) = pending.pop() else { break };
-            let start = if command.starts_with("- ") { 2 } else { 0 };
-            let first = command.as_str()[start..].split(' ').next().unwrap_or_default();
-            if first != script && !commands(first).is_empty() {
-                pending.extend(commands(first).into_iter().rev().map(|it| (first, it)));
+    /// A command of a script may start with the name of another script, and a `- ` excuses it.
+    fn run_script(&self, name: &str, invocation: &Invocation, run: &mut TaskRun) {
+        if !run.start(name) {
+            return;
+        }
+        let args = &self.argv[1..];
+        for line in self.setting(&["scripts", name]).texts() {
+            let command = part_of(line, line.strip_prefix("- ").unwrap_or(line));
+            let first = command.split(' ').next().unwrap_or_default();
+            if first != name && self.has_script(first) {
+                self.run_script(first, invocation, run);
                 continue;
             }
-            let text =
-                with_fields(&command.slice(Span::new(start, command.len())), self.argv.len() > 1);
-            let mut callee = Callee::new(format!("the script `{script}`"), text, invocation);
-            (callee.ignores_failure, callee.call.args) = (start > 0, self.argv[1..].to_vec());
+            let script = with_fields(&command, !args.is_empty());
+            let mut callee = Callee::new(format!("the script `{name}`"), script, invocation);
+            (callee.ignores_failure, callee.call.args) = (line.starts_with("- "), args.to_vec());
             callee.call.folder.clone_from(&self.folder);
             activate(&mut callee.call.environment, None);
-            callees.push(callee);
+            run.add(callee);
         }
-        callees
+        run.budget.leave();
+    }
+
+    fn has_script(&self, name: &str) -> bool {
+        !self.setting(&["scripts", name]).is_absent()
     }
 
     /// The pytest command that `hatch test` runs.
@@ -138,7 +139,7 @@ impl Hatch {
         let mut argv = vec![Arg::decoded("pytest", &self.options.operands.first()?.place)];
         let mut rest = self.argv.iter();
         while let Some(arg) = rest.next() {
-            if TEST.takes_value(&arg.text) {
+            if arg.is_any(TEST_OPTIONS) {
                 rest.next();
             } else if !arg.is_any(TEST_SWITCHES) {
                 argv.push(arg.clone());
@@ -150,27 +151,26 @@ impl Hatch {
 
 /// `command` with Hatch's `{args}`, `{args:DEFAULT}` and other fields in the shell's terms.
 fn with_fields(command: &Text, has_args: bool) -> Text {
-    let starts =
-        command.match_indices('{').filter(|(at, _)| !command.as_str()[..*at].ends_with(['$', '{']));
-    let fields = starts.filter_map(|(start, _)| {
-        let rest = &command.as_str()[start + 1..];
-        let field = &rest[..rest.find(['{', '}']).filter(|end| rest[*end..].starts_with('}'))?];
+    let is_hatchs = |(span, _): &(Span, &str)| !command.as_str()[..span.start].ends_with('$');
+    let fields = placeholders(command, "{", "}").filter(is_hatchs).map(|(span, field)| {
         let value = match field.split_once(':').unwrap_or((field, "")) {
             ("args", default) if !has_args => default,
             ("args", _) => "\"$@\"",
             ("root", _) => ".",
             _ => UNKNOWN_WORD,
         };
-        Some((Span::new(start, start + field.len() + 2), value))
+        (span, value)
     });
     replaced(command, fields)
 }
 
 impl CommandLine for Hatch {
-    fn behaviour(&self, invocation: &Invocation, _: &Reader<'_>) -> Behaviour {
+    fn behaviour(&self, invocation: &Invocation, repo: &Reader<'_>) -> Behaviour {
         let argv = match (self.subcommand.as_str(), self.argv.first()) {
-            ("run", Some(word)) if !self.setting(&["scripts", &word.text]).is_absent() => {
-                return Some(self.script(&word.text, invocation)).into();
+            ("run", Some(word)) if self.has_script(&word.text) => {
+                let mut run = TaskRun::default();
+                self.run_script(&word.text, invocation, &mut run);
+                return run.finish(repo).0;
             }
             ("run", Some(_)) => Some(self.argv.clone()),
             ("test", _) => self.pytest(),
@@ -190,8 +190,7 @@ impl CommandLine for Hatch {
         };
         let project = PYTHON.at(self.folder.clone().unwrap_or_default());
         let made = Resource::Package(project, format!("hatch {}", self.environment));
-        let is_provisioned =
-            cx.available.provider_of(&made) == Some(crate::tools::Provider::Provision);
+        let is_provisioned = cx.available.provider_of(&made) == Some(Provider::Provision);
         if !makes_environment || is_provisioned {
             return Vec::new();
         }

@@ -91,7 +91,7 @@ impl Layout {
     }
 
     fn has_inner_tests(&self, repo: &Reader<'_>) -> bool {
-        files_under(repo, &self.import_root).any(|path| is_test_file(path))
+        files_under(repo, &self.import_root).any(is_test_file)
     }
 }
 
