@@ -164,6 +164,15 @@ fn a_contract_that_loom_cannot_start_under_plug_n_play_is_noted() {
 }
 
 #[test]
+fn the_inventory_adds_nothing_to_an_entry_that_builds_the_project() {
+    let manifest = format!("{PYPROJECT}[build-system]\nbuild-backend = \"hatchling.build\"\n");
+    let repo = Sandbox::repo(&[("pyproject.toml", &manifest), ("uv.lock", UV_LOCK), PY_TEST]);
+    repo.loom_plan(&["new", "Shop"]).exits(0);
+    let inventory = repo.loom_plan(&["inventory", PLAN]).exits(0).stdout;
+    assert_eq!(inventory.matches("&& uv run --frozen true").count(), 1, "{inventory}");
+}
+
+#[test]
 fn no_file_is_overwritten() {
     let repo = Sandbox::repo(&[(PLAN, "mine")]);
     assert!(repo.loom_plan(&["new", "Shop"]).exits(2).stderr.contains("exists already"));

@@ -321,7 +321,8 @@ impl UvCall<'_> {
         };
         // Without a lockfile it resolves first, which no install spares it.
         let is_spared = self.lockfile().is_some() && !self.moves_index() && fetch.is_remote();
-        let used = (is_spared || self.is_offline()).then(|| venv.used(lacking, true));
+        let used = ((is_spared && !self.cx.is_provision) || self.is_offline())
+            .then(|| venv.used(lacking, true));
         [fetch.into(), install].into_iter().chain(used).collect()
     }
 
