@@ -169,7 +169,7 @@ fn without_conflict(file: Arc<SourceFile>) -> Result<Arc<SourceFile>, ReadError>
     }
 }
 
-fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, ReadError> {
+pub(super) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, ReadError> {
     let metadata = fs::metadata(path)?;
     match entry_of(&metadata) {
         Entry::File { .. } if metadata.len() > limit => Err(ReadError::TooLarge { limit }),

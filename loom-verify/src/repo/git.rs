@@ -55,12 +55,13 @@ impl<'a> Git<'a> {
         answer(Running::start(&mut self.command(args), input))
     }
 
-    /// Runs the commands side by side, and starts them in order.
+    /// Runs the commands side by side, and starts them in order. A missing one prints nothing.
     pub(super) fn outputs<const N: usize>(
         self,
-        commands: [&[&str]; N],
+        commands: [Option<&[&str]>; N],
     ) -> [Result<Vec<u8>, GitError>; N] {
-        commands.map(|args| Running::start(&mut self.command(args), &[])).map(answer)
+        let started = commands.map(|args| Some(Running::start(&mut self.command(args?), &[])));
+        started.map(|git| git.map_or(Ok(Vec::new()), answer))
     }
 
     pub(super) fn command(self, args: &[&str]) -> Command {

@@ -61,8 +61,13 @@ impl Repo {
         let Some(folder) = path.parent().filter(|_| path != self.root) else {
             return Some(Mode::Folder);
         };
-        let Object::Folder(entries) = self.object(folder) else { return None };
+        let Object::Folder { entries, .. } = self.object(folder) else { return None };
         entries.get(path.file_name()?.as_encoded_bytes()).copied()
+    }
+
+    /// The id of the top folder's tree. Nothing before the first commit, or if git fails.
+    pub(super) fn tree_at_head(&self) -> Option<Arc<str>> {
+        if let Object::Folder { id, .. } = self.object(&self.root) { Some(id) } else { None }
     }
 
     fn object(&self, path: &Path) -> Object {
@@ -92,7 +97,10 @@ fn is_worth_reading(path: &Path) -> bool {
 #[derive(Clone)]
 pub(super) enum Object {
     File(Arc<[u8]>),
-    Folder(Arc<HashMap<Vec<u8>, Mode>>),
+    Folder {
+        id: Arc<str>,
+        entries: Arc<HashMap<Vec<u8>, Mode>>,
+    },
     /// Also a submodule, whose commit is in another repository.
     Missing,
 }
@@ -151,7 +159,10 @@ fn answer(output: &mut impl BufRead) -> Option<Object> {
     output.read_exact(&mut [0]).ok()?;
     Some(match (fields.next()?, fields.next()?) {
         ("blob", _) => Object::File(content.into()),
-        ("tree", id) => Object::Folder(Arc::new(entries(&content, id.len() / 2).collect())),
+        ("tree", id) => Object::Folder {
+            id: id.into(),
+            entries: Arc::new(entries(&content, id.len() / 2).collect()),
+        },
         _ => Object::Missing,
     })
 }

@@ -8,7 +8,12 @@ use memchr::memchr_iter;
 
 use super::disk::lossy_text;
 use super::git::Git;
-use super::{GitError, Glob, Repo, paths};
+use super::index::{self, Index};
+use super::{GitError, Glob, Repo, paths, untracked};
+
+const LIST_UNTRACKED: &[&str] = &["ls-files", "-z", "-t", "--others", "--exclude-standard"];
+const LIST_STAGED: &[&str] =
+    &["diff-index", "--cached", "--name-status", "-z", "--relative", "HEAD", "--"];
 
 /// The status in `git diff-index`, and the tag in `git ls-files`.
 const ADDED: &str = "A";
@@ -40,7 +45,7 @@ struct File {
 
 impl Repo {
     pub(crate) fn listing(&self) -> Result<&Listing, &GitError> {
-        let read = || Listing::read(self.git()?).inspect(|it| self.watch_listing(it));
+        let read = || Listing::read(self).inspect(|it| self.watch_listing(it));
         self.listing.get_or_init(read).as_ref()
     }
 
@@ -104,19 +109,48 @@ impl Listing {
         self.files.dedup_by(|a, b| path(a) == path(b));
     }
 
-    fn read(git: Git<'_>) -> Result<Self, GitError> {
-        // The index corrected by its difference from HEAD is much cheaper than HEAD's whole tree.
+    fn read(repo: &Repo) -> Result<Self, GitError> {
+        let git = repo.git()?;
+        Self::from_index(repo, git).map_or_else(|| Self::from_git(git), Ok)
+    }
+
+    /// Asks git only what the index and a look at its folders leave open. Nothing if the
+    /// repository is unusual or broken.
+    fn from_index(repo: &Repo, git: Git<'_>) -> Option<Self> {
+        let bytes = index::read(&repo.root)?;
+        let index = Index::parse(&bytes)?;
+        let candidates = untracked::candidates(&repo.root, &index.paths);
+        let mut search = [&["--literal-pathspecs"], LIST_UNTRACKED, &["--"]].concat();
+        search.extend(candidates.iter().flatten().map(String::as_str));
+        let may_have_untracked = candidates.as_ref().is_none_or(|it| !it.is_empty());
+        let may_have_staged = index.tree.as_deref() != Some(&*repo.tree_at_head()?);
         let [listed, staged] = git.outputs([
-            &["ls-files", "-z", "-t", "-c", "-o", "--exclude-standard"],
-            &["diff-index", "--cached", "--name-status", "-z", "--relative", "HEAD", "--"],
+            may_have_untracked.then_some(&search),
+            may_have_staged.then_some(LIST_STAGED),
         ]);
-        let (listed, has_commit) = (lossy_text(listed?), staged.is_ok());
-        let paths = String::with_capacity(listed.len());
-        let mut listing = Self { paths, files: Vec::new(), has_commit };
+        Some(Self::of(Some(staged.ok()?), &index.paths, listed.ok()?))
+    }
+
+    fn from_git(git: Git<'_>) -> Result<Self, GitError> {
+        let list_all = [LIST_UNTRACKED, &["--cached"]].concat();
+        let [listed, staged] = git.outputs([Some(&list_all), Some(LIST_STAGED)]);
+        Ok(Self::of(staged.ok(), &[], listed?))
+    }
+
+    /// The index corrected by its difference from HEAD is much cheaper than HEAD's whole tree.
+    /// Before the first commit there is no `staged`.
+    fn of(staged: Option<Vec<u8>>, tracked: &[&str], listed: Vec<u8>) -> Self {
+        let (listed, has_commit) = (lossy_text(listed), staged.is_some());
+        let size = listed.len() + tracked.iter().map(|path| path.len()).sum::<usize>();
+        let (paths, files) = (String::with_capacity(size), Vec::with_capacity(tracked.len()));
+        let mut listing = Self { paths, files, has_commit };
 
         let staged = lossy_text(staged.unwrap_or_default());
         for [status, path] in records(&staged).collect::<Vec<&str>>().as_chunks().0 {
             listing.push(path, Tracking::of(*status != ADDED));
+        }
+        for path in tracked {
+            listing.push(path, Tracking::Committed);
         }
         // A nested repository is listed as a folder.
         for record in records(&listed).filter(|record| !record.ends_with('/')) {
@@ -124,7 +158,7 @@ impl Listing {
             listing.push(path, Tracking::of(tag != UNTRACKED || !has_commit));
         }
         listing.sort();
-        Ok(listing)
+        listing
     }
 }
 
@@ -177,5 +211,102 @@ impl Repo {
     pub(crate) fn committed_matching(&self, folder: &Path, glob: &str) -> Vec<PathBuf> {
         let files = self.files_matching(folder, glob).into_iter();
         files.filter(|(_, it)| *it == Tracking::Committed).map(|it| it.0).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+    use crate::testing::TestRepo;
+
+    fn checkout() -> TestRepo {
+        let ignored = "*.log\nbuild/\n!keep.log\n";
+        TestRepo::new(&[
+            (".gitignore", ignored),
+            ("a", ""),
+            ("d/b", ""),
+            ("d/e/c", ""),
+            ("d-x", ""),
+        ])
+    }
+
+    /// Whether the index was read. If so, it must have given what git gives.
+    #[track_caller]
+    fn is_read_like_git(folder: &TestRepo) -> bool {
+        let repo = folder.open();
+        let git = repo.git().unwrap();
+        let Some(read) = Listing::from_index(&repo, git) else { return false };
+        let asked = Listing::from_git(git).unwrap();
+        assert_eq!(Vec::from_iter(read.under("")), Vec::from_iter(asked.under("")));
+        true
+    }
+
+    #[test]
+    fn untracked_files_are_those_that_git_finds() {
+        let folder = checkout();
+        assert!(is_read_like_git(&folder));
+        fs::remove_file(folder.path("a")).unwrap();
+        fs::remove_dir_all(folder.path("d/e")).unwrap();
+        symlink("..", folder.path("d/e")).unwrap();
+        for path in [
+            "a/was a file", "d/new", "d/x.log", "d/keep.log", "d/[*]", ":(top)", "-n", "build/out",
+            "new/deep/é", "new/build/out", "nested/file",
+        ] {
+            folder.write(path, "");
+        }
+        folder.git(&["init", "-q", "nested"]);
+        assert!(is_read_like_git(&folder));
+        assert_eq!(folder.open().tracking(&folder.path("d/[*]")), Some(Tracking::Uncommitted));
+
+        (0..300).for_each(|number| folder.write(&format!("d/{number}"), ""));
+        assert!(is_read_like_git(&folder));
+    }
+
+    #[test]
+    fn staged_changes_are_taken_back() {
+        let folder = checkout();
+        folder.write("build/kept", "");
+        folder.write("build/out", "");
+        for step in [
+            &["add", "--force", "build/kept"][..],
+            &["rm", "-q", "--cached", "a"],
+            &["mv", "d/b", "moved"],
+            &["update-index", "--skip-worktree", "d-x"],
+            // The index then knows its tree, which is not HEAD's.
+            &["write-tree"],
+            &["commit", "-qm", "more"],
+            &["reset", "-q", "--soft", "HEAD~"],
+        ] {
+            folder.git(step);
+            assert!(is_read_like_git(&folder), "{step:?}");
+        }
+    }
+
+    #[test]
+    fn an_unusual_index_is_left_to_git() {
+        for step in [
+            &["update-index", "--index-version=4"][..],
+            &["update-index", "--split-index"],
+            &["sparse-checkout", "set", "--sparse-index", "elsewhere"],
+            &["checkout", "-q", "--orphan", "unborn"],
+        ] {
+            let folder = checkout();
+            folder.git(step);
+            assert!(!is_read_like_git(&folder), "{step:?}");
+            assert_eq!(folder.open().tracking(&folder.path("d/e/c")), Some(Tracking::Committed));
+        }
+    }
+
+    #[test]
+    fn so_is_a_repository_with_longer_ids() {
+        let folder = checkout();
+        fs::remove_dir_all(folder.path(".git")).unwrap();
+        folder.git(&["init", "-q", "--object-format=sha256"]);
+        folder.commit();
+        assert!(!is_read_like_git(&folder));
+        assert_eq!(folder.open().tracking(&folder.path("a")), Some(Tracking::Committed));
     }
 }

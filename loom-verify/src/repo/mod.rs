@@ -9,11 +9,13 @@ mod glob;
 mod head;
 mod hooks;
 mod ignored;
+mod index;
 mod listing;
 mod memo;
 pub(crate) mod paths;
 mod reader;
 mod search;
+mod untracked;
 mod watch;
 
 use std::any::{Any, TypeId};
@@ -133,8 +135,10 @@ impl Repo {
         // What a thread that cannot start would have read is read when it is needed.
         let _ = thread::Builder::new().spawn_scoped(scope, || self.listing().is_ok());
         let _ = thread::Builder::new().spawn_scoped(scope, move || {
-            (self.hooks_folder(Checkout::Worktree, None), self.at_head(&plan))
+            self.preload_head([&self.root, &plan]);
         });
+        let _ = thread::Builder::new()
+            .spawn_scoped(scope, || self.hooks_folder(Checkout::Worktree, None));
     }
 
     /// The git folder that all worktrees share.
