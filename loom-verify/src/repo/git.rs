@@ -3,7 +3,7 @@
 //! Use only commands that leave file contents in the working tree alone: `git status` and
 //! `git diff` run the repository's own filters.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::Path;
 use std::process::{Child, Command, Output, Stdio};
 use std::sync::mpsc::{self, Receiver};
@@ -29,7 +29,7 @@ pub(crate) enum GitError {
     #[error("git could not be started ({0})")]
     NotStarted(String),
     #[error("git failed ({message})")]
-    Failed { status: Option<i32>, message: String },
+    Failed { message: String },
 }
 
 #[derive(Clone, Copy)]
@@ -43,7 +43,7 @@ impl<'a> Git<'a> {
     }
 
     pub(super) fn output(self, args: &[&str]) -> Result<Vec<u8>, GitError> {
-        self.output_for(args, &[])
+        answer(Running::start(&mut self.command(args)))
     }
 
     /// The output without its final line break.
@@ -51,16 +51,12 @@ impl<'a> Git<'a> {
         Ok(String::from_utf8_lossy(&self.output(args)?).trim_end_matches('\n').to_owned())
     }
 
-    pub(super) fn output_for(self, args: &[&str], input: &[u8]) -> Result<Vec<u8>, GitError> {
-        answer(Running::start(&mut self.command(args), input))
-    }
-
     /// Runs the commands side by side, and starts them in order. A missing one prints nothing.
     pub(super) fn outputs<const N: usize>(
         self,
         commands: [Option<&[&str]>; N],
     ) -> [Result<Vec<u8>, GitError>; N] {
-        let started = commands.map(|args| Some(Running::start(&mut self.command(args?), &[])));
+        let started = commands.map(|args| Some(Running::start(&mut self.command(args?))));
         started.map(|git| git.map_or(Ok(Vec::new()), answer))
     }
 
@@ -87,7 +83,7 @@ fn answer(started: io::Result<Running>) -> Result<Vec<u8>, GitError> {
         Ok(Some(output)) => stdout_of(output),
         Ok(None) => {
             let message = format!("no answer within {} seconds", TIME_LIMIT.as_secs());
-            Err(GitError::Failed { status: None, message })
+            Err(GitError::Failed { message })
         }
         Err(error) => Err(GitError::NotStarted(error.to_string())),
     }
@@ -99,7 +95,7 @@ fn stdout_of(output: Output) -> Result<Vec<u8>, GitError> {
     }
     let stderr = String::from_utf8_lossy(&output.stderr);
     let message = stderr.lines().next().unwrap_or_default().trim_start_matches("fatal: ");
-    Err(GitError::Failed { status: output.status.code(), message: message.to_owned() })
+    Err(GitError::Failed { message: message.to_owned() })
 }
 
 /// A program at work, whose output is being gathered.
@@ -110,15 +106,9 @@ pub(super) struct Running {
 }
 
 impl Running {
-    pub(super) fn start(command: &mut Command, input: &[u8]) -> io::Result<Self> {
-        let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
+    pub(super) fn start(command: &mut Command) -> io::Result<Self> {
         let mut child =
-            command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-        if let Some(mut stdin) = child.stdin.take() {
-            let input = input.to_vec();
-            // A failed write shows in the program's own status.
-            thread::Builder::new().spawn(move || stdin.write_all(&input))?;
-        }
+            command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         Ok(Self { stdout: drain(child.stdout.take())?, stderr: drain(child.stderr.take())?, child })
     }
 
@@ -157,17 +147,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn more_than_a_pipe_holds_passes_both_ways() {
-        let input = vec![b'x'; 1 << 20];
-        let output = Running::start(&mut Command::new("cat"), &input)
-            .unwrap()
-            .finish(Duration::from_secs(600));
-        assert_eq!(output.unwrap().unwrap().stdout, input);
+    fn more_than_a_pipe_holds_is_gathered() {
+        let script = "head -c 1000000 /dev/zero >&2; head -c 2000000 /dev/zero";
+        let running = Running::start(Command::new("sh").args(["-c", script])).unwrap();
+        let output = running.finish(Duration::from_secs(600)).unwrap().unwrap();
+        assert_eq!([output.stderr.len(), output.stdout.len()], [1_000_000, 2_000_000]);
     }
 
     #[test]
     fn a_program_that_hangs_is_ended() {
-        let output = Running::start(Command::new("sleep").arg("600"), b"")
+        let output = Running::start(Command::new("sleep").arg("600"))
             .unwrap()
             .finish(Duration::from_millis(1));
         assert!(output.unwrap().is_none());

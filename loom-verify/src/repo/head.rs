@@ -1,16 +1,13 @@
 //! What files hold at HEAD, which is what a stage's worktree starts with.
 
 use std::collections::HashMap;
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{BufRead, Read};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Stdio};
-use std::sync::mpsc::{self, Receiver};
-use std::sync::{Arc, Mutex};
-use std::thread;
+use std::sync::Arc;
 
 use memchr::memchr;
 
-use super::git::{Git, TIME_LIMIT};
+use super::batch::Batch;
 use super::{Repo, Tracking};
 use crate::source::SourceFile;
 
@@ -76,13 +73,11 @@ impl Repo {
     }
 
     fn ask_for(&self, paths: &[&Path]) -> Option<Vec<Object>> {
-        let inside = paths.iter().map(|path| path.strip_prefix(&self.root).ok()?.to_str());
-        let inside = inside.collect::<Option<Vec<&str>>>().filter(|it| !it.is_empty())?;
-        let start = || Mutex::new(self.git().ok().and_then(Objects::start));
-        let mut objects = self.objects.get_or_init(start).lock().ok()?;
-        let answers = objects.as_mut()?.at_head(&inside);
-        objects.take_if(|_| answers.is_none());
-        answers
+        let question = |path: &&Path| {
+            Some(format!("HEAD:./{}\n", path.strip_prefix(&self.root).ok()?.to_str()?))
+        };
+        let questions = paths.iter().map(question).collect::<Option<Vec<String>>>();
+        Some(self.objects.ask(self.git().ok()?, &questions.filter(|it| !it.is_empty())?))
     }
 }
 
@@ -115,37 +110,8 @@ pub(crate) enum Mode {
     Folder,
 }
 
-pub(super) struct Objects {
-    git: Child,
-    answers: Receiver<Object>,
-}
-
-impl Objects {
-    pub(super) fn start(git: Git<'_>) -> Option<Self> {
-        let mut command = git.command(&["cat-file", "--batch"]);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        let (sender, answers) = mpsc::channel();
-        let mut objects = Self { git: command.spawn().ok()?, answers };
-        let mut output = BufReader::new(objects.git.stdout.take()?);
-        // With a reader of its own, git never stops taking questions.
-        let read =
-            move || std::iter::from_fn(|| answer(&mut output)).try_for_each(|it| sender.send(it));
-        thread::Builder::new().spawn(read).ok().map(|_| objects)
-    }
-
-    /// What HEAD has, by paths from the top folder. After a failure the answers may be
-    /// out of step, so ask no more.
-    pub(super) fn at_head(&mut self, paths: &[&str]) -> Option<Vec<Object>> {
-        let questions: String = paths.iter().flat_map(|path| ["HEAD:./", path, "\n"]).collect();
-        self.git.stdin.as_mut()?.write_all(questions.as_bytes()).ok()?;
-        paths.iter().map(|_| self.answers.recv_timeout(TIME_LIMIT).ok()).collect()
-    }
-}
-
-impl Drop for Objects {
-    fn drop(&mut self) {
-        let _ = self.git.kill().and_then(|()| self.git.wait());
-    }
+pub(super) fn objects() -> Batch<Object> {
+    Batch::new(&["cat-file", "--batch"], answer)
 }
 
 /// Reads `NAME missing`, or `OBJECT TYPE SIZE` and that many bytes.

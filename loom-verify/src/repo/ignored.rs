@@ -1,8 +1,21 @@
 //! What git ignores in a new worktree, and what belongs to the user alone.
 
+use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
-use super::{Checkout, GitError, Repo, Tracking};
+use super::batch::Batch;
+use super::disk::lossy_text;
+use super::{Checkout, Repo, Tracking};
+
+/// The file whose rule ignores a path, if one does.
+pub(super) type IgnoredBy = Option<String>;
+
+pub(super) fn ignore_rules() -> Batch<IgnoredBy> {
+    Batch::new(
+        &["check-ignore", "--no-index", "--stdin", "-z", "--verbose", "--non-matching"],
+        answer,
+    )
+}
 
 impl Repo {
     /// Whether a new worktree ignores a file at `path`. It need not exist. Unknown if git fails.
@@ -46,25 +59,20 @@ impl Repo {
     }
 
     fn ask_git_about(&self, paths: &[&Path]) -> Option<Vec<bool>> {
-        if paths.is_empty() {
-            return None;
-        }
-        let mut input = String::new();
-        for path in paths {
-            // Without `./`, git reads a leading colon as pathspec magic.
-            input.extend(["./", path.strip_prefix(&self.root).ok()?.to_str()?, "\0"]);
-        }
-        let args = ["check-ignore", "--no-index", "--stdin", "-z", "--verbose", "--non-matching"];
-        let output = match self.git().ok()?.output_for(&args, input.as_bytes()) {
-            Ok(output) => String::from_utf8_lossy(&output).into_owned(),
-            Err(GitError::Failed { status: Some(1), .. }) => return Some(vec![false; paths.len()]),
-            Err(_) => return None,
+        // Without `./`, git reads a leading colon as pathspec magic.
+        let question = |path: &&Path| {
+            let inside = path.strip_prefix(&self.root).ok()?.to_str()?;
+            (!inside.contains('\0')).then(|| format!("./{inside}\0"))
         };
-        let fields: Vec<&str> = output.split('\0').collect();
-        let ignored = |[source, _line, pattern, _path]: &[&str; 4]| {
-            !pattern.is_empty() && !pattern.starts_with('!') && self.reaches_worktrees(source)
-        };
-        Some(fields.as_chunks().0.iter().map(ignored).collect())
+        let questions = paths.iter().map(question).collect::<Option<Vec<String>>>();
+        let answers =
+            self.ignore_rules.ask(self.git().ok()?, &questions.filter(|it| !it.is_empty())?);
+        Some(
+            answers
+                .iter()
+                .map(|by| by.as_ref().is_some_and(|it| self.reaches_worktrees(it)))
+                .collect(),
+        )
     }
 
     /// A `.gitignore` counts once it is committed; `info/exclude` and the user's file always do.
@@ -74,6 +82,29 @@ impl Repo {
     }
 }
 
+/// Reads `FILE`, `LINE`, `PATTERN` and `PATH`, each up to a zero.
+fn answer(output: &mut impl BufRead) -> Option<IgnoredBy> {
+    let mut fields = output.split(0).map_while(Result::ok);
+    let [file, _, pattern, _] = [fields.next()?, fields.next()?, fields.next()?, fields.next()?];
+    Some(pattern.first().is_some_and(|first| *first != b'!').then(|| lossy_text(file)))
+}
+
 fn file_in(folder: &Path) -> PathBuf {
     folder.join("any-file")
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::TestRepo;
+
+    #[test]
+    fn a_path_that_git_refuses_spoils_no_other() {
+        let folder = TestRepo::new(&[(".gitignore", "*.log\n!keep.log\n"), ("d/a", "")]);
+        std::os::unix::fs::symlink("d", folder.path("link")).unwrap();
+        let repo = folder.open();
+        let paths = ["a.log", "link/b.log", "keep.log", "c.log", "d"].map(|it| folder.path(it));
+        repo.preload_ignored(paths.iter().map(|it| it.as_path()));
+        let expected = [Some(true), None, Some(false), Some(true), Some(false)];
+        assert_eq!(paths.map(|it| repo.ignores(&it)), expected);
+    }
 }

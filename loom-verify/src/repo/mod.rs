@@ -2,6 +2,7 @@
 //!
 //! Paths are absolute and free of `.` and `..`; [`paths::join`] keeps them so.
 
+mod batch;
 mod data;
 mod disk;
 mod git;
@@ -20,12 +21,14 @@ mod watch;
 
 use std::any::{Any, TypeId};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::thread::{self, Scope};
 
 use crate::source::SourceFile;
+use batch::Batch;
 use git::Git;
-use head::{Object, Objects};
+use head::Object;
+use ignored::IgnoredBy;
 use memo::Memo;
 use watch::Watch;
 
@@ -61,7 +64,8 @@ pub struct Repo {
     files: Memo<PathBuf, Result<Arc<SourceFile>, ReadError>>,
     parsed: Memo<(TypeId, PathBuf), Parsed>,
     ignored: Memo<PathBuf, Option<bool>>,
-    objects: OnceLock<Mutex<Option<Objects>>>,
+    ignore_rules: Batch<IgnoredBy>,
+    objects: Batch<Object>,
     committed: Memo<PathBuf, Object>,
     remote_urls: Memo<String, Option<String>>,
     /// Only a language server pays for one.
@@ -105,7 +109,8 @@ impl Repo {
             files: Memo::default(),
             parsed: Memo::default(),
             ignored: Memo::default(),
-            objects: OnceLock::new(),
+            ignore_rules: ignored::ignore_rules(),
+            objects: head::objects(),
             committed: Memo::default(),
             remote_urls: Memo::default(),
             watch: None,
@@ -135,10 +140,12 @@ impl Repo {
         // What a thread that cannot start would have read is read when it is needed.
         let _ = thread::Builder::new().spawn_scoped(scope, || self.listing().is_ok());
         let _ = thread::Builder::new().spawn_scoped(scope, move || {
-            self.preload_head([&self.root, &plan]);
+            let git = self.git().ok()?;
+            self.objects.start(git);
+            self.hooks_folder(Checkout::Worktree, None);
+            self.ignore_rules.start(git);
+            self.at_head(&plan)
         });
-        let _ = thread::Builder::new()
-            .spawn_scoped(scope, || self.hooks_folder(Checkout::Worktree, None));
     }
 
     /// The git folder that all worktrees share.

@@ -43,6 +43,8 @@ pub(crate) struct Reader<'a> {
     weighed: RefCell<(HashSet<PathBuf>, usize)>,
     /// Whether each is on PATH. Nothing watches that, so it is kept for one analysis only.
     pub(super) programs: Memo<String, bool>,
+    /// Whether each file is as it was committed.
+    unchanged: Memo<PathBuf, bool>,
 }
 
 impl<'a> Reader<'a> {
@@ -50,6 +52,7 @@ impl<'a> Reader<'a> {
         Self {
             repo,
             programs: Memo::default(),
+            unchanged: Memo::default(),
             problems: RefCell::default(),
             weighed: RefCell::default(),
             failures: Cell::new(0),
@@ -104,6 +107,10 @@ impl<'a> Reader<'a> {
 
     /// Whether a stage gets `file` just as it was read. A file outside the tree is everyone's.
     pub(crate) fn is_as_committed(&self, file: &SourceFile) -> bool {
+        self.unchanged.get(file.path(), || self.matches_head(file))
+    }
+
+    fn matches_head(&self, file: &SourceFile) -> bool {
         let path = file.path();
         let is_in_tree = path.starts_with(self.top()) && !path.starts_with(self.top().join(".git"));
         let has_commit = self.listing().is_ok_and(Listing::has_commit);
