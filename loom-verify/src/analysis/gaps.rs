@@ -1,8 +1,10 @@
 //! What the stages will lack, cause by cause. Findings and the inventory are both views of this.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
+use std::slice;
 use std::sync::Arc;
 
 use super::access::Denial;
@@ -29,9 +31,12 @@ pub(crate) struct Gap<'a, T> {
     pub(crate) is_certain: bool,
 }
 
-/// One stage's fetch that will be refused.
+/// A fetch that will be refused.
 pub(crate) struct DeniedFetch<'a> {
+    /// The first of `stages`.
     pub(crate) stage: &'a Stage,
+    /// All that lack the same hosts. A hook runs in every stage.
+    pub(crate) stages: Vec<&'a Stage>,
     pub(crate) run: &'a Run<'a>,
     pub(crate) step: &'a Step,
     pub(crate) fetch: &'a Fetch,
@@ -130,7 +135,7 @@ impl<'a> Analysis<'a> {
                 .map(remedy_for)
                 .find(|it| !is_provision(it))
                 .unwrap_or_else(|| remedy_for(&cases[0]));
-            let stages = distinct_stages(cases.iter().map(|it| it.stage));
+            let stages = distinct_stages(cases.iter().flat_map(|it| it.stages.iter().copied()));
             Gap {
                 span: cases[0].span(self.plan),
                 severity: cases[0].severity(),
@@ -148,20 +153,39 @@ impl<'a> Analysis<'a> {
         runs: &'a [Run<'a>],
         kind: GapKind,
     ) -> impl Iterator<Item = DeniedFetch<'a>> {
-        steps_of(runs).flat_map(move |(run, step)| {
-            let fetches = step.fetches().filter(move |fetch| GapKind::of_fetch(run, fetch) == kind);
-            fetches.flat_map(move |fetch| {
-                run.stages(self.plan).filter_map(move |stage| {
-                    Some(DeniedFetch {
-                        stage,
-                        run,
-                        step,
-                        fetch,
-                        denial: self.denial(stage, run.phase, fetch)?,
-                    })
-                })
-            })
+        runs.iter().flat_map(move |run| {
+            let alike = LazyCell::new(move || grouped(run.stages(self.plan), |it| it.own_access()));
+            let fetches = steps_of(slice::from_ref(run))
+                .flat_map(|(_, step)| step.fetches().map(move |fetch| (step, fetch)))
+                .filter(move |(_, fetch)| GapKind::of_fetch(run, fetch) == kind);
+            fetches.flat_map(move |(step, fetch)| self.denials(run, step, fetch, &alike))
         })
+    }
+
+    /// Judges `fetch` once for each group of stages, and joins the groups that fare the same.
+    fn denials(
+        &'a self,
+        run: &'a Run<'a>,
+        step: &'a Step,
+        fetch: &'a Fetch,
+        groups: &[Vec<&'a Stage>],
+    ) -> Vec<DeniedFetch<'a>> {
+        let mut denied: Vec<DeniedFetch<'a>> = Vec::new();
+        for group in groups {
+            let stage = group[0];
+            let Some(denial) = self.denial(stage, run.phase, fetch) else { continue };
+            let is_same = |it: &&mut DeniedFetch<'_>| {
+                (&it.denial.hosts, it.denial.severity) == (&denial.hosts, denial.severity)
+            };
+            match denied.iter_mut().find(is_same) {
+                Some(same) => same.stages.extend(group),
+                None => {
+                    let stages = group.clone();
+                    denied.push(DeniedFetch { stage, stages, run, step, fetch, denial });
+                }
+            }
+        }
+        denied
     }
 
     /// The JS packages whose tests may run in a worktree, and need an install there.
@@ -255,8 +279,9 @@ impl<'a> Analysis<'a> {
         for kind in [GapKind::Registry, GapKind::ColdCache, GapKind::Network, GapKind::Hook] {
             for gap in self.fetch_gaps(kind) {
                 let outcome = outcome(kind, gap.span, gap.remedy);
-                let keys =
-                    gap.cases.iter().map(|it| (it.stage.index, std::ptr::from_ref(it.fetch)));
+                let keys = gap.cases.iter().flat_map(|it| {
+                    it.stages.iter().map(|stage| (stage.index, std::ptr::from_ref(it.fetch)))
+                });
                 outcomes.fetches.extend(keys.map(|key| (key, outcome.clone())));
             }
         }
@@ -366,11 +391,15 @@ impl Outcomes {
 impl DeniedFetch<'_> {
     /// A hook is written nowhere in the plan, so it is placed at the domains, or the nearest key to them.
     pub(crate) fn span(&self, plan: &Plan) -> Span {
+        self.span_in(self.stage, plan)
+    }
+
+    pub(crate) fn span_in(&self, stage: &Stage, plan: &Plan) -> Span {
         if self.run.hook.is_none() {
             return self.step.invocation.origin().span;
         }
         let sandbox = || plan.sandbox.entry.as_ref().map_or(plan.span(), |entry| entry.key.span);
-        plan.policy(self.stage).network().map_or_else(sandbox, Network::span)
+        plan.policy(stage).network().map_or_else(sandbox, Network::span)
     }
 
     pub(super) fn is_certain(&self, analysis: &Analysis<'_>) -> bool {
@@ -420,7 +449,8 @@ impl MissingInstall<'_> {
 }
 
 pub(super) fn distinct_stages<'a>(stages: impl Iterator<Item = &'a Stage>) -> Vec<&'a Stage> {
-    grouped(stages, |stage| stage.index).iter().map(|same| same[0]).collect()
+    let mut seen = foldhash::HashSet::default();
+    stages.filter(|stage| seen.insert(stage.index)).collect()
 }
 
 /// The items that share a `cause`, in the order that each cause first appears.
@@ -428,7 +458,7 @@ pub(crate) fn grouped<T, K: Hash + Eq>(
     items: impl IntoIterator<Item = T>,
     cause: impl Fn(&T) -> K,
 ) -> Vec<Vec<T>> {
-    let mut indices: HashMap<K, usize> = HashMap::new();
+    let mut indices = foldhash::HashMap::<K, usize>::default();
     let mut groups: Vec<Vec<T>> = Vec::new();
     for item in items {
         let index = *indices.entry(cause(&item)).or_insert(groups.len());

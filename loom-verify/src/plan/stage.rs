@@ -199,6 +199,12 @@ impl Stage {
     pub(crate) fn is_granted(&self, host: &str) -> bool {
         self.implementers.iter().any(|kind| kind.as_str() == "codex") && sandbox::codex_allows(host)
     }
+
+    /// Equal for stages whose commands may reach the same: those that leave it all to the plan.
+    pub(crate) fn own_access(&self) -> (bool, Option<usize>) {
+        let is_own = self.sandbox.entry.is_some() || !self.implementers.is_empty();
+        (self.has_worktree(), is_own.then_some(self.index))
+    }
 }
 
 impl Wiring {

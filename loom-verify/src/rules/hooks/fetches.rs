@@ -99,7 +99,9 @@ fn not_configured(analysis: &Analysis<'_>, findings: &mut Findings) {
         );
         let draft = findings.add(gap.span(analysis.plan), message);
         draft.help(format!("to have them checked, set `{setting}` in `loom-plan.toml`"));
-        draft.stages(gaps.iter().map(|gap| gap.stage)).hosts(&gap.denial.hosts);
+        draft
+            .stages(gaps.iter().flat_map(|gap| gap.stages.iter().copied()))
+            .hosts(&gap.denial.hosts);
         show_places(draft, &gaps, analysis.plan);
     }
 }
@@ -111,7 +113,9 @@ fn show_places(draft: &mut Draft, gaps: &[DeniedFetch<'_>], plan: &Plan) {
     {
         draft.trail(&same[0].step.invocation, None, "fetches here");
     }
-    for same in grouped(gaps.iter(), |gap| gap.span(plan)).iter().skip(1).take(MOST_SHOWN) {
-        draft.related(plan.file.place(same[0].span(plan)), "these domains fall short too");
+    let mut seen = foldhash::HashSet::default();
+    let lists = gaps.iter().flat_map(|gap| gap.stages.iter().map(|it| gap.span_in(it, plan)));
+    for span in lists.filter(|span| seen.insert(*span)).skip(1).take(MOST_SHOWN) {
+        draft.related(plan.file.place(span), "these domains fall short too");
     }
 }
