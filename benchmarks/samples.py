@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-from collections.abc import Callable
 from pathlib import Path
 
 COMMANDS = [
@@ -46,6 +45,11 @@ def plan(stages: list[list[str]], size: int = 0, provision: str = "") -> str:
     return "# Plan: Shop\n\n" + PROSE * max(0, (size - len(block)) // len(PROSE)) + "\n" + block
 
 
+def wired_plan(patterns: list[str]) -> str:
+    wiring = [{"source": "check.sh", "pattern": pattern, "description": "used"} for pattern in patterns]
+    return plan([commands(1)]).replace("  acceptance:", f"  wiring: {json.dumps(wiring)}\n      acceptance:", 1)
+
+
 def workflow(checks: list[str]) -> str:
     steps = "".join(f"      - run: {json.dumps(check)}\n" for check in checks)
     return f"on: push\njobs:\n  check:\n    runs-on: ubuntu-latest\n    steps:\n{steps}"
@@ -65,6 +69,8 @@ def write(folder: Path, files: dict[str, str]) -> None:
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
+        if text.startswith("#!"):
+            (folder / name).chmod(0o755)
 
 
 def repository(folder: Path, count: int, files: dict[str, str]) -> None:
@@ -72,35 +78,28 @@ def repository(folder: Path, count: int, files: dict[str, str]) -> None:
     base = {"check.sh": "#!/bin/sh\ntest -d src\n", "Cargo.toml": "[package]\n", ".gitignore": "node_modules/\n"}
     sources = {f"src/m{n // 50}/f{n}.rs": "" for n in range(count - len(files) - len(base))}
     write(folder, base | sources | files)
-    (folder / "check.sh").chmod(0o755)
     identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0"]
     for args in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "files"]):
         subprocess.run(["git", *identity, *args], cwd=folder, check=True)
-
-
-def lines(line: str, count: int) -> str:
-    return "".join(line.format(n=n) + "\n" for n in range(count))
-
-
-def followed(command: str, name: str, line: str) -> Callable[[int], dict[str, str]]:
-    """A file of so many lines, and a plan that runs it. Both will be in a folder named by the count."""
-    return lambda count: {name: lines(line, count), "plan.md": plan([[f"cd {count} && {command}"]])}
-
-
-def wired(count: int) -> dict[str, str]:
-    checks = lines("        - {{source: a.rs, pattern: 'x{n}\\w{{1,40}}', description: Wired}}", count)
-    return {"plan.md": plan([["make"]]).replace("      acceptance:", f"      wiring:\n{checks}      acceptance:", 1)}
-
-
-LONG_INPUTS = {
-    "`+=` lines in a Makefile": (20_000, followed("make", "Makefile", "OBJS += src/file{n}.o")),
-    "functions in a script": (14_000, followed("sh a.sh", "a.sh", 'step_{n}() {{ echo "step {n} of $total" >&2; }}')),
-    "conditional assignments": (1500, followed("sh a.sh", "a.sh", "if [ -f f{n} ]; then V{n}=a; fi")),
-    "wiring patterns": (100, wired),
-}
 
 
 def workspace(packages: int) -> dict[str, str]:
     member = {"scripts": {"test": "vitest run"}, "devDependencies": {"vitest": "2.0.0"}}
     members = {f"packages/p{n}/package.json": json.dumps({"name": f"p{n}"} | member) for n in range(packages)}
     return members | {"package.json": '{"workspaces": ["packages/*"]}', "package-lock.json": "{}"}
+
+
+def cargo_workspace(members: int) -> dict[str, str]:
+    """It has no lockfile, so only the members' manifests say what it fetches."""
+    manifest = '[package]\nname = "c{n}"\nversion = "0.1.0"\n[dependencies]\nserde = "1"\n'
+    manifests = {f"crates/c{n}/Cargo.toml": manifest.format(n=n) for n in range(members)}
+    sources = {f"crates/c{n}/src/lib.rs": "" for n in range(members)}
+    return manifests | sources | {"Cargo.toml": '[workspace]\nmembers = ["crates/*"]\n'}
+
+
+def numbered(line: str, count: int) -> list[str]:
+    return [line.replace("{n}", str(n)) for n in range(count)]
+
+
+def script(line: str, count: int) -> str:
+    return "\n".join(["#!/bin/sh", *numbered(line, count), ""])
