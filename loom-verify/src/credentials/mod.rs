@@ -12,7 +12,7 @@ use std::borrow::Cow;
 
 pub(crate) use names::is_secret_name;
 
-use crate::document::{Document, Node, is_plan};
+use crate::document::{Document, Node, START_MARKER, is_plan};
 use crate::{SourceFile, Span};
 
 /// `text` with a `*` for each byte of each credential, so that offsets into it still hold.
@@ -28,7 +28,7 @@ impl SourceFile {
     /// decodes them, so that neither an escape nor a folded line hides a credential's place.
     pub fn masked_text(&self) -> Cow<'_, str> {
         let mut secrets = places::secrets(self.text());
-        if is_plan(self) {
+        if self.text().contains(START_MARKER) || is_plan(self) {
             let document = Document::read(&Self::new(self.path(), self.text()));
             document.yaml.root.iter().for_each(|root| add_secrets(root, &mut secrets));
         }

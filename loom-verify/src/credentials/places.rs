@@ -3,6 +3,8 @@
 //! Such text is often quoted inside other text, or cut off, so each place is found from the sign,
 //! the option or the `://` that opens it, at any depth of quotes.
 
+use memchr::memchr2_iter;
+
 use super::names::{holds_secret, is_secret_parameter};
 use crate::Span;
 
@@ -42,7 +44,9 @@ const VALUED_LETTERS: &str = "ACDEFHKPQTXYcdehmortwxyz";
 pub(super) fn secrets(text: &str) -> Vec<Span> {
     let mut found = Vec::new();
     for line in text.lines() {
-        found.extend(url_logins(line));
+        if line.contains("://") {
+            found.extend(url_logins(line));
+        }
         found.extend(named_values(line));
     }
     found.extend(arguments(text));
@@ -78,11 +82,11 @@ fn has_no_real_port(authority: &str) -> bool {
 /// The values in `NAME=value`, `name = value`, `name: value` and `"name": "value"`.
 fn named_values(line: &str) -> Vec<&str> {
     let (mut values, mut read) = (Vec::new(), 0);
-    for (at, sign) in line.match_indices(['=', ':']) {
+    for at in memchr2_iter(b'=', b':', line.as_bytes()) {
         let (before, after) = (&line[..at], &line[at + 1..]);
-        let value = match sign {
+        let value = match line.as_bytes()[at] {
             _ if at < read => None,
-            "=" => assigned(before, after),
+            b'=' => assigned(before, after),
             _ => labelled(before, after),
         };
         if let Some(value) = value {
@@ -148,7 +152,11 @@ fn header_value(value: &str, is_in_command: bool) -> Option<&str> {
 
 /// The arguments of options and subcommands that take a secret.
 fn arguments(text: &str) -> Vec<&str> {
-    let is_gap = |it: char| it.is_whitespace() || "\"'`\\;|&()[]{},".contains(it);
+    let is_gap = |it: char| {
+        it.is_whitespace()
+            || matches!(it, '"' | '\'' | '`' | '\\' | ';' | '|' | '&' | ',')
+            || matches!(it, '(' | ')' | '[' | ']' | '{' | '}')
+    };
     let (mut found, mut read) = (Vec::new(), 0);
     // The word that the options belong to, and the last three words.
     let (mut program, mut last) = ("", [""; 3]);
@@ -192,6 +200,9 @@ fn arguments(text: &str) -> Vec<&str> {
 
 /// Whether the text between two words ends a command. `quote` is the last one that was opened.
 fn ends_command(gap: &str, quote: &mut Option<char>) -> bool {
+    if gap == " " {
+        return false;
+    }
     let mut ends = false;
     for (at, sign) in gap.char_indices() {
         match sign {
@@ -202,7 +213,8 @@ fn ends_command(gap: &str, quote: &mut Option<char>) -> bool {
         }
     }
     // A lone `&` or a `|` between words may be part of a URL, and a quoted `;` of a header.
-    ends || ["&&", "| "].iter().any(|it| gap.contains(it)) || (gap.contains(';') && quote.is_none())
+    let has_operator = gap.as_bytes().windows(2).any(|it| matches!(it, b"&&" | b"| "));
+    ends || has_operator || (gap.contains(';') && quote.is_none())
 }
 
 /// What follows the last of the words, and the part of that word which says so.
@@ -210,6 +222,10 @@ fn announced<'a>(
     program: &str,
     [first, second, last]: [&'a str; 3],
 ) -> Option<(Argument, &'a str)> {
+    // Most words of a plan are prose.
+    if !last.starts_with('-') && !matches!(second, "config" | "set" | "cargo") {
+        return None;
+    }
     let option = last.split('=').next()?;
     let mut own = OPTIONS.iter().filter(|(name, ..)| *name == program);
     if option.starts_with("--") {

@@ -8,7 +8,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 use super::ParseError;
 use crate::source::{SourceFile, Span};
 
-pub(super) const START_MARKER: &str = "<!-- loom METADATA";
+pub(crate) const START_MARKER: &str = "<!-- loom METADATA";
 const END_MARKER: &str = "<!-- END loom METADATA";
 const SHORTEST_FENCE: &str = "```";
 const LANGUAGE: &str = "yaml";

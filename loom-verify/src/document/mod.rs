@@ -7,6 +7,7 @@ mod yaml;
 use std::path::Path;
 use std::sync::Arc;
 
+pub(crate) use block::START_MARKER;
 pub(crate) use node::{Entry, Layout, Node, Scalar, Style, Value};
 pub(crate) use yaml::{Misplaced, Yaml, closers};
 
@@ -106,7 +107,7 @@ fn is_bare_yaml(file: &SourceFile) -> bool {
     match extension.map(str::to_ascii_lowercase).as_deref() {
         Some("yaml" | "yml") => true,
         Some("md" | "markdown") => false,
-        _ => has_root_key(file.slice(file.content())) && !file.text().contains(block::START_MARKER),
+        _ => has_root_key(file.slice(file.content())) && !file.text().contains(START_MARKER),
     }
 }
 
