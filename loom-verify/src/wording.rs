@@ -50,7 +50,11 @@ pub(crate) fn closest<'a>(
     word: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
-    let fold = |text: &str| text.to_lowercase().replace(['-', '_', ' '], "");
+    let fold = |text: &str| {
+        let mut folded = text.to_lowercase();
+        folded.retain(|it| !matches!(it, '-' | '_' | ' '));
+        folded
+    };
     let word = fold(word);
     let tolerance = (word.chars().count() / 3).min(3);
     candidates
@@ -104,7 +108,8 @@ fn runs(text: &str, belongs: fn(char) -> bool) -> Vec<&str> {
 
 /// The words of `text` that could be paths, each with its offset.
 pub(crate) fn path_words(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let is_divider = |it: char| !it.is_alphanumeric() && !"._-+@/~".contains(it);
+    let is_divider =
+        |it: char| !it.is_alphanumeric() && !matches!(it, '.' | '_' | '-' | '+' | '@' | '/' | '~');
     let words = text.split(is_divider).map(|word| word.trim_end_matches('.'));
     words.filter(|it| !it.is_empty()).map(|it| (it.as_ptr().addr() - text.as_ptr().addr(), it))
 }

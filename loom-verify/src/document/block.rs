@@ -220,5 +220,5 @@ fn resembles(line: &str, marker: &str) -> bool {
     };
     let wanted = letters(marker);
     let written: String = letters(line).chars().take(wanted.len()).collect();
-    line.starts_with("<!-") && strsim::damerau_levenshtein(&written, &wanted) <= MARKER_TOLERANCE
+    line.starts_with("<!-") && strsim::osa_distance(&written, &wanted) <= MARKER_TOLERANCE
 }

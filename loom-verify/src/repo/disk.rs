@@ -96,6 +96,10 @@ impl Repo {
 
     /// The sorted names of what is in `folder` on the disk.
     pub(crate) fn names_in(&self, folder: &Path) -> Vec<String> {
+        self.names.get(folder, || self.read_names(folder))
+    }
+
+    fn read_names(&self, folder: &Path) -> Vec<String> {
         let entries = self.readable_path(folder).and_then(|real| fs::read_dir(real).ok());
         let name = |entry: io::Result<fs::DirEntry>| entry.ok()?.file_name().into_string().ok();
         let mut names: Vec<_> = entries.into_iter().flatten().filter_map(name).collect();

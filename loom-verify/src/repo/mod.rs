@@ -61,6 +61,7 @@ pub struct Repo {
     /// By an extension and a text.
     searches: Memo<(&'static str, &'static str), Arc<[PathBuf]>>,
     entries: Memo<PathBuf, Entry>,
+    names: Memo<PathBuf, Vec<String>>,
     files: Memo<PathBuf, Result<Arc<SourceFile>, ReadError>>,
     parsed: Memo<(TypeId, PathBuf), Parsed>,
     ignored: Memo<PathBuf, Option<bool>>,
@@ -106,6 +107,7 @@ impl Repo {
             folders: Memo::default(),
             searches: Memo::default(),
             entries: Memo::default(),
+            names: Memo::default(),
             files: Memo::default(),
             parsed: Memo::default(),
             ignored: Memo::default(),

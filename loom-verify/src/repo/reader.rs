@@ -6,7 +6,10 @@ use std::collections::{BTreeMap, HashSet};
 use std::env;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::disk::entry_at;
 use super::listing::Listing;
@@ -31,6 +34,8 @@ pub(crate) trait FileFormat: Any + Send + Sync + Sized {
     fn parse(file: &Arc<SourceFile>) -> Result<Self, String>;
 }
 
+type Derived = (Rc<dyn Any>, bool);
+
 /// Callers treat a file that cannot be used as absent. The reader keeps the reason, so that the
 /// report can say what went unchecked.
 pub(crate) struct Reader<'a> {
@@ -43,8 +48,8 @@ pub(crate) struct Reader<'a> {
     weighed: RefCell<(HashSet<PathBuf>, usize)>,
     /// Whether each is on PATH. Nothing watches that, so it is kept for one analysis only.
     pub(super) programs: Memo<String, bool>,
-    /// Whether each file is as it was committed.
-    unchanged: Memo<PathBuf, bool>,
+    /// By its type and its path, with whether it met a file that could not be used.
+    derived: RefCell<HashMap<(TypeId, PathBuf), Derived>>,
 }
 
 impl<'a> Reader<'a> {
@@ -52,7 +57,7 @@ impl<'a> Reader<'a> {
         Self {
             repo,
             programs: Memo::default(),
-            unchanged: Memo::default(),
+            derived: RefCell::default(),
             problems: RefCell::default(),
             weighed: RefCell::default(),
             failures: Cell::new(0),
@@ -91,7 +96,8 @@ impl<'a> Reader<'a> {
         folder: &'p Path,
     ) -> impl Iterator<Item = &'p Path> + use<'a, 'p> {
         let top = self.repo.top();
-        folder.ancestors().take_while(move |above| above.starts_with(top))
+        let (is_inside, length) = (folder.starts_with(top), top.as_os_str().len());
+        folder.ancestors().take_while(move |above| is_inside && above.as_os_str().len() >= length)
     }
 
     /// The nearest folder at or above `folder` that has a file called `name`.
@@ -105,9 +111,24 @@ impl<'a> Reader<'a> {
         (read(), self.failures.get() > before)
     }
 
+    /// What `derive` makes of many files, such as a workspace's members, worked out once for each
+    /// `path`. The type `T` stands for the question, so each needs one of its own.
+    pub(crate) fn derived<T: Any>(&self, path: &Path, derive: impl FnOnce() -> T) -> Rc<T> {
+        let key = (TypeId::of::<T>(), path.to_path_buf());
+        let known = self.derived.borrow().get(&key).cloned();
+        if let Some((Ok(value), has_failed)) = known.map(|(it, failed)| (it.downcast(), failed)) {
+            self.failures.update(|count| count + usize::from(has_failed));
+            return value;
+        }
+        let (value, has_failed) = self.watching(|| Rc::new(derive()));
+        self.derived.borrow_mut().insert(key, (value.clone(), has_failed));
+        value
+    }
+
     /// Whether a stage gets `file` just as it was read. A file outside the tree is everyone's.
     pub(crate) fn is_as_committed(&self, file: &SourceFile) -> bool {
-        self.unchanged.get(file.path(), || self.matches_head(file))
+        struct IsAsCommitted(bool);
+        self.derived(file.path(), || IsAsCommitted(self.matches_head(file))).0
     }
 
     fn matches_head(&self, file: &SourceFile) -> bool {

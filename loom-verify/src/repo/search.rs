@@ -7,7 +7,7 @@ use super::Repo;
 use super::disk::lossy_text;
 
 impl Repo {
-    /// The tracked files with this extension that hold `text`, in git's order.
+    /// The tracked files with this extension that hold `text`, sorted.
     pub(crate) fn files_containing(
         &self,
         extension: &'static str,
@@ -22,7 +22,10 @@ impl Repo {
             // It also fails when it finds nothing.
             let found =
                 lossy_text(self.git().and_then(|git| git.output(&args)).unwrap_or_default());
-            found.split_terminator('\0').map(|path| self.top().join(path)).collect()
+            let mut paths =
+                Vec::from_iter(found.split_terminator('\0').map(|path| self.top().join(path)));
+            paths.sort();
+            paths.into()
         })
     }
 }

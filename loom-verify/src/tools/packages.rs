@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::{ECOSYSTEMS, Parser, Part, Registry, ToolMode, js, jvm, make, native};
 use crate::Target;
@@ -125,8 +126,10 @@ pub(crate) struct ManifestLookup {
 /// Every folder with a manifest that git does not ignore.
 pub(crate) struct Packages<'a> {
     repo: &'a Reader<'a>,
-    ecosystems: BTreeMap<PathBuf, Vec<&'static Ecosystem>>,
+    ecosystems: Rc<EcosystemsByFolder>,
 }
+
+type EcosystemsByFolder = BTreeMap<PathBuf, Vec<&'static Ecosystem>>;
 
 impl Ecosystem {
     pub(crate) fn at(&'static self, folder: impl Into<PathBuf>) -> Project {
@@ -276,9 +279,12 @@ impl ManifestLookup {
 }
 
 impl<'a> Packages<'a> {
-    /// Goes through git's whole list of files, so keep the result.
     pub(crate) fn of(repo: &'a Reader<'a>) -> Self {
-        let mut ecosystems: BTreeMap<PathBuf, Vec<&Ecosystem>> = BTreeMap::new();
+        Self { repo, ecosystems: repo.derived(repo.top(), || Self::find(repo)) }
+    }
+
+    fn find(repo: &Reader<'_>) -> EcosystemsByFolder {
+        let mut ecosystems = EcosystemsByFolder::new();
         for (path, _) in repo.listing().into_iter().flat_map(|listing| listing.under("")) {
             let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
             let Some(&ecosystem) = ECOSYSTEMS.iter().find(|it| it.is_marked_by(name)) else {
@@ -292,7 +298,7 @@ impl<'a> Packages<'a> {
                 ecosystems.entry(paths::join(repo.top(), folder)).or_default().push(ecosystem);
             }
         }
-        Self { repo, ecosystems }
+        ecosystems
     }
 
     /// The folder of the nearest package at or above `path`.

@@ -1,9 +1,10 @@
 //! The paths that stages say they will write.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use foldhash::HashMap;
 use glob::Pattern;
 
 use crate::plan::{KNOWLEDGE_FOLDER, Plan, Stage, StageType};
@@ -199,7 +200,7 @@ fn writes_knowledge(stage: &Stage) -> bool {
 }
 
 fn mentions(plan: &Plan) -> HashMap<&str, Vec<usize>> {
-    let mut mentions: HashMap<&str, Vec<usize>> = HashMap::new();
+    let mut mentions: HashMap<&str, Vec<usize>> = HashMap::default();
     for stage in &plan.stages {
         let words = stage.description.iter().flat_map(|text| path_words(text));
         for name in words.flat_map(|(_, word)| word.split('/')) {

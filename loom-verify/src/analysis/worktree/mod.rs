@@ -355,14 +355,18 @@ impl<'a> Worktree<'a> {
     }
 
     fn is_added_by_loom(&self, path: &Path) -> bool {
-        ADDED_BY_LOOM.iter().any(|name| path.starts_with(self.repo.top().join(name)))
+        let first = path.strip_prefix(self.repo.top()).ok().and_then(|it| it.iter().next());
+        first.is_some_and(|first| ADDED_BY_LOOM.iter().any(|name| first == *name))
     }
 
     /// Whether `path` is or lies in a folder with one of `names` that is not committed.
     fn lies_in(&self, names: &[&str], path: &Path) -> bool {
-        let mut named =
-            self.repo.upwards(path).filter(|it| names.iter().any(|name| it.ends_with(name)));
-        named.any(|folder| self.repo.is_committed(folder) == Some(false))
+        // Comparing texts is much cheaper than comparing paths, and nearly always settles it.
+        let text = path.to_string_lossy();
+        names.iter().filter(|name| text.contains(*name)).any(|name| {
+            let mut named = self.repo.upwards(path).filter(|it| it.ends_with(name));
+            named.any(|folder| self.repo.is_committed(folder) == Some(false))
+        })
     }
 
     fn declared(&self) -> &Declared<'a> {

@@ -81,7 +81,8 @@ fn escape_characters(after: &str, value: &str) -> usize {
 }
 
 fn white_space(text: &str) -> &str {
-    &text[..text.len() - text.trim_start_matches(WHITE_SPACE).len()]
+    let is_text = |byte| !matches!(byte, b' ' | b'\t' | b'\r' | b'\n');
+    &text[..text.bytes().position(is_text).unwrap_or(text.len())]
 }
 
 fn line_breaks(run: &str) -> usize {

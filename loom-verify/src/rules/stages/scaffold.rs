@@ -1,3 +1,5 @@
+use memchr::memmem;
+
 use crate::Span;
 use crate::analysis::Analysis;
 use crate::plan::placeholders;
@@ -16,7 +18,10 @@ pub(super) const SCAFFOLD_UNFINISHED: Rule = Rule {
 
 fn scaffold_unfinished(analysis: &Analysis<'_>, findings: &mut Findings) {
     let file = &analysis.plan.file;
-    let found = placeholders::ALL.iter().flat_map(|it| file.text().match_indices(it));
+    let found = placeholders::ALL
+        .iter()
+        .filter(|it| memmem::find(file.text().as_bytes(), it.as_bytes()).is_some());
+    let found = found.flat_map(|it| file.text().match_indices(it));
     let mut spans: Vec<Span> = found.map(|(at, text)| Span::new(at, at + text.len())).collect();
     // An ignore comment reaches only the YAML, so a place in it leads.
     spans.sort_by_key(|span| (analysis.plan.stage_at(span.start).is_none(), *span));

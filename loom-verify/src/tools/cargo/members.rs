@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::repo::{Data, Reader, paths};
@@ -33,8 +34,17 @@ pub(super) struct Members<'a> {
     repo: &'a Reader<'a>,
     /// The one that the command starts from.
     current: Manifest,
+    pub(super) graph: Rc<MemberGraph>,
+}
+
+/// The manifests that cargo loads, whichever member it starts from.
+pub(super) struct MemberGraph {
+    /// The workspace's top, or the package that the workspace does not reach.
+    pub(super) start: PathBuf,
     /// The root's comes first.
     pub(super) all: Vec<Manifest>,
+    /// Those of `all`.
+    folders: HashSet<PathBuf>,
     /// The folder of each path dependency that is no listed member, and where it is named.
     linked: Vec<(PathBuf, Text)>,
 }
@@ -133,10 +143,9 @@ impl Manifest {
     }
 }
 
-impl<'a> Members<'a> {
-    /// Those that the root lists, and all that they depend on by path.
-    pub(super) fn around(current: Manifest, repo: &'a Reader<'a>) -> Self {
-        let root = current.workspace(repo).unwrap_or_else(|| current.clone());
+impl MemberGraph {
+    /// `start`, those that `root` lists, and all that they depend on by path.
+    fn read(root: &Manifest, start: &Manifest, repo: &Reader<'_>) -> Self {
         let patterns = root.data.at(&["workspace", "members"]).texts();
         let listed = patterns.flat_map(|it| {
             repo.files_matching(&root.folder, &format!("{}/{MANIFEST}", it.trim_end_matches('/')))
@@ -144,7 +153,8 @@ impl<'a> Members<'a> {
         let listed: Vec<Manifest> =
             listed.filter_map(|(path, _)| Manifest::at(path.parent()?, repo)).collect();
         let mut seen = HashSet::new();
-        let mut all: Vec<Manifest> = [root, current.clone()].into_iter().chain(listed).collect();
+        let mut all: Vec<Manifest> =
+            [root.clone(), start.clone()].into_iter().chain(listed).collect();
         all.retain(|it| seen.insert(it.folder.clone()));
         let (mut linked, mut next) = (Vec::new(), 0);
         while let Some(manifest) = all.get(next).cloned() {
@@ -160,7 +170,19 @@ impl<'a> Members<'a> {
             }
             next += 1;
         }
-        Self { repo, current, all, linked }
+        let folders = all.iter().map(|it| it.folder.clone()).collect();
+        Self { start: start.folder.clone(), all, folders, linked }
+    }
+}
+
+impl<'a> Members<'a> {
+    pub(super) fn around(current: Manifest, repo: &'a Reader<'a>) -> Self {
+        let root = current.workspace(repo).unwrap_or_else(|| current.clone());
+        let from = |start: &Manifest| {
+            repo.derived(&start.folder, || MemberGraph::read(&root, start, repo))
+        };
+        let shared = Some(from(&root)).filter(|it| it.folders.contains(&current.folder));
+        Self { repo, graph: shared.unwrap_or_else(|| from(&current)), current }
     }
 
     /// The manifests of its path dependencies.
@@ -168,7 +190,7 @@ impl<'a> Members<'a> {
         let input = |(folder, path): &(PathBuf, Text)| {
             Arg::decoded(&folder.join(MANIFEST).to_string_lossy(), &path.place())
         };
-        self.linked.iter().map(input).collect()
+        self.graph.linked.iter().map(input).collect()
     }
 
     /// The first package, target or feature in `options` that nothing defines.
@@ -180,7 +202,7 @@ impl<'a> Members<'a> {
         let mut chosen = Vec::new();
         for spec in &specs {
             let name = plain_name(spec)?;
-            match self.all.iter().find(|it| it.name() == Some(name)) {
+            match self.graph.all.iter().find(|it| it.name() == Some(name)) {
                 Some(member) => chosen.push(member),
                 None => return self.missing_package(spec),
             }
@@ -189,7 +211,7 @@ impl<'a> Members<'a> {
         if options.has(&["--workspace", "--all"])
             || (specs.is_empty() && (has_defaults || !self.current.is_package()))
         {
-            chosen = self.all.iter().collect();
+            chosen = self.graph.all.iter().collect();
         }
         // The first resolver gives features to the current package, whichever is chosen.
         let with_current: Vec<&Manifest> = chosen.iter().copied().chain([&self.current]).collect();
@@ -200,7 +222,7 @@ impl<'a> Members<'a> {
 
     /// Whether every manifest that is named could be read.
     fn is_complete(&self) -> bool {
-        let root = &self.all[0];
+        let root = &self.graph.all[0];
         let plain = root
             .data
             .at(&["workspace", "members"])
@@ -208,23 +230,28 @@ impl<'a> Members<'a> {
             .filter(|it| !it.contains(['*', '?', '[']));
         let mut named = plain
             .map(|it| paths::join(&root.folder, it.as_str()))
-            .chain(self.linked.iter().map(|(it, _)| it.clone()));
-        named.all(|folder| self.all.iter().any(|it| it.folder == folder))
+            .chain(self.graph.linked.iter().map(|(it, _)| it.clone()));
+        named.all(|folder| self.graph.folders.contains(&folder))
     }
 
     /// `-p` may also name a dependency, at any depth.
     fn missing_package(&self, name: &Arg) -> Option<MissingName> {
-        let root = &self.all[0];
+        let root = &self.graph.all[0];
         let patterns = root.data.at(&["workspace", "members"]).texts();
         let new = patterns.filter_map(|it| {
             Some(paths::join(&root.folder, it.strip_suffix('*')?).join(name.text.as_str()))
         });
-        let files =
-            self.all.iter().map(|it| it.folder.clone()).chain(new).map(|it| it.join(MANIFEST));
+        let files = self
+            .graph
+            .all
+            .iter()
+            .map(|it| it.folder.clone())
+            .chain(new)
+            .map(|it| it.join(MANIFEST));
         let missing = MissingName::new(
             "package",
             name,
-            self.all.iter().filter_map(Manifest::name),
+            self.graph.all.iter().filter_map(Manifest::name),
             files.collect(),
         )
         .refused();
@@ -232,7 +259,7 @@ impl<'a> Members<'a> {
             match self.repo.load(&root.folder.join("Cargo.lock"), lockfile::SIZE_LIMIT) {
                 Ok(lockfile) => lockfile.text().contains(&format!("name = \"{}\"", name.text)),
                 Err(_) => {
-                    let mut dependencies = self.all.iter().flat_map(Manifest::dependencies);
+                    let mut dependencies = self.graph.all.iter().flat_map(Manifest::dependencies);
                     dependencies.any(|(it, _)| missing.meant.is_none() || *it == *name.text)
                 }
             };

@@ -29,8 +29,11 @@ pub(super) fn of(repo: &Reader<'_>, folder: &Path) -> Option<Suite> {
 
 /// Those of the crates inside it count.
 fn has_tests(repo: &Reader<'_>, folder: &Path) -> bool {
-    let is_inside =
-        |text| repo.files_containing("rs", text).iter().any(|it| it.starts_with(folder));
+    let is_inside = |text| {
+        let found = repo.files_containing("rs", text);
+        let first = found.partition_point(|it| it.as_path() < folder);
+        found.get(first).is_some_and(|it| it.starts_with(folder))
+    };
     let mut files = repo.committed_files(folder);
     files.any(|it| it.ends_with(".rs") && it.split('/').any(|name| name == "tests"))
         || is_inside("test]")
@@ -43,9 +46,9 @@ fn test_file(manifest: Manifest, repo: &Reader<'_>) -> Option<String> {
     let package = match manifest.is_package() {
         true => manifest,
         false => {
-            let members =
-                Members::around(manifest, repo).all.into_iter().filter(Manifest::is_package);
-            members.max_by_key(|it| own_files(repo, &it.folder, MANIFEST).len())?
+            let graph = Members::around(manifest, repo).graph;
+            let members = graph.all.iter().filter(|it| it.is_package());
+            members.max_by_key(|it| own_files(repo, &it.folder, MANIFEST).len())?.clone()
         }
     };
     let is_discovered = !matches!(package.data.at(&["package", "autotests"]), Data::Flag(false));

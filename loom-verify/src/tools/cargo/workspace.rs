@@ -1,6 +1,8 @@
 //! Where a cargo workspace's dependencies come from.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::CRATES;
 use super::config::CargoConfig;
@@ -18,7 +20,7 @@ pub(super) struct CargoWorkspace {
     /// The workspace's top.
     pub(super) root: PathBuf,
     pub(super) is_locked: bool,
-    origins: Vec<Origin>,
+    origins: Rc<Vec<Origin>>,
 }
 
 struct CargoLock;
@@ -44,13 +46,11 @@ impl CargoWorkspace {
         let lockfile = root.join("Cargo.lock");
         let is_locked = cx.repo.worktree_has(&lockfile);
         let origins = if is_locked {
-            repo.parsed::<LockedSources<CargoLock>>(&lockfile)?
-                .sources
-                .iter()
-                .map(locked_origin)
-                .collect()
+            let locked = repo.parsed::<LockedSources<CargoLock>>(&lockfile)?;
+            Rc::new(locked.sources.iter().map(locked_origin).collect())
         } else {
-            Members::around(package, repo).all.iter().flat_map(declared_origins).collect()
+            let graph = Members::around(package, repo).graph;
+            repo.derived(&graph.start, || distinct_origins(&graph.all))
         };
         Some(Self { root, is_locked, origins })
     }
@@ -80,6 +80,15 @@ fn locked_origin(source: &Endpoint) -> Origin {
         written if written.starts_with("git+") => Origin::Git(source.clone()),
         _ => Origin::Index(source.clone()),
     }
+}
+
+fn distinct_origins(manifests: &[Manifest]) -> Vec<Origin> {
+    let mut registries = HashSet::new();
+    let is_new = |origin: &Origin| match origin {
+        Origin::Registry(name) => registries.insert(name.clone()),
+        Origin::Index(_) | Origin::Git(_) => true,
+    };
+    manifests.iter().flat_map(declared_origins).filter(is_new).collect()
 }
 
 fn declared_origins(manifest: &Manifest) -> Vec<Origin> {

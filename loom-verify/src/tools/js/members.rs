@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::manifest::PackageJson;
 use crate::repo::{Data, Reader, paths};
@@ -15,8 +16,10 @@ const RESOLVER_WORDS: &[&str] = &["alias", "moduleNameMapper", "\"paths\"", "ond
 /// A workspace's packages, by name.
 pub(super) struct Members<'a> {
     repo: &'a Reader<'a>,
-    folders: BTreeMap<String, PathBuf>,
+    folders: Rc<MembersByName>,
 }
+
+struct MembersByName(BTreeMap<String, PathBuf>);
 
 /// A member whose entry point only a build makes.
 pub(super) struct Unbuilt {
@@ -29,10 +32,11 @@ impl Reader<'_> {
     /// Those of the workspace around `package`.
     pub(super) fn members_by_name(&self, package: &Path) -> Members<'_> {
         let named = |it: PathBuf| Some((self.package_json(&it)?.name()?.to_owned(), it));
-        Members {
-            repo: self,
-            folders: self.installed_together(package).into_iter().filter_map(named).collect(),
-        }
+        let read = || {
+            MembersByName(self.installed_together(package).into_iter().filter_map(named).collect())
+        };
+        let list = self.workspace_of(package).map_or_else(|| package.to_path_buf(), |it| it.file());
+        Members { repo: self, folders: self.derived(&list, read) }
     }
 }
 
@@ -43,14 +47,14 @@ impl Members<'_> {
         let dependencies = manifest.iter().flat_map(|it| it.dependencies());
         // An alias leads to the registry, whatever its name.
         let own = dependencies.filter(|it| !it.range.starts_with("npm:"));
-        own.filter_map(|it| self.folders.get(it.name))
+        own.filter_map(|it| self.folders.0.get(it.name))
             .filter(|it| *it != package)
             .cloned()
             .collect()
     }
 
     pub(super) fn is_used(&self, package: &Path) -> bool {
-        self.folders.values().any(|it| self.used_by(it).iter().any(|used| used == package))
+        self.folders.0.values().any(|it| self.used_by(it).iter().any(|used| used == package))
     }
 
     /// `packages` and the members that they use, each after what it uses.

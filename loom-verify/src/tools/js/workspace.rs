@@ -10,9 +10,12 @@ use super::packages::package_folders;
 use crate::repo::{Data, FileFormat, Glob, Reader};
 use crate::source::{SourceFile, Text};
 
+const PNPM_WORKSPACE: &str = "pnpm-workspace.yaml";
+
 #[derive(Clone, Debug)]
 pub(crate) struct Workspace {
     pub(crate) root: PathBuf,
+    declaration: Declaration,
     patterns: Arc<FolderPatterns>,
 }
 
@@ -62,10 +65,10 @@ impl Reader<'_> {
         let patterns = match declaration {
             Declaration::PackageJson => self.package_json(root)?.workspaces.clone()?,
             Declaration::PnpmWorkspace => {
-                Arc::clone(&self.parsed::<PnpmWorkspace>(&root.join("pnpm-workspace.yaml"))?.0)
+                Arc::clone(&self.parsed::<PnpmWorkspace>(&root.join(PNPM_WORKSPACE))?.0)
             }
         };
-        Some(Workspace { root: root.to_path_buf(), patterns })
+        Some(Workspace { root: root.to_path_buf(), declaration, patterns })
     }
 }
 
@@ -79,9 +82,20 @@ impl Workspace {
     /// The members' folders, without the root.
     pub(crate) fn members(&self, repo: &Reader<'_>) -> Vec<PathBuf> {
         let is_member = |folder: &PathBuf| *folder != self.root && self.includes(folder);
-        package_folders(repo).into_iter().filter(is_member).collect()
+        let read = || MemberFolders(package_folders(repo).into_iter().filter(is_member).collect());
+        repo.derived(&self.file(), read).0.clone()
+    }
+
+    /// The one that lists the members.
+    pub(super) fn file(&self) -> PathBuf {
+        self.root.join(match self.declaration {
+            Declaration::PackageJson => MANIFEST,
+            Declaration::PnpmWorkspace => PNPM_WORKSPACE,
+        })
     }
 }
+
+struct MemberFolders(Vec<PathBuf>);
 
 struct PnpmWorkspace(Arc<FolderPatterns>);
 
