@@ -48,6 +48,8 @@ mod stage_graph;
 #[cfg(test)]
 mod testing;
 mod tools;
+#[doc(hidden)]
+pub mod verdict;
 mod verify;
 mod wording;
 

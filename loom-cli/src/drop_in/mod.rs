@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Parser;
-use loom_verify::loom::{Failure, Verdict};
+use loom_verify::verdict::{Failure, Verdict};
 use loom_verify::{Severity, SourceFile, verify};
 
 use crate::exit::{self, Error, Outcome};

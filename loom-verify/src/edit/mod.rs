@@ -3,17 +3,17 @@
 mod closing;
 mod collection;
 mod render;
-mod scalar;
 
 use std::collections::BTreeMap;
+
+use crate::document::Style;
+use crate::plan::{Plan, Str};
+use crate::source::Span;
+use render::scalar;
 
 pub(crate) use closing::{distill_stage, provision_entry, verify_stage};
 pub(crate) use collection::{add_entry, extend_list, merge_lists, remove_entry, remove_item};
 pub(crate) use render::{NewValue, document};
-pub(crate) use scalar::{replace_within, rewrite};
-
-use crate::plan::Plan;
-use crate::source::Span;
 
 /// Edits that mend one finding.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -145,3 +145,40 @@ pub(crate) fn apply<'a>(
 
 #[cfg(test)]
 mod tests;
+
+/// Gives `string` a new value, in its own style where that can hold it.
+pub(crate) fn rewrite(string: &Str, value: &str) -> Option<Edit> {
+    match string.scalar.style {
+        Style::Literal | Style::Folded => {
+            let value = value.trim_end();
+            (!value.contains('\n')).then(|| Edit::replace(string.span, value))
+        }
+        // Whether it stands in brackets is not known here, so it is written to suit both.
+        style => Some(Edit::replace(string.span, scalar(value, style, true))),
+    }
+}
+
+/// Replaces the part of `string` that is written at `span` of the file by one line of `text`.
+pub(crate) fn replace_within(string: &Str, span: Span, text: &str) -> Option<Edit> {
+    if !string.span.contains(span) || text.contains('\n') {
+        return None;
+    }
+    let written = match string.scalar.style {
+        Style::Literal | Style::Folded => text.to_owned(),
+        Style::Plain => return replace_in_plain(string, span, text),
+        quoted => {
+            let with_quotes = scalar(text, quoted, false);
+            with_quotes.get(1..with_quotes.len() - 1)?.to_owned()
+        }
+    };
+    Some(Edit::replace(span, written))
+}
+
+/// The new text may need quotes that the old one did not.
+fn replace_in_plain(string: &Str, span: Span, text: &str) -> Option<Edit> {
+    let (start, end) = (string.offset_of(span.start)?, string.offset_of(span.end)?);
+    let value = [&string[..start], text, &string[end..]].concat();
+    let stays_plain =
+        scalar(&value, Style::Plain, false) == value && !text.contains([',', '[', ']', '{', '}']);
+    if stays_plain { Some(Edit::replace(span, text)) } else { rewrite(string, &value) }
+}

@@ -74,7 +74,9 @@ pub fn scaffold(file: &SourceFile, repo: &Repo, config: &Config) -> Option<Fix> 
 pub fn ignore_comment(file: &Arc<SourceFile>, finding: &Finding) -> Option<Fix> {
     let (document, offset) = (Plan::read(file).document, finding.span.start);
     let is_on_comment = document.yaml.comments.iter().any(|it| it.contains(finding.span));
-    let is_refused = [Pass::Load, Pass::Schema].into_iter().any(|pass| pass.fails_on(finding));
+    let is_refused = [Pass::Load, Pass::Schema]
+        .into_iter()
+        .any(|pass| pass.fails_on(finding.rule.id(), finding.severity));
     if is_refused || is_on_comment || !document.body?.touches(offset) {
         return None;
     }

@@ -4,7 +4,6 @@
 
 pub(crate) mod confinement;
 pub(crate) mod contracts;
-mod file_names;
 pub(crate) mod hardening;
 pub(crate) mod limits;
 pub(crate) mod lints;
@@ -13,16 +12,14 @@ mod passes;
 pub(crate) mod script;
 mod subcommands;
 mod target;
-mod verdict;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-pub use file_names::without_state_prefix;
 pub use passes::Pass;
+pub(crate) use passes::{Bucket, is_plan_wide};
 pub(crate) use subcommands::Loom;
 pub use target::Target;
 pub(crate) use target::proof_of_confinement;
-pub use verdict::{Failure, Heading, Verdict, Warnings};
 
 /// The folders that loom's own scan stays out of.
 const SKIPPED_FOLDERS: &[&str] = &[
@@ -34,4 +31,13 @@ const SKIPPED_FOLDERS: &[&str] = &[
 /// Whether loom's scan stays out of `folder`, which starts at the top folder.
 pub(crate) fn skips_folder(folder: &Path) -> bool {
     folder.iter().any(|name| SKIPPED_FOLDERS.iter().copied().any(|skipped| name == skipped))
+}
+
+const STATE_PREFIXES: [&str; 3] = ["IN_PROGRESS-", "DONE-", "RETIRED-"];
+
+/// The path that a plan had before loom started on it.
+pub fn without_state_prefix(path: &Path) -> PathBuf {
+    let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    let original = STATE_PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix));
+    original.map_or_else(|| path.to_path_buf(), |name| path.with_file_name(name))
 }

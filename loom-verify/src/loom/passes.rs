@@ -1,6 +1,6 @@
 //! In which pass loom's verifier makes each kind of finding, and where its report files it.
 
-use crate::{Finding, Severity};
+use crate::Severity;
 
 const LOAD: &[&str] = &[
     "file-unreadable", "file-too-large", "metadata-missing", "yaml-invalid", "unknown-key",
@@ -47,14 +47,14 @@ impl Pass {
         }
     }
 
-    pub(crate) fn fails_on(self, finding: &Finding) -> bool {
-        finding.severity == Severity::Error && self.rules().contains(&finding.rule.id())
+    pub(crate) fn fails_on(self, rule: &str, severity: Severity) -> bool {
+        severity == Severity::Error && self.rules().contains(&rule)
     }
 }
 
 /// A list in loom's report.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Bucket {
+pub(crate) enum Bucket {
     Errors,
     Structural,
     Knowledge,
@@ -65,9 +65,8 @@ pub(super) enum Bucket {
 
 impl Bucket {
     /// A hint is a note, since neither ever fails a run.
-    pub(super) fn of(finding: &Finding) -> Self {
-        let id = finding.rule.id();
-        match finding.severity {
+    pub(crate) fn of(id: &str, severity: Severity) -> Self {
+        match severity {
             Severity::Error => Self::Errors,
             Severity::Hint => Self::Notes,
             Severity::Warning if NOTES.contains(&id) => Self::Notes,
@@ -79,8 +78,8 @@ impl Bucket {
     }
 }
 
-pub(super) fn is_plan_wide(finding: &Finding) -> bool {
-    finding.enclosing_stage.is_none() || PLAN_WIDE.contains(&finding.rule.id())
+pub(crate) fn is_plan_wide(rule: &str) -> bool {
+    PLAN_WIDE.contains(&rule)
 }
 
 #[cfg(test)]

@@ -3,12 +3,10 @@
 mod host_paths;
 mod invalid;
 mod local_tools;
-mod loom;
 mod manifests;
 mod missing_names;
 mod missing_paths;
 mod parent_checkout;
-mod prose;
 mod resources;
 mod scratch;
 mod scripts;
@@ -28,7 +26,7 @@ pub(super) use missing_names::report_missing_names;
 
 pub(super) const RULES: &[Rule] = &[
     invalid::INVALID_INVOCATION,
-    loom::UNKNOWN_LOOM_SUBCOMMAND,
+    invalid::UNKNOWN_LOOM_SUBCOMMAND,
     typography::TYPOGRAPHIC_SYNTAX,
     missing_paths::PATH_NOT_IN_WORKTREE,
     scripts::SCRIPT_CANNOT_START,

@@ -1,6 +1,5 @@
 //! The tests that version 2 writes and freezes before a stage's work.
 
-mod collection;
 mod command;
 mod fields;
 mod frozen;
@@ -18,7 +17,7 @@ pub(super) const RULES: &[Rule] = &[
     runners::UNKNOWN_RUNNER,
     runners::RUNNER_UNDETECTED,
     command::CONTRACT_CANNOT_RUN,
-    collection::RUST_CONTRACT_UNCOLLECTABLE,
+    command::RUST_CONTRACT_UNCOLLECTABLE,
     frozen::CONTRACT_FREEZES_SOURCE,
     frozen::HARNESS_COVERS_SOURCE,
 ];

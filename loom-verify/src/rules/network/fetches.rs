@@ -1,9 +1,11 @@
-//! A check's fetch that its stage does not allow.
+//! Checks that cannot reach their hosts.
 
+use crate::Severity;
 use crate::analysis::{Access, Analysis, DeniedFetch, GapKind};
-use crate::rules::advice::{advise, consequence, refusal};
+use crate::rules::advice::{advise, allow_hosts, consequence, refusal};
 use crate::rules::{Example, Findings, Rule};
-use crate::wording::excerpt;
+use crate::tools::Need;
+use crate::wording::{all_of, excerpt};
 
 const MOST_SHOWN: usize = 20;
 const GO_PROXY_ALLOWED: &str = "sandbox:\n  network:\n    allowed_domains: [proxy.golang.org]";
@@ -83,6 +85,95 @@ fn report(kind: GapKind, analysis: &Analysis<'_>, findings: &mut Findings) {
         advise(draft, analysis, &gap);
         if let Access::Domains(Some(network)) = denial.access {
             draft.related(analysis.plan.file.place(network.span()), "the domains in effect");
+        }
+    }
+}
+
+pub(super) const LOOPBACK_PROBE: Rule = Rule {
+    id: "loopback-probe",
+    summary: "A confined check calls a server on the host",
+    explanation: "A confined command has a private loopback on Linux, so it reaches only a server \
+        that it starts itself. The rule is quiet when the same command runs another program first.",
+    bad: Example::stage("acceptance: [curl -fsS localhost:9000/up]").confined(),
+    good: Example::stage("acceptance: [./serve & sleep 1; curl -fsS localhost:9000/up]").confined(),
+    check: loopback_probe,
+    ..Rule::WARNING
+};
+
+/// Programs that cannot be the server.
+const BYSTANDERS: [&str; 13] = [
+    "[", "cd", "curl", "echo", "env", "export", "seq", "set", "sh", "sleep", "test", "timeout",
+    "wget",
+];
+
+fn loopback_probe(analysis: &Analysis<'_>, findings: &mut Findings) {
+    for run in analysis.runs() {
+        if !run
+            .stage
+            .is_some_and(|stage| matches!(analysis.access(stage, run.phase), Access::Closed))
+        {
+            continue;
+        }
+        let mut before_any_server = run.steps.iter().take_while(|step| {
+            step.invocation.program().is_some_and(|it| BYSTANDERS.contains(&it))
+        });
+        let probe = before_any_server
+            .find(|step| step.needs.iter().any(|need| matches!(need, Need::Loopback)));
+        if let Some(step) = probe {
+            findings
+                .add(
+                    step.invocation.origin().span,
+                    "a confined check cannot reach a server that runs on the host",
+                )
+                .help("start the server in the same command")
+                .stages(run.stage);
+        }
+    }
+}
+
+const PLAN_DOMAINS: &str = "sandbox:\n  network:\n    allowed_domains: [proxy.golang.org]";
+
+pub(super) const STAGE_NETWORK_DROPS_DOMAINS: Rule = Rule {
+    id: "stage-network-drops-domains",
+    fixable: true,
+    summary: "A stage's `network` table loses the plan's domains",
+    explanation: "A stage's table replaces the plan's whole, even if it holds only \
+        `additional_domains` or `allow_local_binding`. A stage that writes `allowed_domains` may \
+        mean to narrow the list, so it gets a hint, and an empty list gets nothing.",
+    bad: Example::stage("sandbox:\n  network:\n    additional_domains: [example.com]")
+        .in_plan(PLAN_DOMAINS),
+    good: Example::stage(
+        "sandbox:\n  network:\n    allowed_domains: [proxy.golang.org, example.com]",
+    )
+    .in_plan(PLAN_DOMAINS),
+    check: drops_domains,
+    ..Rule::WARNING
+};
+
+fn drops_domains(analysis: &Analysis<'_>, findings: &mut Findings) {
+    let plan = analysis.plan;
+    let Some(inherited) = &plan.sandbox.network else { return };
+    for stage in plan.stages.iter().filter(|stage| plan.policy(stage).is_enabled()) {
+        let Some(own) = &stage.sandbox.network else { continue };
+        let is_narrowing = own.allowed_domains.entry.is_some();
+        let dropped: Vec<String> =
+            inherited.domains().filter(|it| !own.allows(it)).map(ToString::to_string).collect();
+        if dropped.is_empty()
+            || (is_narrowing && own.domains().next().is_none())
+            || plan.is_damaged(own.entry.span())
+        {
+            continue;
+        }
+        let message =
+            format!("this table replaces the plan's, so the stage loses {}", all_of(&dropped));
+        let draft = findings.add(own.entry.key.span, message).stages([stage]).hosts(&dropped);
+        draft
+            .help("repeat the plan's domains here")
+            .related(plan.file.place(inherited.span()), "not inherited");
+        if is_narrowing {
+            draft.severity(Severity::Hint);
+        } else {
+            draft.fix(allow_hosts(plan, &[stage], &dropped));
         }
     }
 }

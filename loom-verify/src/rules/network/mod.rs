@@ -1,8 +1,6 @@
 //! Checks that the sandbox will keep from the network.
 
-mod domains;
 mod fetches;
-mod loopback;
 mod target;
 
 use super::Rule;
@@ -11,7 +9,7 @@ pub(super) const RULES: &[Rule] = &[
     fetches::REGISTRY_UNREACHABLE,
     fetches::REGISTRY_COLD_CACHE,
     fetches::NETWORK_UNREACHABLE,
-    loopback::LOOPBACK_PROBE,
-    domains::STAGE_NETWORK_DROPS_DOMAINS,
+    fetches::LOOPBACK_PROBE,
+    fetches::STAGE_NETWORK_DROPS_DOMAINS,
     target::TARGET_UNSET,
 ];

@@ -2,7 +2,6 @@
 
 mod closing;
 mod descriptions;
-mod knowledge;
 mod names;
 mod scaffold;
 mod settings;
@@ -15,8 +14,8 @@ pub(super) const RULES: &[Rule] = &[
     closing::STAGE_NOT_VERIFIED,
     closing::STAGE_NOT_DISTILLED,
     closing::DISTILL_HAS_DEPENDENTS,
-    knowledge::STAGE_TYPE_GUESSED,
-    knowledge::NO_KNOWLEDGE_STAGE,
+    settings::STAGE_TYPE_GUESSED,
+    settings::NO_KNOWLEDGE_STAGE,
     names::STAGE_ID_COLLISION,
     names::DESCRIPTION_NAMES_PLAN,
     descriptions::DESCRIPTION_ORDERS_DISPUTE,

@@ -1,8 +1,8 @@
-//! Settings that do not suit a stage's type, or that it lacks.
+//! A stage's settings, and what its type asks of it.
 
 use crate::analysis::Analysis;
-use crate::edit::Edit;
-use crate::plan::StageType;
+use crate::edit::{self, Edit, NewValue};
+use crate::plan::{KNOWLEDGE_FOLDER, Stage, StageType, Str};
 use crate::rules::{Example, Findings, Rule};
 
 pub(super) const ULTRACODE_MISPLACED: Rule = Rule {
@@ -69,5 +69,77 @@ fn missing_summary(analysis: &Analysis<'_>, findings: &mut Findings) {
                 .add(stage.span(), format!("`{}` has no summary", stage.label))
                 .help("say in a sentence or two what the stage delivers");
         }
+    }
+}
+
+/// What the id of a stage that is meant as a knowledge stage is made of.
+const KNOWLEDGE_WORDS: &[&str] = &[
+    "knowledge", "base", "bootstrap", "audit", "init", "initial", "setup", "seed", "gather",
+    "capture", "collect", "update", "refresh", "sync", "survey", "map", "project", "repo",
+    "codebase", "the",
+];
+
+pub(super) const STAGE_TYPE_GUESSED: Rule = Rule {
+    id: "stage-type-guessed",
+    fixable: true,
+    summary: "A word in its id or name turns a feature stage into a knowledge stage",
+    explanation: "Without `stage_type`, loom takes any stage with `knowledge` in its id or name \
+        for a knowledge stage, even \"Acknowledge events\". Such a stage works in the main \
+        checkout, needs no contracts, and has only its `acceptance` checked. A stage that \
+        mentions the knowledge base, or is named like one that builds it, is left alone.",
+    bad: Example::stage("id: knowledge-base-api"),
+    good: Example::stage("id: knowledge-base-api\nstage_type: standard"),
+    check: stage_type_guessed,
+    ..Rule::WARNING
+};
+
+fn stage_type_guessed(analysis: &Analysis<'_>, findings: &mut Findings) {
+    let plan = analysis.plan;
+    let is_guessed = |it: &&Stage| it.kind == StageType::Knowledge && it.stage_type.is_none();
+    for stage in plan.intact_stages().filter(is_guessed).filter(|it| !gathers_knowledge(it)) {
+        let mut names = stage.id.iter().chain(&stage.name);
+        let Some(cause) = names.find(|it| it.to_lowercase().contains("knowledge")) else {
+            continue;
+        };
+        let edit = edit::add_entry(plan, &stage.node, "stage_type", &NewValue::text("standard"));
+        findings
+            .add(cause.span, "loom reads `knowledge` here, and runs the stage in the main checkout")
+            .help("write `stage_type: standard`, or `knowledge` if that is meant")
+            .unsafe_edit("Add `stage_type: standard`", edit);
+    }
+}
+
+fn gathers_knowledge(stage: &Stage) -> bool {
+    let is_conventional = |name: &Str| {
+        let mut words = name.split(|it: char| !it.is_alphabetic()).filter(|word| !word.is_empty());
+        words.all(|word| KNOWLEDGE_WORDS.iter().copied().any(|it| it.eq_ignore_ascii_case(word)))
+    };
+    let commands = stage.acceptance.iter().map(|check| &check.command);
+    let mut texts = stage.files.iter().chain(&stage.artifacts).chain(commands);
+    stage.id.iter().chain(&stage.name).any(is_conventional)
+        || texts.any(|text| text.contains(KNOWLEDGE_FOLDER) || text.contains("loom knowledge"))
+}
+
+pub(super) const NO_KNOWLEDGE_STAGE: Rule = Rule {
+    id: "no-knowledge-stage",
+    summary: "The repository has no knowledge base, and no stage starts one",
+    explanation: "loom's agents read `doc/loom/knowledge` before they work. Without it, each \
+        explores the repository anew.",
+    bad: Example::stage("id: api"),
+    good: Example::stage("id: knowledge-bootstrap\nstage_type: knowledge"),
+    check: no_knowledge_stage,
+    ..Rule::HINT
+};
+
+fn no_knowledge_stage(analysis: &Analysis<'_>, findings: &mut Findings) {
+    let plan = analysis.plan;
+    let Ok(listing) = analysis.repo.listing() else { return };
+    let has_knowledge = listing.under(KNOWLEDGE_FOLDER).next().is_some()
+        || plan.stages_of(StageType::Knowledge).next().is_some();
+    if !has_knowledge && super::closing::is_whole(plan) {
+        let message = format!("`{KNOWLEDGE_FOLDER}` is empty, and no stage fills it beforehand");
+        findings
+            .add(plan.stages.key().unwrap_or(plan.span()), message)
+            .help("start with a stage of `stage_type: knowledge`");
     }
 }

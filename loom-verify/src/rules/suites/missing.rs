@@ -1,12 +1,20 @@
-use super::extent::takes_in_all;
-use super::hidden::may_hide_a_suite;
+//! An integration-verify stage that never runs the whole suite.
+
+use std::collections::HashSet;
+use std::path::Path;
+
 use super::{FoundRun, criteria, suites};
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Run, Step};
 use crate::edit::{NewValue, extend_list};
 use crate::plan::{Stage, StageType};
+use crate::repo::Reader;
 use crate::rules::{Example, Findings, Rule};
-use crate::tools::{Coverage, Packages};
-use crate::{Fix, Severity};
+use crate::shell::Invocation;
+use crate::tools::cargo::crates_below;
+use crate::tools::go::leaves_out_packages;
+use crate::tools::js::{Action, JsCommand, Selection, names_all_tests};
+use crate::tools::{Coverage, Effect, Packages, TASK_RUNNERS, script_of};
+use crate::{Fix, Severity, Span};
 
 pub(super) const IV_WITHOUT_FULL_SUITE: Rule = Rule {
     id: "iv-without-full-suite",
@@ -77,4 +85,81 @@ fn add_suite(stage: &Stage, analysis: &Analysis<'_>) -> Option<Fix> {
     let edits =
         extend_list(analysis.plan, &stage.node, &["acceptance"], vec![NewValue::text(&command)])?;
     Some(Fix::unsafe_edits(format!("Add `{command}`"), edits))
+}
+
+pub(super) fn takes_in_all(found: &[FoundRun<'_>], repo: &Reader<'_>) -> bool {
+    let named: HashSet<&str> = found
+        .iter()
+        .filter(|it| it.tests.coverage() == Coverage::Packages)
+        .flat_map(|it| it.tests.packages())
+        .map(|it| it.text.as_str())
+        .collect();
+    found.iter().any(|suite| match (suite.tests.coverage(), suite.invocation.folder.as_deref()) {
+        (Coverage::Filtered, Some(folder)) if suite.starter().is_some() => {
+            names_all_tests(suite.tests, folder, repo) && !is_one_js_package(suite, found, repo)
+        }
+        (Coverage::Filtered | Coverage::Nothing, _) => false,
+        (_, None) => true,
+        (Coverage::Packages, Some(folder)) => named.len() >= crates_below(folder, repo),
+        (_, Some(folder)) => {
+            !leaves_out_packages(suite.tests, folder, repo)
+                && !is_one_js_package(suite, found, repo)
+        }
+    })
+}
+
+/// Whether a workspace filter chose the package, and other packages have tests that nothing runs.
+fn is_one_js_package(suite: &FoundRun<'_>, found: &[FoundRun<'_>], repo: &Reader<'_>) -> bool {
+    let is_filtered =
+        |js: &JsCommand| !matches!(js.selection, Selection::Nearest | Selection::All { .. });
+    if !suite.starter().is_some_and(is_filtered) {
+        return false;
+    }
+    let tested: HashSet<&Path> =
+        found.iter().filter_map(|it| it.invocation.folder.as_deref()).collect();
+    let is_left_out = |folder: &Path| folder != repo.top() && !tested.contains(folder);
+    Packages::of(repo).suites().any(|(project, other)| {
+        other.runner == suite.tests.runner() && is_left_out(&project.folder)
+    })
+}
+
+/// Words in the name of a task, a script or a program that suggest a whole suite.
+const SUITE_WORDS: &[&str] =
+    &["test", "tests", "spec", "specs", "ci", "verify", "all", "e2e", "tox", "nox", "bats"];
+
+/// Whether `run` starts something that may be a suite, and in which no known runner was found.
+pub(super) fn may_hide_a_suite(run: &Run<'_>) -> bool {
+    let invocations = || run.steps.iter().map(|step| &step.invocation);
+    let followed: HashSet<Span> =
+        invocations().filter_map(|it| it.trail.first()).map(|it| it.place.span).collect();
+    // A wrapper ends where the command that it wraps does.
+    let explained: HashSet<usize> = suites(run).map(|it| it.invocation.origin().span.end).collect();
+    let is_unexplained =
+        |it: &Invocation| it.trail.is_empty() && !explained.contains(&it.place.span.end);
+    let mut unexplained = run.steps.iter().filter(|it| is_unexplained(&it.invocation));
+    !run.untraced.is_empty()
+        || unexplained.any(|it| may_be_a_suite(it, followed.contains(&it.invocation.place.span)))
+}
+
+fn may_be_a_suite(step: &Step, is_followed: bool) -> bool {
+    let invocation = &step.invocation;
+    let Some(program) = invocation.program() else { return true };
+    let is_named = |text: &str| {
+        text.split(|it: char| !it.is_alphanumeric()).any(|it| SUITE_WORDS.contains(&it))
+    };
+    let operands = || invocation.args().iter().filter(|it| !it.text.starts_with('-'));
+    if let Some(Action::Run { script, .. }) = step.line.of::<JsCommand>().map(|it| &it.action) {
+        return is_named(&script.text);
+    }
+    match script_of(invocation) {
+        Some(script) if !script.text.contains("/.bin/") => is_named(&script.text) || !is_followed,
+        _ if TASK_RUNNERS.contains(&program) => {
+            operands().any(|it| is_named(&it.text) || it.text.as_str() == "check")
+                || (!is_followed && operands().count() == 0)
+        }
+        _ => {
+            step.effect() == Effect::Anything
+                && (is_named(program) || operands().take(2).any(|it| it.text.as_str() == "test"))
+        }
+    }
 }

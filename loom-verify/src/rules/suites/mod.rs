@@ -1,7 +1,5 @@
 //! Which stage runs how much of the test suite.
 
-mod extent;
-mod hidden;
 mod missing;
 mod surplus;
 #[cfg(test)]

@@ -5,9 +5,8 @@ use std::path::Path;
 use glob::{MatchOptions, Pattern};
 
 use super::Make;
-use super::lines::{first_word, split_at};
 use super::variables::VariableOrigin;
-use super::words::{self, substitute};
+use super::words::{self, first_word, split_at, substitute};
 use crate::repo::{Reader, paths};
 use crate::shell::Arg;
 use crate::source::{Span, Text};

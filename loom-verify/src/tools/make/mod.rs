@@ -4,7 +4,6 @@
 //! value takes both branches.
 
 mod expansion;
-mod lines;
 mod reading;
 mod recipes;
 mod rules;

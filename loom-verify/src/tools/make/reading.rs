@@ -1,9 +1,9 @@
 //! Reads a Makefile from top to bottom.
 
 use super::Make;
-use super::lines::{self, first_word, split_at};
 use super::rules::MakeRule;
 use super::variables::{VariableDefinition, VariableOrigin};
+use super::words::{self, first_word, split_at};
 use crate::repo::paths;
 use crate::shell::Arg;
 use crate::source::{Place, Text};
@@ -33,17 +33,17 @@ impl Make<'_> {
             return;
         }
         let (mut conditionals, mut open_rule) = (Conditionals::default(), None);
-        let mut lines = lines::logical_lines(text);
+        let mut lines = words::logical_lines(text);
         while let Some(written) = lines.next() {
             if let Some((rule, command)) = open_rule.zip(written.strip_prefix(self.recipe_prefix()))
             {
                 if conditionals.are_met() {
-                    self.rules.add_command(rule, lines::for_recipe(&part_of(&written, command)));
+                    self.rules.add_command(rule, words::for_recipe(&part_of(&written, command)));
                 }
                 continue;
             }
-            let line = lines::joined(&written);
-            let code = lines::without_comment(&line);
+            let line = words::joined(&written);
+            let code = words::without_comment(&line);
             self.place = line.place();
             if is_define(code) {
                 match define_body(&mut lines) {
@@ -247,10 +247,10 @@ fn define_body(lines: &mut impl Iterator<Item = Text>) -> Option<String> {
     let mut depth = 1;
     let inside = lines.take_while(|line| {
         depth += i32::from(is_define(line))
-            - i32::from(first_word(lines::without_comment(line)).0 == "endef");
+            - i32::from(first_word(words::without_comment(line)).0 == "endef");
         depth > 0
     });
-    let body = inside.map(|line| lines::joined(&line).to_string()).collect::<Vec<_>>().join("\n");
+    let body = inside.map(|line| words::joined(&line).to_string()).collect::<Vec<_>>().join("\n");
     (depth == 0).then_some(body)
 }
 

@@ -1,8 +1,8 @@
 //! Builds targets: their prerequisites first, then their commands.
 
 use super::Make;
-use super::lines::logical_lines;
 use super::rules::{ResolvedTarget, names_in};
+use super::words::logical_lines;
 use crate::repo::{Entry, paths};
 use crate::shell::{Callee, Environment, Probe, ProbeKind, is_shell_script};
 use crate::source::Text;

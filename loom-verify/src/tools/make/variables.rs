@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::Make;
-use super::lines::{first_word, split_at, top_level};
+use super::words::{first_word, split_at, top_level};
 use crate::shell::{Arg, Environment};
 
 const BUILT_IN: [(&str, &str); 5] =

@@ -1,16 +1,16 @@
 mod js;
 mod others;
 mod python;
-mod readers;
 mod suites;
-mod wrappers;
+
+use proptest::prelude::*;
 
 use super::cargo::CRATES;
 use super::js::NPM;
 use super::python::PYPI;
 use super::{Need, Purpose, Source, When};
 use crate::repo::Reader;
-use crate::shell::testing::{invocation, written};
+use crate::shell::testing::{check_runs, invocation, lines, traced, written};
 use crate::shell::{Behaviour, Callee};
 use crate::testing::TestRepo;
 use crate::{Config, SourceFile};
@@ -95,4 +95,85 @@ pub(super) fn check_callees(files: &[(&str, &str)], cases: &[(&str, &[&str])]) {
     for (line, expected) in cases {
         assert_eq!(follow(&files, line).iter().map(shown).collect::<Vec<_>>(), *expected, "{line}");
     }
+}
+
+fn soup(pieces: &'static str) -> impl Strategy<Value = String> {
+    let pieces: Vec<&str> =
+        pieces.split('|').chain(["é", " ", "\n", "\r\n", "\n\t", "\\"]).collect();
+    prop::collection::vec(prop::sample::select(pieces), 0..40).prop_map(|pieces| pieces.concat())
+}
+
+fn survives(name: &str, start: &str, command: &str, pieces: &'static str) {
+    let files = TestRepo::new(&[]);
+    proptest!(crate::testing::seeded(200), |(text in soup(pieces))| {
+        files.write(name, &format!("{start}{text}"));
+        for callee in follow(&files, command) {
+            let place = callee.call.script.place();
+            prop_assert!(place.file.text().get(place.span.range()).is_some());
+        }
+    });
+}
+
+#[test]
+fn any_makefile_is_read() {
+    let pieces = "a|:|=|:=|;|#|%|,|$|$(|)|(|$@|*|/|ifeq |else|endif|define |endef|export |\"|@|\
+        $(call |$(foreach |$(eval |$(shell |$(subst |$(wildcard |$(word |$(if ";
+    survives("Makefile", "all: a\n\t", "make", pieces);
+}
+
+#[test]
+fn any_justfile_is_read() {
+    let pieces = "a|:|:=|=|{{|}}|{|}|(|)|[|]|'|\"|`|'''|x'|if |else |==|+|/|&&|::|@|#|#!|$|*|\
+        set |mod |alias |import |export ";
+    survives("justfile", "all: a\n\t", "just", pieces);
+}
+
+#[test]
+fn any_hook_config_is_read() {
+    survives("a.js", "a: ", "lint-staged -c a.js", "a|:|'|\"|`|${|}|//|/*|*/|=>");
+    survives("lefthook.yml", "a:\n run: x", "lefthook run a", "{|}|$|files|1");
+}
+
+#[test]
+fn wrappers_run_their_operands() {
+    let wrappers = [
+        "env -u HOME -i A=1",
+        "env -S 'A=1 nice -5'",
+        "timeout -s INT -k 5 60",
+        "nice -n 5 nohup stdbuf -oL setsid -w",
+        "time -p command builtin exec -a x",
+        "flock -w 5 lock",
+        "sudo -u me -E A=1 ionice -c 3 taskset -c 0,1",
+        "xvfb-run -a -s '-screen 0'",
+        "cross-env A=1 dotenv -e .env --",
+        "uv --directory x run --with y --frozen python3.12 -u -m",
+        "poetry run pipenv run bundle exec",
+        "rustup run nightly mise exec node@22 -- direnv exec .",
+        "npx --yes",
+    ];
+    for wrapper in wrappers {
+        assert_eq!(lines(&traced(&format!("{wrapper} get -x a"))), "get -x a", "{wrapper}");
+    }
+    check_runs(&[
+        ("x | xargs -0 -n 1 get a", "get a ?"),
+        ("x | xargs -I % get a%b", "get a?b"),
+        ("corepack pnpm@9 exec get a; corepack get", "get a"),
+        ("python -Bmget -m a -c b", "get -m a -c b"),
+        ("echo a b | xargs get", "get a b"),
+        ("parallel -j 2 get a{} ::: b c", "get a?"),
+        ("parallel ::: true 'get a'", "get a"),
+        ("find . -exec get a {} \\; -o -execdir sh -c 'get b' {} +", "get a ?; get b"),
+        ("flock lock -c 'get a; get b'", "get a; get b"),
+    ]);
+}
+
+#[test]
+fn a_wrapped_command_knows_its_wrapper() {
+    let trace = traced("timeout 9 uv run pytest");
+    let wrappers: Vec<_> =
+        trace.invocations.iter().map(|it| (it.place.text(), it.wrapper)).collect();
+    assert_eq!(
+        wrappers,
+        [("timeout 9 uv run pytest", None), ("uv run pytest", Some(0)), ("pytest", Some(1))]
+    );
 }

@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::passes::{Bucket, Pass, is_plan_wide};
+use crate::loom::{Bucket, Pass, is_plan_wide};
 use crate::wording::all_of;
 use crate::{Finding, Report, StageGraph, StageNode, mask_credentials};
 
@@ -58,7 +58,11 @@ impl Verdict {
         report.findings.iter().for_each(|finding| self.add(report, finding));
         self.notes.extend(report.notes.iter().cloned());
         self.valid = self.errors.is_empty();
-        if !report.findings.iter().any(|finding| Pass::Schema.fails_on(finding)) {
+        if !report
+            .findings
+            .iter()
+            .any(|finding| Pass::Schema.fails_on(finding.rule.id(), finding.severity))
+        {
             self.graph = graph;
         }
     }
@@ -66,13 +70,13 @@ impl Verdict {
     /// loom has one entry for a fault of the whole plan, or else one for each stage affected.
     fn add(&mut self, report: &Report, finding: &Finding) {
         let message = described(report, finding);
-        let stages = if is_plan_wide(finding) {
+        let stages = if is_about_the_plan(finding) {
             vec![None]
         } else {
             finding.stages.iter().cloned().map(Some).collect()
         };
         let stages = stages.into_iter();
-        let list = match Bucket::of(finding) {
+        let list = match Bucket::of(finding.rule.id(), finding.severity) {
             Bucket::Structural => &mut self.warnings.structural,
             Bucket::Knowledge => &mut self.warnings.knowledge,
             Bucket::Sandbox => &mut self.warnings.sandbox,
@@ -107,7 +111,10 @@ impl Warnings {
 
 /// loom gives one reason, however many there are.
 fn load_failure(report: &Report) -> Option<String> {
-    let mut faults = report.findings.iter().filter(|finding| Pass::Load.fails_on(finding));
+    let mut faults = report
+        .findings
+        .iter()
+        .filter(|finding| Pass::Load.fails_on(finding.rule.id(), finding.severity));
     let first = described(report, faults.next()?);
     Some(match faults.count() {
         0 => first,
@@ -118,7 +125,7 @@ fn load_failure(report: &Report) -> Option<String> {
 fn described(report: &Report, finding: &Finding) -> String {
     let help = finding.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
     let line = report.file.position(finding.span.start).line;
-    let affected = if is_plan_wide(finding) && !finding.stages.is_empty() {
+    let affected = if is_about_the_plan(finding) && !finding.stages.is_empty() {
         format!("; it affects {}", all_of(&finding.stages))
     } else {
         String::new()
@@ -137,4 +144,8 @@ fn levels<S: Serializer>(graph: &StageGraph, serializer: S) -> Result<S::Ok, S::
     };
     let level = |level: &Vec<StageNode>| Value::from_iter(level.iter().map(stage));
     serializer.collect_seq(graph.levels.iter().map(level))
+}
+
+fn is_about_the_plan(finding: &Finding) -> bool {
+    finding.enclosing_stage.is_none() || is_plan_wide(finding.rule.id())
 }
