@@ -152,7 +152,7 @@ fn hazard(word: &CommandWord<'_>, path: &Arg, repo: &Reader<'_>) -> Option<Hazar
 fn is_first_operand_of(word: &CommandWord<'_>, programs: &str) -> bool {
     let first =
         word.command.and_then(|it| it.own_args.iter().find(|arg| !arg.text.starts_with('-')));
-    programs.contains(&word.program()) && first.is_some_and(|arg| arg.place.span == word.span)
+    programs.contains(word.program()) && first.is_some_and(|arg| arg.place.span == word.span)
 }
 
 /// Whether an absolute path under `/tmp/` is spelt out anywhere in `arg`.
