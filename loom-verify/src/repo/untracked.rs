@@ -3,12 +3,15 @@
 use std::fs;
 use std::path::Path;
 
+use foldhash::HashSet;
+
 /// Git holds each path that it meets against each of these, so more would save nothing.
 const MOST_CANDIDATES: usize = 200;
 
 /// The files and folders that lie in a tracked folder, and are not among the sorted `tracked`
 /// paths. Git may well ignore them. Nothing if git had better search the whole tree.
 pub(super) fn candidates(root: &Path, tracked: &[&str]) -> Option<Vec<String>> {
+    let files: HashSet<&str> = tracked.iter().copied().collect();
     let mut found = Vec::new();
     let mut folders = vec![(String::new(), tracked)];
     while let Some((mut path, tracked)) = folders.pop() {
@@ -23,7 +26,7 @@ pub(super) fn candidates(root: &Path, tracked: &[&str]) -> Option<Vec<String>> {
                     folders.push((folder, inside));
                     continue;
                 }
-            } else if tracked.binary_search(&path.as_str()).is_ok() {
+            } else if files.contains(path.as_str()) {
                 continue;
             }
             if path != ".git" {

@@ -285,7 +285,12 @@ impl<'a> Packages<'a> {
 
     fn find(repo: &Reader<'_>) -> EcosystemsByFolder {
         let mut ecosystems = EcosystemsByFolder::new();
-        for (path, _) in repo.listing().into_iter().flat_map(|listing| listing.under("")) {
+        // Few files end like a manifest, and the others need not be held against each name.
+        let ending = |name: &str| name.as_bytes().last_chunk::<3>().copied();
+        let manifests = ECOSYSTEMS.iter().flat_map(|it| it.manifests);
+        let endings: foldhash::HashSet<_> = manifests.map(|name| ending(name)).collect();
+        let files = repo.listing().into_iter().flat_map(|listing| listing.under(""));
+        for (path, _) in files.filter(|(path, _)| endings.contains(&ending(path))) {
             let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
             let Some(&ecosystem) = ECOSYSTEMS.iter().find(|it| it.is_marked_by(name)) else {
                 continue;
