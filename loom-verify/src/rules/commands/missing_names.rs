@@ -3,11 +3,13 @@
 use std::path::Path;
 
 use crate::Severity;
-use crate::analysis::{Analysis, Moment, Phase, Run, Step, Worktree};
-use crate::plan::{Check, Stage};
+use crate::analysis::{Analysis, Moment, Phase, Run, Step, Worktree, grouped};
+use crate::edit::{Edit, Fix};
+use crate::plan::{Check, Plan, Stage};
 use crate::rules::draft::Draft;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Failure;
+use crate::source::Span;
 use crate::tools::{Lack, MissingName, Search};
 use crate::wording::closest;
 
@@ -39,6 +41,7 @@ pub(in crate::rules) fn report_missing_names(
     findings: &mut Findings,
 ) {
     let (plan, worktree) = (analysis.plan, Worktree::of(analysis));
+    let mut uses = Vec::new();
     for run in analysis.runs() {
         for (index, step) in run.steps.iter().enumerate().filter(|(_, step)| !step.is_repeat) {
             let missing = step.line.missing(&step.invocation, analysis.repo);
@@ -68,13 +71,55 @@ pub(in crate::rules) fn report_missing_names(
             }
             // No stage has begun when the first worktree is provisioned.
             if !stages.is_empty() || run.phase == Phase::Provision {
-                let draft = report(&missing, run, step, analysis, findings);
-                if stages.iter().any(is_unscoped) || step.invocation.failure != Failure::Noticed {
-                    draft.severity(Severity::Warning);
-                }
-                draft.stages(stages);
+                let is_sure =
+                    !stages.iter().any(is_unscoped) && step.invocation.failure == Failure::Noticed;
+                uses.push(NameUse { missing, run, step, stages, is_sure });
             }
         }
+    }
+    let cause = |it: &NameUse<'_>| {
+        (it.missing.kind.to_string(), it.missing.name.text.to_string(), it.missing.files.clone())
+    };
+    for mut same in grouped(uses, cause) {
+        same.sort_by_key(|it| !it.is_sure);
+        let draft = report(&same, analysis, findings);
+        if !same[0].is_sure {
+            draft.severity(Severity::Warning);
+        }
+        draft.stages(same.iter().flat_map(|it| it.stages.iter().copied()));
+        draft.also_at(plan, same.iter().map(|it| it.span(plan)));
+    }
+}
+
+/// A command that asks for a name that is not defined.
+struct NameUse<'a> {
+    missing: MissingName,
+    run: &'a Run<'a>,
+    step: &'a Step,
+    /// Those in which nothing has defined it yet.
+    stages: Vec<&'a Stage>,
+    /// Whether the failure is certain to come, and to be noticed.
+    is_sure: bool,
+}
+
+impl NameUse<'_> {
+    fn is_in_the_plan(&self) -> bool {
+        self.run.hook.is_none() && self.step.invocation.trail.is_empty()
+    }
+
+    fn span(&self, plan: &Plan) -> Span {
+        match &self.run.hook {
+            Some(_) => plan.span(),
+            None if self.is_in_the_plan() => self.missing.name.place.span,
+            None => self.step.invocation.origin().span,
+        }
+    }
+
+    fn renamed(&self, meant: &str) -> Option<Edit> {
+        let name = &self.missing.name;
+        let is_plain = name.place.text() == name.text.as_str()
+            && shlex::try_quote(meant).is_ok_and(|it| it == meant);
+        (self.is_in_the_plan() && is_plain).then(|| self.run.edit(name.place.span, meant))?
     }
 }
 
@@ -133,27 +178,26 @@ fn is_looked_for(missing: &MissingName, step: &Step, earlier: &[Step]) -> bool {
 }
 
 fn report<'f>(
-    missing: &MissingName,
-    run: &Run<'_>,
-    step: &Step,
+    same: &[NameUse<'_>],
     analysis: &Analysis<'_>,
     findings: &'f mut Findings,
 ) -> &'f mut Draft {
+    let first @ NameUse { missing, run, step, .. } = &same[0];
     let MissingName { kind, name, files, meant, lack } = missing;
     let invocation = &step.invocation;
-    let is_own = run.hook.is_none() && invocation.trail.is_empty();
-    let (span, subject) = match &run.hook {
-        Some(hook) => (analysis.plan.span(), format!("the `{}` hook", hook.hook.name)),
-        None if is_own => (name.place.span, "this command".to_owned()),
-        None => (invocation.origin().span, "this command".to_owned()),
+    let subject = match &run.hook {
+        Some(hook) => format!("the `{}` hook", hook.hook.name),
+        None => "this command".to_owned(),
     };
     let (file, name_text) =
         (analysis.repo.display(files.first().map_or(analysis.repo.top(), |it| it)), &name.text);
     let outcome =
         if *lack == Lack::Overlooked { "runs nothing and cannot fail" } else { "will fail" };
-    let draft =
-        findings.add(span, format!("`{file}` has no {kind} `{name_text}`, so {subject} {outcome}"));
-    if !is_own {
+    let draft = findings.add(
+        first.span(analysis.plan),
+        format!("`{file}` has no {kind} `{name_text}`, so {subject} {outcome}"),
+    );
+    if !first.is_in_the_plan() {
         draft.trail(
             invocation,
             run.hook.is_none().then(|| invocation.origin()),
@@ -165,10 +209,11 @@ fn report<'f>(
             "mend the name, or list `{file}` in the `files` of the stage that adds the {kind}"
         ));
     };
-    let is_plain = name.place.text() == name_text.as_str()
-        && shlex::try_quote(meant).is_ok_and(|it| it == *meant);
-    let edit = (is_own && is_plain).then(|| run.edit(name.place.span, meant)).flatten();
+    let mut edits: Vec<Edit> = same.iter().filter_map(|it| it.renamed(meant)).collect();
+    edits.sort_by_key(|it| it.span.start);
+    edits.dedup();
+    let title = format!("Change `{name_text}` to `{meant}`");
     draft
         .help(format!("did you mean `{meant}`?"))
-        .unsafe_edit(format!("Change `{name_text}` to `{meant}`"), edit)
+        .fix((!edits.is_empty()).then(|| Fix::unsafe_edits(title, edits)))
 }
