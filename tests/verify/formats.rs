@@ -82,6 +82,7 @@ fn a_sarif_fingerprint_outlasts_moves_renames_and_other_findings() {
         format!("Prose.\n\n{text}").replace('\n', "\r\n"),
     );
     repo.write("Makefile", format!("all:\n\n{}", MAKEFILE.1));
+    repo.commit();
     assert_eq!(fingerprints()[1..], before);
 }
 

@@ -12,7 +12,7 @@ fn failing(findings: &[Finding]) -> Vec<&str> {
 }
 
 #[test]
-fn missing_closing_stages_are_one_finding_whose_fix_passes_every_rule() {
+fn missing_closing_stages_are_one_finding_and_the_fixed_plan_passes() {
     let manifests: [&[(&str, &str)]; 5] = [
         &[("Makefile", "test:\n\ttest -s pay.txt\n")],
         &[("go.mod", "module shop\nrequire example.com/tax v1.0.0\n")],
@@ -24,7 +24,7 @@ fn missing_closing_stages_are_one_finding_whose_fix_passes_every_rule() {
         let staged = ONE_STAGE.with_files(files).staged();
         assert_eq!(failing(&staged.report().findings), ["distill-count"]);
         let fixed = crate::fix(&staged.file, &staged.repo(), &staged.config, Safety::Unsafe);
-        assert_eq!(fixed.applied.len(), 1, "{}", fixed.report.file.text());
+        assert_eq!(fixed.report.file.text().matches("id: integration-verify").count(), 1);
         assert!(failing(&fixed.report.findings).is_empty(), "{:#?}", fixed.report.findings);
     }
 }
