@@ -11,7 +11,7 @@ use crate::{Finding, Report, StageGraph, StageNode, mask_credentials};
 pub struct Verdict {
     pub plan: Heading,
     pub valid: bool,
-    pub errors: Vec<Failure>,
+    pub errors: Vec<VerdictError>,
     pub warnings: Warnings,
     pub notes: Vec<String>,
     #[serde(rename = "levels", serialize_with = "levels")]
@@ -27,7 +27,7 @@ pub struct Heading {
 }
 
 #[derive(Serialize)]
-pub struct Failure {
+pub struct VerdictError {
     pub stage_id: Option<String>,
     pub message: String,
 }
@@ -45,7 +45,7 @@ impl Verdict {
         let mut verdict = Self::default();
         verdict.plan.source = report.file.path().to_string_lossy().into_owned();
         match load_failure(report) {
-            Some(message) => verdict.errors.push(Failure { stage_id: None, message }),
+            Some(message) => verdict.errors.push(VerdictError { stage_id: None, message }),
             None => verdict.fill(report),
         }
         verdict
@@ -83,7 +83,7 @@ impl Verdict {
             Bucket::Baseline => &mut self.warnings.baseline,
             Bucket::Notes => &mut self.notes,
             Bucket::Errors => {
-                let failure = |stage_id| Failure { stage_id, message: message.clone() };
+                let failure = |stage_id| VerdictError { stage_id, message: message.clone() };
                 return self.errors.extend(stages.map(failure));
             }
         };

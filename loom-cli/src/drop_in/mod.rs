@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Parser;
-use loom_verify::verdict::{Failure, Verdict};
+use loom_verify::verdict::{Verdict, VerdictError};
 use loom_verify::{Severity, SourceFile, verify};
 
 use crate::exit::{self, Error, Outcome};
@@ -86,7 +86,7 @@ fn print_text(verdict: &Verdict, passes: bool, terminal: Terminal) -> Result<(),
     let source = &verdict.plan.source;
     let Some(id) = &verdict.plan.id else {
         let tell =
-            |failure: &Failure| exit::eprint(&format!("Error: {source}: {}", failure.message));
+            |failure: &VerdictError| exit::eprint(&format!("Error: {source}: {}", failure.message));
         verdict.errors.iter().for_each(tell);
         return Ok(());
     };

@@ -1,7 +1,8 @@
 //! The two patterns that loom itself looks for in a command's last statement.
 
 use crate::shell::syntax::{
-    Command, CommandKind, Connector, Part, PartKind, Pipeline, Simple, Statement, Word, parse,
+    Command, CommandKind, Connector, Pipeline, Simple, Statement, Word, WordPart, WordPartKind,
+    parse,
 };
 use crate::source::{Place, Span, Text};
 
@@ -52,7 +53,7 @@ fn descend<T>(script: &[Statement], matcher: Matcher<T>, levels: usize) -> Optio
         let values = simple.assignments.iter().map(|assignment| &assignment.value);
         let mut parts = values.chain(&simple.words).flat_map(|word| &word.parts);
         let substituted = parts.find_map(|part| match &part.kind {
-            PartKind::Substitution(script) => descend(script, matcher, levels - 1),
+            WordPartKind::Substitution(script) => descend(script, matcher, levels - 1),
             _ => None,
         });
         substituted
@@ -122,7 +123,7 @@ fn is_piped_search(pipeline: &Pipeline) -> bool {
 fn expects_no_match(statement: &Statement) -> bool {
     let words = last_simple(statement).map_or(&[][..], |simple| &simple.words);
     words.array_windows().any(|[status, operator, value]| {
-        matches!(&*status.parts, [Part { kind: PartKind::Parameter(it), .. }] if it.name == "?")
+        matches!(&*status.parts, [WordPart { kind: WordPartKind::Parameter(it), .. }] if it.name == "?")
             && matches!(
                 (operator.bare(), value.bare()),
                 (Some("-eq"), Some("1")) | (Some("-ne"), Some("0"))
@@ -164,7 +165,7 @@ fn shell_code(words: &[Word]) -> Option<Text> {
     let mut text = Text::empty(code.place.clone());
     for part in &code.parts {
         match &part.kind {
-            PartKind::Literal(literal) => text.push_text(literal),
+            WordPartKind::Literal(literal) => text.push_text(literal),
             _ => text.push_decoded("x", part.place.span),
         }
     }

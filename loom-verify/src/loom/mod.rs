@@ -33,7 +33,7 @@ pub(crate) fn skips_folder(folder: &Path) -> bool {
     folder.iter().any(|name| SKIPPED_FOLDERS.iter().copied().any(|skipped| name == skipped))
 }
 
-const STATE_PREFIXES: [&str; 3] = ["IN_PROGRESS-", "DONE-", "RETIRED-"];
+pub(crate) const STATE_PREFIXES: [&str; 3] = ["IN_PROGRESS-", "DONE-", "RETIRED-"];
 
 /// The path that a plan had before loom started on it.
 pub fn without_state_prefix(path: &Path) -> PathBuf {

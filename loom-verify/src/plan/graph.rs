@@ -64,38 +64,38 @@ impl Graph {
 
     /// Cycles that share no stage. In each, a stage depends on the next, and the last on the first.
     pub(crate) fn cycles(&self) -> Vec<Vec<usize>> {
-        let mut visits = vec![Visit::Never; self.levels.len()];
+        let mut visits = vec![Mark::Never; self.levels.len()];
         let mut cycles = Vec::new();
         for start in (0..visits.len()).filter(|&stage| self.levels[stage].is_none()) {
-            if visits[start] == Visit::Never {
+            if visits[start] == Mark::Never {
                 self.search(start, &mut visits, &mut cycles);
             }
         }
         cycles
     }
 
-    fn search(&self, start: usize, visits: &mut [Visit], cycles: &mut Vec<Vec<usize>>) {
+    fn search(&self, start: usize, visits: &mut [Mark], cycles: &mut Vec<Vec<usize>>) {
         let mut path = vec![(start, self.dependencies[start].iter())];
-        visits[start] = Visit::OnPath(0);
+        visits[start] = Mark::OnPath(0);
         // The stages on the path before this depth may belong to a cycle already found.
         let mut free_from = 0;
         while let Some((stage, remaining)) = path.last_mut() {
             let Some(&next) = remaining.next() else {
-                visits[*stage] = Visit::Done;
+                visits[*stage] = Mark::Done;
                 path.pop();
                 free_from = free_from.min(path.len());
                 continue;
             };
             match visits[next] {
-                Visit::Never => {
-                    visits[next] = Visit::OnPath(path.len());
+                Mark::Never => {
+                    visits[next] = Mark::OnPath(path.len());
                     path.push((next, self.dependencies[next].iter()));
                 }
-                Visit::OnPath(depth) if depth >= free_from => {
+                Mark::OnPath(depth) if depth >= free_from => {
                     cycles.push(path[depth..].iter().map(|(stage, _)| *stage).collect());
                     free_from = path.len();
                 }
-                Visit::OnPath(_) | Visit::Done => {}
+                Mark::OnPath(_) | Mark::Done => {}
             }
         }
     }
@@ -133,7 +133,7 @@ impl Ancestry {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Visit {
+enum Mark {
     Never,
     OnPath(usize),
     Done,

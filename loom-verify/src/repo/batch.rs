@@ -15,10 +15,10 @@ type Parse<T> = fn(&mut BufReader<ChildStdout>) -> Option<T>;
 pub(super) struct Batch<T> {
     args: &'static [&'static str],
     parse: Parse<T>,
-    state: Mutex<State<T>>,
+    state: Mutex<ProcessState<T>>,
 }
 
-enum State<T> {
+enum ProcessState<T> {
     Idle,
     Running(Process<T>),
     /// It hung, and would hang again.
@@ -32,7 +32,7 @@ struct Process<T> {
 
 impl<T: Send + 'static> Batch<T> {
     pub(super) fn new(args: &'static [&'static str], parse: Parse<T>) -> Self {
-        Self { args, parse, state: Mutex::new(State::Idle) }
+        Self { args, parse, state: Mutex::new(ProcessState::Idle) }
     }
 
     /// Starts git ahead of the first question.
@@ -44,7 +44,7 @@ impl<T: Send + 'static> Batch<T> {
     /// starts it again.
     pub(super) fn ask(&self, git: Git<'_>, questions: &[String]) -> Vec<T> {
         let mut state = self.started(git);
-        let State::Running(process) = &mut *state else { return Vec::new() };
+        let ProcessState::Running(process) = &mut *state else { return Vec::new() };
         // A failed write shows as a missing answer.
         let _ = process.git.stdin.as_mut().map(|it| it.write_all(questions.concat().as_bytes()));
         let mut answers = Vec::with_capacity(questions.len());
@@ -53,7 +53,7 @@ impl<T: Send + 'static> Batch<T> {
                 Ok(answer) => answers.push(answer),
                 Err(error) => {
                     let has_hung = error == RecvTimeoutError::Timeout;
-                    *state = if has_hung { State::Abandoned } else { State::Idle };
+                    *state = if has_hung { ProcessState::Abandoned } else { ProcessState::Idle };
                     break;
                 }
             }
@@ -61,10 +61,10 @@ impl<T: Send + 'static> Batch<T> {
         answers
     }
 
-    fn started(&self, git: Git<'_>) -> MutexGuard<'_, State<T>> {
+    fn started(&self, git: Git<'_>) -> MutexGuard<'_, ProcessState<T>> {
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        if matches!(*state, State::Idle) {
-            *state = self.spawn(git).map_or(State::Idle, State::Running);
+        if matches!(*state, ProcessState::Idle) {
+            *state = self.spawn(git).map_or(ProcessState::Idle, ProcessState::Running);
         }
         state
     }

@@ -16,7 +16,7 @@ pub(crate) use invocation::{
     Arg, Assignment, Call, Caller, Environment, Failure, InheritedVariable, Invocation, Probe,
     ProbeKind, Redirect,
 };
-pub(crate) use program::{Behaviour, Callee, Programs, Status, Wrapped};
+pub(crate) use program::{Behaviour, Callee, ExitStatus, Programs, Wrapped};
 pub(crate) use review::{Discarded, DiscardedBy, Review};
 pub(crate) use run::{Trace, Untraced, is_shell, is_shell_script, joined, output, trace};
 pub(crate) use syntax::{BashForm, Bashism, RedirectOperator};

@@ -44,7 +44,7 @@ pub(crate) struct Behaviour {
     pub(crate) work: usize,
     pub(crate) wrapped: Vec<Wrapped>,
     /// With it, the status of what it wraps does not count.
-    pub(crate) status: Option<Status>,
+    pub(crate) status: Option<ExitStatus>,
     /// The path that it prints.
     pub(crate) output: Option<PathBuf>,
 }
@@ -66,7 +66,7 @@ pub(crate) struct Wrapped {
 }
 
 /// An exit status that is known beforehand.
-pub(crate) enum Status {
+pub(crate) enum ExitStatus {
     Success,
     Failure,
     /// It checks nothing, and fails only by accident.
@@ -77,7 +77,7 @@ pub(crate) enum Status {
     Printed(&'static str),
 }
 
-impl Status {
+impl ExitStatus {
     /// For a program that has no option to make it fail.
     pub(crate) const PRINTED: Self =
         Self::Printed("test what it prints, as in `test -z \"$(...)\"` or `... | grep -q .`");
@@ -109,8 +109,8 @@ impl From<Option<Vec<Callee>>> for Behaviour {
     }
 }
 
-impl From<Option<Status>> for Behaviour {
-    fn from(status: Option<Status>) -> Self {
+impl From<Option<ExitStatus>> for Behaviour {
+    fn from(status: Option<ExitStatus>) -> Self {
         Self { status, ..Self::default() }
     }
 }

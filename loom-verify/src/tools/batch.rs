@@ -1,7 +1,7 @@
 //! The programs that run a command for each of many inputs: xargs, find and GNU parallel.
 
 use super::Grammar;
-use crate::shell::{Arg, Behaviour, Invocation, Status, Wrapped};
+use crate::shell::{Arg, Behaviour, ExitStatus, Invocation, Wrapped};
 use crate::source::Span;
 
 const UNKNOWN: &str = "\0";
@@ -61,7 +61,7 @@ fn find(invocation: &Invocation) -> Behaviour {
         command.folder.take_if(|_| clause[action].text.ends_with("dir"));
         wrapped.push(command);
     }
-    let status = (!may_fail).then_some(Status::Printed(FIND_ADVICE));
+    let status = (!may_fail).then_some(ExitStatus::Printed(FIND_ADVICE));
     Behaviour { wrapped, status, ..Behaviour::default() }
 }
 

@@ -6,7 +6,7 @@ use super::modes::{ToolMode, watches};
 use super::{Grammar, Options};
 use crate::repo::Reader;
 use crate::shell::syntax::unescape_c;
-use crate::shell::{Arg, Invocation, Status, joined};
+use crate::shell::{Arg, ExitStatus, Invocation, joined};
 use crate::source::{Span, Text};
 
 /// `printf` repeats its format, so its output can be far longer than its arguments.
@@ -66,34 +66,34 @@ pub(crate) fn seconds_slept(invocation: &Invocation) -> Option<f64> {
 }
 
 /// The exit status, if it is known beforehand.
-pub(super) fn status(invocation: &Invocation) -> Option<Status> {
+pub(super) fn status(invocation: &Invocation) -> Option<ExitStatus> {
     let (program, args) = (invocation.program()?, invocation.args());
     let options = |valued| Grammar::new(valued).read(args);
     match program {
-        "sleep" | "date" | "dirname" | "basename" | "mktemp" | "touch" => Some(Status::Likely),
-        "ls" => options(&[]).operands.is_empty().then_some(Status::Likely),
-        "rm" => options(&[]).has(&["-f", "--force"]).then_some(Status::Likely),
-        "mkdir" => options(&[]).has(&["-p", "--parents"]).then_some(Status::Likely),
+        "sleep" | "date" | "dirname" | "basename" | "mktemp" | "touch" => Some(ExitStatus::Likely),
+        "ls" => options(&[]).operands.is_empty().then_some(ExitStatus::Likely),
+        "rm" => options(&[]).has(&["-f", "--force"]).then_some(ExitStatus::Likely),
+        "mkdir" => options(&[]).has(&["-p", "--parents"]).then_some(ExitStatus::Likely),
         "sed" => sed(&options(&["-e", "-f", "--expression", "--file"])),
         "awk" | "gawk" | "mawk" => awk(&options(&["-F", "-v", "-f"])),
         _ => filter(program, args),
     }
 }
 
-fn filter(program: &str, args: &[Arg]) -> Option<Status> {
+fn filter(program: &str, args: &[Arg]) -> Option<ExitStatus> {
     let (_, valued, settings) = FILTERS.iter().find(|(name, ..)| *name == program)?;
     let options = Grammar::new(valued).read(args);
     let checks_order = program == "sort" && options.has(&["-c", "-C", "--check"]);
     let files = options.operands.iter().skip(*settings).filter(|it| !it.is_any(&["-"]));
     let files = files.map(|file| file.known().map(str::to_owned)).collect::<Option<_>>();
-    files.filter(|_| !checks_order).map(Status::Reads)
+    files.filter(|_| !checks_order).map(ExitStatus::Reads)
 }
 
-fn sed(options: &Options) -> Option<Status> {
+fn sed(options: &Options) -> Option<ExitStatus> {
     let mut scripts = options.values(&["-e", "--expression"]).chain(options.operands.first());
     let may_quit = scripts.any(|script| script.known().is_none_or(quits_with_status));
     let is_editing = options.has(&["-i", "--in-place", "-f", "--file"]);
-    (!may_quit && !is_editing).then_some(Status::PRINTED)
+    (!may_quit && !is_editing).then_some(ExitStatus::PRINTED)
 }
 
 /// `q1` or `Q 2`
@@ -102,9 +102,9 @@ fn quits_with_status(script: &str) -> bool {
     script.split(['q', 'Q']).skip(1).any(is_number)
 }
 
-fn awk(options: &Options) -> Option<Status> {
+fn awk(options: &Options) -> Option<ExitStatus> {
     let is_silent = !options.has(&["-f"]) && !options.operand(0)?.contains("exit");
-    is_silent.then_some(Status::Printed("end the program with `exit 1` where the check fails"))
+    is_silent.then_some(ExitStatus::Printed("end the program with `exit 1` where the check fails"))
 }
 
 pub(super) fn printed(invocation: &Invocation) -> Option<Text> {

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::address::Address;
 use crate::repo::Reader;
-use crate::shell::{Arg, Behaviour, Invocation, Status};
+use crate::shell::{Arg, Behaviour, ExitStatus, Invocation};
 use crate::source::{Place, Span};
 
 const LEADING: Grammar =
@@ -91,17 +91,17 @@ impl Git {
             .then_some(Need::Repository { writes })
     }
 
-    fn status(&self) -> Option<Status> {
+    fn status(&self) -> Option<ExitStatus> {
         let options = &self.options;
         match self.name() {
-            "status" => Some(Status::PRINTED),
+            "status" => Some(ExitStatus::PRINTED),
             "diff" if !options.has(&["--exit-code", "--quiet", "--check", "--no-index"]) => {
-                Some(Status::Printed("add `--exit-code`, which fails on a difference"))
+                Some(ExitStatus::Printed("add `--exit-code`, which fails on a difference"))
             }
             "ls-files" if !options.has(&["--error-unmatch"]) => {
-                Some(Status::Printed("add `--error-unmatch`, or test what it prints"))
+                Some(ExitStatus::Printed("add `--error-unmatch`, or test what it prints"))
             }
-            "rev-parse" if options.has(&["--show-toplevel"]) => Some(Status::Likely),
+            "rev-parse" if options.has(&["--show-toplevel"]) => Some(ExitStatus::Likely),
             _ => None,
         }
     }

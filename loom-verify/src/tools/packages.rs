@@ -17,7 +17,7 @@ use crate::wording::camel_case;
 const SAMPLE_FOLDERS: &[&str] = &[
     "bench", "benches", "benchmark", "benchmarks", "demo", "demos", "doc", "docs", "example",
     "examples", "fixture", "fixtures", "fuzz", "playground", "playgrounds", "sample", "samples",
-    "starters", "template", "templates", "testdata", "website", "www",
+    "starters", "template", "templates", "testdata", "testfixtures", "website", "www",
 ];
 
 /// Folders whose code builds only with a phone's SDK, as part of the package around them.

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::git::Git;
 use super::{CommandLine, Grammar, Options, Rejection, boxed, js, php, python};
 use crate::repo::Reader;
-use crate::shell::{Arg, Behaviour, Invocation, Status, is_shell};
+use crate::shell::{Arg, Behaviour, ExitStatus, Invocation, is_shell};
 
 /// Builtins, and what every machine that runs loom has.
 const GIVEN: &[&str] = &[
@@ -155,11 +155,11 @@ impl CommandLine for Utility {
 }
 
 /// `jq . file` and `jq empty file` do check something: that the file parses.
-fn jq(args: &[Arg], options: &Options) -> Option<Status> {
+fn jq(args: &[Arg], options: &Options) -> Option<ExitStatus> {
     let filter = options.operand(0)?;
     let may_fail = options.has(&["-e", "--exit-status", "-f", "--from-file"])
         || args.iter().any(|arg| arg.text.contains("error") || arg.text.contains(Arg::UNKNOWN))
         || args.iter().any(|arg| matches!(arg.text.as_str(), "." | "empty"))
         || filter.is_empty();
-    (!may_fail).then_some(Status::Printed("add `-e`, which fails on `false` and `null`"))
+    (!may_fail).then_some(ExitStatus::Printed("add `-e`, which fails on `false` and `null`"))
 }

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::analysis::Analysis;
+use crate::loom::STATE_PREFIXES;
 use crate::repo::{Entry, Repo, paths};
 use crate::rules::schema::path_fault;
 use crate::source::{Place, SourceFile, Span};
 use crate::wording::follows_a_creating_verb;
 
 pub(super) const LARGEST_BRIEF: u64 = 8 << 20;
-const STATE_PREFIXES: [&str; 3] = ["IN_PROGRESS-", "DONE-", "RETIRED-"];
 
 #[derive(Clone)]
 pub(super) struct Input {

@@ -7,7 +7,7 @@ use crate::edit::{self, Fix};
 use crate::loom::hardening::{NPMRC_GUARD, Unhardened, sees_through, starts_with_guard};
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Invocation;
-use crate::tools::js::{JsCommand, Obstacle, knows_scripts};
+use crate::tools::js::{InstallBlocker, JsCommand, knows_scripts};
 use crate::wording::all_of;
 use crate::{Severity, Target};
 
@@ -75,9 +75,9 @@ fn unhardened_install(analysis: &Analysis<'_>, findings: &mut Findings) {
                 (false, false) => Severity::Hint,
             });
             let js = step.line.of::<JsCommand>();
-            match js
-                .and_then(|it| Obstacle::of(analysis.repo, it.manager, run.call.folder.as_deref()?))
-            {
+            match js.and_then(|it| {
+                InstallBlocker::of(analysis.repo, it.manager, run.call.folder.as_deref()?)
+            }) {
                 Some(obstacle) => draft.help(obstacle.explanation()),
                 None => draft.help(suspect.advice()).fix(suspect.fix(run, step, analysis)),
             };

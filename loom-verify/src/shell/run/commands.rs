@@ -8,7 +8,7 @@ use super::expand::{Expander, Facts};
 use super::state::{Flow, State, Stream};
 use super::variables::{Field, ShellValue};
 use crate::repo::paths;
-use crate::shell::syntax::{Command, PartKind, Simple, Word, is_name};
+use crate::shell::syntax::{Command, Simple, Word, WordPartKind, is_name};
 use crate::shell::{Arg, Caller, Environment, Invocation, Redirect, RedirectOperator};
 use crate::source::{Place, Span};
 
@@ -228,7 +228,7 @@ fn arguments(words: &[Word], expander: &mut Expander<'_, '_>) -> Vec<Arg> {
 }
 
 fn assigned_name(word: &Word) -> Option<&str> {
-    let PartKind::Literal(text) = &word.parts.first()?.kind else { return None };
+    let WordPartKind::Literal(text) = &word.parts.first()?.kind else { return None };
     text.split_once('=').map(|(name, _)| name).filter(|name| is_name(name))
 }
 
@@ -239,7 +239,7 @@ fn undecided_variable<'a>(simple: &'a Simple, state: &State) -> Option<&'a str> 
     }
     let names =
         simple.words.iter().flat_map(|word| &word.parts).filter_map(|part| match &part.kind {
-            PartKind::Parameter(parameter) => Some(parameter.name.as_str()),
+            WordPartKind::Parameter(parameter) => Some(parameter.name.as_str()),
             _ => None,
         });
     names.into_iter().find(|name| state.variables.choices(name).len() > 1)

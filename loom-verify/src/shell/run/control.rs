@@ -6,7 +6,7 @@ use super::state::{Flow, State, Stream, Toggle};
 use super::variables::{Field, ShellValue};
 use super::{Walker, is_shell, pattern};
 use crate::shell::syntax::{
-    Arm, Branch, Command, CommandKind, Connector, PartKind, Pipeline, Statement, Word,
+    Arm, Branch, Command, CommandKind, Connector, Pipeline, Statement, Word, WordPartKind,
 };
 use crate::shell::{Arg, DiscardedBy, Failure, Invocation};
 use crate::source::Place;
@@ -392,7 +392,7 @@ impl Walker<'_> {
             flow
         });
         let mut parts = words.into_iter().flatten().flat_map(|word| &word.parts);
-        if parts.any(|part| matches!(part.kind, PartKind::Substitution(_))) {
+        if parts.any(|part| matches!(part.kind, WordPartKind::Substitution(_))) {
             self.note_listed_scripts(first, |word| ends_in(word, name));
         }
         flow

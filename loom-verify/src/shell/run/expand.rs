@@ -11,8 +11,8 @@ use super::variables::{Field, ShellValue, UNKNOWN};
 use super::{Walker, pattern};
 use crate::repo::{Entry, paths};
 use crate::shell::syntax::{
-    AssignmentWord, Fallback, IoRedirect, Operator, Parameter, Part, PartKind, Statement, Word,
-    is_name,
+    AssignmentWord, Fallback, IoRedirect, Operator, Parameter, Statement, Word, WordPart,
+    WordPartKind, is_name,
 };
 use crate::shell::{Arg, Assignment, DiscardedBy, InheritedVariable, Redirect};
 use crate::source::Place;
@@ -67,7 +67,7 @@ impl<'w, 'a> Expander<'w, 'a> {
     }
 
     /// A pattern in which what was quoted matches only itself.
-    pub(super) fn pattern(&mut self, parts: &[Part], place: &Place) -> String {
+    pub(super) fn pattern(&mut self, parts: &[WordPart], place: &Place) -> String {
         self.expand(parts, place, Splitting::Pattern).into_single().text.to_string()
     }
 
@@ -94,7 +94,7 @@ impl<'w, 'a> Expander<'w, 'a> {
 
     /// Whether `word` ends in an array, which is then assigned to `name`.
     pub(super) fn assign_array(&mut self, name: &str, word: &Word, appends: bool) -> bool {
-        let Some(Part { kind: PartKind::Array(words), .. }) = word.parts.last() else {
+        let Some(WordPart { kind: WordPartKind::Array(words), .. }) = word.parts.last() else {
             return false;
         };
         let mut items = match self.state.variables.get(name) {
@@ -113,7 +113,7 @@ impl<'w, 'a> Expander<'w, 'a> {
 
     fn expand<'p>(
         &mut self,
-        parts: &[Part],
+        parts: &[WordPart],
         place: &'p Place,
         mode: Splitting,
     ) -> FieldSplitter<'p> {
@@ -123,29 +123,29 @@ impl<'w, 'a> Expander<'w, 'a> {
         fields
     }
 
-    fn parts(&mut self, parts: &[Part], fields: &mut FieldSplitter<'_>) {
+    fn parts(&mut self, parts: &[WordPart], fields: &mut FieldSplitter<'_>) {
         for part in parts {
             match &part.kind {
-                PartKind::Literal(text) => {
+                WordPartKind::Literal(text) => {
                     if !part.quoted && !text.is_ascii() && self.walker.frame.trail.is_empty() {
                         self.walker.trace.review.unquoted_unicode.push(text.clone());
                     }
                     fields.push_literal(text, part.quoted);
                 }
-                PartKind::Parameter(parameter) => self.parameter(parameter, part, fields),
-                PartKind::Substitution(script) => {
+                WordPartKind::Parameter(parameter) => self.parameter(parameter, part, fields),
+                WordPartKind::Substitution(script) => {
                     let output = self.substitute(script, &part.place);
                     fields.push_value(&output, part);
                 }
-                PartKind::Process(script) => {
+                WordPartKind::Process(script) => {
                     self.substitute(script, &part.place);
                     fields.push_unknown(part);
                 }
-                PartKind::Arithmetic(parts) => match self.arithmetic(parts, &part.place) {
+                WordPartKind::Arithmetic(parts) => match self.arithmetic(parts, &part.place) {
                     Some(number) => fields.push_value(&number.to_string(), part),
                     None => fields.push_unknown(part),
                 },
-                PartKind::Array(_) => fields.push_unknown(part),
+                WordPartKind::Array(_) => fields.push_unknown(part),
             }
         }
     }
@@ -166,7 +166,7 @@ impl<'w, 'a> Expander<'w, 'a> {
 
     /// Only a difference is computed, for `shift $((OPTIND - 1))`: sums would unroll every counting
     /// loop. Whatever the expression may assign to becomes unknown.
-    fn arithmetic(&mut self, parts: &[Part], place: &Place) -> Option<i64> {
+    fn arithmetic(&mut self, parts: &[WordPart], place: &Place) -> Option<i64> {
         let expression = self.expand(parts, place, Splitting::Single).into_single().text;
         if ["=", "++", "--"].iter().any(|operator| expression.contains(operator)) {
             let words = expression.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
@@ -182,7 +182,12 @@ impl<'w, 'a> Expander<'w, 'a> {
         number(left)?.checked_sub(number(right)?)
     }
 
-    fn parameter(&mut self, parameter: &Parameter, part: &Part, fields: &mut FieldSplitter<'_>) {
+    fn parameter(
+        &mut self,
+        parameter: &Parameter,
+        part: &WordPart,
+        fields: &mut FieldSplitter<'_>,
+    ) {
         let items = self.read(parameter, part);
         if let Operator::IfUnset { action, colon } = parameter.operator {
             let is_set = self.is_set(items.as_deref(), colon, &parameter.name);
@@ -212,7 +217,7 @@ impl<'w, 'a> Expander<'w, 'a> {
     }
 
     /// The parameter's items, or nothing if it comes from outside.
-    fn read(&mut self, parameter: &Parameter, part: &Part) -> Option<Rc<[Field]>> {
+    fn read(&mut self, parameter: &Parameter, part: &WordPart) -> Option<Rc<[Field]>> {
         let optional = matches!(parameter.operator, Operator::IfUnset { action, .. } if action != Fallback::Fail);
         let items = match self
             .special(&parameter.name)
@@ -277,7 +282,7 @@ impl<'w, 'a> Expander<'w, 'a> {
         parameter: &Parameter,
         action: Fallback,
         is_set: Option<bool>,
-        part: &Part,
+        part: &WordPart,
         fields: &mut FieldSplitter<'_>,
     ) -> bool {
         match (action, is_set) {
@@ -308,13 +313,13 @@ impl<'w, 'a> Expander<'w, 'a> {
     }
 
     /// The literal text of an operand is split like any other value.
-    fn operand(&mut self, parameter: &Parameter, whole: &Part, fields: &mut FieldSplitter<'_>) {
+    fn operand(&mut self, parameter: &Parameter, whole: &WordPart, fields: &mut FieldSplitter<'_>) {
         if parameter.operand.is_empty() {
             fields.push_value("", whole);
         }
         for part in &parameter.operand {
             match &part.kind {
-                PartKind::Literal(text) => fields.push_value(text, part),
+                WordPartKind::Literal(text) => fields.push_value(text, part),
                 _ => self.parts(std::slice::from_ref(part), fields),
             }
         }

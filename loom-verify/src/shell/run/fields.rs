@@ -2,7 +2,7 @@
 
 use super::variables::{Field, UNKNOWN};
 use crate::shell::Arg;
-use crate::shell::syntax::Part;
+use crate::shell::syntax::WordPart;
 use crate::source::{Place, Text};
 
 /// What one argument costs, beside its bytes.
@@ -45,7 +45,7 @@ impl<'a> FieldSplitter<'a> {
     }
 
     /// Adds what `part` expands to.
-    pub(super) fn push_value(&mut self, value: &str, part: &Part) {
+    pub(super) fn push_value(&mut self, value: &str, part: &WordPart) {
         let value = if self.cost + value.len() > COST_LIMIT { UNKNOWN } else { value };
         self.cost += value.len();
         match &self.mode {
@@ -61,12 +61,12 @@ impl<'a> FieldSplitter<'a> {
     }
 
     /// Adds something unknown that is never split, such as a number.
-    pub(super) fn push_unknown(&mut self, part: &Part) {
+    pub(super) fn push_unknown(&mut self, part: &WordPart) {
         self.push_whole(UNKNOWN, part);
     }
 
     /// Adds `$@`, whose items stay apart even in quotes.
-    pub(super) fn push_items(&mut self, items: &[Field], part: &Part) {
+    pub(super) fn push_items(&mut self, items: &[Field], part: &WordPart) {
         let any = [Field::any()];
         let items = if self.cost + items.len() * FIELD_COST > COST_LIMIT { &any } else { items };
         for (index, item) in items.iter().enumerate() {
@@ -95,7 +95,7 @@ impl<'a> FieldSplitter<'a> {
         self.current.unwrap_or_else(|| Arg::decoded("", self.place))
     }
 
-    fn push_split(&mut self, value: &str, separators: &str, part: &Part) {
+    fn push_split(&mut self, value: &str, separators: &str, part: &WordPart) {
         for (index, piece) in value.split(|letter| separators.contains(letter)).enumerate() {
             if index > 0 {
                 self.end_field();
@@ -108,7 +108,7 @@ impl<'a> FieldSplitter<'a> {
         }
     }
 
-    fn push_whole(&mut self, value: &str, part: &Part) {
+    fn push_whole(&mut self, value: &str, part: &WordPart) {
         let arg = self.current();
         arg.expands_at.get_or_insert(arg.text.len());
         arg.text.push_decoded(value, part.place.span);

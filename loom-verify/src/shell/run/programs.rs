@@ -7,7 +7,7 @@ use super::builtins::joined;
 use super::commands::ExpandedCommand;
 use super::scripts::StartedShell;
 use super::state::{Flow, State, Stream};
-use crate::shell::program::{Behaviour, Callee, Status, Wrapped};
+use crate::shell::program::{Behaviour, Callee, ExitStatus, Wrapped};
 use crate::shell::{Caller, DiscardedBy, Failure, Invocation};
 use crate::source::Text;
 
@@ -85,35 +85,35 @@ impl Walker<'_> {
         known.unwrap_or(Stream::Unknown)
     }
 
-    fn status(&mut self, invocation: &Invocation, told: Option<Status>, state: State) -> Flow {
+    fn status(&mut self, invocation: &Invocation, told: Option<ExitStatus>, state: State) -> Flow {
         match told.or_else(|| self.known_status(invocation)) {
-            Some(Status::Success) => Flow::success(state),
-            Some(Status::Failure) => Flow::failure(state),
-            Some(Status::Likely) => Flow::likely(state),
-            Some(Status::Printed(advice)) => {
+            Some(ExitStatus::Success) => Flow::success(state),
+            Some(ExitStatus::Failure) => Flow::failure(state),
+            Some(ExitStatus::Likely) => Flow::likely(state),
+            Some(ExitStatus::Printed(advice)) => {
                 self.note_discarded(DiscardedBy::Printed { advice }, &invocation.place);
                 Flow::likely(state)
             }
-            Some(Status::Reads(files)) if files.iter().all(|it| self.written.contains(it)) => {
+            Some(ExitStatus::Reads(files)) if files.iter().all(|it| self.written.contains(it)) => {
                 Flow::likely(state)
             }
-            Some(Status::Reads(_)) | None => Flow::either(state),
+            Some(ExitStatus::Reads(_)) | None => Flow::either(state),
         }
     }
 
-    fn known_status(&mut self, invocation: &Invocation) -> Option<Status> {
+    fn known_status(&mut self, invocation: &Invocation) -> Option<ExitStatus> {
         let args = invocation.args();
         match invocation.program()? {
-            "true" | ":" | "echo" | "pwd" => Some(Status::Success),
-            "false" => Some(Status::Failure),
-            "wait" if args.is_empty() => Some(Status::Success),
+            "true" | ":" | "echo" | "pwd" => Some(ExitStatus::Success),
+            "false" => Some(ExitStatus::Failure),
+            "wait" if args.is_empty() => Some(ExitStatus::Success),
             "printf" if !args.first()?.text.replace("%s", "").contains('%') => {
-                Some(Status::Success)
+                Some(ExitStatus::Success)
             }
-            "printf" | "umask" => Some(Status::Likely),
+            "printf" | "umask" => Some(ExitStatus::Likely),
             "tee" => {
                 self.written.extend(args.iter().map(|arg| arg.text.to_string()));
-                Some(Status::Likely)
+                Some(ExitStatus::Likely)
             }
             _ => None,
         }

@@ -150,7 +150,7 @@ impl RedirectOperator {
 
 #[derive(Debug)]
 pub(crate) struct Word {
-    pub parts: Vec<Part>,
+    pub parts: Vec<WordPart>,
     pub place: Place,
 }
 
@@ -158,7 +158,7 @@ impl Word {
     /// The text of a word that has no quotes and no expansions.
     pub(crate) fn bare(&self) -> Option<&str> {
         match self.parts.as_slice() {
-            [Part { kind: PartKind::Literal(text), quoted: false, .. }] => Some(text),
+            [WordPart { kind: WordPartKind::Literal(text), quoted: false, .. }] => Some(text),
             _ => None,
         }
     }
@@ -169,29 +169,29 @@ impl Word {
             rest.split_once('}').is_some_and(|(list, _)| list.contains(',') || list.contains(".."))
         };
         self.parts.iter().any(|part| match &part.kind {
-            PartKind::Literal(text) if !part.quoted => text.split('{').skip(1).any(is_list),
+            WordPartKind::Literal(text) if !part.quoted => text.split('{').skip(1).any(is_list),
             _ => false,
         })
     }
 }
 
 #[derive(Debug)]
-pub(crate) struct Part {
-    pub kind: PartKind,
+pub(crate) struct WordPart {
+    pub kind: WordPartKind,
     /// Whether quotes or a backslash keep it from being split or read as a pattern.
     pub quoted: bool,
     pub place: Place,
 }
 
 #[derive(Debug)]
-pub(crate) enum PartKind {
+pub(crate) enum WordPartKind {
     Literal(Text),
     Parameter(Parameter),
     /// `$(...)` or backticks.
     Substitution(Script),
     /// `<(...)` or `>(...)`.
     Process(Script),
-    Arithmetic(Vec<Part>),
+    Arithmetic(Vec<WordPart>),
     /// The `(a b)` of an assignment.
     Array(Vec<Word>),
 }
@@ -203,7 +203,7 @@ pub(crate) struct Parameter {
     pub subscript: Option<String>,
     pub operator: Operator,
     /// What follows the operator.
-    pub operand: Vec<Part>,
+    pub operand: Vec<WordPart>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

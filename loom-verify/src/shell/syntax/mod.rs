@@ -85,7 +85,7 @@ impl Notes {
     }
 
     /// A text in which only `$` and backticks are special: a here-document, or arithmetic.
-    fn template(&self, text: &Text) -> Vec<Part> {
+    fn template(&self, text: &Text) -> Vec<WordPart> {
         self.lower(text, Enclosure::Template, |source, span, regions| {
             source.template(span, regions)
         })

@@ -7,8 +7,8 @@ use super::tokens::{Token, tokens};
 use super::tree::Region;
 use super::{
     Arm, AssignmentWord, BashForm, Bashism, Branch, Command, CommandKind, Connector, IoRedirect,
-    Limit, Lowering, Part, PartKind, Pipeline, RedirectOperator, Script, Simple, Statement,
-    TOKEN_LIMIT, Word,
+    Limit, Lowering, Pipeline, RedirectOperator, Script, Simple, Statement, TOKEN_LIMIT, Word,
+    WordPart, WordPartKind,
 };
 use crate::source::{Place, Span};
 
@@ -309,7 +309,7 @@ impl<'a> StatementParser<'a> {
     }
 
     /// The `(a b)` that directly follows the assignment which began at `start`.
-    fn array(&mut self, start: usize) -> Option<Part> {
+    fn array(&mut self, start: usize) -> Option<WordPart> {
         let end = self.end;
         self.next_if(|token| token.text == "(" && token.span.start == end)?;
         let item = || {
@@ -319,7 +319,11 @@ impl<'a> StatementParser<'a> {
         let items = std::iter::from_fn(item).collect();
         self.take(&[")"]);
         self.source.note(BashForm::Array, Span::new(start, self.end));
-        Some(Part { kind: PartKind::Array(items), quoted: true, place: self.place_from(end) })
+        Some(WordPart {
+            kind: WordPartKind::Array(items),
+            quoted: true,
+            place: self.place_from(end),
+        })
     }
 
     fn redirect(&mut self) -> Option<IoRedirect> {

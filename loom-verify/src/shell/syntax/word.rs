@@ -3,7 +3,7 @@
 use super::parameter::{Head, parameter_len};
 use super::tokens::continuation_len;
 use super::tree::{Region, RegionKind};
-use super::{BashForm, Lowering, Operator, Parameter, Part, PartKind, UNKNOWN_CHAR, Word};
+use super::{BashForm, Lowering, Operator, Parameter, UNKNOWN_CHAR, Word, WordPart, WordPartKind};
 use crate::source::{Span, Text};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,11 +25,11 @@ impl Lowering<'_> {
         Word { parts: self.parts(span, regions, Quoting::None), place: self.place(span) }
     }
 
-    pub(super) fn template(&self, span: Span, regions: &[Region]) -> Vec<Part> {
+    pub(super) fn template(&self, span: Span, regions: &[Region]) -> Vec<WordPart> {
         self.parts(span, regions, Quoting::Template)
     }
 
-    fn parts(&self, span: Span, regions: &[Region], quoting: Quoting) -> Vec<Part> {
+    fn parts(&self, span: Span, regions: &[Region], quoting: Quoting) -> Vec<WordPart> {
         let mut parts = Vec::with_capacity(1);
         let mut at = span.start;
         for region in regions.iter().filter(|region| span.contains(region.span)) {
@@ -40,17 +40,17 @@ impl Lowering<'_> {
         parts
     }
 
-    fn literal(&self, span: Span, quoting: Quoting, parts: &mut Vec<Part>) {
+    fn literal(&self, span: Span, quoting: Quoting, parts: &mut Vec<WordPart>) {
         if quoting == Quoting::None {
             self.unquoted(span, parts);
         } else if span.len() > 0 {
             let text = unescape(self.text, span, quoting.special());
-            parts.push(self.part(PartKind::Literal(text), true, span));
+            parts.push(self.part(WordPartKind::Literal(text), true, span));
         }
     }
 
     /// Each escaped character becomes a quoted part of its own.
-    fn unquoted(&self, mut span: Span, parts: &mut Vec<Part>) {
+    fn unquoted(&self, mut span: Span, parts: &mut Vec<WordPart>) {
         while let Some(first) = self.str(span).chars().next() {
             let rest = self.str(span);
             if let Some(len) = continuation_len(rest.as_bytes()) {
@@ -63,14 +63,14 @@ impl Lowering<'_> {
                 escaped.map_or_else(|| after.find('\\').unwrap_or(after.len()), char::len_utf8);
             let written = Span::new(span.start, span.start + first.len_utf8() + len);
             let value = Span::new(written.start + usize::from(escaped.is_some()), written.end);
-            let kind = PartKind::Literal(self.text.slice(value));
+            let kind = WordPartKind::Literal(self.text.slice(value));
             parts.push(self.part(kind, escaped.is_some(), written));
             span.start = written.end;
         }
     }
 
     /// Adds the parts of `region`, and returns where they end.
-    fn region(&self, region: &Region, quoting: Quoting, parts: &mut Vec<Part>) -> usize {
+    fn region(&self, region: &Region, quoting: Quoting, parts: &mut Vec<WordPart>) -> usize {
         let mut span = region.span;
         let mut quoted = quoting != Quoting::None;
         let kind = match region.kind {
@@ -81,19 +81,22 @@ impl Lowering<'_> {
             }
             RegionKind::SingleQuotes | RegionKind::DoubleQuotes => {
                 quoted = true;
-                PartKind::Literal(self.text.slice(inside(span, 1, 1)))
+                WordPartKind::Literal(self.text.slice(inside(span, 1, 1)))
             }
             RegionKind::AnsiQuotes => {
                 quoted = true;
                 self.note(BashForm::AnsiQuote, span);
-                PartKind::Literal(unescape_c(&self.text.slice(inside(span, 2, 1)), UNKNOWN_CHAR))
+                WordPartKind::Literal(unescape_c(
+                    &self.text.slice(inside(span, 2, 1)),
+                    UNKNOWN_CHAR,
+                ))
             }
             RegionKind::Variable => self.variable(&mut span),
             RegionKind::Braces => self.braces(region, quoting),
-            RegionKind::Substitution => PartKind::Substitution(self.substituted(region)),
+            RegionKind::Substitution => WordPartKind::Substitution(self.substituted(region)),
             RegionKind::Process => {
                 self.note(BashForm::ProcessSubstitution, span);
-                PartKind::Process(self.substituted(region))
+                WordPartKind::Process(self.substituted(region))
             }
         };
         parts.push(self.part(kind, quoted, span));
@@ -107,10 +110,10 @@ impl Lowering<'_> {
     }
 
     /// Shortens `span` to the variable, since tree-sitter reads `$1st` as one.
-    fn variable(&self, span: &mut Span) -> PartKind {
+    fn variable(&self, span: &mut Span) -> WordPartKind {
         if self.str(*span).starts_with("``") {
             span.end = span.start + 2;
-            return PartKind::Substitution(Vec::new());
+            return WordPartKind::Substitution(Vec::new());
         }
         let after = self.str(inside(*span, 1, 0));
         let name = &after[..parameter_len(after)];
@@ -120,17 +123,17 @@ impl Lowering<'_> {
     }
 
     /// `${...}`, or one of the forms that were normalized to that.
-    fn braces(&self, region: &Region, quoting: Quoting) -> PartKind {
+    fn braces(&self, region: &Region, quoting: Quoting) -> WordPartKind {
         let (span, notes) = (region.span, self.notes);
         let arithmetic = |open| {
             let text = self.text.slice(inside(span, open, 2));
-            PartKind::Arithmetic(notes.nested(|| notes.template(&text)))
+            WordPartKind::Arithmetic(notes.nested(|| notes.template(&text)))
         };
         match self.str(span).as_bytes() {
             [b'`', ..] => {
                 let text = unescape(self.text, inside(span, 1, 1), quoting.special());
                 self.found().substitutions.push(text.clone());
-                PartKind::Substitution(notes.nested(|| notes.script(&text)))
+                WordPartKind::Substitution(notes.nested(|| notes.script(&text)))
             }
             [b'(', ..] => {
                 self.note(BashForm::ArithmeticCommand, span);
@@ -148,7 +151,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn parameter(&self, head: &Head<'_>, operand: Vec<Part>, span: Span) -> PartKind {
+    fn parameter(&self, head: &Head<'_>, operand: Vec<WordPart>, span: Span) -> WordPartKind {
         if head.name.is_empty() || head.operator == Operator::Invalid {
             self.found().bad_expansion.get_or_insert(self.place(span));
         } else if head.name == "PIPESTATUS" {
@@ -160,7 +163,7 @@ impl Lowering<'_> {
         } else if matches!(head.operator, Operator::Slice | Operator::Other) {
             self.note(BashForm::Expansion, span);
         }
-        PartKind::Parameter(Parameter {
+        WordPartKind::Parameter(Parameter {
             name: head.name.to_owned(),
             subscript: head.subscript.map(str::to_owned),
             operator: head.operator,
@@ -168,8 +171,8 @@ impl Lowering<'_> {
         })
     }
 
-    fn part(&self, kind: PartKind, quoted: bool, span: Span) -> Part {
-        Part { kind, quoted, place: self.place(span) }
+    fn part(&self, kind: WordPartKind, quoted: bool, span: Span) -> WordPart {
+        WordPart { kind, quoted, place: self.place(span) }
     }
 
     /// The body of the here-document whose `<<` stands at `operator`.
@@ -178,7 +181,7 @@ impl Lowering<'_> {
         let heredoc = &self.heredocs[index.ok()?];
         let (text, place) = (heredoc.text(self.text), self.place(heredoc.body));
         let parts = if heredoc.literal {
-            vec![Part { kind: PartKind::Literal(text), quoted: true, place: place.clone() }]
+            vec![WordPart { kind: WordPartKind::Literal(text), quoted: true, place: place.clone() }]
         } else {
             self.notes.nested(|| self.notes.template(&text))
         };

@@ -19,14 +19,14 @@ const EMBED: &str = "//go:embed ";
 const SIZE_LIMIT: u64 = 16 << 20;
 
 /// The packages that a command names.
-pub(super) struct Packages<'a> {
+pub(super) struct PackageList<'a> {
     repo: &'a Reader<'a>,
     main: MainModules,
     /// Each folder or file, and whether `...` follows it.
     patterns: Vec<(PathBuf, bool)>,
 }
 
-impl<'a> Packages<'a> {
+impl<'a> PackageList<'a> {
     pub(super) fn new(
         main: MainModules,
         folder: &Path,

@@ -17,8 +17,8 @@ use super::{
 use crate::address::Address;
 use crate::plan::Runner;
 use crate::repo::{Glob, Reader};
-use crate::shell::{Arg, Behaviour, Invocation, Status, Wrapped};
-use directives::Packages;
+use crate::shell::{Arg, Behaviour, ExitStatus, Invocation, Wrapped};
+use directives::PackageList;
 use module::{MODULE_FILE, MainModules, WORKSPACE_FILE};
 
 const CHECKSUM_DATABASE: &str = "sum.golang.org";
@@ -161,9 +161,13 @@ impl Go {
         MainModules::of(invocation, self.folder.as_ref()?, repo)
     }
 
-    fn packages<'r>(&self, invocation: &Invocation, repo: &'r Reader<'r>) -> Option<Packages<'r>> {
+    fn packages<'r>(
+        &self,
+        invocation: &Invocation,
+        repo: &'r Reader<'r>,
+    ) -> Option<PackageList<'r>> {
         let (main, words) = (self.main_modules(invocation, repo)?, self.options.words());
-        Some(Packages::new(main, self.folder.as_ref()?, words.get(1..)?, repo))
+        Some(PackageList::new(main, self.folder.as_ref()?, words.get(1..)?, repo))
     }
 
     /// Whether it works on the packages of a module, and not on loose files or a published version.
@@ -198,7 +202,7 @@ fn program_name(package: &str) -> &str {
 
 impl CommandLine for Formatter {
     fn behaviour(&self, _: &Invocation, _: &Reader<'_>) -> Behaviour {
-        (self.0.has(&["-l"]) && !self.0.has(&["-d"])).then_some(Status::PRINTED).into()
+        (self.0.has(&["-l"]) && !self.0.has(&["-d"])).then_some(ExitStatus::PRINTED).into()
     }
 }
 

@@ -8,7 +8,7 @@ use super::command::PackageSpec;
 use super::downloads::outcome_of_script;
 use super::local::programs_of;
 use super::manager::Manager;
-use super::recipe::{Obstacle, locks_pnpmfile};
+use super::recipe::{InstallBlocker, locks_pnpmfile};
 use super::scripts::ignores_scripts;
 use super::selection::Selection;
 use crate::shell::Arg;
@@ -63,12 +63,12 @@ fn refusal(client: &Client<'_>, is_frozen: bool) -> Option<Refusal> {
     let (repo, options, root) = (client.cx.repo, &client.command.options, client.root.as_deref()?);
     let obstacle = match client.command.manager {
         Manager::Yarn if options.has(&["--ignore-scripts"]) && client.is_modern_yarn() => {
-            Obstacle::ModernYarn
+            InstallBlocker::ModernYarn
         }
         Manager::Pnpm
             if is_frozen && options.has(&["--ignore-pnpmfile"]) && locks_pnpmfile(repo, root) =>
         {
-            Obstacle::Pnpmfile
+            InstallBlocker::Pnpmfile
         }
         _ => return None,
     };

@@ -43,7 +43,7 @@ use crate::repo::Reader;
 use crate::shell::{Arg, Behaviour, Invocation};
 use client::Client;
 use command::{PackageSpec, Program};
-use node::{Corepack, Node, Tsx};
+use node::{Corepack, NodeCommand, Tsx};
 use test_runners::{BUN_TEST, JEST, JsRunner, MOCHA, VITEST};
 
 pub(super) use binaries::check_path;
@@ -59,7 +59,7 @@ pub(crate) use manager::Manager;
 pub(crate) use manifest::MANIFEST;
 pub(super) use node::{NODE, NODE_RUNS_NO_FILE};
 pub(crate) use packages::JsPackage;
-pub(crate) use recipe::{Obstacle, describe_scripts};
+pub(crate) use recipe::{InstallBlocker, describe_scripts};
 pub(super) use scripts::{put_node_binaries_on_path, with_node_binaries};
 pub(crate) use selection::Selection;
 pub(super) use suite::test_script;
@@ -118,8 +118,8 @@ pub(crate) static JS: Ecosystem = Ecosystem {
 
 fn read(invocation: &Invocation, repo: &Reader<'_>) -> Option<Box<dyn CommandLine>> {
     match invocation.program()? {
-        "node" => boxed(Node::read(invocation.args())),
-        "tsx" => boxed(Tsx(Node::read(invocation.args()))),
+        "node" => boxed(NodeCommand::read(invocation.args())),
+        "tsx" => boxed(Tsx(NodeCommand::read(invocation.args()))),
         "corepack" => boxed(Corepack::read(invocation.args())),
         "npm-run-all" | "npm-run-all2" | "run-s" | "run-p" => boxed(TaskRunner(runners::run_all)),
         "concurrently" | "conc" => boxed(TaskRunner(runners::concurrently)),

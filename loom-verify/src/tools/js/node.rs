@@ -25,20 +25,20 @@ const MANAGED: [&str; 6] = ["npm", "npx", "pnpm", "pnpx", "yarn", "yarnpkg"];
 const YARN_RELEASES: &str = "repo.yarnpkg.com";
 
 /// Its options end at the file that it runs.
-pub(super) struct Node(Options);
+pub(super) struct NodeCommand(Options);
 
 /// It hands its options on to node.
-pub(super) struct Tsx(pub(super) Node);
+pub(super) struct Tsx(pub(super) NodeCommand);
 
 pub(super) struct Corepack(Options);
 
-impl Node {
+impl NodeCommand {
     pub(super) fn read(args: &[Arg]) -> Self {
         Self(NODE.stopping_at_operand().read(args))
     }
 }
 
-impl CommandLine for Node {
+impl CommandLine for NodeCommand {
     /// `node --run` leaves out the `pre` and `post` scripts.
     fn behaviour(&self, invocation: &Invocation, repo: &Reader<'_>) -> Behaviour {
         let script =

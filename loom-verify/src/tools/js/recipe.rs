@@ -19,7 +19,7 @@ const YARN_FOCUS: &str = "yarn workspaces focus --all";
 
 /// What keeps the install that loom demands from working.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Obstacle {
+pub(crate) enum InstallBlocker {
     ModernYarn,
     /// Yarn 2 and 3 have `workspaces focus` only through a plugin.
     YarnWithoutFocus,
@@ -35,9 +35,9 @@ pub(super) fn for_package(
     let folder = repo.install_root(package);
     let manager = repo.js_manager(package).unwrap_or(Manager::Npm);
     let install = frozen_install(repo, manager, package);
-    let (command, caveat) = match Obstacle::of(repo, manager, &folder) {
+    let (command, caveat) = match InstallBlocker::of(repo, manager, &folder) {
         None => return Ok(hardened(repo, manager, &folder, &install)),
-        Some(Obstacle::ModernYarn) => (
+        Some(InstallBlocker::ModernYarn) => (
             YARN_FOCUS.to_owned(),
             "Yarn runs the install scripts, since it rejects `--ignore-scripts`".to_owned(),
         ),
@@ -102,7 +102,7 @@ pub(super) fn locks_pnpmfile(repo: &Reader<'_>, root: &Path) -> bool {
     lockfile.and_then(|it| repo.parsed::<LockedPnpmfile>(&it.path)).is_some_and(|it| it.0)
 }
 
-impl Obstacle {
+impl InstallBlocker {
     /// For an install by `manager` in an entry whose folder is `folder`.
     pub(crate) fn of(repo: &Reader<'_>, manager: Manager, folder: &Path) -> Option<Self> {
         match manager {

@@ -63,7 +63,7 @@ pub(super) static PHP: Ecosystem = Ecosystem {
 };
 
 /// A PHP program and its arguments, be it started directly or by the interpreter.
-struct Script(Vec<Arg>);
+struct PhpCommand(Vec<Arg>);
 
 fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn CommandLine>> {
     let argv = match invocation.program()? {
@@ -80,7 +80,7 @@ fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn CommandLine>>
     };
     match argv.first()?.text.rsplit('/').next()? {
         "composer" | "composer.phar" => boxed(Composer::read(&argv[1..], invocation)),
-        _ => boxed(Script(argv)),
+        _ => boxed(PhpCommand(argv)),
     }
 }
 
@@ -98,7 +98,7 @@ fn suite(repo: &Reader<'_>, folder: &Path) -> Option<Suite> {
     })
 }
 
-impl Script {
+impl PhpCommand {
     fn name(&self) -> &str {
         self.0[0].text.rsplit('/').next().unwrap_or_default()
     }
@@ -119,7 +119,7 @@ impl Script {
     }
 }
 
-impl CommandLine for Script {
+impl CommandLine for PhpCommand {
     fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
         let Some(folder) = self.project(cx) else { return Vec::new() };
         let names_it = |it: &Data| {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::pyproject::{List, Pyproject};
+use super::pyproject::{DependencyList, Pyproject};
 use super::requirements::{RequirementsFile, files_in, normalized};
 use crate::repo::{Data, FileFormat, Reader};
 use crate::source::SourceFile;
@@ -44,7 +44,7 @@ pub(super) struct Catalog<'a> {
     /// The nearest first.
     pub(super) projects: Vec<Arc<Pyproject>>,
     /// The lists that stand in no `pyproject.toml`.
-    others: Vec<List>,
+    others: Vec<DependencyList>,
 }
 
 impl<'a> Catalog<'a> {
@@ -54,17 +54,18 @@ impl<'a> Catalog<'a> {
         let mut projects: Vec<_> = folders().filter_map(|it| Pyproject::at(repo, it)).collect();
         projects.extend(projects.last().map(|it| it.members(repo)).unwrap_or_default());
         let files = folders().flat_map(|it| files_in(repo, it));
-        let files =
-            files.filter_map(|path| repo.parsed::<RequirementsFile>(&path)).map(|file| List {
+        let files = files.filter_map(|path| repo.parsed::<RequirementsFile>(&path)).map(|file| {
+            DependencyList {
                 part: Part::Requirements(file.path.clone()),
                 names: file.names().collect(),
                 includes: Vec::new(),
-            });
+            }
+        });
         let others = files.chain(folders().filter_map(|it| setuptools_test_extra(repo, it)));
         Self { repo, root: root.to_path_buf(), projects, others: others.collect() }
     }
 
-    pub(super) fn lists(&self) -> impl Iterator<Item = &List> {
+    pub(super) fn lists(&self) -> impl Iterator<Item = &DependencyList> {
         self.projects.iter().flat_map(|project| &project.lists).chain(&self.others)
     }
 
@@ -76,8 +77,9 @@ impl<'a> Catalog<'a> {
     /// The list to install for `distribution`, if any names it or a plugin of it.
     pub(super) fn supplier(&self, distribution: &str) -> Option<&Part> {
         let is_locked = self.is_locked();
-        let names_it = |list: &&List| list.names.iter().any(|it| it == distribution);
-        let has_plugin = |list: &&List| list.names.iter().any(|it| it.starts_with("pytest-"));
+        let names_it = |list: &&DependencyList| list.names.iter().any(|it| it == distribution);
+        let has_plugin =
+            |list: &&DependencyList| list.names.iter().any(|it| it.starts_with("pytest-"));
         let is_runner = distribution == "pytest";
         let suppliers = self.lists().filter(|it| names_it(it) || (is_runner && has_plugin(it)));
         let best = suppliers.min_by_key(|list| {
@@ -135,7 +137,7 @@ impl<'a> Catalog<'a> {
 }
 
 /// `setup.py` is a program, so only its most usual way to declare pytest is recognised.
-fn setuptools_test_extra(repo: &Reader<'_>, folder: &Path) -> Option<List> {
+fn setuptools_test_extra(repo: &Reader<'_>, folder: &Path) -> Option<DependencyList> {
     let files = ["setup.cfg", "setup.py"].map(|name| folder.join(name));
     let file = repo.read(
         files
@@ -149,7 +151,7 @@ fn setuptools_test_extra(repo: &Reader<'_>, folder: &Path) -> Option<List> {
             .any(|key| extras.contains(key))
     };
     let part = Part::Extra(folder.to_path_buf(), TEST_LISTS.into_iter().find(is_key)?.to_owned());
-    Some(List { part, names: vec!["pytest".to_owned()], includes: Vec::new() })
+    Some(DependencyList { part, names: vec!["pytest".to_owned()], includes: Vec::new() })
 }
 
 /// For each distribution in `uv.lock` or `poetry.lock`, those that may depend on it.

@@ -32,7 +32,7 @@ pub(super) fn project_around<'p>(repo: &Reader<'_>, path: &'p Path, root: &'p Pa
     nearest.or_else(|| folders().filter(|it| is_project(repo, it)).last()).unwrap_or(root)
 }
 
-pub(super) struct Layout {
+pub(super) struct SourceLayout {
     folder: PathBuf,
     /// The folder that must be on `sys.path`: `src`, or else the project's own.
     pub(super) import_root: PathBuf,
@@ -42,7 +42,7 @@ pub(super) struct Layout {
     pub(super) is_package: bool,
 }
 
-impl Layout {
+impl SourceLayout {
     pub(super) fn of(repo: &Reader<'_>, folder: &Path) -> Self {
         let src = folder.join("src");
         let in_src = Some(modules_in(repo, &src, true))

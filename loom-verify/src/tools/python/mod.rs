@@ -241,8 +241,9 @@ fn tool_install(cx: &Context<'_>, fetch: Fetch, tool: Option<&Arg>, variable: &s
 fn build_litter(repo: &Reader<'_>, project: &Pyproject) -> Option<PathBuf> {
     let name = project.manifest.at(&["project", "name"]).as_str()?.replace('-', "_");
     let is_setuptools = project.backend().starts_with("setuptools");
-    is_setuptools
-        .then(|| layout::Layout::of(repo, &project.folder).import_root.join(name + ".egg-info"))
+    is_setuptools.then(|| {
+        layout::SourceLayout::of(repo, &project.folder).import_root.join(name + ".egg-info")
+    })
 }
 
 fn build(cx: &Context<'_>) -> Vec<Need> {

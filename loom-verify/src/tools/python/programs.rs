@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::catalog::{Catalog, distribution_of};
-use super::layout::{Layout, is_project, project_around};
+use super::layout::{SourceLayout, is_project, project_around};
 use super::pyproject::environment_root;
 use super::venv::{USUAL_NAME, Venv};
 use super::{Interpreter, PYTHON, command_word, is_module, without_version};
@@ -21,7 +21,7 @@ pub(in crate::tools) fn need(cx: &Context<'_>, line: &dyn CommandLine) -> Option
     }
     let tested = || cx.invocation.resolve(line.tests(cx.invocation)?.options.operand(0)?);
     let mut program =
-        Program { cx, name, is_module: is_module(cx), interpreter: line.of(), tested: None };
+        PythonProgram { cx, name, is_module: is_module(cx), interpreter: line.of(), tested: None };
     program.tested = program.runs_tests().then(tested).flatten();
     match Venv::around(cx) {
         Some(venv) => program.need_of(&venv),
@@ -33,7 +33,7 @@ fn missing_folder(venv: &Venv<'_>) -> Option<Part> {
     venv.folder.clone().map(Part::Folder).filter(|it| venv.provider_of(it).is_none())
 }
 
-struct Program<'a> {
+struct PythonProgram<'a> {
     cx: &'a Context<'a>,
     name: &'a str,
     is_module: bool,
@@ -43,7 +43,7 @@ struct Program<'a> {
     tested: Option<PathBuf>,
 }
 
-impl Program<'_> {
+impl PythonProgram<'_> {
     fn runs_tests(&self) -> bool {
         matches!(self.name, "pytest" | "py.test" | "unittest")
     }
@@ -74,7 +74,8 @@ impl Program<'_> {
         let distribution = distribution_of(self.name);
         let supplier = catalog.supplier(&distribution).filter(|_| owner.is_none());
         let may_import = self.runs_tests() || self.is_module || self.interpreter.is_some();
-        let layout = may_import.then(|| Layout::of(repo, package)).filter(|it| self.imports(it));
+        let layout =
+            may_import.then(|| SourceLayout::of(repo, package)).filter(|it| self.imports(it));
         let runs_own_code = owner.is_some() || layout.is_some() || self.runs_tests();
         if supplier.is_none() && !runs_own_code {
             return None;
@@ -94,7 +95,7 @@ impl Program<'_> {
     }
 
     /// Whether it imports the code of the project.
-    fn imports(&self, layout: &Layout) -> bool {
+    fn imports(&self, layout: &SourceLayout) -> bool {
         match self.interpreter {
             Some(python) => {
                 python.source(self.cx.repo).is_some_and(|it| layout.is_imported_in(&it))
@@ -105,7 +106,7 @@ impl Program<'_> {
     }
 
     /// Whether it can do so without an install.
-    fn finds(&self, layout: &Layout) -> bool {
+    fn finds(&self, layout: &SourceLayout) -> bool {
         let cx = self.cx;
         let first_on_path = match self.interpreter.and_then(|it| it.script.as_deref()) {
             Some(script) => script.parent(),

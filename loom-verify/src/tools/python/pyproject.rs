@@ -15,12 +15,12 @@ pub(super) struct Pyproject {
     pub(super) folder: PathBuf,
     pub(super) manifest: Data,
     pub(super) name: Option<String>,
-    pub(super) lists: Vec<List>,
+    pub(super) lists: Vec<DependencyList>,
 }
 
 /// The dependencies that are installed together: the main ones, an extra, a group or a file.
 #[derive(Clone)]
-pub(super) struct List {
+pub(super) struct DependencyList {
     pub(super) part: Part,
     /// The distributions that it names itself, normalized.
     pub(super) names: Vec<String>,
@@ -159,7 +159,7 @@ impl Pyproject {
     }
 
     /// The standard tables, and those of uv, Poetry and PDM. An empty list is left out.
-    fn read_lists(&self) -> Vec<List> {
+    fn read_lists(&self) -> Vec<DependencyList> {
         let (project, poetry) = (self.manifest.get("project"), self.tool("poetry"));
         let main = [project.get("dependencies"), poetry.get("dependencies")]
             .map(|list| (Part::Dependencies(self.folder.clone()), list));
@@ -182,7 +182,7 @@ impl Pyproject {
     }
 
     /// `data` is a list of requirements, or Poetry's table of them.
-    fn read_list(&self, part: Part, data: &Data) -> List {
+    fn read_list(&self, part: Part, data: &Data) -> DependencyList {
         let is_required =
             |(name, it): &&(String, Data)| name != "python" && !it.get("optional").is_true();
         let keys = data.entries().iter().filter(is_required).map(|(name, _)| name.as_str());
@@ -191,7 +191,7 @@ impl Pyproject {
             .partition(|it| self.name.is_some() && name_of(it) == self.name);
         let groups = data.items().iter().filter_map(|it| it.get("include-group").as_str());
         let extras = own.into_iter().flat_map(extras_of).map(|it| self.extra(it));
-        List {
+        DependencyList {
             part,
             names: others.into_iter().filter_map(name_of).collect(),
             includes: groups.map(|it| self.group(it)).chain(extras).collect(),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::PYTHON;
 use super::catalog::{Catalog, LOCKFILES};
-use super::layout::{Layout, uses_pytest};
+use super::layout::{SourceLayout, uses_pytest};
 use super::pyproject::{Pyproject, environment_root};
 use super::venv::USUAL_NAME;
 use crate::repo::{Reader, paths};
@@ -38,18 +38,18 @@ pub(super) fn for_project(
     wanted: &Wanted,
 ) -> Result<Recipe, String> {
     let root = environment_root(repo, project);
-    let order = Order::new(repo, &root, project, wanted);
+    let request = InstallRequest::new(repo, &root, project, wanted);
     let (commands, runs_code) = match lockfile(repo, &root) {
-        Some("uv.lock") => order.uv(),
-        Some("poetry.lock") => (order.poetry(), true),
-        Some("pdm.lock") => (order.pdm(), true),
-        Some(_) => (order.pipenv(), true),
-        None if !is_poetrys(repo, &root) => (order.pip()?, true),
+        Some("uv.lock") => request.uv(),
+        Some("poetry.lock") => (request.poetry(), true),
+        Some("pdm.lock") => (request.pdm(), true),
+        Some(_) => (request.pipenv(), true),
+        None if !is_poetrys(repo, &root) => (request.pip()?, true),
         // The install writes a lockfile, which must not show in git.
-        None if repo.ignores(&root.join("poetry.lock")) == Some(true) => (order.poetry(), true),
+        None if repo.ignores(&root.join("poetry.lock")) == Some(true) => (request.poetry(), true),
         None => return Err("it has no committed `poetry.lock`".to_owned()),
     };
-    let undeclared = order
+    let undeclared = request
         .parts
         .iter()
         .find_map(|it| if let Part::Undeclared(name) = it { Some(name) } else { None });
@@ -59,7 +59,7 @@ pub(super) fn for_project(
 }
 
 /// What one entry is to install.
-struct Order<'a> {
+struct InstallRequest<'a> {
     repo: &'a Reader<'a>,
     root: &'a Path,
     parts: BTreeSet<Part>,
@@ -69,7 +69,7 @@ struct Order<'a> {
     is_new: bool,
 }
 
-impl<'a> Order<'a> {
+impl<'a> InstallRequest<'a> {
     fn new(repo: &'a Reader<'a>, root: &'a Path, project: &Path, wanted: &Wanted) -> Self {
         let mut parts = wanted.parts.clone();
         let named = wanted.parts.iter().find_map(folder_of);
@@ -79,7 +79,7 @@ impl<'a> Order<'a> {
         let catalog = Catalog::of(repo, root, project);
         // With no command to go by, it serves the tests that loom may select.
         if parts.is_empty() && uses_pytest(repo, project) {
-            let layout = Layout::of(repo, project);
+            let layout = SourceLayout::of(repo, project);
             parts.extend(catalog.supplier("pytest").cloned());
             parts.extend(layout.is_package.then(|| Part::Package(project.to_path_buf())));
         }
@@ -121,7 +121,7 @@ impl<'a> Order<'a> {
 
     fn poetry(&self) -> Vec<String> {
         let mut install = "poetry install".to_owned();
-        let layout = Layout::of(self.repo, self.root);
+        let layout = SourceLayout::of(self.repo, self.root);
         // Poetry fails if it is to install a package and finds none.
         if self.packages().next().is_none() && (!layout.is_package || layout.modules.is_empty()) {
             install.push_str(" --no-root");

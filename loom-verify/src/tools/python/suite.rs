@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::catalog::Catalog;
 use super::layout::{
-    Layout, TEST_FOLDERS, files_under, has_manifest, is_project, is_test_file, pytest_setting,
-    uses_pytest,
+    SourceLayout, TEST_FOLDERS, files_under, has_manifest, is_project, is_test_file,
+    pytest_setting, uses_pytest,
 };
 use super::pyproject::environment_root;
 use super::recipe::venv_folder;
@@ -49,7 +49,7 @@ pub(crate) fn bare_suite() -> Suite {
 /// The commands name the environment by its path, which needs no manager and so no network.
 pub(super) fn of(repo: &Reader<'_>, folder: &Path) -> Option<Suite> {
     let root = environment_root(repo, folder);
-    let (layout, catalog) = (Layout::of(repo, folder), Catalog::of(repo, &root, folder));
+    let (layout, catalog) = (SourceLayout::of(repo, folder), Catalog::of(repo, &root, folder));
     let patterns = pytest_setting(repo, folder, "python_files");
     let first_test = first_test(repo, folder, &patterns);
     let is_pytest = uses_pytest(repo, folder) || (root != folder && uses_pytest(repo, &root));

@@ -16,19 +16,20 @@ use Untranslatable::{Invalid, Unsupported};
 
 /// `pattern` in the syntax of the `regex` crate.
 pub(super) fn translate(pattern: &str, extended: bool) -> Result<String, Untranslatable> {
-    let mut reader = Reader { rest: pattern, extended, is_at_start: true, ..Reader::default() };
+    let mut reader =
+        Translator { rest: pattern, extended, is_at_start: true, ..Translator::default() };
     while let Some(letter) = reader.take() {
         reader.token(letter)?;
     }
     match reader {
-        Reader { open_groups: 1.., .. } => Err(Invalid("unclosed group")),
-        Reader { is_unsupported: true, .. } => Err(Unsupported),
+        Translator { open_groups: 1.., .. } => Err(Invalid("unclosed group")),
+        Translator { is_unsupported: true, .. } => Err(Unsupported),
         _ => Ok(reader.output),
     }
 }
 
 #[derive(Default)]
-struct Reader<'a> {
+struct Translator<'a> {
     rest: &'a str,
     extended: bool,
     output: String,
@@ -39,7 +40,7 @@ struct Reader<'a> {
     is_unsupported: bool,
 }
 
-impl Reader<'_> {
+impl Translator<'_> {
     fn take(&mut self) -> Option<char> {
         let letter = self.rest.chars().next()?;
         self.rest = &self.rest[letter.len_utf8()..];
