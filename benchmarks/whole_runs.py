@@ -137,7 +137,6 @@ SHAPES = [
     Shape("Cargo members", 100, lambda count: staged(1) | samples.cargo_workspace(count)),
     Shape("Cargo members, inventory", 100, lambda count: staged(1) | samples.cargo_workspace(count), "inventory"),
     Shape("Stages under a hook of 1,000 fetches", 300, lambda count: hooked(1000, count), "verify --format short"),
-    Shape("Fetches in the hook of 3,000 stages", 100, lambda count: hooked(count, 3000), "verify --format short"),
     Shape(
         "Wiring patterns like `x\\w{1,40}`",
         10,
