@@ -133,6 +133,13 @@ fn a_committed_npmrc_gets_an_install_that_runs_and_a_note() {
 }
 
 #[test]
+fn a_committed_npmrc_that_blocks_the_install_is_noted_once() {
+    let repo = Sandbox::repo(&[IGNORED, ("package.json", PACKAGE), (".npmrc", "fund=false")]);
+    let notes = repo.loom_plan(&["new", "Shop", "--target", "confined"]).exits(0).stderr;
+    assert_eq!(notes.matches("committed `.npmrc`").count(), 1, "{notes}");
+}
+
+#[test]
 fn what_the_repository_must_change_is_noted() {
     let repo = Sandbox::repo(&[("package.json", PACKAGE)]);
     let notes = repo.loom_plan(&["new", "Shop"]).exits(0).stderr;

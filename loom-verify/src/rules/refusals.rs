@@ -148,7 +148,7 @@ fn suites(analysis: &Analysis<'_>, findings: &mut Findings) {
         let suite = Packages::of(analysis.repo).suite_in(&analysis.folder_of(stage));
         let suite = suite
             .filter(|suite| stage.acceptance.iter().all(|it| it.command.as_str() != suite.command));
-        draft.help("call the runner itself, with no operand and each option joined to its value; use `timeout_secs` for `timeout`");
+        draft.help("add a criterion that calls the runner itself, with no wrapper, no operand, and each option joined to its value");
         if let Some(Suite { command, .. }) = suite {
             let edits = edit::extend_list(
                 analysis.plan,

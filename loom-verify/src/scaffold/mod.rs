@@ -11,7 +11,7 @@ use crate::inventory::Blocks;
 use crate::plan::placeholders::{GOAL, GROUNDING};
 use crate::repo::Reader;
 use crate::verify::{analyse, verify};
-use crate::{Config, Repo, Severity, SourceFile};
+use crate::{Config, Finding, Repo, Severity, SourceFile};
 use title::Title;
 
 pub use title::TitleError;
@@ -43,29 +43,29 @@ impl Scaffold {
 
         // What the inventory finds lacking in the bare plan is what the real one gets.
         let bare = SourceFile::new(repo.top().join(&path), render(&title, [], &stages));
-        let Blocks { sandbox, provision, questions, .. } = analyse(&bare, repo, config, Blocks::of);
+        let Blocks { sandbox, provision, mut questions, .. } =
+            analyse(&bare, repo, config, Blocks::of);
         let provision = (!provision.is_empty()).then_some(("provision", NewValue::List(provision)));
         let text = render(&title, [("sandbox", sandbox)].into_iter().chain(provision), &stages);
         let faults = faults(&SourceFile::new(bare.path(), text.as_str()), repo, config);
+        let helps = faults.iter().filter_map(|it| it.help.as_deref());
+        questions.retain(|question| !helps.clone().any(|help| question.contains(help)));
+        let faults = faults.iter().map(|it| match &it.help {
+            Some(help) => format!("{}; {help}", it.message),
+            None => it.message.clone(),
+        });
         let runner = (!has_runner).then(|| NO_RUNNER.to_owned());
         Ok(Self { path, text, notes: faults.chain(runner).chain(questions).collect() })
     }
 }
 
 /// What `verify` still finds, which only a change to the repository can mend.
-fn faults(
-    plan: &Arc<SourceFile>,
-    repo: &Repo,
-    config: &Config,
-) -> impl Iterator<Item = String> + use<> {
+fn faults(plan: &Arc<SourceFile>, repo: &Repo, config: &Config) -> Vec<Finding> {
     let findings = verify(plan, repo, config).findings.into_iter();
     findings
         .filter(|it| it.severity != Severity::Hint || it.rule.id() == "refused-by-loom")
         .filter(|it| it.rule.id() != "scaffold-unfinished")
-        .map(|it| match it.help {
-            Some(help) => format!("{}; {help}", it.message),
-            None => it.message,
-        })
+        .collect()
 }
 
 fn render(
