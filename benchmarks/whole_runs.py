@@ -14,10 +14,11 @@ import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 sys.dont_write_bytecode = True
-import samples  # noqa: E402
+import samples
 
 ROUNDS = 20
 # For the runs that take up to a second.
@@ -41,11 +42,11 @@ def seconds(command: str, folder: Path) -> list[float]:
 def milliseconds(runs: list[tuple[str, Path]], turns: int) -> list[float]:
     """Each run's median. They take turns, so that a busy spell of the machine slows all alike."""
     rounds = [[seconds(command, folder) for command, folder in runs] for _ in range(turns)]
-    return [statistics.median(sum(times, [])) * 1000 for times in zip(*rounds)]
+    return [statistics.median(chain(*times)) * 1000 for times in zip(*rounds)]
 
 
 def megabytes(command: str, folder: Path) -> float:
-    run = subprocess.run(["time", "-f", "%M", *shlex.split(command)], cwd=folder, capture_output=True)
+    run = subprocess.run(["time", "-f", "%M", *shlex.split(command)], cwd=folder, capture_output=True, check=False)
     return int(run.stderr.split()[-1]) / 1024
 
 
