@@ -60,7 +60,7 @@ pub(crate) struct Invocation {
     pub(crate) wrapper: Option<usize>,
     /// What becomes of its failure, here or anywhere on the trail.
     pub(crate) failure: Failure,
-    /// Whether a `!` turns its failure into a success.
+    /// Whether its failure is the success, as under `!` or before `then exit 1`.
     pub(crate) negated: bool,
     /// Whether a branch or a fallback takes over when it fails.
     pub(crate) is_handled: bool,

@@ -64,7 +64,8 @@ impl Walker<'_> {
         let mut child = state.clone();
         child.edit().output = Stream::Empty;
         self.within(
-            |frame| frame.captured = true,
+            // A `!` outside concerns the command that gets the output.
+            |frame| (frame.captured, frame.negated) = (true, false),
             |this| this.subshell(state, |this| walk(this, child)),
         )
     }
@@ -89,7 +90,11 @@ impl Walker<'_> {
         // A `test` before `&&` only asks, unless its failure is the script's own.
         let may_ask = !is_last || statement.rest.iter().any(|(it, _)| *it == Connector::Or);
         let (mut unhandled, mut previous) = (unmarked, unmarked);
+        let forbids = may_ask
+            && matches!(statement.rest.first(), Some((Connector::And, next)) if only_fails(next));
+        self.frame.negated ^= forbids;
         let mut flow = self.operand(&statement.first, !statement.rest.is_empty(), state);
+        self.frame.negated ^= forbids;
         for (index, (connector, pipeline)) in statement.rest.iter().enumerate() {
             let reached = match connector {
                 Connector::And => flow.succeeded.take(),
@@ -261,8 +266,12 @@ impl Walker<'_> {
         let (mut remaining, first) = (Some(state), self.trace.invocations.len());
         let mut is_open = false;
         for branch in branches {
+            // `if cmd; then exit 1; fi` is a long way to write `! cmd`.
+            let forbids = ends_in_failure(&branch.body) && !ends_in_failure(otherwise);
+            self.frame.negated ^= forbids;
             let answer =
                 self.branch(is_open, remaining, |this, it| this.condition(branch, place, it));
+            self.frame.negated ^= forbids;
             is_open |= answer.succeeded.is_some() && answer.failed.is_some();
             flow.add(
                 self.branch(is_open, answer.succeeded, |this, it| this.script(&branch.body, it)),
@@ -490,6 +499,27 @@ fn carries_on(pipeline: &Pipeline) -> bool {
                     (Some("true" | "/bin/true" | ":" | "echo" | "printf" | "continue"), _)
                         | (Some("exit" | "return"), Some("0"))
                 )
+            }
+            _ => false,
+        }
+}
+
+fn ends_in_failure(script: &[Statement]) -> bool {
+    script.last().is_some_and(|last| last.rest.is_empty() && only_fails(&last.first))
+}
+
+/// Whether it is `false` or `exit 1`, at most after a message.
+fn only_fails(pipeline: &Pipeline) -> bool {
+    let [command] = pipeline.commands.as_slice() else { return false };
+    !pipeline.negated
+        && match &command.kind {
+            CommandKind::Group(script) => ends_in_failure(script),
+            CommandKind::Simple(simple) => {
+                let word = |index: usize| simple.words.get(index)?.bare();
+                match word(0) {
+                    Some("exit" | "return") => word(1).is_some_and(|status| status != "0"),
+                    program => program == Some("false"),
+                }
             }
             _ => false,
         }
