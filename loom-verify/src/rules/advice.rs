@@ -1,5 +1,7 @@
 //! How a finding words a gap, and turns its remedy into help and a fix.
 
+use std::path::Path;
+
 use std::collections::HashSet;
 
 use super::draft::Draft;
@@ -80,18 +82,20 @@ pub(super) fn advise_entry<'d>(
     recipe: &Recipe,
     is_certain: bool,
 ) -> &'d mut Draft {
-    let fix =
-        add_entry(analysis, recipe).map(|it| it.safe_only_if(is_certain && !recipe.runs_code));
+    let safe_start = recipe.safe_start.as_ref().filter(|_| is_certain);
+    let is_safe = safe_start.is_some() || (is_certain && !recipe.runs_code);
+    let fix = add_entry(analysis, &recipe.folder, safe_start.unwrap_or(&recipe.command))
+        .map(|it| it.safe_only_if(is_safe));
     draft.help(analysis.advice_on(recipe)).fix(fix)
 }
 
-fn add_entry(analysis: &Analysis<'_>, recipe: &Recipe) -> Option<Fix> {
+fn add_entry(analysis: &Analysis<'_>, folder: &Path, command: &str) -> Option<Fix> {
     let (plan, repo) = (analysis.plan, analysis.repo);
     // An entry with a mistyped folder may be the very one that seems to be missing.
     let exists = |folder: &str| repo.entry(&paths::join(repo.top(), folder)) == Entry::Folder;
     let loom =
         plan.entry.as_ref().filter(|_| plan.provision.iter().all(|it| exists(it.folder())))?;
-    let (folder, command) = (repo.display(&recipe.folder), &recipe.command);
+    let folder = repo.display(folder);
     let edits = edit::extend_list(
         plan,
         &loom.value,

@@ -104,6 +104,8 @@ pub(crate) struct Recipe {
     pub(crate) command: String,
     /// Whether it runs code of the project or of its packages.
     pub(crate) runs_code: bool,
+    /// The start of `command` that runs no code, where `install-scripts-skipped` asks for the rest.
+    pub(crate) safe_start: Option<String>,
     /// What its user must know or decide, as a clause.
     pub(crate) caveat: Option<String>,
 }
@@ -237,7 +239,14 @@ impl Suite {
 impl Recipe {
     pub(crate) fn new(folder: impl Into<PathBuf>, command: impl Into<String>) -> Self {
         let (folder, command) = (folder.into(), command.into());
-        Self { layer: Layer::Packages, folder, command, runs_code: false, caveat: None }
+        Self {
+            layer: Layer::Packages,
+            folder,
+            command,
+            runs_code: false,
+            safe_start: None,
+            caveat: None,
+        }
     }
 
     /// `command`, in the nearest folder at or above `project` that has `lockfile` committed.

@@ -76,6 +76,7 @@ fn hardened(repo: &Reader<'_>, manager: Manager, folder: &Path, install: &str) -
     let caveat = format!("it runs {}, which `--ignore-scripts` skips", describe_scripts(&scripts));
     Recipe {
         runs_code: true,
+        safe_start: Some(command.clone()),
         caveat: Some(caveat),
         ..Recipe::new(folder, format!("{command} && {rest}"))
     }
