@@ -207,7 +207,8 @@ step("the command starts a new plan", async () => {
 step("an empty plan offers the scaffold", async () => {
   writeFile(path.join(shop, "doc/plans/PLAN-refunds.md"), "");
   await workbench.openFile(path.join(shop, "doc/plans/PLAN-refunds.md"));
-  await problem("this plan is empty").waitFor();
+  // The Problems panel draws only the rows in view, and the other plans may fill it.
+  await page.locator(".monaco-editor .squiggly-info").first().waitFor({ state: "attached" });
   await workbench.showQuickFix("", "Start a plan for this repository");
   await photograph("empty");
   await keyboard.press("Enter");
