@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use crate::loom::without_state_prefix;
 use crate::plan::is_finished;
+use crate::tools::is_install_folder;
 use crate::{SourceFile, is_plan};
 
 /// Where a repository keeps its plans.
@@ -18,8 +19,8 @@ const CACHE_TAG: &str = "CACHEDIR.TAG";
 /// The plans at any depth below `folder`, sorted by path.
 ///
 /// A file with the name of an unfinished plan counts whatever it holds, since it may have lost its
-/// block: [`is_plan`] tells. The search enters no hidden folder, link to a folder, `node_modules`
-/// or tagged cache folder.
+/// block: [`is_plan`] tells. The search enters no hidden folder, link to a folder, folder of
+/// installed packages or tagged cache folder.
 pub fn find_plans(folder: impl AsRef<Path>) -> io::Result<Vec<Arc<SourceFile>>> {
     search(folder.as_ref(), |_| true)
 }
@@ -78,7 +79,7 @@ fn is_named_as_unfinished(path: &Path) -> bool {
 }
 
 fn is_passed_over(name: &str) -> bool {
-    name.starts_with('.') || name == "node_modules"
+    name.starts_with('.') || is_install_folder(name)
 }
 
 fn has_plan_extension(path: &Path) -> bool {

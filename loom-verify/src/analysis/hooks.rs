@@ -11,7 +11,9 @@ use crate::repo::{
 };
 use crate::shell::Untraced;
 use crate::source::Place;
-use crate::tools::hooks::{HookManager, HookScript, ManagedHooks, hook_script};
+use crate::tools::hooks::{
+    HookManager, HookScript, ManagedHooks, hook_script, tracked_hooks_folders,
+};
 use crate::tools::{HooksSetup, Need, Resources};
 use crate::{Config, Target};
 
@@ -153,7 +155,7 @@ impl<'a> HookTracer<'_, 'a> {
             let paths = used.iter().map(|it| &it.path).chain(&reached);
             paths.into_iter().any(|path| path.starts_with(folder))
         };
-        let unused = repo.tracked_hooks_folders().into_iter().filter(|folder| !is_used(folder));
+        let unused = tracked_hooks_folders(repo).into_iter().filter(|folder| !is_used(folder));
         let as_configured = |path| HooksFolder { path, is_per_worktree: true, is_recreated: true };
         self.managed.clear();
         let mut runs: Vec<Run<'a>> = unused

@@ -38,6 +38,8 @@ const OPTIONS: &[(&str, &[&str], Argument)] = &[
     ("sshpass", &["-p"], Argument::Secret),
     ("twine", &["-p"], Argument::Secret),
 ];
+/// The programs whose `login` takes a secret as its operand.
+const TOKEN_LOGINS: &[&str] = &["cargo"];
 /// The short options of those programs that take some other value, and so end a cluster.
 const VALUED_LETTERS: &str = "ACDEFHKPQTXYcdehmortwxyz";
 
@@ -222,8 +224,11 @@ fn announced<'a>(
     program: &str,
     [first, second, last]: [&'a str; 3],
 ) -> Option<(Argument, &'a str)> {
+    if last == "login" && TOKEN_LOGINS.contains(&second) {
+        return Some((Argument::Secret, last));
+    }
     // Most words of a plan are prose.
-    if !last.starts_with('-') && !matches!(second, "config" | "set" | "cargo") {
+    if !last.starts_with('-') && !matches!(second, "config" | "set") {
         return None;
     }
     let option = last.split('=').next()?;
@@ -245,8 +250,7 @@ fn announced<'a>(
     }
     let is_setting =
         second == "config" || (second == "set" && matches!(first, "config" | "configure"));
-    let is_secret = (is_setting && last == option && last.split(['.', ':']).any(holds_secret))
-        || [second, last] == ["cargo", "login"];
+    let is_secret = is_setting && last == option && last.split(['.', ':']).any(holds_secret);
     is_secret.then_some((Argument::Secret, last))
 }
 

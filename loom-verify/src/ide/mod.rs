@@ -21,11 +21,12 @@ pub use hover::{Hover, hover};
 pub use markdown::plain_text;
 pub use navigation::{References, Symbol, mentions, outline, rename};
 
+use crate::tools::is_install_folder;
 use crate::{Repo, SourceFile};
 
 /// Like [`Repo::open`], but it notes what it reads, for [`is_stale`].
 pub fn open_watched(root: &Path) -> Repo {
-    Repo::open(root).watched()
+    Repo::open(root).watched(is_install_folder)
 }
 
 /// Whether `repo` should be opened anew.

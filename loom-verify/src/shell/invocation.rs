@@ -9,9 +9,6 @@ use super::syntax::UNKNOWN_CHAR;
 use crate::repo::paths;
 use crate::source::{Place, Span, Text};
 
-/// The folders that a new worktree lacks until something installs them.
-const INSTALL_FOLDERS: [&str; 3] = ["node_modules", ".venv", "venv"];
-
 /// Shell text to run, and how it starts.
 #[derive(Clone, Debug)]
 pub(crate) struct Call {
@@ -310,40 +307,46 @@ pub(crate) struct Probe {
     pub(crate) found: bool,
     /// The file or folder, if the name is a path.
     pub(crate) path: Option<PathBuf>,
+    /// The install folder that the path is or lies in.
+    pub(crate) install: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ProbeKind {
     /// `command -v X`, `which X`, `type X`, `hash X` or `[ -x X ]`.
     Program,
-    /// `[ -d node_modules ]`, `[ -f bin/tool ]`, or the file of a make target.
+    /// `[ -d FOLDER ]` of an install, `[ -f bin/tool ]`, or the file of a build target.
     Output,
     /// A variable that loom does not pass on, as in `[ -n "$CI" ]`.
     Variable,
 }
 
 impl Probe {
-    pub(crate) fn new(kind: ProbeKind, name: &str, found: bool, folder: Option<&Path>) -> Self {
+    /// `is_install` knows the names of the folders that a new worktree lacks until an install.
+    pub(crate) fn new(
+        kind: ProbeKind,
+        name: &str,
+        found: bool,
+        folder: Option<&Path>,
+        is_install: impl Fn(&str) -> bool,
+    ) -> Self {
         let is_path = kind == ProbeKind::Output || name.contains('/');
         let path = folder.filter(|_| is_path).map(|folder| paths::join(folder, name));
-        Self { kind, name: name.to_owned(), found, path }
+        let mut named = path.iter().flat_map(|it| it.ancestors()).take(name.split('/').count());
+        let install =
+            named.find(|it| it.file_name().is_some_and(|it| is_install(&it.to_string_lossy())));
+        Self { kind, name: name.to_owned(), found, install: install.map(Path::to_path_buf), path }
     }
 
     /// Whether `path` looks like something that an install or a build of tools leaves behind.
-    pub(crate) fn is_of_output(path: &str) -> bool {
-        path.split('/').any(|name| INSTALL_FOLDERS.contains(&name) || name.ends_with("bin"))
-    }
-
-    /// The install folder that the path is or lies in.
-    pub(crate) fn install(&self) -> Option<&Path> {
-        let is_install = |above: &&Path| INSTALL_FOLDERS.iter().any(|name| above.ends_with(name));
-        self.path.as_deref()?.ancestors().take(self.name.split('/').count()).find(is_install)
+    pub(crate) fn is_of_output(path: &str, is_install: impl Fn(&str) -> bool) -> bool {
+        path.split('/').any(|name| is_install(name) || name.ends_with("bin"))
     }
 
     /// Whether a stage may well get the other answer.
     fn is_doubtful(&self) -> bool {
         match self.kind {
-            ProbeKind::Program => !self.found && self.install().is_none(),
+            ProbeKind::Program => !self.found && self.install.is_none(),
             ProbeKind::Output => false,
             ProbeKind::Variable => true,
         }

@@ -22,7 +22,10 @@ pub(crate) trait Programs {
     /// The invocations from `index` on have been taken out of the trace, as a loop goes round again.
     fn forget_from(&mut self, index: usize);
 
-    /// Whether a file or folder of this name is a tool's own, whose scripts are not to be read.
+    /// Whether a folder of this name holds what a package manager has installed.
+    fn is_install_folder(&self, name: &str) -> bool;
+
+    /// Whether a script of this name is a tool's own, and not to be read.
     fn is_tool(&self, name: &str) -> bool;
 
     /// What `variables` become when a tool's own `script` is sourced, if that is known.

@@ -26,6 +26,7 @@ const NUGET: Registry = Registry::at("nuget", "the NuGet feed", "api.nuget.org")
 pub(super) static DOTNET: Ecosystem = Ecosystem {
     name: ".NET",
     manifests: &["*.csproj", "*.sln"],
+    extensions: &["cs"],
     nesting: Nesting::Member,
     registry: Some(NUGET),
     install_folders: &[],

@@ -67,6 +67,7 @@ const MAVEN_CENTRAL: Registry =
 pub(super) static MAVEN: Ecosystem = Ecosystem {
     name: "Maven",
     manifests: &["pom.xml"],
+    extensions: &["java", "kt"],
     nesting: Nesting::Member,
     registry: Some(MAVEN_CENTRAL),
     install_folders: &[],
@@ -88,6 +89,7 @@ pub(super) static MAVEN: Ecosystem = Ecosystem {
 pub(super) static GRADLE: Ecosystem = Ecosystem {
     name: "Gradle",
     manifests: &["settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts"],
+    extensions: &["java", "kt"],
     nesting: Nesting::Member,
     registry: Some(MAVEN_CENTRAL),
     install_folders: &[],
@@ -112,6 +114,7 @@ pub(super) static GRADLE: Ecosystem = Ecosystem {
 pub(super) static SBT: Ecosystem = Ecosystem {
     name: "sbt",
     manifests: &["build.sbt"],
+    extensions: &["scala"],
     nesting: Nesting::Member,
     registry: None,
     install_folders: &[],

@@ -13,6 +13,7 @@ use crate::plan::Runner;
 use crate::repo::Reader;
 use crate::shell::Invocation;
 
+pub(super) const OUTPUT_FOLDER: &str = "_build";
 /// The tasks that stop unless the dependencies are in `deps/`.
 const NEED_DEPENDENCIES: &[&str] =
     &["compile", "credo", "deps.compile", "dialyzer", "docs", "release", "run", "test"];
@@ -35,6 +36,7 @@ const HEX: Registry = Registry::at("hex", "the Hex repository", "repo.hex.pm");
 pub(super) static MIX: Ecosystem = Ecosystem {
     name: "Elixir",
     manifests: &["mix.exs"],
+    extensions: &["ex"],
     nesting: Nesting::Member,
     registry: Some(HEX),
     install_folders: &["deps"],

@@ -62,7 +62,8 @@ pub(crate) use needs::{
 };
 pub(crate) use options::{Flag, Grammar, Options};
 pub(crate) use packages::{
-    Ecosystem, Layer, ManifestLookup, Packages, Project, Recipe, Suite, Wanted, is_sample,
+    Ecosystem, Layer, ManifestLookup, Packages, Project, Recipe, Suite, Wanted, is_install_folder,
+    is_sample, is_source_extension,
 };
 pub use registry::Registries;
 pub(crate) use registry::{Purpose, Registry};
@@ -110,6 +111,11 @@ const TOOLS: &[Parser] = &[
     wrappers::read,
     utilities::read,
 ];
+
+/// What compilers fill, whenever an agent runs the tests.
+pub(crate) const COMPILER_FOLDERS: &[&str] = &[cargo::OUTPUT_FOLDER, mix::OUTPUT_FOLDER];
+/// What tools fill with packages, beside the install folders of each ecosystem.
+pub(crate) const TOOL_FOLDERS: &[&str] = &[go::VENDOR_FOLDER, python::TOX_FOLDER];
 
 /// What loom passes on, or what the shell, git and task runners set.
 const GIVEN_VARIABLES: &[&str] = &[
@@ -273,10 +279,12 @@ impl Programs for KnownPrograms<'_> {
         self.lines.split_off(&index);
     }
 
+    fn is_install_folder(&self, name: &str) -> bool {
+        is_install_folder(name)
+    }
+
     fn is_tool(&self, name: &str) -> bool {
         jvm::WRAPPER_SCRIPTS.contains(&name)
-            || (Ecosystem::installing_in(name).is_some()
-                && !packages::COMMON_FOLDERS.contains(&name))
     }
 
     fn sourced(&self, script: &Path, variables: Environment) -> Option<Environment> {

@@ -43,6 +43,7 @@ const FLUTTER_TEST: Adapter = Adapter { runner: Runner::FlutterTest, ..DART_TEST
 pub(super) static SWIFT: Ecosystem = Ecosystem {
     name: "Swift",
     manifests: &["Package.swift"],
+    extensions: &["swift"],
     nesting: Nesting::Member,
     registry: None,
     install_folders: &[],
@@ -57,6 +58,7 @@ pub(super) static SWIFT: Ecosystem = Ecosystem {
 pub(super) static CMAKE: Ecosystem = Ecosystem {
     name: "CMake",
     manifests: &["CMakeLists.txt"],
+    extensions: &["c", "cc", "cpp"],
     nesting: Nesting::Folder,
     registry: None,
     install_folders: &[],
@@ -75,6 +77,7 @@ pub(super) static CMAKE: Ecosystem = Ecosystem {
 pub(super) static DART: Ecosystem = Ecosystem {
     name: "Dart",
     manifests: &["pubspec.yaml"],
+    extensions: &["dart"],
     nesting: Nesting::Member,
     registry: None,
     install_folders: &[],

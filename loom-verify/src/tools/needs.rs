@@ -10,7 +10,7 @@ use super::{
     Registry, When, js, python,
 };
 use crate::repo::{Entry, Reader};
-use crate::shell::{Arg, Invocation, Probe, is_shell};
+use crate::shell::{Arg, Invocation, is_shell};
 use crate::source::Place;
 
 #[derive(Clone, Debug)]
@@ -167,7 +167,8 @@ pub(crate) struct Context<'a> {
 
 /// The install in whose absence alone `invocation` runs, as after `[ -d node_modules ] ||`.
 pub(crate) fn awaited_install(invocation: &Invocation) -> Option<Project> {
-    let folder = invocation.probes.iter().filter(|it| !it.found).find_map(Probe::install)?;
+    let folder =
+        invocation.probes.iter().filter(|it| !it.found).find_map(|it| it.install.as_ref())?;
     Some(Ecosystem::installing_in(folder.file_name()?.to_str()?)?.at(folder.parent()?))
 }
 

@@ -24,13 +24,15 @@ const SAMPLE_FOLDERS: &[&str] = &[
 const PLATFORM_FOLDERS: &[&str] = &["android", "ios", "mobile"];
 
 /// Names of install folders that projects of any kind use for other things too.
-pub(super) const COMMON_FOLDERS: &[&str] = &["deps", "vendor"];
+const COMMON_FOLDERS: &[&str] = &["deps", "vendor"];
 
 /// A package manager or build tool, with its kin.
 pub(crate) struct Ecosystem {
     pub(super) name: &'static str,
     /// The files that mark a package's folder. A leading `*` stands for any name.
     pub(super) manifests: &'static [&'static str],
+    /// Those of its source files, without the dot.
+    pub(super) extensions: &'static [&'static str],
     pub(super) nesting: Nesting,
     pub(crate) registry: Option<Registry>,
     /// Where an install lands in a project's folder, the usual name first.
@@ -417,6 +419,15 @@ impl<'a> Packages<'a> {
             ecosystems.filter_map(|it| Some((it.at(folder), (it.suite)(self.repo, folder)?)));
         suites.min_by_key(|(_, suite)| (!suite.is_detected, suite.runner))
     }
+}
+
+/// Whether a folder of this name holds what a package manager has installed, in any project.
+pub(crate) fn is_install_folder(name: &str) -> bool {
+    Ecosystem::installing_in(name).is_some() && !COMMON_FOLDERS.contains(&name)
+}
+
+pub(crate) fn is_source_extension(extension: &str) -> bool {
+    ECOSYSTEMS.iter().any(|it| it.extensions.contains(&extension))
 }
 
 /// The committed files of the package in `folder`, from that folder, without those of the packages inside it.

@@ -51,6 +51,7 @@ pub(super) const RUBYGEMS: Registry = Registry {
 pub(super) static RUBY: Ecosystem = Ecosystem {
     name: "Ruby",
     manifests: &["Gemfile"],
+    extensions: &["rb"],
     nesting: Nesting::Separate,
     registry: Some(RUBYGEMS),
     install_folders: &[],

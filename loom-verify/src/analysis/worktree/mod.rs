@@ -15,17 +15,13 @@ pub(crate) use uses::{FileTest, PathRole, PathUse};
 use super::{Analysis, Phase, Run};
 use crate::plan::{CheckKind, Plan, Stage};
 use crate::repo::{Entry, Reader, paths};
-use crate::tools::{ECOSYSTEMS, git};
+use crate::tools::{COMPILER_FOLDERS, ECOSYSTEMS, TOOL_FOLDERS, git};
 use crate::wording::path_words;
 use declared::{Declared, Own};
 use effects::{Effects, Event};
 
 /// loom links or copies these into each worktree.
 const ADDED_BY_LOOM: &[&str] = &[".loom", ".work", ".claude", "CLAUDE.md"];
-/// The rules about provisioning judge these, and the install folders of each ecosystem.
-const TOOL_FOLDERS: &[&str] = &["vendor", ".tox"];
-/// An agent fills these whenever it runs the tests.
-const COMPILER_FOLDERS: &[&str] = &["target", "_build"];
 const BUILD_FOLDERS: &[&str] = &["dist", "build", "out"];
 /// Each reads a folder and compares its names.
 const MOST_TYPO_SEARCHES: usize = 200;
@@ -251,7 +247,8 @@ impl<'a> Worktree<'a> {
         path.starts_with(self.repo.top())
             && self.is_checked_out(path) == Some(false)
             && !self.is_added_by_loom(path)
-            && !self.lies_in(TOOL_FOLDERS, path)
+            // The rules about provisioning judge what is installed.
+&& !self.lies_in(TOOL_FOLDERS, path)
             && !ECOSYSTEMS.iter().any(|it| self.lies_in(it.install_folders, path))
             && (moment.is_before_work() || !self.lies_in(COMPILER_FOLDERS, path))
     }

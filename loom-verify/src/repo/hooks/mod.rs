@@ -53,19 +53,6 @@ impl Reader<'_> {
         Some(Hook { name, file, state })
     }
 
-    /// The folders of the repository that hold a commit hook, whether or not git uses them.
-    pub(crate) fn tracked_hooks_folders(&self) -> Vec<PathBuf> {
-        let files = self.listing().into_iter().flat_map(|listing| listing.under(""));
-        let hooks = files.filter(|(path, _)| COMMIT_HOOKS.iter().any(|name| path.ends_with(name)));
-        let mut folders: Vec<PathBuf> = hooks
-            .filter_map(|(path, _)| path.rsplit_once('/'))
-            .filter(|(folder, name)| COMMIT_HOOKS.contains(name) && is_named_for_hooks(folder))
-            .map(|(folder, _)| self.top().join(folder))
-            .collect();
-        folders.dedup();
-        folders
-    }
-
     /// The committed mode decides. Of a link, both ends must be committed.
     fn state_in_worktree(&self, file: &Path) -> Option<HookState> {
         let real = self.real_path(file);
@@ -89,15 +76,6 @@ impl Reader<'_> {
         let Entry::File { executable } = self.entry(file) else { return None };
         Some(if executable { HookState::Runs } else { HookState::NotExecutable })
     }
-}
-
-/// `.githooks`, `tools/git-hooks` or `ui/.husky`, but no template or fixture deep in the tree.
-fn is_named_for_hooks(folder: &str) -> bool {
-    let is_sample =
-        |name| matches!(name, "fixtures" | "node_modules" | "vendor" | "examples" | "templates");
-    (folder.ends_with("hooks") || folder.ends_with(".husky"))
-        && folder.split('/').count() <= 3
-        && !folder.split('/').any(is_sample)
 }
 
 /// Where a stage works.

@@ -95,7 +95,7 @@ fn a_linked_worktree_reads_a_hook_that_links_into_the_main_checkout() {
 
 #[test]
 fn husky_runs_only_where_its_launchers_are() {
-    let files = TestRepo::new(&[(".husky/pre-commit", "true"), ("docs/pre-commit", "")]);
+    let files = TestRepo::new(&[(".husky/pre-commit", "true")]);
     files.write(".husky/_/.gitignore", "*");
     files.write(".husky/_/pre-commit", "#!/bin/sh");
     let repo = files.open();
@@ -107,5 +107,4 @@ fn husky_runs_only_where_its_launchers_are() {
     assert_eq!(state(Checkout::Worktree, false), HookState::Absent);
     assert_eq!(state(Checkout::Worktree, true), HookState::Runs);
     assert_eq!(state(Checkout::Main, false), HookState::Runs);
-    assert_eq!(repo.tracked_hooks_folders(), [files.path(".husky")]);
 }

@@ -12,14 +12,15 @@ use std::time::SystemTime;
 use super::disk::{Entry, entry_at};
 use super::{Listing, Repo, paths};
 
-/// Installs and stages write here all the time, and no new worktree has any of it.
-const UNWATCHED: [&str; 2] = ["node_modules", ".worktrees"];
 /// Each half-typed path is looked up and kept, so a long session has to start afresh at times.
 const MOST_NEW_ABSENCES: usize = 1000;
 
 /// What each path was like just before it was first read.
-#[derive(Default)]
-pub(super) struct Watch(Mutex<Seen>);
+pub(super) struct Watch {
+    seen: Mutex<Seen>,
+    /// Knows the names of the folders that installs fill.
+    is_install: fn(&str) -> bool,
+}
 
 #[derive(Default)]
 struct Seen {
@@ -38,8 +39,8 @@ struct Stamp {
 }
 
 impl Repo {
-    pub(crate) fn watched(self) -> Self {
-        let repo = Self { watch: Some(Watch::default()), ..self };
+    pub(crate) fn watched(self, is_install: fn(&str) -> bool) -> Self {
+        let repo = Self { watch: Some(Watch { seen: Mutex::default(), is_install }), ..self };
         let files = repo.git_files().into_iter().chain(repo.git_config_files());
         files.for_each(|file| repo.watch_content(&file));
         repo
@@ -85,13 +86,15 @@ impl Repo {
     fn seen_for(&self, path: &Path) -> Option<MutexGuard<'_, Seen>> {
         let watch = self.watch.as_ref()?;
         let mut names = path.strip_prefix(&self.root).into_iter().flatten();
-        (!names.any(|name| UNWATCHED.iter().any(|it| name == *it))).then(|| watch.lock())
+        // Installs and stages write there all the time, and no new worktree has any of it.
+        let is_busy = |name: &str| name == ".worktrees" || (watch.is_install)(name);
+        (!names.any(|name| name.to_str().is_some_and(is_busy))).then(|| watch.lock())
     }
 }
 
 impl Watch {
     fn lock(&self) -> MutexGuard<'_, Seen> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.seen.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

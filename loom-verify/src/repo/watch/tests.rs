@@ -16,7 +16,7 @@ fn is_stale_after(change: impl FnOnce(&TestRepo)) -> bool {
     for path in ["", "a", "empty/inner"] {
         fs::File::open(folder.path(path)).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
     }
-    let repo = folder.open().watched();
+    let repo = folder.open().watched(|name| name == "node_modules");
     repo.listing().unwrap();
     for path in ["a/read", "node_modules/a/index.js"] {
         Reader::new(&repo).read(&folder.path(path)).unwrap();
@@ -57,7 +57,7 @@ fn installs_stages_and_other_files_are_not() {
 #[test]
 fn paths_that_were_only_typed_do_not_pile_up() {
     let folder = TestRepo::new(&[]);
-    let repo = folder.open().watched();
+    let repo = folder.open().watched(|name| name == "node_modules");
     assert!(!repo.is_stale());
     (0..=MOST_NEW_ABSENCES).for_each(|typed| _ = repo.entry(&folder.path(&typed.to_string())));
     assert!(repo.is_stale());

@@ -8,12 +8,9 @@ use crate::analysis::{Analysis, Worktree};
 use crate::plan::{Stage, Str};
 use crate::repo::Repo;
 use crate::rules::{Example, Findings, Rule, grouped};
+use crate::tools::is_source_extension;
 use crate::wording::all_of;
 
-const SOURCE_EXTENSIONS: &[&str] = &[
-    "rs", "go", "py", "js", "jsx", "mjs", "cjs", "ts", "tsx", "java", "kt", "scala", "cs", "rb",
-    "php", "swift", "ex", "c", "cc", "cpp", "dart",
-];
 /// A path with one of these words is a test's, or a helper's.
 const TEST_WORDS: &[&str] = &[
     "test", "tests", "testing", "testdata", "conftest", "spec", "specs", "mocks", "fixtures",
@@ -115,6 +112,6 @@ fn is_source(path: &str) -> bool {
         TEST_WORDS.iter().any(|it| it.eq_ignore_ascii_case(word))
             || ["Test", "Tests", "Spec"].iter().any(|ending| word.ends_with(ending))
     };
-    path.rsplit_once('.').is_some_and(|(_, extension)| SOURCE_EXTENSIONS.contains(&extension))
+    path.rsplit_once('.').is_some_and(|(_, extension)| is_source_extension(extension))
         && !path.split(|it: char| !it.is_alphanumeric()).any(is_test_word)
 }

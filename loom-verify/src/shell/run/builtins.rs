@@ -154,7 +154,7 @@ impl Walker<'_> {
         let Some(program) = invocation.args().iter().find(|arg| !arg.text.starts_with('-')) else {
             return Flow::either(state);
         };
-        let mut flow = conditions::probed(ProbeKind::Program, program, state);
+        let mut flow = conditions::probed(ProbeKind::Program, program, state, self.programs);
         if let Some(found) = flow.succeeded.as_mut().filter(|_| self.frame.captured) {
             found.print(Stream::text(program.text.clone()));
         }

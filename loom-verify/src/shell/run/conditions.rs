@@ -20,17 +20,22 @@ pub(super) fn test(
         (_, Some((last, args))) if matches!(last.text.as_str(), "]" | "]]") => args,
         _ => return Flow::either(state),
     };
+    let is_install = |name: &str| programs.is_install_folder(name);
     let probe = |operator: &Arg, path: &Arg| match operator.text.as_str() {
-        "-d" | "-e" | "-f" if Probe::is_of_output(&path.text) => Some(ProbeKind::Output),
+        "-d" | "-e" | "-f" if Probe::is_of_output(&path.text, is_install) => {
+            Some(ProbeKind::Output)
+        }
         operator => (operator == "-x").then_some(ProbeKind::Program),
     };
     match args {
-        [operator, path] if let Some(kind) = probe(operator, path) => probed(kind, path, state),
+        [operator, path] if let Some(kind) = probe(operator, path) => {
+            probed(kind, path, state, programs)
+        }
         [not, operator, path]
             if not.text.as_str() == "!"
                 && let Some(kind) = probe(operator, path) =>
         {
-            probed(kind, path, state).negated()
+            probed(kind, path, state, programs).negated()
         }
         _ => {
             let is_exact = !run.guessed && !args.iter().any(|arg| arg.glob || arg.splits);
@@ -43,9 +48,15 @@ pub(super) fn test(
     }
 }
 
-pub(super) fn probed(kind: ProbeKind, subject: &Arg, state: State) -> Flow {
+pub(super) fn probed(
+    kind: ProbeKind,
+    subject: &Arg,
+    state: State,
+    programs: &dyn Programs,
+) -> Flow {
+    let (folder, is_install) = (state.folder.as_deref(), |it: &str| programs.is_install_folder(it));
     let answer = |found| match subject.known() {
-        Some(name) => knowing(Probe::new(kind, name, found, state.folder.as_deref()), &state),
+        Some(name) => knowing(Probe::new(kind, name, found, folder, is_install), &state),
         None => state.clone(),
     };
     Flow::success(answer(true)).or(Flow::failure(answer(false)))
@@ -62,7 +73,8 @@ fn undecided(invocation: &Invocation, args: &[Arg], state: State, programs: &dyn
     if SHELL_VERSIONS.contains(&variable.name.as_str()) {
         unusual.edit().passed_bash_test = true;
     } else {
-        unusual = knowing(Probe::new(ProbeKind::Variable, &variable.name, true, None), &state);
+        let is_set = Probe::new(ProbeKind::Variable, &variable.name, true, None, |_| false);
+        unusual = knowing(is_set, &state);
     }
     Flow::of(state, Some(usual)).or(Flow::of(unusual, Some(!usual)))
 }

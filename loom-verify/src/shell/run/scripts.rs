@@ -261,7 +261,9 @@ impl Walker<'_> {
 
     pub(super) fn script_file(&self, path: &Path) -> Option<Arc<ScriptFile>> {
         let inside = path.strip_prefix(self.repo.top()).unwrap_or(path);
-        let is_tool = inside.iter().any(|part| self.programs.is_tool(&part.to_string_lossy()));
+        let mut names = inside.iter().filter_map(|part| part.to_str());
+        let is_tool =
+            names.any(|it| self.programs.is_install_folder(it) || self.programs.is_tool(it));
         if is_tool { None } else { self.repo.parsed(path) }
     }
 

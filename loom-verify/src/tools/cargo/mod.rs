@@ -61,6 +61,7 @@ const BUILT_IN: &[&str] = &[
     "add", "bench", "build", "check", "doc", "fetch", "install", "metadata", "publish", "run",
     "test", "tree", "update",
 ];
+pub(super) const OUTPUT_FOLDER: &str = "target";
 const MOST_ALIASES: usize = 16;
 const TOOLCHAIN_HOST: &str = "static.rust-lang.org";
 /// Subcommands that download the project's dependencies.
@@ -108,6 +109,7 @@ pub(crate) const CRATES: Registry = Registry {
 pub(super) static RUST: Ecosystem = Ecosystem {
     name: "Rust",
     manifests: &["Cargo.toml"],
+    extensions: &["rs"],
     nesting: Nesting::Member,
     registry: Some(CRATES),
     install_folders: &[],
@@ -214,7 +216,7 @@ impl Cargo {
         };
         let project =
             CargoWorkspace::find(cx, options).filter(|it| it.has_remote_dependencies())?;
-        let output = project.root.join("target").join(profile);
+        let output = project.root.join(OUTPUT_FOLDER).join(profile);
         Some(Need::Build { output, is_routine: profile == "debug" })
     }
 
@@ -409,7 +411,7 @@ fn downloads(cargo: &Cargo, cx: &Context<'_>) -> Vec<Need> {
             let Some(project) = project() else { return Vec::new() };
             let is_moved = options.has(&["--target-dir"]) || config.moves_output(cx);
             let compiles = !is_moved && !matches!(subcommand, "metadata" | "tree" | "vendor");
-            let folders = compiles.then(|| project.root.join("target")).into_iter().collect();
+            let folders = compiles.then(|| project.root.join(OUTPUT_FOLDER)).into_iter().collect();
             vec![
                 build(cx, &config, &project).into(),
                 Install { folders, ..Install::default() }.into(),

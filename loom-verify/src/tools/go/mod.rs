@@ -21,6 +21,7 @@ use crate::shell::{Arg, Behaviour, ExitStatus, Invocation, Wrapped};
 use directives::PackageList;
 use module::{MODULE_FILE, MainModules, WORKSPACE_FILE};
 
+pub(super) const VENDOR_FOLDER: &str = "vendor";
 const CHECKSUM_DATABASE: &str = "sum.golang.org";
 const UNFORMATTED: &str = "test -z \"$(gofmt -l .)\"";
 const ARCHIVE_REDIRECT: &str = "storage.googleapis.com";
@@ -66,6 +67,7 @@ pub(super) const GO_PROXY: Registry = Registry::at("go", "the Go module proxy", 
 pub(super) static GO: Ecosystem = Ecosystem {
     name: "Go",
     manifests: &["go.mod", "go.sum"],
+    extensions: &["go"],
     nesting: Nesting::Separate,
     registry: Some(GO_PROXY),
     install_folders: &[],
@@ -416,7 +418,7 @@ fn is_vendored(root: &Path, options: &Options, cx: &Context<'_>) -> bool {
         || cx.variable("GOFLAGS")?.split(' ').find_map(|flag| flag.strip_prefix("-mod="));
     match options.value(&["-mod"]).map(|it| it.text.as_str()).or_else(in_flags) {
         Some(mode) => mode == "vendor",
-        None => cx.repo.is_committed(&root.join("vendor")) == Some(true),
+        None => cx.repo.is_committed(&root.join(VENDOR_FOLDER)) == Some(true),
     }
 }
 

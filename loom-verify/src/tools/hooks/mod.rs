@@ -13,9 +13,12 @@ use std::sync::Arc;
 
 use super::js::put_node_binaries_on_path;
 use super::tasks::replaced;
-use super::{CommandLine, Context, Fetch, Fetcher, Grammar, HooksSetup, Need, TaskRunner, boxed};
+use super::{
+    CommandLine, Context, Fetch, Fetcher, Grammar, HooksSetup, Need, TaskRunner, boxed,
+    is_install_folder,
+};
 use crate::address::Address;
-use crate::repo::{Hook, Reader, paths};
+use crate::repo::{COMMIT_HOOKS, Hook, Reader, paths};
 use crate::shell::{Arg, Call, Invocation};
 use crate::source::{Place, SourceFile, Span, Text};
 use lefthook::Lefthook;
@@ -68,6 +71,29 @@ pub(super) fn husky(cx: &Context<'_>, operands: &[&str]) -> Option<Need> {
         _ => return None,
     };
     Some(Need::Hooks(HooksSetup::Husky { folder: folder.into(), is_install }))
+}
+
+/// The folders of the repository that hold a commit hook, whether or not git uses them.
+pub(crate) fn tracked_hooks_folders(repo: &Reader<'_>) -> Vec<PathBuf> {
+    let files = repo.listing().into_iter().flat_map(|listing| listing.under(""));
+    let hooks = files.filter(|(path, _)| COMMIT_HOOKS.iter().any(|name| path.ends_with(name)));
+    let mut folders: Vec<PathBuf> = hooks
+        .filter_map(|(path, _)| path.rsplit_once('/'))
+        .filter(|(folder, name)| COMMIT_HOOKS.contains(name) && is_named_for_hooks(folder))
+        .map(|(folder, _)| repo.top().join(folder))
+        .collect();
+    folders.dedup();
+    folders
+}
+
+/// `.githooks`, `tools/git-hooks` or `ui/.husky`, but no template or fixture deep in the tree.
+fn is_named_for_hooks(folder: &str) -> bool {
+    let is_sample = |name| {
+        is_install_folder(name) || matches!(name, "fixtures" | "vendor" | "examples" | "templates")
+    };
+    (folder.ends_with("hooks") || folder.ends_with(".husky"))
+        && folder.split('/').count() <= 3
+        && !folder.split('/').any(is_sample)
 }
 
 pub(crate) fn hook_script(hook: &Hook, repo: &Reader<'_>) -> Option<HookScript> {

@@ -28,6 +28,7 @@ const JSR: Registry = Registry::at("jsr", "the JSR registry", "jsr.io");
 pub(in crate::tools) static DENO: Ecosystem = Ecosystem {
     name: "Deno",
     manifests: &[],
+    extensions: &["js", "ts"],
     nesting: Nesting::Member,
     registry: Some(JSR),
     install_folders: &[],

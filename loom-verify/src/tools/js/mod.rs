@@ -105,6 +105,7 @@ pub(super) const NPM: Registry = Registry::at("npm", "the npm registry", env!("L
 pub(crate) static JS: Ecosystem = Ecosystem {
     name: "JavaScript",
     manifests: &[MANIFEST, "tsconfig.json"],
+    extensions: &command::SOURCE_EXTENSIONS,
     nesting: Nesting::Member,
     registry: Some(NPM),
     install_folders: &["node_modules"],

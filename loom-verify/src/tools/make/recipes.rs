@@ -6,6 +6,7 @@ use super::words::logical_lines;
 use crate::repo::{Entry, paths};
 use crate::shell::{Callee, Environment, Probe, ProbeKind, is_shell_script};
 use crate::source::Text;
+use crate::tools::is_install_folder;
 use crate::tools::tasks::{ShadowedTarget, for_shell, join_lines, part_of};
 
 const DRY_RUN: [&str; 8] =
@@ -113,10 +114,12 @@ impl Make<'_> {
         let environment = self.environment();
         let ignores_errors = self.options.has(&["-i", "--ignore-errors"]);
         // Many a task is not declared phony, and leaves no file.
-        let is_file = (target.contains(['/', '.']) || Probe::is_of_output(target))
+        let is_file = (target.contains(['/', '.'])
+            || Probe::is_of_output(target, is_install_folder))
             && !self.rules.is_phony(target);
-        let unless =
-            is_file.then(|| Probe::new(ProbeKind::Output, target, false, Some(&self.folder)));
+        let unless = is_file.then(|| {
+            Probe::new(ProbeKind::Output, target, false, Some(&self.folder), is_install_folder)
+        });
         for (prefix, script) in scripts {
             if prefix.contains('+') || !self.is_dry_run() {
                 let mut callee = self.callee(format!("the target `{target}`"), for_shell(&script));

@@ -44,6 +44,7 @@ const PACKAGIST: Registry =
 pub(super) static PHP: Ecosystem = Ecosystem {
     name: "PHP",
     manifests: &[MANIFEST],
+    extensions: &["php"],
     nesting: Nesting::Separate,
     registry: Some(PACKAGIST),
     install_folders: &["vendor"],

@@ -88,9 +88,12 @@ pub(super) const PYPI: Registry = Registry {
     hosts: ["", env!("LOOM_HOST_PYPI_INDEX"), env!("LOOM_HOST_PYPI_FILES")],
 };
 
+pub(super) const TOX_FOLDER: &str = ".tox";
+
 pub(super) static PYTHON: Ecosystem = Ecosystem {
     name: "Python",
     manifests: &["pyproject.toml", "setup.py", "requirements.txt", "Pipfile", "poetry.lock"],
+    extensions: &["py"],
     nesting: Nesting::Separate,
     registry: Some(PYPI),
     install_folders: &[".venv", "venv"],
