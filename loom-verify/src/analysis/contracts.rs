@@ -2,19 +2,27 @@
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
+use std::path::PathBuf;
 
 use super::gaps::{DeniedFetch, GapKind, MissingInstall, distinct_stages, grouped};
 use super::run::Tracer;
 use super::{Analysis, Gap, Phase, Remedy, Run, Step};
 use crate::Severity;
-use crate::loom::contracts::ContractCommand;
-use crate::loom::script;
-use crate::plan::{CheckKind, Plan, Stage, StageType};
-use crate::repo::paths;
+use crate::loom::{self, script};
+use crate::plan::{CheckKind, Contract, Plan, Runner, Stage, StageType, Str};
+use crate::repo::{Reader, paths};
 use crate::shell::Call;
 use crate::source::Text;
 use crate::tools::js::JS;
 use crate::tools::{OffPath, Packages, Project, Resource, Resources};
+
+pub(crate) struct ContractCommand<'a> {
+    /// The contract's `file`, which stands for the command in the plan.
+    pub(crate) file: &'a Str,
+    /// The words that start the runner. Those that select the test change none of its needs.
+    pub(crate) start: &'static str,
+    pub(crate) folder: PathBuf,
+}
 
 pub(crate) struct ContractRun<'a> {
     pub(crate) stage: &'a Stage,
@@ -32,6 +40,30 @@ pub(crate) enum Obstacle<'a> {
     Fetch(DeniedFetch<'a>),
     Install(MissingInstall<'a>),
     OffPath(&'a OffPath),
+}
+
+impl<'a> ContractCommand<'a> {
+    /// Nothing if the runner is unknown, or no package holds the file yet.
+    fn of(
+        stage: &Stage,
+        contract: &'a Contract,
+        packages: &Packages<'_>,
+        repo: &Reader<'_>,
+    ) -> Option<Self> {
+        let file = contract.file.as_ref().filter(|file| !file.is_blank())?;
+        let path = paths::join(&paths::join(repo.top(), stage.folder()), paths::within_depth(file));
+        let owner = packages.owner_of(&path);
+        let runner = match &contract.runner {
+            Some(name) => Runner::named(name)?,
+            None => packages.suite_in(owner?)?.runner,
+        };
+        let package = loom::contracts::package(runner, &path, owner, repo)?;
+        let folder = match &contract.cwd {
+            Some(cwd) => paths::join(repo.top(), paths::within_depth(cwd)),
+            None => package.to_path_buf(),
+        };
+        Some(Self { file, start: loom::contracts::start(runner, &folder, repo), folder })
+    }
 }
 
 pub(super) fn trace<'a>(

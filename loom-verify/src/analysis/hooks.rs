@@ -14,7 +14,7 @@ use crate::source::Place;
 use crate::tools::hooks::{
     HookManager, HookScript, ManagedHooks, hook_script, tracked_hooks_folders,
 };
-use crate::tools::{HooksSetup, Need, Resources};
+use crate::tools::{HooksSetup, Resources, ToolNeed};
 use crate::{Config, Target};
 
 /// How many needs one hook may have, counted once for each stage.
@@ -262,13 +262,13 @@ fn after_provision(folder: HooksFolder, provision: &[Run<'_>], repo: &Reader<'_>
     let needs = provision.iter().flat_map(|run| &run.steps).flat_map(|step| &step.needs);
     needs.fold(folder, |current, need| {
         let (path, is_recreated) = match need {
-            Need::Hooks(HooksSetup::Path(path)) => (path.clone(), current.is_recreated),
-            Need::Hooks(HooksSetup::Husky { folder, is_install: true })
+            ToolNeed::Hooks(HooksSetup::Path(path)) => (path.clone(), current.is_recreated),
+            ToolNeed::Hooks(HooksSetup::Husky { folder, is_install: true })
                 if current.husky_folder().is_none() =>
             {
                 (folder.clone(), true)
             }
-            Need::Hooks(HooksSetup::Husky { folder, .. }) => (folder.join("_"), true),
+            ToolNeed::Hooks(HooksSetup::Husky { folder, .. }) => (folder.join("_"), true),
             _ => return current,
         };
         HooksFolder {
@@ -281,6 +281,6 @@ fn after_provision(folder: HooksFolder, provision: &[Run<'_>], repo: &Reader<'_>
 fn written_by_provision<'r>(provision: &'r [Run<'_>]) -> impl Iterator<Item = ManagedHooks> + 'r {
     let needs = provision.iter().flat_map(|run| &run.steps).flat_map(|step| &step.needs);
     needs.filter_map(|need| {
-        if let Need::Hooks(HooksSetup::Managed(it)) = need { Some(it.clone()) } else { None }
+        if let ToolNeed::Hooks(HooksSetup::Managed(it)) = need { Some(it.clone()) } else { None }
     })
 }

@@ -10,8 +10,8 @@ use crate::repo::{HookState, Reader};
 use crate::shell::{Assignment, Call, Failure, Invocation, Redirect, Review, Trace, Untraced};
 use crate::source::SourceFile;
 use crate::tools::{
-    self, CommandLine, Context, Effect, Fetch, Install, Installed, Need, OffPath, OutsideWrite,
-    Registries, Resources, TestRun, When, effect_of, python,
+    self, CommandLine, Context, Effect, Fetch, Install, Installed, OffPath, OutsideWrite,
+    Registries, Resources, TestRun, ToolNeed, When, effect_of, python,
 };
 
 /// When in a stage's life a command runs.
@@ -52,7 +52,7 @@ pub(crate) struct Step {
     pub(crate) invocation: Invocation,
     /// As its tool reads it.
     pub(crate) line: Box<dyn CommandLine>,
-    pub(crate) needs: Vec<Need>,
+    pub(crate) needs: Vec<ToolNeed>,
     pub(crate) tests: Option<Box<TestRun>>,
     /// Whether it comes from `setup`, which an earlier run has shown already.
     pub(crate) is_repeat: bool,
@@ -94,8 +94,7 @@ impl<'a> Run<'a> {
                 self.steps.get(index + 1).is_some_and(|it| it.invocation.wrapper == Some(index));
             if self.should_fail(index) && trail.is_empty() && *failure != Failure::Dropped && !wraps
             {
-                let is_expected =
-                    |need: &Need| matches!(need, Need::Fetch(it) if it.when == When::Always);
+                let is_expected = |need: &ToolNeed| matches!(need, ToolNeed::Fetch(it) if it.when == When::Always);
                 self.steps[index].needs.retain(|need| !is_expected(need));
             }
         }
@@ -114,10 +113,9 @@ impl<'a> Run<'a> {
     /// The programs of a Python environment that its steps surely look for on the host.
     pub(crate) fn off_path(&self) -> impl Iterator<Item = (&Step, &OffPath)> {
         let needs = self.steps.iter().flat_map(|step| step.needs.iter().map(move |it| (step, it)));
-        let missed =
-            needs.filter_map(
-                |(step, need)| if let Need::OffPath(it) = need { Some((step, it)) } else { None },
-            );
+        let missed = needs.filter_map(|(step, need)| {
+            if let ToolNeed::OffPath(it) = need { Some((step, it)) } else { None }
+        });
         missed.filter(|(step, _)| step.must_succeed() && !self.may_change_path_for(step))
     }
 
@@ -164,33 +162,33 @@ impl Step {
     pub(crate) fn fetches(&self) -> impl Iterator<Item = &Fetch> {
         self.needs
             .iter()
-            .filter_map(|need| if let Need::Fetch(fetch) = need { Some(fetch) } else { None })
+            .filter_map(|need| if let ToolNeed::Fetch(fetch) = need { Some(fetch) } else { None })
     }
 
     pub(crate) fn installs(&self) -> impl Iterator<Item = &Install> {
-        self.needs
-            .iter()
-            .filter_map(|need| if let Need::Install(install) = need { Some(install) } else { None })
+        self.needs.iter().filter_map(|need| {
+            if let ToolNeed::Install(install) = need { Some(install) } else { None }
+        })
     }
 
     /// What it needs that no sandbox setting grants.
     pub(crate) fn ungrantable(&self) -> Option<&'static str> {
         self.needs
             .iter()
-            .find_map(|need| if let Need::Ungrantable(it) = need { Some(*it) } else { None })
+            .find_map(|need| if let ToolNeed::Ungrantable(it) = need { Some(*it) } else { None })
     }
 
     pub(crate) fn outside_writes(&self) -> impl Iterator<Item = OutsideWrite> {
         self.needs
             .iter()
-            .filter_map(|need| if let Need::Writes(write) = need { Some(*write) } else { None })
+            .filter_map(|need| if let ToolNeed::Writes(write) = need { Some(*write) } else { None })
     }
 
     /// The installs that it relies on.
     pub(crate) fn uses(&self) -> impl Iterator<Item = &Installed> {
         self.needs
             .iter()
-            .filter_map(|need| if let Need::Installed(used) = need { Some(used) } else { None })
+            .filter_map(|need| if let ToolNeed::Installed(used) = need { Some(used) } else { None })
     }
 }
 

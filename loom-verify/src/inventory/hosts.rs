@@ -4,12 +4,12 @@ use super::need::{Kind, Need, Phase, Status};
 use super::stage::Visit;
 use crate::Severity;
 use crate::analysis::{Access, Denial, Outcome, Remedy, Run, Step};
-use crate::tools::{self, Fetch, Unnamed, When};
+use crate::tools::{Fetch, ToolNeed, Unnamed, When};
 
 pub(super) const UNNAMED_HOST: &str = "(unnamed host)";
 
 pub(super) fn needs(visit: &Visit<'_>, step: &Step) -> Vec<Need> {
-    let is_local = step.needs.iter().any(|need| matches!(need, tools::Need::Loopback));
+    let is_local = step.needs.iter().any(|need| matches!(need, ToolNeed::Loopback));
     let fetches = step.fetches().flat_map(|fetch| of_fetch(visit, step, fetch));
     fetches.chain(is_local.then(|| loopback(visit))).collect()
 }

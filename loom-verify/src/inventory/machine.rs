@@ -8,7 +8,7 @@ use crate::analysis::{Phase, Run, Step};
 use crate::credentials::is_secret_name;
 use crate::plan::CheckKind;
 use crate::repo::is_in_home;
-use crate::tools::{self, Resource, is_everywhere};
+use crate::tools::{Resource, ToolNeed, is_everywhere};
 use crate::wording::excerpt;
 
 pub(super) fn needs(visit: &Visit<'_>, run: &Run<'_>, step: &Step) -> Vec<Need> {
@@ -19,10 +19,10 @@ pub(super) fn needs(visit: &Visit<'_>, run: &Run<'_>, step: &Step) -> Vec<Need> 
     secrets.chain(program(visit, run, step)).chain(of_tool).collect()
 }
 
-fn of_tool(visit: &Visit<'_>, step: &Step, need: &tools::Need) -> Option<Need> {
+fn of_tool(visit: &Visit<'_>, step: &Step, need: &ToolNeed) -> Option<Need> {
     Some(match need {
-        tools::Need::Variable(name) if is_secret_name(name) => variable(visit, name, false),
-        tools::Need::Login(name) => visit
+        ToolNeed::Variable(name) if is_secret_name(name) => variable(visit, name, false),
+        ToolNeed::Login(name) => visit
             .need(
                 Kind::Credential,
                 name,
@@ -30,11 +30,11 @@ fn of_tool(visit: &Visit<'_>, step: &Step, need: &tools::Need) -> Option<Need> {
                 "needs a login, which loom withholds",
             )
             .asking(question(&format!("the `{name}` login"))),
-        tools::Need::Program(name) => tool(visit, step, name),
-        tools::Need::SystemPackage(name) => visit
+        ToolNeed::Program(name) => tool(visit, step, name),
+        ToolNeed::SystemPackage(name) => visit
             .need(Kind::HostTool, name, Status::NeedsPerson, "installs a system package")
             .asking(format!("Who installs the system package `{name}` where loom runs?")),
-        tools::Need::Advisories(folder) => {
+        ToolNeed::Advisories(folder) => {
             let name = format!("~/{folder}");
             let need = visit.need(
                 Kind::Path,

@@ -1,49 +1,27 @@
 //! The command that loom builds to run a contract's test, and the folder that it runs in.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use crate::plan::{Contract, Runner, Stage, Str};
-use crate::repo::{Reader, paths};
-use crate::tools::Packages;
+use crate::plan::Runner;
+use crate::repo::Reader;
 
-pub(crate) struct ContractCommand<'a> {
-    /// The contract's `file`, which stands for the command in the plan.
-    pub(crate) file: &'a Str,
-    /// The words that start the runner. Those that select the test change none of its needs.
-    pub(crate) start: &'static str,
-    pub(crate) folder: PathBuf,
-}
-
-impl<'a> ContractCommand<'a> {
-    /// Nothing if the runner is unknown, or no package holds the file yet.
-    pub(crate) fn of(
-        stage: &Stage,
-        contract: &'a Contract,
-        packages: &Packages<'_>,
-        repo: &Reader<'_>,
-    ) -> Option<Self> {
-        let file = contract.file.as_ref().filter(|file| !file.is_blank())?;
-        let path = paths::join(&paths::join(repo.top(), stage.folder()), paths::within_depth(file));
-        let runner = match &contract.runner {
-            Some(name) => Runner::named(name)?,
-            None => packages.suite_in(packages.owner_of(&path)?)?.runner,
-        };
-        let nearest = |names: &[&str]| {
-            repo.upwards(&path).find(|it| names.iter().any(|name| repo.has_file(it, name)))
-        };
-        let package = match (markers(runner), runner) {
-            ([], _) => packages.owner_of(&path),
-            // A requirements file may serve only the tests that lie beside it.
-            (names, Runner::Pytest | Runner::Unittest) => {
-                nearest(names).or_else(|| nearest(&["requirements.txt"]))
-            }
-            (names, _) => nearest(names),
-        }?;
-        let folder = match &contract.cwd {
-            Some(cwd) => paths::join(repo.top(), paths::within_depth(cwd)),
-            None => package.to_path_buf(),
-        };
-        Some(Self { file, start: start(runner, &folder, repo), folder })
+/// Where `runner` starts for the test in `file`. `owner` is the nearest package of any kind.
+pub(crate) fn package<'p>(
+    runner: Runner,
+    file: &'p Path,
+    owner: Option<&'p Path>,
+    repo: &Reader<'_>,
+) -> Option<&'p Path> {
+    let nearest = |names: &[&str]| {
+        repo.upwards(file).find(|it| names.iter().any(|name| repo.has_file(it, name)))
+    };
+    match (markers(runner), runner) {
+        ([], _) => owner,
+        // A requirements file may serve only the tests that lie beside it.
+        (names, Runner::Pytest | Runner::Unittest) => {
+            nearest(names).or_else(|| nearest(&["requirements.txt"]))
+        }
+        (names, _) => nearest(names),
     }
 }
 
@@ -62,7 +40,8 @@ fn markers(runner: Runner) -> &'static [&'static str] {
     }
 }
 
-fn start(runner: Runner, folder: &Path, repo: &Reader<'_>) -> &'static str {
+/// The words that start `runner` in `folder`.
+pub(crate) fn start(runner: Runner, folder: &Path, repo: &Reader<'_>) -> &'static str {
     let has = |name: &str| repo.has_file(folder, name);
     let is_buns =
         || ["bun.lock", "bun.lockb"].iter().any(|it| repo.nearest_with(folder, it).is_some());

@@ -6,7 +6,6 @@ use regex::Regex;
 
 use crate::plan::Runner;
 use crate::shell::Invocation;
-use crate::tools::Flag;
 
 /// What loom strips from the front of a test run, by program and subcommand.
 const TEST_PREFIXES: &[(&str, &[&str])] = &[
@@ -72,11 +71,9 @@ pub(crate) fn follows(caller: &Invocation) -> bool {
     }
 }
 
-/// Whether loom takes the value of `flag` for a test's name.
-pub(crate) fn misreads(runner: Runner, flag: &Flag) -> bool {
-    let stands_apart =
-        flag.value.as_ref().is_some_and(|it| !flag.place.span.contains(it.place.span));
-    runner == Runner::Pytest && stands_apart && flag.is_any(UNKNOWN_TO_PYTEST)
+/// Whether loom takes the word after `option` for a test's name, and not for its value.
+pub(crate) fn misreads(runner: Runner, option: &str) -> bool {
+    runner == Runner::Pytest && UNKNOWN_TO_PYTEST.contains(&option)
 }
 
 /// How much of a wiring pattern's start makes loom take it for a definition of a type or an `impl`.

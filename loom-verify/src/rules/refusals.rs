@@ -172,7 +172,11 @@ fn is_full_to_loom(run: &Run<'_>) -> bool {
     run.steps.iter().any(|step| {
         step.tests.as_ref().is_some_and(|tests| {
             matches!(tests.coverage(), Coverage::Full | Coverage::Packages)
-                && !tests.options.flags.iter().any(|it| lints::misreads(tests.runner(), it))
+                && !tests
+                    .options
+                    .flags
+                    .iter()
+                    .any(|it| it.has_separate_value() && lints::misreads(tests.runner(), &it.name))
         }) && run.wrappers_of(step).all(lints::finds_tests_behind)
             && step.invocation.trail.iter().all(is_followed)
     })

@@ -5,8 +5,8 @@ use super::modes::{formats, watches};
 use super::packages::Nesting;
 use super::test_run::{Adapter, Start};
 use super::{
-    CommandLine, Context, Ecosystem, Need, Options, Purpose, Recipe, Registry, Resource, Suite,
-    TestRun, boxed,
+    CommandLine, Context, Ecosystem, Options, Purpose, Recipe, Registry, Resource, Suite, TestRun,
+    ToolNeed, boxed,
 };
 use crate::plan::Runner;
 use crate::shell::Invocation;
@@ -47,7 +47,7 @@ pub(super) static DOTNET: Ecosystem = Ecosystem {
 struct Dotnet(Options);
 
 impl CommandLine for Dotnet {
-    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+    fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
         let options = &self.0;
         let restores = matches!(
             options.operand(0),

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::rejection::is_slip;
 use super::{
-    CommandLine, Context, Fetch, Grammar, HooksSetup, Install, Layer, Need, Options, Recipe,
-    Rejection, Resource, boxed,
+    CommandLine, Context, Fetch, Grammar, HooksSetup, Install, Layer, Options, Recipe, Rejection,
+    Resource, ToolNeed, boxed,
 };
 use crate::address::Address;
 use crate::repo::Reader;
@@ -46,7 +46,7 @@ pub(crate) struct Submodule {
     pub(crate) place: Place,
 }
 
-pub(crate) struct Git {
+pub(crate) struct GitCommand {
     subcommand: Arg,
     /// The subcommand's own options and operands.
     options: Options,
@@ -63,20 +63,20 @@ pub(super) fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn Co
         "fetch" | "pull" | "push" | "ls-remote" | "submodule" => TRANSFER,
         _ => Grammar::new(&[]),
     };
-    boxed(Git {
+    boxed(GitCommand {
         subcommand: subcommand.clone(),
         options: grammar.read(rest),
         is_elsewhere: leading.has(&["-C", "--git-dir"]),
     })
 }
 
-impl Git {
+impl GitCommand {
     pub(crate) fn name(&self) -> &str {
         &self.subcommand.text
     }
 
     /// How it uses the worktree's own repository. A folder that is not committed may be a clone.
-    fn use_of_repository(&self, cx: &Context<'_>) -> Option<Need> {
+    fn use_of_repository(&self, cx: &Context<'_>) -> Option<ToolNeed> {
         let (name, options) = (self.name(), &self.options);
         let stands_alone = self.is_elsewhere
             || NEED_NO_REPOSITORY.contains(&name)
@@ -88,7 +88,7 @@ impl Git {
             && !only_looks
             && cx.variable("GIT_INDEX_FILE").is_none();
         (!stands_alone && cx.repo.is_committed(cx.folder()?) != Some(false))
-            .then_some(Need::Repository { writes })
+            .then_some(ToolNeed::Repository { writes })
     }
 
     fn status(&self) -> Option<ExitStatus> {
@@ -125,27 +125,27 @@ impl Git {
     }
 }
 
-impl CommandLine for Git {
+impl CommandLine for GitCommand {
     fn behaviour(&self, _: &Invocation, repo: &Reader<'_>) -> Behaviour {
         Behaviour { output: self.output(repo), ..self.status().into() }
     }
 
-    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+    fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
         if cx.is_query() {
             return Vec::new();
         }
         let further = match (self.name(), &self.options.words()[..]) {
-            ("push", _) if !self.options.has(&["--dry-run"]) => Some(Need::Login("git")),
+            ("push", _) if !self.options.has(&["--dry-run"]) => Some(ToolNeed::Login("git")),
             ("submodule", ["update", named @ ..]) => Some(self.checkouts(cx, named).into()),
             ("config", [.., key, path])
                 if key.eq_ignore_ascii_case("core.hooksPath") && !path.contains(Arg::UNKNOWN) =>
             {
-                Some(Need::Hooks(HooksSetup::Path(path.into())))
+                Some(ToolNeed::Hooks(HooksSetup::Path(path.into())))
             }
             _ => None,
         };
         fetch(self, cx)
-            .map(Need::from)
+            .map(ToolNeed::from)
             .into_iter()
             .chain(further)
             .chain(self.use_of_repository(cx))
@@ -184,7 +184,7 @@ fn gitmodules(repo: &Reader<'_>, key: &str) -> Vec<(String, Place)> {
     file.lines().filter_map(value).collect()
 }
 
-fn fetch(git: &Git, cx: &Context<'_>) -> Option<Fetch> {
+fn fetch(git: &GitCommand, cx: &Context<'_>) -> Option<Fetch> {
     let (subcommand, options) = (git.name(), &git.options);
     let operand = |index: usize| options.operands.get(index).map(|arg| arg.text.as_str());
     let fetch = Fetch::of("from a git remote");
@@ -229,7 +229,10 @@ fn remote_address(cx: &Context<'_>, remote: &str) -> Address {
     cx.repo.remote_url(remote).map_or(Address::Unknown, |url| Address::of_location(&url))
 }
 
-fn rejection(Git { subcommand, .. }: &Git, invocation: &Invocation) -> Option<Rejection> {
+fn rejection(
+    GitCommand { subcommand, .. }: &GitCommand,
+    invocation: &Invocation,
+) -> Option<Rejection> {
     let name = subcommand.known()?;
     if is_slip(name, COMMON) && !name.ends_with(|last: char| last.is_ascii_digit()) {
         return Some(Rejection::no_subcommand("git", subcommand, COMMON));

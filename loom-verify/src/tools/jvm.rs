@@ -6,8 +6,8 @@ use super::fetch::line_value;
 use super::packages::{Nesting, usual_folder};
 use super::test_run::{Adapter, Start};
 use super::{
-    CommandLine, Context, Ecosystem, Fetch, Grammar, Installed, Need, Options, Project, Purpose,
-    Recipe, Registry, Resource, Suite, TestRun, Wanted, boxed,
+    CommandLine, Context, Ecosystem, Fetch, Grammar, Installed, Options, Project, Purpose, Recipe,
+    Registry, Resource, Suite, TestRun, ToolNeed, Wanted, boxed,
 };
 use crate::address::Address;
 use crate::plan::Runner;
@@ -186,7 +186,7 @@ fn gradle_recipe(repo: &Reader<'_>, folder: &Path, _: &Wanted) -> Result<Recipe,
 }
 
 /// What a build needs, given the downloads that it makes. An offline one may get by on the user's cache.
-fn needs(project: Project, is_offline: bool, fetch: Fetch, cx: &Context<'_>) -> Vec<Need> {
+fn needs(project: Project, is_offline: bool, fetch: Fetch, cx: &Context<'_>) -> Vec<ToolNeed> {
     let cache = Resource::Cache(project.clone());
     let has_build =
         project.ecosystem.manifests.iter().any(|it| cx.repo.has_file(&project.folder, it));
@@ -202,7 +202,7 @@ fn start(options: &Options, option: &[&str], cx: &Context<'_>) -> PathBuf {
 }
 
 impl CommandLine for Maven {
-    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+    fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
         if self.0.has(&["-v", "-version"]) || cx.is_query() || self.0.operands.is_empty() {
             return Vec::new();
         }
@@ -229,7 +229,7 @@ impl CommandLine for Maven {
 }
 
 impl CommandLine for Gradle {
-    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+    fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
         if cx.is_query() {
             return Vec::new();
         }

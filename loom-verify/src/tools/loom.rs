@@ -1,6 +1,6 @@
 //! loom's own command line.
 
-use super::{CommandLine, Context, Grammar, Need, Rejection, boxed};
+use super::{CommandLine, Context, Grammar, Rejection, ToolNeed, boxed};
 use crate::loom::Loom;
 use crate::repo::Reader;
 use crate::shell::Invocation;
@@ -14,10 +14,10 @@ pub(super) fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn Co
 }
 
 impl CommandLine for Loom {
-    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+    fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
         let writes_state = matches!(&*self.path, "map" | "knowledge context") && !cx.is_query();
         writes_state
-            .then_some(Need::Ungrantable("write access to loom's state"))
+            .then_some(ToolNeed::Ungrantable("write access to loom's state"))
             .into_iter()
             .collect()
     }

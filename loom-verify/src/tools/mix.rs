@@ -6,8 +6,8 @@ use super::modes::{formats, serves, watches};
 use super::packages::Nesting;
 use super::test_run::{Adapter, Start};
 use super::{
-    CommandLine, Context, Ecosystem, Install, ManifestLookup, Need, Options, Purpose, Recipe,
-    Registry, Resource, Suite, TestRun, Unfrozen, boxed,
+    CommandLine, Context, Ecosystem, Install, ManifestLookup, Options, Purpose, Recipe, Registry,
+    Resource, Suite, TestRun, ToolNeed, Unfrozen, boxed,
 };
 use crate::plan::Runner;
 use crate::repo::Reader;
@@ -65,7 +65,7 @@ pub(super) static MIX: Ecosystem = Ecosystem {
 struct Mix(Options);
 
 impl CommandLine for Mix {
-    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+    fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
         let Some(folder) = cx.folder().filter(|_| !cx.is_query()) else { return Vec::new() };
         // The applications of an umbrella share its lockfile and its `deps/`.
         let locked = cx.repo.nearest_with(folder, "mix.lock");

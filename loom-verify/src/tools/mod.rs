@@ -57,8 +57,8 @@ pub(crate) use coreutils::{files_read, seconds_slept};
 pub(crate) use fetch::{Fetch, Source, Unnamed, When};
 pub(crate) use modes::{ModeKind, ToolMode};
 pub(crate) use needs::{
-    Context, HooksSetup, Install, Installed, Interference, Lock, Need, OffPath, OutsideWrite, Part,
-    Provider, Refusal, Resource, Resources, Unfrozen, awaited_install,
+    Context, HooksSetup, Install, Installed, Interference, Lock, OffPath, OutsideWrite, Part,
+    Provider, Refusal, Resource, Resources, ToolNeed, Unfrozen, awaited_install,
 };
 pub(crate) use options::{Flag, Grammar, Options};
 pub(crate) use packages::{
@@ -135,7 +135,7 @@ pub(crate) trait CommandLine: Any {
     }
 
     /// What it needs from outside its worktree, and what it leaves behind for later commands.
-    fn needs(&self, _: &Context<'_>) -> Vec<Need> {
+    fn needs(&self, _: &Context<'_>) -> Vec<ToolNeed> {
         Vec::new()
     }
 
@@ -194,10 +194,10 @@ struct Unknown;
 impl CommandLine for Unknown {}
 
 /// A tool of which only its needs are known.
-struct Fetcher(fn(&Context<'_>) -> Vec<Need>);
+struct Fetcher(fn(&Context<'_>) -> Vec<ToolNeed>);
 
 impl CommandLine for Fetcher {
-    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+    fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
         if cx.is_query() { Vec::new() } else { self.0(cx) }
     }
 }

@@ -14,7 +14,7 @@ use crate::shell::{Arg, Invocation, is_shell};
 use crate::source::Place;
 
 #[derive(Clone, Debug)]
-pub(crate) enum Need {
+pub(crate) enum ToolNeed {
     Fetch(Fetch),
     /// It talks to a server on this machine.
     Loopback,
@@ -174,13 +174,13 @@ pub(crate) fn awaited_install(invocation: &Invocation) -> Option<Project> {
 
 impl Context<'_> {
     /// The needs of the invocation, whose command line is `line`.
-    pub(crate) fn needs(&self, line: &dyn CommandLine) -> Vec<Need> {
+    pub(crate) fn needs(&self, line: &dyn CommandLine) -> Vec<ToolNeed> {
         if self.is_made_needless() {
             return Vec::new();
         }
         let (mut needs, is_blind) = self.repo.watching(|| line.needs(self));
         for need in needs.iter_mut().filter(|_| is_blind) {
-            if let Need::Fetch(fetch) = need {
+            if let ToolNeed::Fetch(fetch) = need {
                 fetch.forget_defaults();
             }
         }
@@ -192,7 +192,7 @@ impl Context<'_> {
     }
 
     /// The install for lack of which a script gives up, as in `[ -d node_modules ] || exit 1`.
-    fn demanded_install(&self) -> Option<Need> {
+    fn demanded_install(&self) -> Option<ToolNeed> {
         let status = self.invocation.args().first().and_then(Arg::known);
         let gives_up = self.program() == "exit"
             && status.is_some_and(|it| it != "0")
@@ -209,7 +209,7 @@ impl Context<'_> {
     }
 
     /// The install that holds the file which it runs. That of any workspace member makes the folder.
-    fn path_into_install(&self, ecosystem: &'static Ecosystem) -> Option<Need> {
+    fn path_into_install(&self, ecosystem: &'static Ecosystem) -> Option<ToolNeed> {
         let folder = self
             .project_around(ecosystem.install_folders)
             .filter(|it| ecosystem.may_install_in(it, self.repo))?;
@@ -222,7 +222,7 @@ impl Context<'_> {
     }
 
     /// The need for a project's installed dependencies.
-    pub(super) fn uses(&self, project: Project, may_borrow: bool) -> Need {
+    pub(super) fn uses(&self, project: Project, may_borrow: bool) -> ToolNeed {
         let provider = self.available.provider_of(&Resource::Packages(project.clone()));
         Installed::new(project, provider, may_borrow).into()
     }
@@ -298,13 +298,13 @@ pub(super) fn is_on(value: &str) -> bool {
     ["1", "true", "yes", "on"].iter().any(|word| value.eq_ignore_ascii_case(word))
 }
 
-impl From<Fetch> for Need {
+impl From<Fetch> for ToolNeed {
     fn from(fetch: Fetch) -> Self {
         Self::Fetch(fetch)
     }
 }
 
-impl From<Install> for Need {
+impl From<Install> for ToolNeed {
     fn from(install: Install) -> Self {
         Self::Install(install)
     }
@@ -375,7 +375,7 @@ impl Installed {
     }
 }
 
-impl From<Installed> for Need {
+impl From<Installed> for ToolNeed {
     fn from(installed: Installed) -> Self {
         Self::Installed(installed)
     }
@@ -441,9 +441,9 @@ impl<'a> Resources<'a> {
     ///
     /// A stage's own fetch on a cold cache warms nothing, so that each check that it would stop
     /// is seen to need the hosts.
-    pub(crate) fn settle(&mut self, needs: &mut Vec<Need>, has_network: bool) {
+    pub(crate) fn settle(&mut self, needs: &mut Vec<ToolNeed>, has_network: bool) {
         needs.retain_mut(|need| {
-            let Need::Fetch(fetch) = need else { return true };
+            let ToolNeed::Fetch(fetch) = need else { return true };
             let cache = fetch.cache.as_ref().filter(|_| fetch.when == When::ColdCache);
             match cache.and_then(|cache| self.provider_of(cache)) {
                 Some(Provider::Provision) => fetch.when = When::Provisioned,
@@ -454,8 +454,10 @@ impl<'a> Resources<'a> {
         });
         for need in needs {
             match need {
-                Need::Install(install) => self.resources.extend(install.provides.iter().cloned()),
-                Need::Fetch(fetch) if has_network || fetch.when == When::Always => {
+                ToolNeed::Install(install) => {
+                    self.resources.extend(install.provides.iter().cloned())
+                }
+                ToolNeed::Fetch(fetch) if has_network || fetch.when == When::Always => {
                     self.resources.extend(fetch.cache.clone());
                 }
                 _ => {}

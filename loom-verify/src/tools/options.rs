@@ -103,6 +103,11 @@ impl Grammar {
 }
 
 impl Flag {
+    /// Whether its value is the next word.
+    pub(crate) fn has_separate_value(&self) -> bool {
+        self.value.as_ref().is_some_and(|it| !self.place.span.contains(it.place.span))
+    }
+
     pub(crate) fn is_any(&self, names: &[&str]) -> bool {
         names.contains(&self.name.as_str())
     }

@@ -7,8 +7,8 @@ use super::modes::serves;
 use super::packages::{Nesting, mentions, own_files};
 use super::test_run::{Adapter, Start};
 use super::{
-    CommandLine, Context, Ecosystem, Fetch, Fetcher, Grammar, Install, Lock, Need, Options,
-    OutsideWrite, Purpose, Recipe, Registry, Resource, Suite, TestRun, Unfrozen, Wanted, boxed,
+    CommandLine, Context, Ecosystem, Fetch, Fetcher, Grammar, Install, Lock, Options, OutsideWrite,
+    Purpose, Recipe, Registry, Resource, Suite, TestRun, ToolNeed, Unfrozen, Wanted, boxed,
 };
 use crate::plan::Runner;
 use crate::repo::{Reader, paths};
@@ -77,7 +77,7 @@ struct Binstub(&'static Adapter);
 
 fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn CommandLine>> {
     match invocation.program()? {
-        "gem" => boxed(Fetcher(|cx| gem(cx).map(Need::from).into_iter().collect())),
+        "gem" => boxed(Fetcher(|cx| gem(cx).map(ToolNeed::from).into_iter().collect())),
         "bundle" | "bundler" => {
             let mut options = BUNDLE.stopping_at_operand().read(invocation.args());
             let is_exec = options.operand(0) == Some("exec");
@@ -162,7 +162,7 @@ fn project(named: Option<&Arg>, cx: &Context<'_>) -> Option<PathBuf> {
 }
 
 /// The gems that the user has installed on the host may do.
-fn uses_bundle(folder: PathBuf, cx: &Context<'_>) -> Option<Need> {
+fn uses_bundle(folder: PathBuf, cx: &Context<'_>) -> Option<ToolNeed> {
     let has_gems = mentions(cx.repo, &folder.join(GEMFILE), "gem ")
         || mentions(cx.repo, &folder.join(GEMFILE), "gemspec");
     has_gems.then(|| cx.uses(RUBY.at(folder), true))
@@ -173,7 +173,7 @@ impl Bundle {
         self.0.operands.first().map_or("install", |word| word.text.as_str())
     }
 
-    fn installation(&self, folder: &Path, cx: &Context<'_>) -> Vec<Need> {
+    fn installation(&self, folder: &Path, cx: &Context<'_>) -> Vec<ToolNeed> {
         let (project, settings, lockfile) =
             (RUBY.at(folder), folder.join(SETTINGS), folder.join(LOCKFILE));
         let is_frozen = self.0.has(&["--frozen", "--deployment"])
@@ -195,11 +195,11 @@ impl Bundle {
             unfrozen: (self.subcommand() != "install").then_some(Unfrozen::ByDesign),
             ..Install::default()
         };
-        [install.into()].into_iter().chain(writes.then_some(Need::Writes(USERS_GEMS))).collect()
+        [install.into()].into_iter().chain(writes.then_some(ToolNeed::Writes(USERS_GEMS))).collect()
     }
 
     /// `bundle config set --local path DIR` sends later installs into the worktree.
-    fn configuration(&self, folder: &Path) -> Option<Need> {
+    fn configuration(&self, folder: &Path) -> Option<ToolNeed> {
         let words = self.0.words();
         let path = match words[1..].strip_prefix(&["set"]).unwrap_or(&words[1..]) {
             ["path", path] => *path,
@@ -227,11 +227,11 @@ impl CommandLine for Bundle {
             .into()
     }
 
-    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+    fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
         if cx.is_query() || self.0.has(&["-v"]) {
             return Vec::new();
         }
-        let mut needs = Vec::from_iter(bundle(&self.0, cx).map(Need::from));
+        let mut needs = Vec::from_iter(bundle(&self.0, cx).map(ToolNeed::from));
         let Some(folder) = project(self.0.value(&["--gemfile"]), cx) else { return needs };
         let is_vendored = || cx.repo.is_committed(&folder.join("vendor/cache")) == Some(true);
         match self.subcommand() {
@@ -252,7 +252,7 @@ impl CommandLine for Bundle {
 }
 
 impl CommandLine for Binstub {
-    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+    fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
         project(None, cx).and_then(|it| uses_bundle(it, cx)).into_iter().collect()
     }
 

@@ -1,6 +1,6 @@
 //! Programs that need what only a person can give: a login, a daemon, or the host's packages.
 
-use super::{CommandLine, Context, Fetcher, Grammar, Need, boxed};
+use super::{CommandLine, Context, Fetcher, Grammar, ToolNeed, boxed};
 use crate::repo::Reader;
 use crate::shell::Invocation;
 
@@ -49,12 +49,12 @@ pub(super) fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn Co
     is_service.then(|| boxed(Fetcher(needs)))?
 }
 
-fn needs(cx: &Context<'_>) -> Vec<Need> {
+fn needs(cx: &Context<'_>) -> Vec<ToolNeed> {
     let invocation = cx.invocation;
-    let packages = system_packages(invocation).into_iter().map(Need::SystemPackage);
+    let packages = system_packages(invocation).into_iter().map(ToolNeed::SystemPackage);
     packages
-        .chain(login(invocation).map(Need::Login))
-        .chain(daemon(invocation).map(Need::Ungrantable))
+        .chain(login(invocation).map(ToolNeed::Login))
+        .chain(daemon(invocation).map(ToolNeed::Ungrantable))
         .collect()
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::git::Git;
+use super::git::GitCommand;
 use super::{CommandLine, Grammar, Options, Rejection, boxed, js, php, python};
 use crate::repo::Reader;
 use crate::shell::{Arg, Behaviour, ExitStatus, Invocation, is_shell};
@@ -128,7 +128,8 @@ pub(crate) fn advice_on_repeat(
     match invocation.program()? {
         "mkdir" if !options.has(&["-p", "--parents"]) => Some("add `-p`"),
         "ln" if !options.has(&["-f", "--force"]) => Some("add `-fn`"),
-        _ => (line.of::<Git>()?.name() == "clone").then_some("clone only if the folder is absent"),
+        _ => (line.of::<GitCommand>()?.name() == "clone")
+            .then_some("clone only if the folder is absent"),
     }
 }
 

@@ -1,6 +1,6 @@
 //! curl, wget and gh.
 
-use super::{CommandLine, Context, Fetch, Fetcher, Grammar, Need, Options, boxed};
+use super::{CommandLine, Context, Fetch, Fetcher, Grammar, Options, ToolNeed, boxed};
 use crate::address::Address;
 use crate::repo::Reader;
 use crate::shell::{Arg, Invocation};
@@ -43,13 +43,13 @@ pub(super) fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn Co
             )
         })),
         "gh" => boxed(Fetcher(|cx| {
-            gh(cx).map(Need::from).into_iter().chain([Need::Login("gh")]).collect()
+            gh(cx).map(ToolNeed::from).into_iter().chain([ToolNeed::Login("gh")]).collect()
         })),
         _ => None,
     }
 }
 
-fn transfer(options: &Options, follows_redirects: bool) -> Vec<Need> {
+fn transfer(options: &Options, follows_redirects: bool) -> Vec<ToolNeed> {
     if options.has(&["--unix-socket"]) {
         return Vec::new();
     }
@@ -64,7 +64,7 @@ fn transfer(options: &Options, follows_redirects: bool) -> Vec<Need> {
     if addresses.is_empty() {
         addresses.push(Address::Unknown);
     }
-    let loopback = addresses.contains(&Address::Loopback).then_some(Need::Loopback);
+    let loopback = addresses.contains(&Address::Loopback).then_some(ToolNeed::Loopback);
     let fetch = addresses.into_iter().fold(Fetch::of("from the network"), Fetch::with_address);
     let redirects =
         targets.iter().filter(|_| follows_redirects).filter_map(|it| redirect_of(&it.text));

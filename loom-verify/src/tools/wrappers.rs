@@ -223,6 +223,13 @@ impl CommandLine for &'static Wrapper {
     }
 }
 
+/// `argv` without the version in `pnpm@9` or `prek==1`, if it starts one of `programs`.
+pub(super) fn unversioned(argv: &[Arg], programs: &[&str]) -> Option<Vec<Arg>> {
+    let (package, args) = argv.split_first()?;
+    let name = package.text.split(['@', '=']).next().filter(|it| programs.contains(it))?;
+    Some([&[package.part(Span::new(0, name.len()))], args].concat())
+}
+
 fn timeout(options: &Options) -> Option<Rejection> {
     let first = options.operands.first()?;
     let is_word = first.text.starts_with(char::is_alphabetic) && !first.text.starts_with("inf");

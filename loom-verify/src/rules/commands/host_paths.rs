@@ -8,7 +8,7 @@ use crate::analysis::{Analysis, Location, temp_root};
 use crate::repo::Reader;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::{Arg, Failure};
-use crate::tools::Need;
+use crate::tools::ToolNeed;
 use crate::{Edit, Severity, Span};
 
 /// loom takes their words for patterns and programs.
@@ -97,7 +97,7 @@ fn report_tools_writes(analysis: &Analysis<'_>, findings: &mut Findings) {
         let (Some(stage), invocation) = (run.stage, &step.invocation) else { continue };
         let is_confined = analysis.confines(run.stage, run.phase);
         let writes_metadata = is_confined
-            && step.needs.iter().any(|it| matches!(it, Need::Repository { writes: true }));
+            && step.needs.iter().any(|it| matches!(it, ToolNeed::Repository { writes: true }));
         let (what, help) =
             match step.outside_writes().find(|it| !analysis.may_write(stage, run.phase, it.folder))
             {

@@ -5,7 +5,7 @@ use crate::analysis::{Analysis, Phase, Run, Step, Worktree, grouped};
 use crate::plan::Stage;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Failure;
-use crate::tools::{Interference, Need};
+use crate::tools::{Interference, ToolNeed};
 
 const MODULE: &[(&str, &str)] = &[("go.mod", "module example.com/shop"), (".gitignore", "go.work")];
 const WORKSPACE: &[(&str, &str)] = &[("go.work", "use .")];
@@ -40,7 +40,7 @@ fn parent_checkout_interferes(analysis: &Analysis<'_>, findings: &mut Findings) 
         let interference = step
             .needs
             .iter()
-            .find_map(|need| if let Need::Climbs(it) = need { Some(it) } else { None })?;
+            .find_map(|need| if let ToolNeed::Climbs(it) = need { Some(it) } else { None })?;
         let is_exposed =
             |it: &&Stage| it.has_worktree() && !worktree.names(it, &interference.shield);
         let stages: Vec<&Stage> = run.stages(plan).filter(is_exposed).collect();

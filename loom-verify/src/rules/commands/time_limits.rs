@@ -9,7 +9,7 @@ use crate::loom::limits;
 use crate::plan::CheckKind;
 use crate::rules::{Example, Findings, Rule, grouped};
 use crate::shell::Invocation;
-use crate::tools::{ModeKind, Need, Search, ToolMode, seconds_slept};
+use crate::tools::{ModeKind, Search, ToolMode, ToolNeed, seconds_slept};
 
 pub(super) const CHECK_TIMES_OUT: Rule = Rule {
     id: "check-times-out",
@@ -116,7 +116,7 @@ fn cold_builds(analysis: &Analysis<'_>, findings: &mut Findings) {
     let mut cold = Vec::new();
     for (run, step) in analysis.steps().filter(|(run, _)| run.hook.is_none()) {
         let Some((output, is_routine)) = step.needs.iter().find_map(|need| match need {
-            Need::Build { output, is_routine } => Some((output.as_path(), *is_routine)),
+            ToolNeed::Build { output, is_routine } => Some((output.as_path(), *is_routine)),
             _ => None,
         }) else {
             continue;

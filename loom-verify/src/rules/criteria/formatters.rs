@@ -3,7 +3,7 @@
 use crate::analysis::{Analysis, Run, Step};
 use crate::plan::CheckKind;
 use crate::rules::Findings;
-use crate::tools::git::Git;
+use crate::tools::git::GitCommand;
 use crate::tools::{ModeKind, ToolMode};
 
 /// They stand beside a formatter without checking anything.
@@ -23,7 +23,7 @@ pub(super) fn report(analysis: &Analysis<'_>, findings: &mut Findings) {
             |later: &&Run<'_>| later.stage.map(|it| it.index) == run.stage.map(|it| it.index);
         let mut later = runs[index + 1..].iter().take_while(is_of_stage).flat_map(|it| &it.steps);
         let sees_changes = |it: &Step| {
-            it.line.of::<Git>().is_some_and(|git| matches!(git.name(), "diff" | "status"))
+            it.line.of::<GitCommand>().is_some_and(|git| matches!(git.name(), "diff" | "status"))
         };
         if run.review.cannot_fail.is_none() && !later.any(sees_changes) {
             let tool = step.invocation.shown();

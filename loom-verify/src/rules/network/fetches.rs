@@ -4,7 +4,7 @@ use crate::Severity;
 use crate::analysis::{Access, Analysis, DeniedFetch, GapKind};
 use crate::rules::advice::{advise, allow_hosts, consequence, refusal};
 use crate::rules::{Example, Findings, Rule};
-use crate::tools::Need;
+use crate::tools::ToolNeed;
 use crate::wording::{all_of, excerpt};
 
 const MOST_SHOWN: usize = 20;
@@ -118,7 +118,7 @@ fn loopback_probe(analysis: &Analysis<'_>, findings: &mut Findings) {
             step.invocation.program().is_some_and(|it| BYSTANDERS.contains(&it))
         });
         let probe = before_any_server
-            .find(|step| step.needs.iter().any(|need| matches!(need, Need::Loopback)));
+            .find(|step| step.needs.iter().any(|need| matches!(need, ToolNeed::Loopback)));
         if let Some(step) = probe {
             findings
                 .add(

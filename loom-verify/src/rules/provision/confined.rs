@@ -7,7 +7,7 @@ use crate::loom::hardening::starts_with_guard;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Failure;
 use crate::tools::cargo::has_own_home;
-use crate::tools::{Fetch, Need, OutsideWrite, Refusal, Source};
+use crate::tools::{Fetch, OutsideWrite, Refusal, Source, ToolNeed};
 
 pub(super) const PROVISION_CANNOT_RUN: Rule = Rule {
 id: "provision-cannot-run",
@@ -57,7 +57,7 @@ fn obstacle(step: &Step) -> Option<(Severity, String, &'static str)> {
             advice,
         ));
     }
-    if step.needs.iter().any(|need| matches!(need, Need::Repository { .. })) {
+    if step.needs.iter().any(|need| matches!(need, ToolNeed::Repository { .. })) {
         let cause =
             "needs git's metadata, which `provision` does not get, so every stage is blocked";
         return Some((

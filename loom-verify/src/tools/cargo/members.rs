@@ -30,7 +30,7 @@ pub(super) struct Manifest {
     pub(super) data: Arc<Data>,
 }
 
-pub(super) struct Members<'a> {
+pub(super) struct CargoMembers<'a> {
     repo: &'a Reader<'a>,
     /// The one that the command starts from.
     current: Manifest,
@@ -175,7 +175,7 @@ impl MemberGraph {
     }
 }
 
-impl<'a> Members<'a> {
+impl<'a> CargoMembers<'a> {
     pub(super) fn around(current: Manifest, repo: &'a Reader<'a>) -> Self {
         let root = current.workspace(repo).unwrap_or_else(|| current.clone());
         let from = |start: &Manifest| {

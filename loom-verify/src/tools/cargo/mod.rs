@@ -15,7 +15,7 @@ use super::packages::Nesting;
 use super::test_run::{Adapter, Start};
 use super::{
     CommandLine, Context, Coverage, Ecosystem, Fetch, Grammar, Install, Lock, ManifestLookup,
-    MissingName, Need, Options, OutsideWrite, Purpose, Registry, Rejection, Resource, TestRun,
+    MissingName, Options, OutsideWrite, Purpose, Registry, Rejection, Resource, TestRun, ToolNeed,
     Unfrozen, boxed,
 };
 use crate::address::Address;
@@ -23,7 +23,7 @@ use crate::plan::Runner;
 use crate::repo::Reader;
 use crate::shell::{Arg, Behaviour, Invocation, Wrapped};
 use config::CargoConfig;
-use members::{Manifest, Members};
+use members::{CargoMembers, Manifest};
 use workspace::CargoWorkspace;
 
 pub(crate) use modules::{ModuleNames, module_paths};
@@ -198,7 +198,7 @@ impl Cargo {
         }
     }
 
-    fn compilation(&self, cx: &Context<'_>) -> Option<Need> {
+    fn compilation(&self, cx: &Context<'_>) -> Option<ToolNeed> {
         let options = &self.options;
         let profile = match options.value(&["--profile"]).map(|it| it.text.as_str()) {
             _ if !matches!(
@@ -217,7 +217,7 @@ impl Cargo {
         let project =
             CargoWorkspace::find(cx, options).filter(|it| it.has_remote_dependencies())?;
         let output = project.root.join(OUTPUT_FOLDER).join(profile);
-        Some(Need::Build { output, is_routine: profile == "debug" })
+        Some(ToolNeed::Build { output, is_routine: profile == "debug" })
     }
 
     /// The manifest that it cannot do without.
@@ -228,7 +228,7 @@ impl Cargo {
     }
 
     /// What it needs of the host.
-    fn host_needs(&self, cx: &Context<'_>) -> impl Iterator<Item = Need> {
+    fn host_needs(&self, cx: &Context<'_>) -> impl Iterator<Item = ToolNeed> {
         let (name, options) = (self.name(), &self.options);
         let advisories = match name {
             "audit" if options.has(&["--no-fetch", "-n"]) => Some(".cargo/advisory-db"),
@@ -246,17 +246,17 @@ impl Cargo {
             .map(|it| Resource::Tool(it.text.split('@').next().unwrap_or_default().to_owned()));
         let needs = [
             installs.then(|| Install { provides: programs.collect(), ..Install::default() }.into()),
-            (installs && !has_own_root).then_some(Need::Writes(USERS_PROGRAMS)),
-            PLUGINS.contains(&name).then(|| Need::Program(format!("cargo-{name}"))),
-            advisories.filter(|_| !options.has(&["--db"])).map(Need::Advisories),
-            logs_in.then_some(Need::Login("cargo")),
+            (installs && !has_own_root).then_some(ToolNeed::Writes(USERS_PROGRAMS)),
+            PLUGINS.contains(&name).then(|| ToolNeed::Program(format!("cargo-{name}"))),
+            advisories.filter(|_| !options.has(&["--db"])).map(ToolNeed::Advisories),
+            logs_in.then_some(ToolNeed::Login("cargo")),
         ];
         needs.into_iter().flatten()
     }
 }
 
 impl CommandLine for Cargo {
-    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+    fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
         if cx.is_query() {
             return Vec::new();
         }
@@ -266,7 +266,7 @@ impl CommandLine for Cargo {
             .chain(
                 self.project(cx.invocation, cx.repo)
                     .and_then(|it| it.interference(cx.repo))
-                    .map(Need::Climbs),
+                    .map(ToolNeed::Climbs),
             )
             .chain(self.compilation(cx))
             .collect()
@@ -282,13 +282,13 @@ impl CommandLine for Cargo {
         ]);
         let project =
             self.project(invocation, repo).filter(|_| names_any && !invocation.is_opaque())?;
-        Members::around(project, repo).missing(&self.options)
+        CargoMembers::around(project, repo).missing(&self.options)
     }
 
     fn inputs(&self, invocation: &Invocation, repo: &Reader<'_>) -> Vec<Arg> {
         let resolves = self.name() != "fmt" && !self.options.has(&["--no-deps"]);
         let project = self.project(invocation, repo).filter(|_| resolves);
-        project.map(|it| Members::around(it, repo).inputs()).unwrap_or_default()
+        project.map(|it| CargoMembers::around(it, repo).inputs()).unwrap_or_default()
     }
 
     fn manifest(&self, invocation: &Invocation) -> Option<ManifestLookup> {
@@ -333,15 +333,15 @@ impl CommandLine for Rustup {
         runs.then(|| Wrapped::new(options.operands, invocation)).into()
     }
 
-    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+    fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
         let fetch = toolchain(&RUSTUP.read(&self.0.operands), cx).filter(|_| !cx.is_query());
         let writes = fetch.is_some()
             && self.0.operand(0) != Some("check")
             && cx.variable("RUSTUP_HOME").is_none();
         fetch
-            .map(Need::from)
+            .map(ToolNeed::from)
             .into_iter()
-            .chain(writes.then_some(Need::Writes(USERS_TOOLCHAINS)))
+            .chain(writes.then_some(ToolNeed::Writes(USERS_TOOLCHAINS)))
             .collect()
     }
 }
@@ -357,7 +357,7 @@ pub(super) fn has_further_targets(filtered: &Options, full: &Options) -> bool {
         && !full.has(&["--all-targets"])
 }
 
-fn downloads(cargo: &Cargo, cx: &Context<'_>) -> Vec<Need> {
+fn downloads(cargo: &Cargo, cx: &Context<'_>) -> Vec<ToolNeed> {
     let (subcommand, options, operands) = (cargo.name(), &cargo.options, &cargo.options.words());
     // An install from elsewhere ignores the project's config.
     let is_foreign = subcommand == "install" && !options.has(&["--path"]);
@@ -442,7 +442,7 @@ fn fetch_project(
     options: &Options,
     config: &CargoConfig,
     project: Option<CargoWorkspace>,
-) -> Vec<Need> {
+) -> Vec<ToolNeed> {
     let whole_registry = config.fetch(cx, None, Purpose::Everything);
     let Some(project) = project else {
         let folder = cx.folder().map(Path::to_path_buf).unwrap_or_default();

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::members::{MANIFEST, Manifest, Members};
+use super::members::{CargoMembers, MANIFEST, Manifest};
 use crate::plan::Runner;
 use crate::repo::{Data, Reader};
 use crate::tools::Suite;
@@ -46,7 +46,7 @@ fn test_file(manifest: Manifest, repo: &Reader<'_>) -> Option<String> {
     let package = match manifest.is_package() {
         true => manifest,
         false => {
-            let graph = Members::around(manifest, repo).graph;
+            let graph = CargoMembers::around(manifest, repo).graph;
             let members = graph.all.iter().filter(|it| it.is_package());
             members.max_by_key(|it| own_files(repo, &it.folder, MANIFEST).len())?.clone()
         }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::CRATES;
 use super::config::CargoConfig;
-use super::members::{Manifest, Members};
+use super::members::{CargoMembers, Manifest};
 use crate::address::Address;
 use crate::repo::{Data, Reader};
 use crate::tools::fetch::Endpoint;
@@ -49,7 +49,7 @@ impl CargoWorkspace {
             let locked = repo.parsed::<LockedSources<CargoLock>>(&lockfile)?;
             Rc::new(locked.sources.iter().map(locked_origin).collect())
         } else {
-            let graph = Members::around(package, repo).graph;
+            let graph = CargoMembers::around(package, repo).graph;
             repo.derived(&graph.start, || distinct_origins(&graph.all))
         };
         Some(Self { root, is_locked, origins })

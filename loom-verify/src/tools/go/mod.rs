@@ -11,8 +11,8 @@ use super::tasks::range_of;
 use super::test_run::{Adapter, Start};
 use super::{
     CommandLine, Context, Coverage, Ecosystem, Fetch, Fetcher, Grammar, Install, Installed,
-    Interference, ManifestLookup, Need, Options, OutsideWrite, Purpose, Recipe, Registry,
-    Rejection, Resource, Suite, TestRun, Unfrozen, Wanted, boxed,
+    Interference, ManifestLookup, Options, OutsideWrite, Purpose, Recipe, Registry, Rejection,
+    Resource, Suite, TestRun, ToolNeed, Unfrozen, Wanted, boxed,
 };
 use crate::address::Address;
 use crate::plan::Runner;
@@ -180,14 +180,14 @@ impl Go {
     }
 
     /// What `go install` leaves behind.
-    fn installation(&self, cx: &Context<'_>) -> Vec<Need> {
+    fn installation(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
         let ["install", ref packages @ ..] = self.options.words()[..] else { return Vec::new() };
         let provides =
             packages.iter().map(|it| Resource::Tool(program_name(it).to_owned())).collect();
         let is_moved = ["GOBIN", "GOPATH"].iter().any(|it| cx.variable(it).is_some());
         [Install { provides, ..Install::default() }.into()]
             .into_iter()
-            .chain((!is_moved).then_some(Need::Writes(USERS_PROGRAMS)))
+            .chain((!is_moved).then_some(ToolNeed::Writes(USERS_PROGRAMS)))
             .collect()
     }
 }
@@ -228,7 +228,7 @@ impl CommandLine for Go {
             .into()
     }
 
-    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+    fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
         if cx.is_query() {
             return Vec::new();
         }
@@ -281,7 +281,7 @@ pub(crate) fn leaves_out_packages(tests: &TestRun, folder: &Path, repo: &Reader<
 }
 
 /// A `go.work` at the top of the main checkout governs every worktree that has none of its own.
-fn interference(folder: &Path, cx: &Context<'_>) -> Option<Need> {
+fn interference(folder: &Path, cx: &Context<'_>) -> Option<ToolNeed> {
     let (repo, file) = (cx.repo, cx.repo.top().join(WORKSPACE_FILE));
     let is_own = |it: PathBuf| {
         repo.is_committed(&it) != Some(false) || cx.available.has(&Resource::File(it))
@@ -291,11 +291,11 @@ fn interference(folder: &Path, cx: &Context<'_>) -> Option<Need> {
         && cx.variable("GOWORK").is_none_or(|it| it == "auto")
         && !repo.upwards(folder).any(|it| is_own(it.join(WORKSPACE_FILE)));
     let advice = "set `GOWORK=off` for the command, or commit `go.work`".to_owned();
-    climbs.then(|| Need::Climbs(Interference { shield: file.clone(), file, advice }))
+    climbs.then(|| ToolNeed::Climbs(Interference { shield: file.clone(), file, advice }))
 }
 
 /// A linter needs what `go vet` does, and govulncheck its database as well.
-fn loader(cx: &Context<'_>) -> Vec<Need> {
+fn loader(cx: &Context<'_>) -> Vec<ToolNeed> {
     let options = cx.options(Grammar::new(&["-db", "-C", "-c", "--config"]).without_groups());
     if options.has(&["-version"])
         || (cx.program() == "golangci-lint" && options.operand(0) != Some("run"))
@@ -314,7 +314,7 @@ fn loader(cx: &Context<'_>) -> Vec<Need> {
     Go::read(&vet).needs(cx).into_iter().chain(database).collect()
 }
 
-fn downloads(go: &Go, cx: &Context<'_>) -> Vec<Need> {
+fn downloads(go: &Go, cx: &Context<'_>) -> Vec<ToolNeed> {
     let (options, main) = (&go.options, go.main_modules(cx.invocation, cx.repo));
     // A download for a workspace serves each of its modules, be it on its own.
     let whole =

@@ -8,7 +8,7 @@ use crate::repo::{Data, Reader, STAGE_BRANCH, paths};
 use crate::shell::{Behaviour, Callee, Environment, Invocation};
 use crate::source::{Span, Text};
 use crate::tools::tasks::{UNKNOWN_WORD, replaced};
-use crate::tools::{CommandLine, Context, Grammar, Need, Options};
+use crate::tools::{CommandLine, Context, Grammar, Options, ToolNeed};
 
 const GRAMMAR: Grammar = Grammar::new(&[
     "--job", "--jobs", "--tag", "--command", "--commands", "--exclude", "--file", "--colors",
@@ -24,7 +24,7 @@ impl CommandLine for Lefthook {
         callees(self, invocation, repo).into()
     }
 
-    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+    fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
         if self.hook().is_none() && self.options.operand(0) != Some("install") {
             return Vec::new();
         }

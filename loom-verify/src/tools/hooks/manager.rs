@@ -6,7 +6,7 @@ use super::{HookScript, call, lefthook, pre_commit};
 use crate::repo::{Hook, HookState, Reader};
 use crate::source::Text;
 use crate::tools::js::MANIFEST;
-use crate::tools::{CommandLine, HooksSetup, Need};
+use crate::tools::{CommandLine, HooksSetup, ToolNeed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum HookManager {
@@ -57,10 +57,10 @@ impl HookManager {
     }
 
     /// What its `install` does, given the hooks that it names.
-    pub(super) fn installing(self, names: Vec<String>) -> [Need; 2] {
+    pub(super) fn installing(self, names: Vec<String>) -> [ToolNeed; 2] {
         [
-            Need::Hooks(HooksSetup::Managed(ManagedHooks { manager: self, names })),
-            Need::Repository { writes: true },
+            ToolNeed::Hooks(HooksSetup::Managed(ManagedHooks { manager: self, names })),
+            ToolNeed::Repository { writes: true },
         ]
     }
 

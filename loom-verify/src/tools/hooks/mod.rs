@@ -13,10 +13,7 @@ use std::sync::Arc;
 
 use super::js::put_node_binaries_on_path;
 use super::tasks::replaced;
-use super::{
-    CommandLine, Context, Fetch, Fetcher, Grammar, HooksSetup, Need, TaskRunner, boxed,
-    is_install_folder,
-};
+use super::{CommandLine, Fetch, Fetcher, TaskRunner, boxed, is_install_folder};
 use crate::address::Address;
 use crate::repo::{COMMIT_HOOKS, Hook, Reader, paths};
 use crate::shell::{Arg, Call, Invocation};
@@ -44,33 +41,9 @@ pub(super) fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn Co
         "simple-git-hooks" => {
             boxed(Fetcher(|_| HookManager::SimpleGitHooks.installing(Vec::new()).into()))
         }
-        "husky" => boxed(Fetcher(|cx| {
-            husky(cx, &cx.options(Grammar::new(&[])).words()).into_iter().collect()
-        })),
+
         _ => None,
     }
-}
-
-/// `argv`, without the version in `pre-commit@4`, if it starts a hook manager.
-pub(super) fn manager_command(argv: &[Arg]) -> Option<Vec<Arg>> {
-    let (package, args) = argv.split_first()?;
-    let name = package.text.split(['@', '=']).next()?;
-    HookManager::ALL
-        .iter()
-        .any(|it| it.name() == name)
-        .then(|| [&[package.part(Span::new(0, name.len()))], args].concat())
-}
-
-/// How husky, given these operands, sets the hooks up.
-pub(super) fn husky(cx: &Context<'_>, operands: &[&str]) -> Option<Need> {
-    let (folder, is_install) = match operands {
-        _ if cx.variable("HUSKY") == Some("0") => return None,
-        ["install", rest @ ..] => (rest.first().copied().unwrap_or(".husky"), true),
-        [] | ["init"] => (".husky", false),
-        [folder] => (*folder, false),
-        _ => return None,
-    };
-    Some(Need::Hooks(HooksSetup::Husky { folder: folder.into(), is_install }))
 }
 
 /// The folders of the repository that hold a commit hook, whether or not git uses them.

@@ -14,7 +14,7 @@ use crate::tools::python::PYPI;
 use crate::tools::ruby::RUBYGEMS;
 use crate::tools::tasks::{UNKNOWN_WORD, append};
 use crate::tools::{
-    CommandLine, Context, Fetch, Grammar, Need, Options, Purpose, Registry, Resource,
+    CommandLine, Context, Fetch, Grammar, Options, Purpose, Registry, Resource, ToolNeed,
 };
 
 const REGISTRIES: [(&str, Registry); 5] =
@@ -36,14 +36,14 @@ impl CommandLine for PreCommit {
         callees(self, invocation, repo).into()
     }
 
-    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
-        let mut needs: Vec<Need> =
-            fetches(self, cx).into_iter().flatten().map(Need::from).collect();
+    fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
+        let mut needs: Vec<ToolNeed> =
+            fetches(self, cx).into_iter().flatten().map(ToolNeed::from).collect();
         if self.subcommand() == "install" {
             let names = self.options.values(&["-t", "--hook-type"]).map(|it| it.text.to_string());
             needs.extend(self.manager().installing(names.collect()));
         } else if self.prepares_all() {
-            needs.push(Need::Repository { writes: false });
+            needs.push(ToolNeed::Repository { writes: false });
         }
         needs
     }

@@ -15,8 +15,8 @@ use crate::tools::modes::{formats, serves, watches};
 use crate::tools::packages::Nesting;
 use crate::tools::tasks::dependencies_first;
 use crate::tools::{
-    CommandLine, Context, Ecosystem, Fetch, Grammar, Install, Need, Options, Purpose, Recipe,
-    Registry, Resource, boxed,
+    CommandLine, Context, Ecosystem, Fetch, Grammar, Install, Options, Purpose, Recipe, Registry,
+    Resource, ToolNeed, boxed,
 };
 
 const GRAMMAR: Grammar = Grammar::new(&[
@@ -64,7 +64,7 @@ impl CommandLine for Deno {
             .into()
     }
 
-    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+    fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
         if cx.is_query() { Vec::new() } else { modules(&self.subcommand.text, &self.options, cx) }
     }
 }
@@ -104,7 +104,7 @@ fn command<'a>(tasks: &'a Data, name: &str) -> Option<&'a Data> {
     Some(if task.text().is_some() { task } else { task.get("command") })
 }
 
-fn modules(subcommand: &str, options: &Options, cx: &Context<'_>) -> Vec<Need> {
+fn modules(subcommand: &str, options: &Options, cx: &Context<'_>) -> Vec<ToolNeed> {
     let loads_modules =
         ["run", "install", "add", "cache", "test", "check", "compile", "bench", "serve", "x"];
 
@@ -152,7 +152,7 @@ fn modules(subcommand: &str, options: &Options, cx: &Context<'_>) -> Vec<Need> {
     let cached = |(fetch, ecosystem): (Fetch, &'static Ecosystem)| {
         fetch.unless_cached(Resource::Cache(ecosystem.at(project))).into()
     };
-    let mut needs: Vec<Need> = fetches.into_iter().flatten().map(cached).collect();
+    let mut needs: Vec<ToolNeed> = fetches.into_iter().flatten().map(cached).collect();
     if let Some(package) = package.filter(|_| subcommand == "install" && declares) {
         let provides =
             vec![Resource::Packages(JS.at(package)), Resource::DevPackages(JS.at(package))];

@@ -7,7 +7,9 @@ use super::packages::JsPackage;
 use crate::repo::Reader;
 use crate::shell::Invocation;
 use crate::source::Place;
-use crate::tools::{CommandLine, Context, Fetch, Grammar, Layer, Need, Recipe, Resource, boxed};
+use crate::tools::{
+    CommandLine, Context, Fetch, Grammar, Layer, Recipe, Resource, ToolNeed, boxed,
+};
 
 const PLAYWRIGHT_HOST: &str = "cdn.playwright.dev";
 
@@ -162,7 +164,7 @@ impl Downloader {
 }
 
 impl CommandLine for &'static Downloader {
-    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+    fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
         let options = cx.options(Grammar::new(&[]));
         if cx.is_query() || options.has(&["--dry-run", "--list"]) {
             return Vec::new();
@@ -172,7 +174,7 @@ impl CommandLine for &'static Downloader {
         let installs_libraries = subcommand == "install-deps" || options.has(&["--with-deps"]);
         let needs = [
             downloads.then(|| self.fetch(cx).unless_cached(self.resource()).into()),
-            installs_libraries.then(|| Need::SystemPackage("playwright-deps".to_owned())),
+            installs_libraries.then(|| ToolNeed::SystemPackage("playwright-deps".to_owned())),
         ];
         needs.into_iter().flatten().collect()
     }

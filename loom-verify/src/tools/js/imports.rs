@@ -6,7 +6,7 @@ use super::JS;
 use super::client::Client;
 use crate::repo::paths;
 use crate::shell::Arg;
-use crate::tools::{Need, Resource};
+use crate::tools::{Resource, ToolNeed};
 
 const NODE_MODULES: &[&str] = &[
     "assert", "async_hooks", "buffer", "bun", "child_process", "cluster", "console", "crypto",
@@ -16,7 +16,7 @@ const NODE_MODULES: &[&str] = &[
 ];
 
 /// bun installs what a file imports, unless there is a `node_modules` to look in.
-pub(super) fn auto_install(client: &Client<'_>, file: Option<&Arg>) -> Option<Need> {
+pub(super) fn auto_install(client: &Client<'_>, file: Option<&Arg>) -> Option<ToolNeed> {
     let (cx, command) = (client.cx, client.command);
     let folder = command.folder.as_deref()?;
     let is_installed = |above: &Path| cx.available.has(&Resource::Packages(JS.at(above)));

@@ -13,7 +13,7 @@ use super::scripts::ignores_scripts;
 use super::selection::Selection;
 use crate::shell::Arg;
 use crate::tools::needs::is_on;
-use crate::tools::{Install, Installed, Lock, Need, Refusal, Resource, Unfrozen};
+use crate::tools::{Install, Installed, Lock, Refusal, Resource, ToolNeed, Unfrozen};
 
 const FROZEN: [&str; 2] = ["--frozen-lockfile", "--immutable"];
 const LEAVES_LOCKFILE: [&str; 4] =
@@ -21,7 +21,7 @@ const LEAVES_LOCKFILE: [&str; 4] =
 const INSTALLS_NOTHING: [&str; 3] = ["--dry-run", "--package-lock-only", "--lockfile-only"];
 
 /// `npm ci`, `bun install` and their like.
-pub(super) fn project(client: &Client<'_>, is_clean: bool) -> Vec<Need> {
+pub(super) fn project(client: &Client<'_>, is_clean: bool) -> Vec<ToolNeed> {
     let (options, manager) = (&client.command.options, client.command.manager);
     let is_frozen = is_clean
         || options.is_on(&FROZEN) && manager != Manager::Npm
@@ -51,7 +51,7 @@ pub(super) fn project(client: &Client<'_>, is_clean: bool) -> Vec<Need> {
     // The lockfile alone tells what a frozen install would do.
     let fetch = (!(is_dry && is_frozen)).then(|| client.fetch_project().filling(client.cache()));
     fetch
-        .map(Need::from)
+        .map(ToolNeed::from)
         .into_iter()
         .chain(cached_packages(client).filter(|_| !is_dry))
         .chain([install.into()])
@@ -76,7 +76,7 @@ fn refusal(client: &Client<'_>, is_frozen: bool) -> Option<Refusal> {
 }
 
 /// An offline install takes its packages from what an earlier one has cached, or from the repository.
-fn cached_packages(client: &Client<'_>) -> Option<Need> {
+fn cached_packages(client: &Client<'_>) -> Option<ToolNeed> {
     let (cx, root) = (client.cx, client.root.as_ref().filter(|_| client.is_offline())?);
     let is_vendored =
         client.command.options.has(&["--cache", "--cache-folder", "--cache-dir", "--store-dir"])
@@ -92,7 +92,7 @@ fn cached_packages(client: &Client<'_>) -> Option<Need> {
 }
 
 /// `npm add`, `pnpm update` and their like, which install the rest of the project as well.
-pub(super) fn packages(client: &Client<'_>, specs: &[Arg]) -> Vec<Need> {
+pub(super) fn packages(client: &Client<'_>, specs: &[Arg]) -> Vec<ToolNeed> {
     let fetch = client.fetch_packages(specs.iter().map(|spec| spec.text.as_str()));
     let names = specs.iter().map(|spec| PackageSpec::parse(&spec.text).name.to_owned());
     if client.command.is_global() {
@@ -111,13 +111,13 @@ pub(super) fn packages(client: &Client<'_>, specs: &[Arg]) -> Vec<Need> {
 }
 
 /// `npm uninstall` in a fresh worktree installs all the other packages.
-pub(super) fn rest(client: &Client<'_>) -> Vec<Need> {
+pub(super) fn rest(client: &Client<'_>) -> Vec<ToolNeed> {
     let install = Install { unfrozen: Some(Unfrozen::ByDesign), ..installation(client) };
     vec![client.fetch_project().unless_cached(client.cache()).into(), install.into()]
 }
 
 /// The install that pnpm makes unasked, from version 11, before it runs anything.
-pub(super) fn before_running(client: &Client<'_>) -> Option<Vec<Need>> {
+pub(super) fn before_running(client: &Client<'_>) -> Option<Vec<ToolNeed>> {
     let verifies = || {
         let endpoint = client.yaml_value("pnpm-workspace.yaml", &["verifyDepsBeforeRun"]);
         endpoint

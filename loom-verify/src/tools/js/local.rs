@@ -13,7 +13,7 @@ use super::selection::Selection;
 use crate::repo::Reader;
 use crate::shell::Invocation;
 use crate::source::Span;
-use crate::tools::{CommandLine, Context, Installed, Need, Resource};
+use crate::tools::{CommandLine, Context, Installed, Resource, ToolNeed};
 
 /// Packages whose programs cannot be guessed from their names.
 const PROGRAMS: &[(&str, &[&str])] = &[
@@ -60,7 +60,11 @@ pub(super) fn programs_of(package: &str) -> Vec<String> {
 }
 
 /// The install at or above `folder` that serves `npx SPEC`, if there is one.
-pub(super) fn installed(cx: &Context<'_>, folder: &Path, spec: PackageSpec<'_>) -> Option<Need> {
+pub(super) fn installed(
+    cx: &Context<'_>,
+    folder: &Path,
+    spec: PackageSpec<'_>,
+) -> Option<ToolNeed> {
     cx.repo.upwards(folder).find_map(|project| {
         let added = Resource::Package(JS.at(project), spec.name.to_owned());
         let provider = cx.available.provider_of(&added).or_else(|| {
@@ -78,7 +82,7 @@ pub(super) fn declared(
     folder: Option<&Path>,
     program: &str,
     may_borrow: bool,
-) -> Option<Need> {
+) -> Option<ToolNeed> {
     let folder = folder?;
     installed(cx, folder, PackageSpec { name: program, version: None }).or_else(|| {
         let declares = |project: &&Path| {
@@ -92,14 +96,14 @@ pub(super) fn declared(
 }
 
 /// The install that a test run in `package` relies on, if the package has dependencies.
-pub(super) fn dependencies(cx: &Context<'_>, package: Option<&Path>) -> Option<Need> {
+pub(super) fn dependencies(cx: &Context<'_>, package: Option<&Path>) -> Option<ToolNeed> {
     let project = package?.to_path_buf();
     cx.repo.package_json(&project)?.dependencies().next()?;
     Some(cx.uses(JS.at(project), true))
 }
 
 /// A dependency's program in a script that has `.bin` on its PATH.
-pub(in crate::tools) fn bare_program(cx: &Context<'_>, line: &dyn CommandLine) -> Option<Need> {
+pub(in crate::tools) fn bare_program(cx: &Context<'_>, line: &dyn CommandLine) -> Option<ToolNeed> {
     let invocation = cx.invocation;
     let extends_path = |path: &Path| {
         path.ends_with("package.json")

@@ -14,7 +14,7 @@ const RESOLVER_CONFIGS: &[&str] = &["vitest.", "vite.", "jest.", "tsconfig.", "p
 const RESOLVER_WORDS: &[&str] = &["alias", "moduleNameMapper", "\"paths\"", "onditions"];
 
 /// A workspace's packages, by name.
-pub(super) struct Members<'a> {
+pub(super) struct JsMembers<'a> {
     repo: &'a Reader<'a>,
     folders: Rc<MembersByName>,
 }
@@ -30,17 +30,17 @@ pub(super) struct Unbuilt {
 
 impl Reader<'_> {
     /// Those of the workspace around `package`.
-    pub(super) fn members_by_name(&self, package: &Path) -> Members<'_> {
+    pub(super) fn members_by_name(&self, package: &Path) -> JsMembers<'_> {
         let named = |it: PathBuf| Some((self.package_json(&it)?.name()?.to_owned(), it));
         let read = || {
             MembersByName(self.installed_together(package).into_iter().filter_map(named).collect())
         };
         let list = self.workspace_of(package).map_or_else(|| package.to_path_buf(), |it| it.file());
-        Members { repo: self, folders: self.derived(&list, read) }
+        JsMembers { repo: self, folders: self.derived(&list, read) }
     }
 }
 
-impl Members<'_> {
+impl JsMembers<'_> {
     /// The members that `package` names among its dependencies.
     pub(super) fn used_by(&self, package: &Path) -> Vec<PathBuf> {
         let manifest = self.repo.package_json(package);

@@ -36,8 +36,8 @@ use std::path::Path;
 use super::packages::Nesting;
 use super::wrappers::{Operands, Wrapper, after_dashes, wrapper};
 use super::{
-    CommandLine, Context, Ecosystem, Fetch, ManifestLookup, MissingName, Need, OutsideWrite,
-    Registry, Rejection, Resource, TaskRunner, TestRun, boxed,
+    CommandLine, Context, Ecosystem, Fetch, Fetcher, Grammar, ManifestLookup, MissingName,
+    OutsideWrite, Registry, Rejection, Resource, TaskRunner, TestRun, ToolNeed, boxed,
 };
 use crate::repo::Reader;
 use crate::shell::{Arg, Behaviour, Invocation};
@@ -124,6 +124,9 @@ fn read(invocation: &Invocation, repo: &Reader<'_>) -> Option<Box<dyn CommandLin
         "corepack" => boxed(Corepack::read(invocation.args())),
         "npm-run-all" | "npm-run-all2" | "run-s" | "run-p" => boxed(TaskRunner(runners::run_all)),
         "concurrently" | "conc" => boxed(TaskRunner(runners::concurrently)),
+        "husky" => boxed(Fetcher(|cx| {
+            node::husky(cx, &cx.options(Grammar::new(&[])).words()).into_iter().collect()
+        })),
         "turbo" => boxed(TaskRunner(monorepo::turbo)),
         "lerna" => boxed(TaskRunner(monorepo::lerna)),
         "nx" => boxed(TaskRunner(nx::nx)),
@@ -152,11 +155,11 @@ impl CommandLine for JsCommand {
         }
     }
 
-    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+    fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
         let client = Client::new(cx, self);
         let mut needs = of_action(&client);
-        if needs.iter().any(|need| matches!(need, Need::Fetch(_))) {
-            needs.extend(client.npmrc_variables().into_iter().map(Need::Variable));
+        if needs.iter().any(|need| matches!(need, ToolNeed::Fetch(_))) {
+            needs.extend(client.npmrc_variables().into_iter().map(ToolNeed::Variable));
         }
         let installs_globally = self.is_global()
             && matches!(self.action, Action::Add { .. })
@@ -164,8 +167,8 @@ impl CommandLine for JsCommand {
             && ["npm_config_prefix", "NPM_CONFIG_PREFIX"]
                 .iter()
                 .all(|it| cx.variable(it).is_none());
-        needs.extend(installs_globally.then_some(Need::Writes(GLOBAL_PACKAGES)));
-        needs.extend(self.logs_in().then_some(Need::Login("npm")));
+        needs.extend(installs_globally.then_some(ToolNeed::Writes(GLOBAL_PACKAGES)));
+        needs.extend(self.logs_in().then_some(ToolNeed::Login("npm")));
         needs
     }
 
@@ -202,7 +205,7 @@ impl CommandLine for JsCommand {
     }
 }
 
-fn of_action(client: &Client<'_>) -> Vec<Need> {
+fn of_action(client: &Client<'_>) -> Vec<ToolNeed> {
     let (cx, command) = (client.cx, client.command);
     match &command.action {
         Action::Install { clean, .. } => install::project(client, *clean),
@@ -229,7 +232,7 @@ fn of_action(client: &Client<'_>) -> Vec<Need> {
     }
 }
 
-fn other(client: &Client<'_>, subcommand: &str) -> Vec<Need> {
+fn other(client: &Client<'_>, subcommand: &str) -> Vec<ToolNeed> {
     let ask = || client.fetch_packages([]);
     let operand = client.command.options.operand(0);
     match (subcommand, client.command.manager) {
@@ -257,18 +260,18 @@ fn fetch_and_run(
     specs: &[Arg],
     program: &Program,
     prefers_local: bool,
-) -> Vec<Need> {
+) -> Vec<ToolNeed> {
     let (cx, command) = (client.cx, client.command);
     let is_bun = command.manager == Manager::Bun;
     let folder = command.packages(cx.repo).into_iter().next().or(command.folder.clone());
-    let mut needs: Vec<Need> = Vec::new();
+    let mut needs: Vec<ToolNeed> = Vec::new();
     let mut absent: Vec<&str> = Vec::new();
     for spec in specs.iter().map(|spec| spec.text.as_str()) {
         let parsed = PackageSpec::parse(spec);
         // bunx asks the registry for any version, even the installed one.
         let may_be_local = prefers_local && !(is_bun && parsed.version.is_some());
         match may_be_local.then(|| local::installed(cx, folder.as_deref()?, parsed)).flatten() {
-            Some(Need::Installed(used)) if cx.repo.uses_plug_n_play(&used.project.folder) => {
+            Some(ToolNeed::Installed(used)) if cx.repo.uses_plug_n_play(&used.project.folder) => {
                 needs.push(binaries::only_through_yarn(used, parsed.name).into());
                 absent.push(spec);
             }
@@ -283,14 +286,18 @@ fn fetch_and_run(
     if let (Program::Binary(argv), true) = (program, prefers_local) {
         let lacking = local::declared(cx, folder.as_deref(), &argv[0].text, true);
         needs.extend(
-            lacking.filter(|need| matches!(need, Need::Installed(used) if used.provider.is_none())),
+            lacking.filter(
+                |need| matches!(need, ToolNeed::Installed(used) if used.provider.is_none()),
+            ),
         );
     }
     let cache = Resource::Package(JS.at(""), absent.join(" "));
     // npx still asks the registry after `--no-install`.
     if client.is_offline() || (is_bun && command.options.has(&["--no-install"])) {
         let is_explained = cx.available.has(&cache)
-            || needs.iter().any(|it| matches!(it, Need::Installed(it) if it.provider.is_none()));
+            || needs
+                .iter()
+                .any(|it| matches!(it, ToolNeed::Installed(it) if it.provider.is_none()));
         let package = client.package.as_ref().filter(|_| !is_explained);
         needs.extend(package.map(|it| binaries::undeclared(it, absent[0]).into()));
         return needs;

@@ -1,4 +1,4 @@
-//! node itself, and corepack.
+//! node itself, corepack and husky.
 
 use super::NPM;
 use super::downloads::outcome_of_script;
@@ -7,11 +7,12 @@ use super::scripts::Scripts;
 use super::test_runners::NODE_TEST;
 use crate::repo::Reader;
 use crate::shell::{Arg, Behaviour, Invocation, Wrapped};
-use crate::source::Span;
-use crate::tools::hooks::husky;
+
 use crate::tools::needs::is_on;
+use crate::tools::wrappers::unversioned;
 use crate::tools::{
-    CommandLine, Context, Fetch, Grammar, Install, Need, Options, Purpose, Resource, TestRun,
+    CommandLine, Context, Fetch, Grammar, HooksSetup, Install, Options, Purpose, Resource, TestRun,
+    ToolNeed,
 };
 
 pub(in crate::tools) const NODE: Grammar = Grammar::new(&[
@@ -46,7 +47,7 @@ impl CommandLine for NodeCommand {
         self.0.value(&["--run"]).and_then(script).map(|it| vec![it]).into()
     }
 
-    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+    fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
         // The script that husky's manual suggests for skipping the install in CI.
         let husky = (self.0.operand(0) == Some(".husky/install.mjs")).then(|| husky(cx, &[]));
         let installs_electron =
@@ -81,27 +82,20 @@ impl Corepack {
     pub(super) fn read(args: &[Arg]) -> Self {
         Self(Grammar::new(&[]).stopping_at_operand().read(args))
     }
-
-    /// The `pnpm ...` of `corepack pnpm@9 ...`. Its other subcommands are its own.
-    fn command(&self) -> Option<Vec<Arg>> {
-        let (spec, args) = self.0.operands.split_first()?;
-        let name = spec.text.split('@').next().filter(|name| MANAGED.contains(name))?;
-        let word = Arg::new(spec.text.slice(Span::new(0, name.len())), spec.place.clone());
-        Some([&[word], args].concat())
-    }
 }
 
 impl CommandLine for Corepack {
     fn behaviour(&self, invocation: &Invocation, _: &Reader<'_>) -> Behaviour {
-        self.command().map(|argv| Wrapped::new(argv, invocation)).into()
+        // Its other subcommands are its own.
+        unversioned(&self.0.operands, &MANAGED).map(|argv| Wrapped::new(argv, invocation)).into()
     }
 
-    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+    fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
         let programs = MANAGED.iter().map(|name| Resource::Tool((*name).to_owned()));
         if self.0.operand(0) == Some("enable") {
             return vec![Install { provides: programs.collect(), ..Install::default() }.into()];
         }
-        corepack(&self.0, cx).filter(|_| !cx.is_query()).map(Need::from).into_iter().collect()
+        corepack(&self.0, cx).filter(|_| !cx.is_query()).map(ToolNeed::from).into_iter().collect()
     }
 
     fn launches(&self) -> bool {
@@ -136,4 +130,16 @@ fn corepack(options: &Options, cx: &Context<'_>) -> Option<Fetch> {
         endpoint => cx.fetch_from(NPM, endpoint, Purpose::Everything),
     };
     Some(fetch.unless_cached(Resource::Tool(format!("{manager} itself"))))
+}
+
+/// How husky, given these operands, sets git's hooks up.
+pub(super) fn husky(cx: &Context<'_>, operands: &[&str]) -> Option<ToolNeed> {
+    let (folder, is_install) = match operands {
+        _ if cx.variable("HUSKY") == Some("0") => return None,
+        ["install", rest @ ..] => (rest.first().copied().unwrap_or(".husky"), true),
+        [] | ["init"] => (".husky", false),
+        [folder] => (*folder, false),
+        _ => return None,
+    };
+    Some(ToolNeed::Hooks(HooksSetup::Husky { folder: folder.into(), is_install }))
 }

@@ -9,8 +9,8 @@ use crate::shell::{Arg, Behaviour, Callee, Environment, Invocation, Wrapped};
 use crate::source::{Span, Text};
 use crate::tools::tasks::replaced;
 use crate::tools::{
-    CommandLine, Context, Fetch, Grammar, Install, Lock, MissingName, Need, Options, Purpose,
-    Recipe, Resource, Unfrozen, Wanted,
+    CommandLine, Context, Fetch, Grammar, Install, Lock, MissingName, Options, Purpose, Recipe,
+    Resource, ToolNeed, Unfrozen, Wanted,
 };
 
 const GRAMMAR: Grammar = Grammar::new(&["-d", "--working-dir", "--timeout"]);
@@ -116,7 +116,7 @@ impl CommandLine for Composer {
         }
     }
 
-    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+    fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
         let folder = self.folder.as_deref().unwrap_or(cx.repo.top());
         let fetch = match self.options.operand(0).filter(|_| !cx.is_query()) {
             Some("install" | "i") if cx.repo.worktree_has(&folder.join(LOCKFILE)) => {

@@ -8,8 +8,8 @@ use super::modes::{formats, serves};
 use super::packages::{Nesting, mentions, own_files, usual_folder};
 use super::test_run::{Adapter, Start};
 use super::{
-    CommandLine, Context, Ecosystem, Grammar, Installed, Need, Registry, Resource, Suite, TestRun,
-    boxed,
+    CommandLine, Context, Ecosystem, Grammar, Installed, Registry, Resource, Suite, TestRun,
+    ToolNeed, boxed,
 };
 use crate::plan::Runner;
 use crate::repo::{Data, Reader};
@@ -121,7 +121,7 @@ impl PhpCommand {
 }
 
 impl CommandLine for PhpCommand {
-    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+    fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
         let Some(folder) = self.project(cx) else { return Vec::new() };
         let names_it = |it: &Data| {
             it.get("require-dev").entries().iter().any(|(name, _)| name.contains(self.name()))

@@ -11,7 +11,7 @@ use crate::shell::{Arg, Behaviour, Callee, Invocation, Wrapped};
 use crate::source::{Span, Text};
 use crate::tools::tasks::{TaskRun, UNKNOWN_WORD, part_of, placeholders, replaced};
 use crate::tools::{
-    CommandLine, Context, Grammar, Need, Options, OutsideWrite, Provider, Resource,
+    CommandLine, Context, Grammar, Options, OutsideWrite, Provider, Resource, ToolNeed,
 };
 
 const HATCH: Grammar =
@@ -180,12 +180,12 @@ impl CommandLine for Hatch {
     }
 
     /// An environment belongs to its project's path, so a new worktree has none.
-    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+    fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
         let makes_environment = match self.subcommand.as_str() {
             "run" => true,
             "test" | "fmt" | "build" => !cx.is_query(),
             "env" => self.argv.first().is_some_and(|it| it.is_any(&["create", "run"])),
-            "publish" => return vec![Need::Login("pypi")],
+            "publish" => return vec![ToolNeed::Login("pypi")],
             _ => false,
         };
         let project = PYTHON.at(self.folder.clone().unwrap_or_default());
@@ -200,7 +200,7 @@ impl CommandLine for Hatch {
         let fetch = self.installs_anything().then(|| pip::index(cx, None).filling(made).into());
         fetch
             .into_iter()
-            .chain((cx.is_provision && !is_inside).then_some(Need::Writes(DATA_FOLDER)))
+            .chain((cx.is_provision && !is_inside).then_some(ToolNeed::Writes(DATA_FOLDER)))
             .collect()
     }
 

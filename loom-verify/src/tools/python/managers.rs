@@ -11,7 +11,7 @@ use crate::repo::{Data, Reader};
 use crate::shell::{Arg, Behaviour, Invocation, Wrapped};
 use crate::tools::fetch::Endpoint;
 use crate::tools::{
-    CommandLine, Context, Fetch, Grammar, Install, Lock, Need, Options, Part, Purpose, Unfrozen,
+    CommandLine, Context, Fetch, Grammar, Install, Lock, Options, Part, Purpose, ToolNeed, Unfrozen,
 };
 
 const POETRY_FOLDER: &[&str] = &["-C", "--directory", "-P", "--project"];
@@ -119,7 +119,7 @@ fn run(options: &Options, invocation: &Invocation, root: Option<&Path>) -> Wrapp
 }
 
 /// A manager keeps one environment for each path, so a new worktree starts with an empty one.
-fn environment_of(cx: &Context<'_>, root: &Path) -> Need {
+fn environment_of(cx: &Context<'_>, root: &Path) -> ToolNeed {
     Venv::active(cx).unwrap_or_else(|| Venv::of(cx, root)).used(Vec::new(), true)
 }
 
@@ -131,7 +131,7 @@ impl CommandLine for Poetry {
         (self.subcommand == "run").then(wrapped).into()
     }
 
-    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+    fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
         let project = self.project.as_deref();
         let fetch = || sources(cx, project.map_or(&Data::Other, |it| &it.manifest)).into();
         let install = || project.map(|it| self.install(cx, it)).unwrap_or_default();
@@ -146,7 +146,7 @@ impl CommandLine for Poetry {
             {
                 vec![fetch()]
             }
-            ("publish", _) if !self.options.has(&["--dry-run"]) => vec![Need::Login("pypi")],
+            ("publish", _) if !self.options.has(&["--dry-run"]) => vec![ToolNeed::Login("pypi")],
             ("run", Some(project)) if project.has_dependencies() => {
                 vec![environment_of(cx, &project.folder)]
             }
@@ -182,7 +182,7 @@ impl CommandLine for OtherManager {
             .into()
     }
 
-    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+    fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
         let root = self.root.as_deref();
         match self.subcommand.as_str() {
             "install" | "sync" | "add" | "lock" | "update" => {

@@ -23,8 +23,8 @@ use super::modes::{ToolMode, formats, serves, watches};
 use super::packages::Nesting;
 use super::wrappers::{Wrapper, wrapper};
 use super::{
-    CommandLine, Context, Ecosystem, Fetch, Fetcher, Grammar, Install, Need, OutsideWrite,
-    Registry, Resource, boxed,
+    CommandLine, Context, Ecosystem, Fetch, Fetcher, Grammar, Install, OutsideWrite, Registry,
+    Resource, ToolNeed, boxed,
 };
 use crate::repo::Reader;
 use crate::shell::{Arg, Behaviour, Invocation, Wrapped};
@@ -216,7 +216,7 @@ fn adding(repo: &Reader<'_>, folder: &Path, file: &str) -> Option<String> {
 }
 
 /// Before Python 3.13, `venv` does not tell git to ignore the folder; virtualenv and uv do.
-fn new_environment(cx: &Context<'_>, shows_in_git: bool) -> Vec<Need> {
+fn new_environment(cx: &Context<'_>, shows_in_git: bool) -> Vec<ToolNeed> {
     let options = cx.options(Grammar::new(&["--prompt", "-p", "--python"]));
     let Some(folder) = options.operand(0).and_then(|name| cx.invocation.resolve(name)) else {
         return Vec::new();
@@ -227,7 +227,12 @@ fn new_environment(cx: &Context<'_>, shows_in_git: bool) -> Vec<Need> {
 }
 
 /// The install of a program for the user, which lands in the home folder unless `variable` moves it.
-fn tool_install(cx: &Context<'_>, fetch: Fetch, tool: Option<&Arg>, variable: &str) -> Vec<Need> {
+fn tool_install(
+    cx: &Context<'_>,
+    fetch: Fetch,
+    tool: Option<&Arg>,
+    variable: &str,
+) -> Vec<ToolNeed> {
     const USER_INSTALL: OutsideWrite = OutsideWrite {
         folder: "~/.local",
         advice: "make it a development dependency of the project, and call it from `.venv/bin`",
@@ -235,8 +240,8 @@ fn tool_install(cx: &Context<'_>, fetch: Fetch, tool: Option<&Arg>, variable: &s
     let written = tool.map(|it| it.text.to_string());
     let names = written.as_deref().and_then(requirements::name_of).into_iter().chain(written);
     let install = Install { provides: names.map(Resource::Tool).collect(), ..Install::default() };
-    let write =
-        (cx.is_provision && cx.variable(variable).is_none()).then_some(Need::Writes(USER_INSTALL));
+    let write = (cx.is_provision && cx.variable(variable).is_none())
+        .then_some(ToolNeed::Writes(USER_INSTALL));
     [fetch.into(), install.into()].into_iter().chain(write).collect()
 }
 
@@ -249,7 +254,7 @@ fn build_litter(repo: &Reader<'_>, project: &Pyproject) -> Option<PathBuf> {
     })
 }
 
-fn build(cx: &Context<'_>) -> Vec<Need> {
+fn build(cx: &Context<'_>) -> Vec<ToolNeed> {
     let is_isolated =
         !cx.options(Grammar::new(&["-o", "--outdir", "-C"])).has(&["-n", "--no-isolation"]);
     is_isolated.then(|| pip::index(cx, None).into()).into_iter().collect()

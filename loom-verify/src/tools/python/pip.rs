@@ -10,8 +10,8 @@ use super::{PYPI, build_litter, is_module};
 use crate::shell::Arg;
 use crate::tools::fetch::Endpoint;
 use crate::tools::{
-    CommandLine, Context, Fetch, Grammar, Install, Need, Options, OutsideWrite, Part, Purpose,
-    Resource,
+    CommandLine, Context, Fetch, Grammar, Install, Options, OutsideWrite, Part, Purpose, Resource,
+    ToolNeed,
 };
 
 const PIP: Grammar = Grammar::new(&[
@@ -30,7 +30,7 @@ pub(super) const HOST_INSTALL: OutsideWrite = OutsideWrite {
     advice: "install into the worktree: `python3 -m venv .venv && .venv/bin/pip install ...`",
 };
 
-pub(super) fn pip(cx: &Context<'_>) -> Vec<Need> {
+pub(super) fn pip(cx: &Context<'_>) -> Vec<ToolNeed> {
     let options = cx.options(PIP);
     let flag = || options.value(&["-i", "--index-url"]).map(Endpoint::of_arg);
     match options.operand(0) {
@@ -50,7 +50,7 @@ pub(super) fn pip(cx: &Context<'_>) -> Vec<Need> {
             if subcommand != "install" || options.has(&["--dry-run"]) {
                 return vec![fetch.into()];
             }
-            let write = (is_on_host && cx.is_provision).then_some(Need::Writes(HOST_INSTALL));
+            let write = (is_on_host && cx.is_provision).then_some(ToolNeed::Writes(HOST_INSTALL));
             [fetch.into(), request.install(&venv).into()].into_iter().chain(write).collect()
         }
         Some("index") => vec![index(cx, flag()).into()],
@@ -76,7 +76,7 @@ fn is_hosts(cx: &Context<'_>) -> bool {
 pub(super) struct Pipx;
 
 impl CommandLine for Pipx {
-    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+    fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
         let mut options = cx.options(PIPX.stopping_at_operand());
         let subcommand = options.take_subcommand(PIPX.stopping_at_operand());
         let fetch = index(cx, options.value(&["-i", "--index-url"]).map(Endpoint::of_arg));

@@ -7,13 +7,13 @@ use super::layout::{SourceLayout, is_project, project_around};
 use super::pyproject::environment_root;
 use super::venv::{USUAL_NAME, Venv};
 use super::{Interpreter, PYTHON, command_word, is_module, without_version};
-use crate::tools::{CommandLine, Context, Need, OffPath, Part, Resource, is_everywhere};
+use crate::tools::{CommandLine, Context, OffPath, Part, Resource, ToolNeed, is_everywhere};
 
 /// The programs that a project may list, though it is the host's copy that gets called.
 const INSTALLERS: &[&str] = &["hatch", "pdm", "pip", "pipenv", "pipx", "poetry", "uv", "venv"];
 
 /// The need for the environment that a command runs in, or else for the one that it misses.
-pub(in crate::tools) fn need(cx: &Context<'_>, line: &dyn CommandLine) -> Option<Need> {
+pub(in crate::tools) fn need(cx: &Context<'_>, line: &dyn CommandLine) -> Option<ToolNeed> {
     let name = cx.invocation.program()?;
     if matches!(name, "." | "source") {
         let venv = Venv::holding(cx, cx.invocation.args().first()?.known()?)?;
@@ -25,7 +25,7 @@ pub(in crate::tools) fn need(cx: &Context<'_>, line: &dyn CommandLine) -> Option
     program.tested = program.runs_tests().then(tested).flatten();
     match Venv::around(cx) {
         Some(venv) => program.need_of(&venv),
-        None => program.off_path().map(Need::OffPath),
+        None => program.off_path().map(ToolNeed::OffPath),
     }
 }
 
@@ -48,7 +48,7 @@ impl PythonProgram<'_> {
         matches!(self.name, "pytest" | "py.test" | "unittest")
     }
 
-    fn need_of(&self, venv: &Venv<'_>) -> Option<Need> {
+    fn need_of(&self, venv: &Venv<'_>) -> Option<ToolNeed> {
         let catalog = venv.catalog();
         let is_named = venv.folder.is_some();
         let parts = self.lacking(venv, &catalog).or_else(|| is_named.then(Vec::new))?;

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::layout::ini_value;
 use super::{PYTHON, pip};
 use crate::tools::needs::is_on;
-use crate::tools::{Context, Grammar, Install, Need, Options, Resource};
+use crate::tools::{Context, Grammar, Install, Options, Resource, ToolNeed};
 
 const TOX: Grammar =
     Grammar::new(&["-e", "-c", "--conf", "-m", "-f", "--workdir", "-x", "--override"]);
@@ -16,7 +16,7 @@ const NOX: Grammar = Grammar::new(&[
 /// What stands for the sessions that run when none is named.
 const DEFAULT: &str = "*";
 
-pub(super) fn tox(cx: &Context<'_>) -> Vec<Need> {
+pub(super) fn tox(cx: &Context<'_>) -> Vec<ToolNeed> {
     let options = cx.options(TOX);
     if options.has(&["-l", "-a", "--listenvs", "--showconfig"])
         || matches!(options.operand(0), Some("list" | "l" | "config" | "c"))
@@ -47,7 +47,7 @@ pub(super) fn tox(cx: &Context<'_>) -> Vec<Need> {
     installs(cx, folder, &sessions, sessions.iter().any(fetches))
 }
 
-pub(super) fn nox(cx: &Context<'_>) -> Vec<Need> {
+pub(super) fn nox(cx: &Context<'_>) -> Vec<ToolNeed> {
     let options = cx.options(NOX);
     let file = options.value(&["-f", "--noxfile"]).map_or("noxfile.py", |it| it.text.as_str());
     let file = cx.invocation.resolve(file).and_then(|path| cx.repo.read(&path));
@@ -97,7 +97,7 @@ fn is_made(cx: &Context<'_>, folder: &Path, session: &str) -> bool {
     [session, DEFAULT].iter().any(|it| cx.available.has(&environment(cx, folder, it)))
 }
 
-fn installs(cx: &Context<'_>, folder: &Path, sessions: &[&str], fetches: bool) -> Vec<Need> {
+fn installs(cx: &Context<'_>, folder: &Path, sessions: &[&str], fetches: bool) -> Vec<ToolNeed> {
     let provides =
         sessions.iter().filter(|_| cx.is_provision).map(|it| environment(cx, folder, it));
     let install = Install { provides: provides.collect(), ..Install::default() };

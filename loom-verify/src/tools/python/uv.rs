@@ -13,9 +13,10 @@ use crate::shell::{Arg, Behaviour, Invocation, Wrapped};
 use crate::source::Span;
 use crate::tools::fetch::Endpoint;
 use crate::tools::lockfile::{LockedSources, LockfileFormat};
+use crate::tools::wrappers::unversioned;
 use crate::tools::{
-    CommandLine, Context, Fetch, Grammar, Install, Lock, ManifestLookup, Need, Options, Part,
-    Provider, Purpose, Resource, Unfrozen, hooks,
+    CommandLine, Context, Fetch, Grammar, Install, Lock, ManifestLookup, Options, Part, Provider,
+    Purpose, Resource, ToolNeed, Unfrozen,
 };
 
 const UV: Grammar = Grammar::new(&[
@@ -35,6 +36,8 @@ const UV: Grammar = Grammar::new(&[
 const WITH: &[&str] = &["-w", "--with", "--with-editable", "--with-requirements"];
 /// It is part of uv. Any other backend is not locked, and is looked up for each build.
 const OWN_BACKEND: &str = "uv_build";
+/// The tools that are known by name when `uvx` starts them.
+const PROGRAMS: &[&str] = &["lefthook", "pre-commit", "prek"];
 const PYTHON_HOST: &str = "releases.astral.sh";
 
 pub(super) struct Uv {
@@ -140,7 +143,7 @@ impl CommandLine for Uv {
     fn behaviour(&self, invocation: &Invocation, repo: &Reader<'_>) -> Behaviour {
         let options = &self.options;
         if self.subcommand == "tool run" {
-            return hooks::manager_command(&options.operands)
+            return unversioned(&options.operands, PROGRAMS)
                 .map(|argv| Wrapped::new(argv, invocation))
                 .into();
         }
@@ -153,7 +156,7 @@ impl CommandLine for Uv {
         wrapped.map(|it| in_venv(it, venv.as_deref())).into()
     }
 
-    fn needs(&self, cx: &Context<'_>) -> Vec<Need> {
+    fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
         let root = self.project.as_ref().map(|it| it.uv_root(cx.repo));
         let venv = Venv::of(cx, root.or(cx.folder().map(Into::into)).unwrap_or_default());
         UvCall { cx, uv: self, options: &self.options, venv }.needs(&self.subcommand)
@@ -177,13 +180,13 @@ impl CommandLine for Uv {
 }
 
 impl UvCall<'_> {
-    fn needs(&self, subcommand: &str) -> Vec<Need> {
+    fn needs(&self, subcommand: &str) -> Vec<ToolNeed> {
         if self.options.has(&["-h", "--help"]) {
             return Vec::new();
         }
         let mut needs = self.online_needs(subcommand);
         if self.is_offline() {
-            needs.retain(|need| !matches!(need, Need::Fetch(_)));
+            needs.retain(|need| !matches!(need, ToolNeed::Fetch(_)));
         }
         needs
     }
@@ -193,12 +196,12 @@ impl UvCall<'_> {
             || self.with_settings(|it| it.get("offline").is_true())
     }
 
-    fn online_needs(&self, subcommand: &str) -> Vec<Need> {
+    fn online_needs(&self, subcommand: &str) -> Vec<ToolNeed> {
         let (options, project) = (self.options, self.uv.project.as_deref());
-        let index = || Need::from(self.index(None));
+        let index = || ToolNeed::from(self.index(None));
         let changes = || {
             let install = self.install(self.chosen());
-            Need::from(Install { unfrozen: Some(Unfrozen::ByDesign), ..install })
+            ToolNeed::from(Install { unfrozen: Some(Unfrozen::ByDesign), ..install })
         };
         let tool = options.value(&["--from"]).or(options.operands.first());
         let is_upgrade = options.has(&["-U", "--upgrade", "-P", "--upgrade-package"]);
@@ -236,7 +239,7 @@ impl UvCall<'_> {
                 let install = Install { provides, ..Install::default() }.into();
                 options.has(&["--seed"]).then(index).into_iter().chain([install]).collect()
             }
-            "publish" if !options.has(&["--dry-run"]) => vec![Need::Login("pypi")],
+            "publish" if !options.has(&["--dry-run"]) => vec![ToolNeed::Login("pypi")],
             "python install" => {
                 let fetch =
                     Fetch::of("a Python build").with_hosts([PYTHON_HOST]).sometimes(["github.com"]);
@@ -247,7 +250,7 @@ impl UvCall<'_> {
     }
 
     /// uv keeps a script's environment in its cache, under the script's path.
-    fn script(&self, (path, metadata): &(PathBuf, Arc<InlineMetadata>)) -> Vec<Need> {
+    fn script(&self, (path, metadata): &(PathBuf, Arc<InlineMetadata>)) -> Vec<ToolNeed> {
         let made = Resource::Tool(path.display().to_string());
         let has_dependencies =
             metadata.0.iter().any(|it| !it.get("dependencies").items().is_empty());
@@ -256,21 +259,21 @@ impl UvCall<'_> {
         fetches.then(|| self.index(None).filling(made).into()).into_iter().collect()
     }
 
-    fn run(&self) -> Vec<Need> {
+    fn run(&self) -> Vec<ToolNeed> {
         let mut needs = match &self.uv.project {
             Some(_) if !self.is_on("--no-sync", "UV_NO_SYNC") => self.implicit_sync(),
             Some(project) if project.has_dependencies() => vec![self.venv.used(Vec::new(), true)],
             _ => Vec::new(),
         };
         if self.options.has(&["-w", "--with", "--with-requirements"]) && !self.is_offline() {
-            needs.retain(|need| matches!(need, Need::Install(_)));
+            needs.retain(|need| matches!(need, ToolNeed::Install(_)));
             needs.push(self.index(None).into());
         }
         needs
     }
 
     /// `uv sync` is in loom's own table, so it needs its hosts even on a warm cache.
-    fn sync(&self) -> Vec<Need> {
+    fn sync(&self) -> Vec<ToolNeed> {
         let parts = self.chosen();
         let lacking: Vec<Part> = parts.iter().filter(|it| !self.venv.holds(it)).cloned().collect();
         let need = if self.venv.provider().is_some() && lacking.is_empty() {
@@ -289,7 +292,7 @@ impl UvCall<'_> {
     }
 
     /// What an earlier `uv run` of the stage had to fetch does not count, so that all are seen to fail.
-    fn implicit_sync(&self) -> Vec<Need> {
+    fn implicit_sync(&self) -> Vec<ToolNeed> {
         let (parts, venv) = (self.chosen(), &self.venv);
         let is_synced = self.cx.available.provider_of(&self.cache()) == Some(Provider::Earlier);
         let is_there = |part: &Part| match (part, venv.provider_of(part)) {
@@ -373,7 +376,7 @@ impl UvCall<'_> {
     }
 
     /// It installs in the environment that is named or active, or else in the nearest `.venv`.
-    fn pip(&self, subcommand: &str) -> Vec<Need> {
+    fn pip(&self, subcommand: &str) -> Vec<ToolNeed> {
         let (cx, options) = (self.cx, self.options);
         let (packages, files): (&[Arg], &[Arg]) = if subcommand == "pip install" {
             (&options.operands, &[])
@@ -395,7 +398,7 @@ impl UvCall<'_> {
         let fetch = request.fetch(&venv, self.index(request.index())).into();
         let install = (subcommand != "pip compile").then(|| request.install(&venv).into());
         let write =
-            (is_system && cx.is_provision).then_some(Need::Writes(super::pip::HOST_INSTALL));
+            (is_system && cx.is_provision).then_some(ToolNeed::Writes(super::pip::HOST_INSTALL));
         [fetch].into_iter().chain(install).chain(write).collect()
     }
 

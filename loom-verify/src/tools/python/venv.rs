@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::catalog::Catalog;
 use super::{PYTHON, command_word};
 use crate::shell::{Arg, Environment, Invocation, Wrapped};
-use crate::tools::{Context, Installed, Need, Part, Provider, Resource};
+use crate::tools::{Context, Installed, Part, Provider, Resource, ToolNeed};
 
 pub(super) const USUAL_NAME: &str = ".venv";
 /// What may change `PATH` for the commands after it or inside it, in ways that are not followed.
@@ -147,7 +147,7 @@ impl<'a> Venv<'a> {
     }
 
     /// The need for it, and for the parts that it lacks.
-    pub(super) fn used(&self, lacking: Vec<Part>, may_borrow: bool) -> Need {
+    pub(super) fn used(&self, lacking: Vec<Part>, may_borrow: bool) -> ToolNeed {
         let provider = self.provider().filter(|_| lacking.is_empty());
         Installed { lacking, ..Installed::new(PYTHON.at(&self.root), provider, may_borrow) }.into()
     }

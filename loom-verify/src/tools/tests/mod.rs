@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use super::cargo::CRATES;
 use super::js::NPM;
 use super::python::PYPI;
-use super::{Need, Purpose, Source, When};
+use super::{Purpose, Source, ToolNeed, When};
 use crate::repo::Reader;
 use crate::shell::testing::{check_runs, invocation, lines, traced, written};
 use crate::shell::{Behaviour, Callee};
@@ -28,7 +28,7 @@ fn fetches(repo: &TestRepo, provision: &str, command: &str) -> String {
             .filter(|(run, _)| run.stage.is_some())
             .flat_map(|(_, step)| step.needs.iter().map(move |need| (step, need)));
         let described = needs.filter_map(|(step, need)| match need {
-            Need::Fetch(fetch) if fetch.when != When::Provisioned => {
+            ToolNeed::Fetch(fetch) if fetch.when != When::Provisioned => {
                 let when = match (fetch.when, fetch.is_doubtful) {
                     (When::Always, false) => "always",
                     (When::Always, true) => "likely",
@@ -39,7 +39,9 @@ fn fetches(repo: &TestRepo, provision: &str, command: &str) -> String {
                 let hosts = fetch.hosts.iter().map(|host| label(fetch.source, host)).chain(unnamed);
                 Some([when.to_owned()].into_iter().chain(hosts).collect::<Vec<_>>().join(" "))
             }
-            Need::Installed(used) if used.provider.is_none() && step.fetches().next().is_none() => {
+            ToolNeed::Installed(used)
+                if used.provider.is_none() && step.fetches().next().is_none() =>
+            {
                 Some("uninstalled".to_owned())
             }
             _ => None,
