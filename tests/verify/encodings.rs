@@ -32,6 +32,16 @@ fn another_encoding_is_named_and_the_plan_is_checked_but_not_rewritten() {
 }
 
 #[test]
+fn a_tools_file_in_utf_16_is_named() {
+    let repo = shop("npm install", &[("package.json", "{}")]);
+    let units = "\u{feff}registry=https://npm.example.com\n".encode_utf16();
+    repo.write(".npmrc", Vec::from_iter(units.flat_map(u16::to_le_bytes)));
+    repo.loom_plan(&["verify", "--select=not-checked", "--strict"])
+        .exits(1)
+        .prints("`.npmrc` is saved as UTF-16, not UTF-8");
+}
+
+#[test]
 fn utf_16_without_its_mark_is_not_guessed_at() {
     let repo = shop("make", &[]);
     let units = Vec::from_iter(plan_running("make").encode_utf16().flat_map(u16::to_le_bytes));

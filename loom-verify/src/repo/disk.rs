@@ -5,6 +5,8 @@ use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use encoding_rs::{Encoding, UTF_8};
+
 use super::Repo;
 use crate::source::{LoadError, PLAN_SIZE_LIMIT, SourceFile};
 
@@ -56,6 +58,8 @@ pub(crate) enum ReadError {
     OneTooMany,
     #[error("cannot be read: {0}")]
     Io(String),
+    #[error("is saved as UTF-16, not UTF-8")]
+    Utf16,
     #[error("has a merge conflict on line {line}")]
     Conflicted { line: usize },
     #[error("cannot be parsed: {0}")]
@@ -109,7 +113,7 @@ impl Repo {
 
     /// For a caller that accounts for a failure itself. Others use a [`Reader`](super::Reader).
     pub(crate) fn load(&self, path: &Path, limit: u64) -> Result<Arc<SourceFile>, ReadError> {
-        self.files.get(path, || self.decode(path, limit, lossy_text))
+        self.files.get(path, || self.decode(path, limit, utf8_text))
     }
 
     /// Reads the file anew, and has `text_of` turn its bytes into text.
@@ -117,7 +121,7 @@ impl Repo {
         &self,
         path: &Path,
         limit: u64,
-        text_of: fn(Vec<u8>) -> String,
+        text_of: fn(Vec<u8>) -> Result<String, ReadError>,
     ) -> Result<Arc<SourceFile>, ReadError> {
         if !self.exists {
             return Err(ReadError::Absent);
@@ -129,7 +133,7 @@ impl Repo {
             let linked = path.starts_with(&self.root);
             return Err(if linked { ReadError::Outside } else { ReadError::Absent });
         }
-        without_conflict(SourceFile::new(path, text_of(read_bytes(&real, limit)?)))
+        without_conflict(SourceFile::new(path, text_of(read_bytes(&real, limit)?)?))
     }
 
     /// `path` with its links resolved, if it exists.
@@ -180,6 +184,14 @@ pub(super) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, ReadError> 
         Entry::File { .. } => Ok(fs::read(path)?),
         Entry::Folder => Err(ReadError::Folder),
         Entry::Special | Entry::Absent => Err(ReadError::Special),
+    }
+}
+
+/// UTF-16 is refused, since a search of it would find nothing and so pass in silence.
+fn utf8_text(bytes: Vec<u8>) -> Result<String, ReadError> {
+    match Encoding::for_bom(&bytes) {
+        Some((encoding, _)) if encoding != UTF_8 => Err(ReadError::Utf16),
+        _ => Ok(lossy_text(bytes)),
     }
 }
 

@@ -74,7 +74,7 @@ impl<'a> Reader<'a> {
             return self.note(path, Err(ReadError::OneTooMany));
         }
         let parsed = self.repo.parsed.get(&(TypeId::of::<T>(), path.to_path_buf()), || {
-            let by_its_mark = |bytes: Vec<u8>| encoding_rs::UTF_8.decode(&bytes).0.into_owned();
+            let by_its_mark = |bytes: Vec<u8>| Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned());
             let file = match T::MAY_BE_UTF16 {
                 true => self.repo.decode(path, T::SIZE_LIMIT, by_its_mark)?,
                 false => self.repo.load(path, T::SIZE_LIMIT)?,

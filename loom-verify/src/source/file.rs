@@ -127,13 +127,18 @@ impl SourceFile {
         self.text.get(span.range()).unwrap_or_default()
     }
 
-    /// Each line of the content with its span, without line breaks.
+    /// Each line of the content with its span, without its break: LF, CRLF or a lone CR.
     pub(crate) fn lines(&self) -> impl Iterator<Item = (&str, Span)> {
         let content = self.content();
-        self.slice(content).split_inclusive('\n').scan(content.start, |next, line| {
+        let lines = self.slice(content).split_inclusive('\n').scan(content.start, |next, line| {
             let start = std::mem::replace(next, *next + line.len());
-            let line = line.trim_end_matches(['\r', '\n']);
-            Some((line, Span::new(start, start + line.len())))
+            Some((line.trim_end_matches(['\r', '\n']), start))
+        });
+        lines.flat_map(|(line, start)| {
+            line.split('\r').scan(start, |next, line| {
+                let start = std::mem::replace(next, *next + line.len() + 1);
+                Some((line, Span::new(start, start + line.len())))
+            })
         })
     }
 
@@ -242,8 +247,8 @@ mod tests {
 
     #[test]
     fn lines_come_without_their_breaks() {
-        let file = SourceFile::new("a", "\u{feff}a\r\n\nb");
+        let file = SourceFile::new("a", "\u{feff}a\r\n\nb\rc");
         let lines: Vec<_> = file.lines().map(|(line, span)| (line, span.start)).collect();
-        assert_eq!(lines, [("a", 3), ("", 6), ("b", 7)]);
+        assert_eq!(lines, [("a", 3), ("", 6), ("b", 7), ("c", 9)]);
     }
 }
