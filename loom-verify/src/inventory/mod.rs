@@ -66,7 +66,7 @@ impl Inventory {
             Self {
                 unused_domains: unused_domains(analysis, &stages),
                 blocks: blocks.to_yaml(),
-                questions: blocks.questions,
+                questions: [blocks.questions, unread_files(analysis)].concat(),
                 stages,
             }
         })
@@ -80,6 +80,14 @@ impl Inventory {
 
 fn needs_of(stages: &[StageNeeds]) -> impl Iterator<Item = &Need> {
     stages.iter().flat_map(|stage| &stage.needs)
+}
+
+/// A question for each file that may hide a need.
+fn unread_files(analysis: &Analysis<'_>) -> Vec<String> {
+    let questions = analysis.repo.problems().into_iter().map(|(path, problem)| {
+        format!("`{}` {problem}. Does it hide a need?", analysis.repo.display(&path))
+    });
+    questions.map(|it| mask_credentials(&it).into_owned()).collect()
 }
 
 fn unused_domains(analysis: &Analysis<'_>, stages: &[StageNeeds]) -> Vec<String> {

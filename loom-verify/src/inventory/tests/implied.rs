@@ -142,6 +142,13 @@ fn servers_are_told_from_compose_files_and_env_examples() {
 }
 
 #[test]
+fn a_file_that_cannot_be_read_is_asked_about() {
+    let questions = Shop::new(&[("compose.yaml", "services: [")]).inventory("", "").questions;
+    assert_eq!(questions.len(), 1);
+    assert!(questions[0].starts_with("`compose.yaml` cannot be parsed"), "{questions:?}");
+}
+
+#[test]
 fn a_domain_stays_where_a_fetch_cannot_be_seen() {
     let plan = "sandbox: {network: {allowed_domains: [a.example.com]}}";
     let blocks = Shop::new(&[]).inventory(plan, "acceptance: ['curl \"$URL\"']").blocks;
