@@ -42,7 +42,7 @@ impl<F: LockfileFormat> FileFormat for LockedSources<F> {
         for at in find_iter(text.as_bytes(), "://") {
             let scheme =
                 text[..at].trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == '+').len();
-            let before = text[..scheme].trim_end_matches(['"', '\'', ' ']);
+            let before = text[..scheme].trim_end_matches(['"', '\'', ' ', '\t', '\r', '\n']);
             if !F::download_keys(name).iter().any(|key| before.ends_with(key)) {
                 continue;
             }

@@ -172,6 +172,9 @@ impl<'a> Client<'a> {
         flag.or_else(|| match self.command.manager {
             Manager::Npm => variable(&NPM_VARIABLES).or_else(npmrc),
             Manager::Pnpm => variable(&["pnpm_config_registry"])
+                .or_else(|| {
+                    yaml("pnpm-workspace.yaml", &["registry"]).filter(|_| self.is_modern_pnpm())
+                })
                 .or_else(|| yaml("pnpm-workspace.yaml", &["registries", "default"]))
                 .or_else(|| variable(&NPM_VARIABLES).filter(|_| !self.is_modern_pnpm()))
                 .or_else(npmrc),

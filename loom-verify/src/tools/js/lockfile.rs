@@ -29,7 +29,9 @@ impl LockfileFormat for JsLock {
     fn has_unaddressed(name: &str, text: &str, addressed: usize) -> bool {
         let count = |needle: &str| find_iter(text.as_bytes(), needle).count();
         match name {
-            "bun.lock" => text.contains("\", \"\", {"),
+            "bun.lock" => {
+                find_iter(text.as_bytes(), "\"\",").any(|at| text[..at].trim_end().ends_with(','))
+            }
             "pnpm-lock.yaml" => count("resolution:") > addressed,
             "yarn.lock" => text.contains("\n__metadata:"),
             _ => count("\"integrity\"") > addressed,

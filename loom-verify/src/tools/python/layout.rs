@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::PYTHON;
 use super::pyproject::Pyproject;
 use crate::repo::{Data, Entry, Reader};
+use crate::source::SourceFile;
 use crate::tools::packages::mentions;
 
 pub(super) const TEST_FOLDERS: [&str; 2] = ["tests", "test"];
@@ -139,19 +140,23 @@ pub(super) fn pytest_setting(repo: &Reader<'_>, folder: &Path, key: &str) -> Vec
         own.iter().map(|it| it.get("pytest")).chain(project.iter().map(|it| it.tool("pytest")));
     let in_toml =
         tables.flat_map(|it| [it, it.get("ini_options")]).flat_map(|it| it.get(key).texts());
-    let in_ini = PYTEST_INI.iter().filter_map(|(name, section)| {
-        ini_value(repo.read(&folder.join(name))?.text(), section, key)
-    });
+    let in_ini = PYTEST_INI
+        .iter()
+        .filter_map(|(name, section)| ini_value(&*repo.read(&folder.join(name))?, section, key));
     let values: Vec<String> = in_ini.chain(in_toml.map(|it| it.to_string())).collect();
     values.iter().flat_map(|it| it.split_whitespace()).map(str::to_owned).collect()
 }
 
-/// A value goes on over the indented lines that follow it.
-pub(super) fn ini_value(text: &str, section: &str, key: &str) -> Option<String> {
-    let lines = text.split_once(section)?.1.lines().skip(1).take_while(|it| !it.starts_with('['));
-    let mut lines = lines.filter(|line| !line.trim_start().starts_with(['#', ';']));
-    let first =
-        lines.find_map(|line| line.strip_prefix(key)?.trim_start().strip_prefix(['=', ':']))?;
+/// A value goes on over the indented lines that follow it. `section` has its brackets.
+pub(super) fn ini_value(file: &SourceFile, section: &str, key: &str) -> Option<String> {
+    let lines = file.lines().map(|(line, _)| line.split('#').next().unwrap_or(line).trim_end());
+    let lines = lines.filter(|line| !line.is_empty() && !line.trim_start().starts_with(';'));
+    let from_header = lines.skip_while(|line| !line.starts_with(section));
+    let mut lines = from_header.skip(1).take_while(|line| !line.starts_with('['));
+    let first = lines.find_map(|line| {
+        let (name, value) = line.split_once(['=', ':'])?;
+        name.trim_end().eq_ignore_ascii_case(key).then_some(value)
+    })?;
     let rest = lines.take_while(|line| line.starts_with([' ', '\t']));
     Some([first].into_iter().chain(rest).collect::<Vec<&str>>().join(" "))
 }

@@ -30,7 +30,7 @@ pub(super) fn tox(cx: &Context<'_>) -> Vec<ToolNeed> {
     let ini = cx.repo.read(&folder.join("tox.ini"));
     let setting = |session: &str, key: &str| {
         let sections = [format!("[testenv:{session}]"), "[testenv]".into(), "[tox]".into()];
-        sections.iter().find_map(|it| ini_value(ini.as_ref()?.text(), it, key))
+        sections.iter().find_map(|it| ini_value(ini.as_ref()?, it, key))
     };
     let named = options.values(&["-e"]).map(|it| it.text.as_str()).chain(cx.variable("TOXENV"));
     let sessions = or_default(named.flat_map(|it| it.split(',')).collect());
