@@ -140,6 +140,8 @@ step("the stage snippet adds no finding", async () => {
   await keyboard.insertText("    ");
   await workbench.type("- ");
   await expectOffered("stage");
+  // Else the findings from before the edit could pass for those after it.
+  await eventually(rules, ["invalid-value", GAP]);
   await keyboard.press("Enter");
   await workbench.type("Cart");
   await workbench.line("name: Cart").waitFor();

@@ -42,8 +42,10 @@ export async function openSession(setup: Setup, folder: string, file: string): P
 
 export async function eventually<T>(read: () => T | Promise<T>, expected: T): Promise<void> {
   const deadline = Date.now() + PATIENCE_MS;
-  while (!isDeepStrictEqual(await read(), expected) && Date.now() < deadline) {
+  let actual = await read();
+  while (!isDeepStrictEqual(actual, expected) && Date.now() < deadline) {
     await setTimeout(100);
+    actual = await read();
   }
-  assert.deepEqual(await read(), expected);
+  assert.deepEqual(actual, expected);
 }
