@@ -66,6 +66,8 @@ pub(crate) struct Invocation {
     pub(crate) in_background: bool,
     /// Whether a later command of a pipeline reads what it prints.
     pub(crate) is_piped: bool,
+    /// Whether an argument rests on a guess, such as `${X:-default}`.
+    pub(crate) guessed: bool,
     /// The assignments before the command word. A wrapper keeps them; what it wraps has none.
     pub(crate) assignments: Vec<Assignment>,
     /// The redirects of the simple command, which a wrapper keeps too.
@@ -102,6 +104,7 @@ impl Invocation {
             is_conditional: false,
             in_background: false,
             is_piped: false,
+            guessed: false,
             assignments: Vec::new(),
             redirects: Vec::new(),
             inherited: Vec::new(),
@@ -120,6 +123,15 @@ impl Invocation {
 
     pub(crate) fn args(&self) -> &[Arg] {
         self.argv.get(1..).unwrap_or_default()
+    }
+
+    /// The arguments that look like no option.
+    pub(crate) fn operands(&self) -> impl Iterator<Item = &Arg> {
+        self.args().iter().filter(|arg| !arg.text.starts_with('-'))
+    }
+
+    pub(crate) fn is_any(&self, programs: &[&str]) -> bool {
+        self.program().is_some_and(|program| programs.contains(&program))
     }
 
     /// The program and the plain words that follow it, as written, for a message. It stops at the first
@@ -153,6 +165,17 @@ impl Invocation {
     /// The place in the first script that answers for this invocation.
     pub(crate) fn origin(&self) -> &Place {
         self.trail.first().map_or(&self.place, |caller| &caller.place)
+    }
+
+    /// The file or folder that `arg` names, if that is known.
+    pub(crate) fn file(&self, arg: &Arg) -> Option<PathBuf> {
+        self.resolve(arg.known()?)
+    }
+
+    /// Whether it, or a call on the way to it, is written within `outer`.
+    pub(crate) fn is_within(&self, outer: &Place) -> bool {
+        let mut way = self.trail.iter().map(|caller| &caller.place).chain([&self.place]);
+        way.any(|it| outer.span.contains(it.span) && it.file.path() == outer.file.path())
     }
 
     /// The file or folder that `path` names for this invocation, unless that is absurdly deep.

@@ -96,7 +96,7 @@ impl Wrapped {
     /// Moved to the folder that an option of `wrapper` names, if it is given.
     pub(crate) fn in_folder(self, folder: Option<&Arg>, wrapper: &Invocation) -> Self {
         let Some(folder) = folder else { return self };
-        Self { folder: folder.known().and_then(|path| wrapper.resolve(path)), ..self }
+        Self { folder: wrapper.file(folder), ..self }
     }
 }
 

@@ -137,11 +137,7 @@ fn advice(form: BashForm) -> &'static str {
         BashForm::Pipefail | BashForm::PipeStatus => {
             "run the pipe with `bash -o pipefail -c '...'`"
         }
-        BashForm::Keyword
-        | BashForm::CaseFallthrough
-        | BashForm::Variable
-        | BashForm::Builtin
-        | BashForm::Option => "run the command with `bash -c '...'`",
+        BashForm::Keyword | BashForm::Other => "run the command with `bash -c '...'`",
     }
 }
 

@@ -31,12 +31,9 @@ pub(crate) struct Review {
 }
 
 pub(super) fn is_chain(script: &[Statement]) -> bool {
-    let is_link = |pipeline: &Pipeline| match &*pipeline.commands {
-        [only] => match &only.kind {
-            CommandKind::Subshell(inner) => is_chain(inner),
-            kind => matches!(kind, CommandKind::Simple(_)),
-        },
-        _ => false,
+    let is_link = |pipeline: &Pipeline| match pipeline.sole() {
+        Some(CommandKind::Subshell(inner)) => is_chain(inner),
+        kind => matches!(kind, Some(CommandKind::Simple(_))),
     };
     matches!(script, [only] if only.background.is_none()
         && only.rest.iter().all(|(connector, _)| *connector == Connector::And)

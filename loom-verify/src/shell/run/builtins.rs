@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use super::commands::ExpandedCommand;
+use super::commands::wrapped_by;
 use super::state::{Flow, State, Stream};
 use super::variables::{Field, ShellValue, UNKNOWN};
 use super::{Walker, conditions, options};
@@ -15,23 +15,22 @@ const BASH_BUILTINS: [&str; 8] =
     ["declare", "typeset", "let", "mapfile", "readarray", "pushd", "popd", "shopt"];
 
 impl Walker<'_> {
-    /// Nothing if `run`, which is at `index` in the trace, is not such a command.
+    /// Nothing if `invocation`, which is at `index` in the trace, is not such a command.
     pub(super) fn builtin(
         &mut self,
-        run: &ExpandedCommand,
+        invocation: &Invocation,
         index: usize,
         state: State,
     ) -> Option<Flow> {
-        let invocation = &run.invocation;
         let (name, args) = (invocation.argv[0].text.as_str(), invocation.args());
-        if !self.frame.bash && !state.passed_bash_test {
+        if !state.options.bash && !state.passed_bash_test {
             self.note_bashism(bashism(invocation));
         }
         Some(match name {
-            "exit" | "return" | "break" | "continue" => self.jump(name, run, state),
+            "exit" | "return" | "break" | "continue" => self.jump(name, invocation, state),
             "cd" | "pushd" | "popd" => change_folder(name, invocation, state),
             "export" | "readonly" | "local" | "declare" | "typeset" => {
-                self.declare(name, run, state)
+                self.declare(invocation, state)
             }
             "unset" => unset(args, state),
             "getopts" => options::getopts(args, state),
@@ -39,18 +38,14 @@ impl Walker<'_> {
             "printf" if args.first()?.text.as_str() == "-v" => overwrite(args.get(1..2)?, state),
             "shift" => shift(args, state),
             "set" => options::set(args, state),
-            "test" | "[" | "[[" => conditions::test(name, run, state, self.programs),
+            "test" | "[" | "[[" => conditions::test(invocation, state, self.programs),
             "which" | "type" | "hash" => self.probe(invocation, state),
-            "command" | "builtin" | "time" | "exec" => return self.prefix(name, run, index, state),
+            "command" | "builtin" | "time" | "exec" => self.prefix(invocation, index, state),
             "eval" => self.eval(invocation, state),
             "." | "source" => self.source(invocation, state),
             "trap" => {
-                self.jumps.traps.extend(
-                    args.iter()
-                        .find(|arg| !arg.text.starts_with('-'))
-                        .filter(|_| args.len() > 1)
-                        .cloned(),
-                );
+                let action = invocation.operands().next().filter(|_| args.len() > 1);
+                self.jumps.traps.extend(action.cloned());
                 Flow::success(state)
             }
             // It may be this very shell that gets the signal.
@@ -63,30 +58,25 @@ impl Walker<'_> {
     }
 
     /// The builtins that run their operand.
-    fn prefix(
-        &mut self,
-        name: &str,
-        run: &ExpandedCommand,
-        index: usize,
-        state: State,
-    ) -> Option<Flow> {
+    fn prefix(&mut self, invocation: &Invocation, index: usize, state: State) -> Flow {
+        let (name, args) = (invocation.argv[0].text.as_str(), invocation.args());
         let (letters, operands) =
-            leading_options(run.invocation.args(), &["-a", "-f", "-o", "--format", "--output"]);
+            leading_options(args, &["-a", "-f", "-o", "--format", "--output"]);
         if name == "command" && letters.contains(['v', 'V']) {
-            return Some(self.probe(&run.invocation, state));
+            return self.probe(invocation, state);
         }
-        let Some(inner) = run.wrapping(index, operands.to_vec()) else {
-            return Some(Flow::success(state));
+        let Some(inner) = wrapped_by(invocation, index, operands.to_vec()) else {
+            return Flow::success(state);
         };
-        Some(self.step(&run.invocation.place, state, |this, state| match name {
-            "time" => this.function_or_command(inner, state),
+        self.step(&invocation.place, state, |this, state| match name {
+            "time" => this.function_or_command(&inner, state),
             "exec" => {
                 let flow = this.spawn(&inner, state);
                 this.jumps.exit(flow);
                 Flow::default()
             }
-            _ => this.builtin_or_program(inner, state),
-        }))
+            _ => this.builtin_or_program(&inner, state),
+        })
     }
 
     fn eval(&mut self, invocation: &Invocation, state: State) -> Flow {
@@ -102,18 +92,15 @@ impl Walker<'_> {
         let Some((path, args)) = invocation.args().split_first() else {
             return Flow::either(state);
         };
-        let file = path.known().and_then(|it| invocation.resolve(it));
-        if let Some(after) =
-            file.and_then(|it| self.programs.sourced(&it, invocation.environment.clone()))
+        let (file, before) = (invocation.file(path), &invocation.environment);
+        if let Some(after) = file.as_ref().and_then(|it| self.programs.sourced(it, before.clone()))
         {
-            for (name, value) in
-                after.iter().filter(|(name, it)| invocation.environment.get(name) != Some(it))
-            {
+            for (name, value) in after.iter().filter(|(name, it)| before.get(name) != Some(it)) {
                 state.edit().variables.set(name, ShellValue::string(value, false), true);
             }
             return Flow::either(state);
         }
-        let script = self.script_at(path, invocation);
+        let script = file.and_then(|it| self.script_file(&it));
         let Some(script) = script.filter(|it| !self.repo.is_private(it.place.file.path())) else {
             return Flow::either(state);
         };
@@ -127,9 +114,10 @@ impl Walker<'_> {
         })
     }
 
-    fn jump(&mut self, name: &str, run: &ExpandedCommand, state: State) -> Flow {
-        let operand = run.invocation.args().first();
-        let number = operand.filter(|_| !run.guessed).and_then(|arg| arg.text.parse::<u8>().ok());
+    fn jump(&mut self, name: &str, invocation: &Invocation, state: State) -> Flow {
+        let operand = invocation.args().first();
+        let number =
+            operand.and_then(|it| it.text.parse::<u8>().ok()).filter(|_| !invocation.guessed);
         let status = if operand.is_some() { number.map(|code| code == 0) } else { state.status };
         let (target, status) = match name {
             "exit" => {
@@ -151,7 +139,7 @@ impl Walker<'_> {
 
     /// `command -v X` and its like. What they print is taken to be `X`, which runs the same.
     fn probe(&mut self, invocation: &Invocation, state: State) -> Flow {
-        let Some(program) = invocation.args().iter().find(|arg| !arg.text.starts_with('-')) else {
+        let Some(program) = invocation.operands().next() else {
             return Flow::either(state);
         };
         let mut flow = conditions::probed(ProbeKind::Program, program, state, self.programs);
@@ -162,8 +150,9 @@ impl Walker<'_> {
     }
 
     /// `export`, `local` and their like.
-    fn declare(&mut self, builtin: &str, run: &ExpandedCommand, mut state: State) -> Flow {
-        let (letters, operands) = leading_options(run.invocation.args(), &[]);
+    fn declare(&mut self, invocation: &Invocation, mut state: State) -> Flow {
+        let builtin = invocation.argv[0].text.as_str();
+        let (letters, operands) = leading_options(invocation.args(), &[]);
         let is_local = !matches!(builtin, "export" | "readonly") && !letters.contains('g');
         if letters.contains(['f', 'F', 'p']) {
             return self.unforeseeable(state);
@@ -175,7 +164,7 @@ impl Walker<'_> {
                 continue;
             }
             if let Some((_, value)) = assignment {
-                state.assign(name, ShellValue::string(value, run.guessed));
+                state.assign(name, ShellValue::string(value, invocation.guessed));
             } else if is_local {
                 state.assign(name, ShellValue::unknown());
             }
@@ -216,8 +205,7 @@ fn unset(args: &[Arg], mut state: State) -> Flow {
 
 /// `read` and its like, which give every variable that they name a value from outside.
 fn overwrite(args: &[Arg], mut state: State) -> Flow {
-    let words = args.iter().flat_map(|arg| arg.text.split(['=', '+', '-']).next());
-    words.filter(|word| is_name(word)).for_each(|name| state.assign(name, ShellValue::unknown()));
+    state.forget(args.iter().flat_map(|arg| arg.text.split(['=', '+', '-']).next()));
     Flow::either(state)
 }
 
@@ -262,26 +250,26 @@ fn new_folder(invocation: &Invocation, state: &State) -> Option<Rc<Path>> {
 /// The builtins and options that a plain `sh` lacks.
 fn bashism(invocation: &Invocation) -> Option<Bashism> {
     let (word, args) = invocation.argv.split_first()?;
-    let among = |wanted: &[&str]| args.iter().find(|arg| wanted.contains(&arg.text.as_str()));
-    let first = |wanted: &[&str]| args.first().filter(|arg| wanted.contains(&arg.text.as_str()));
+    let among = |wanted: &[&str]| args.iter().find(|arg| arg.is_any(wanted));
+    let first = |wanted: &[&str]| args.first().filter(|arg| arg.is_any(wanted));
     let at = |form, arg: &Arg| Bashism::new(form, arg.place.clone());
+    let (whole, other) =
+        (|form| Bashism::new(form, invocation.place.clone()), |arg| at(BashForm::Other, arg));
     match word.text.as_str() {
         "source" => Some(source_bashism(word, args.first()?)),
-        name if BASH_BUILTINS.contains(&name) => Some(at(BashForm::Builtin, word)),
+        name if BASH_BUILTINS.contains(&name) => Some(other(word)),
         "set" if first(&["--"]).is_none() => {
-            among(&["pipefail"]).map(|_| Bashism::new(BashForm::Pipefail, invocation.place.clone()))
+            among(&["pipefail"]).map(|_| whole(BashForm::Pipefail))
         }
         "test" | "[" => {
             let operator = args.iter().skip(1).find(|arg| arg.place.text() == "==")?;
             Some(at(BashForm::DoubleEquals, operator).replaced_by("="))
         }
-        "echo" => first(&["-e", "-ne", "-en"])
-            .map(|_| Bashism::new(BashForm::EchoEscapes, invocation.place.clone())),
-        "printf" => first(&["-v"]).map(|arg| at(BashForm::Option, arg)),
-        "read" => among(&["-a", "-ra", "-d", "-rd", "-n", "-s", "-t", "-u"])
-            .map(|arg| at(BashForm::Option, arg)),
-        "export" => first(&["-f", "-n"]).map(|arg| at(BashForm::Option, arg)),
-        "trap" => among(&["ERR", "DEBUG", "RETURN"]).map(|arg| at(BashForm::Option, arg)),
+        "echo" => first(&["-e", "-ne", "-en"]).map(|_| whole(BashForm::EchoEscapes)),
+        "printf" => first(&["-v"]).map(other),
+        "read" => among(&["-a", "-ra", "-d", "-rd", "-n", "-s", "-t", "-u"]).map(other),
+        "export" => first(&["-f", "-n"]).map(other),
+        "trap" => among(&["ERR", "DEBUG", "RETURN"]).map(other),
         _ => None,
     }
 }

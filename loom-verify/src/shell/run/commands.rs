@@ -1,15 +1,16 @@
 //! Simple commands: expands one, opens its redirects, and hands it to a function, a builtin or a
 //! program.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use super::Walker;
-use super::expand::{Expander, Facts};
+use super::expand::Expander;
 use super::state::{Flow, State, Stream};
 use super::variables::{Field, ShellValue};
+use super::{Frame, Walker};
 use crate::repo::paths;
-use crate::shell::syntax::{Command, Simple, Word, WordPartKind, is_name};
-use crate::shell::{Arg, Caller, Environment, Invocation, Redirect, RedirectOperator};
+use crate::shell::syntax::{Command, Parameter, Simple, Word, WordPartKind, is_name};
+use crate::shell::{Arg, Caller, Invocation, Redirect, RedirectOperator};
 use crate::source::{Place, Span};
 
 /// The builtins whose `NAME=value` arguments are not split.
@@ -18,39 +19,6 @@ const DECLARATIONS: [&str; 5] = ["export", "local", "readonly", "declare", "type
 const INERT: [&str; 5] = ["echo", "printf", "test", "[", "[["];
 /// What keeping one word costs.
 const WORD_COST: usize = 25;
-
-/// A command that is about to run.
-pub(super) struct ExpandedCommand {
-    pub(super) invocation: Invocation,
-    /// Whether an argument rests on a guess.
-    pub(super) guessed: bool,
-}
-
-impl ExpandedCommand {
-    /// The command that this one runs as its operand. `index` is where this one is in the trace.
-    pub(super) fn wrapping(&self, index: usize, argv: Vec<Arg>) -> Option<Box<Self>> {
-        let outer = &self.invocation;
-        let place = from_word(argv.first()?, &outer.place);
-        let invocation = Invocation {
-            folder: outer.folder.clone(),
-            environment: outer.environment.clone(),
-            trail: outer.trail.clone(),
-            wrapper: Some(index),
-            failure: outer.failure,
-            negated: outer.negated,
-            probes: outer.probes.clone(),
-            ..Invocation::new(argv, place)
-        };
-        Some(Box::new(Self { invocation, guessed: self.guessed }))
-    }
-}
-
-/// A simple command after expansion.
-enum Expanded {
-    ExpandedCommand(Box<ExpandedCommand>, State),
-    /// It has no command word.
-    Done(Flow),
-}
 
 impl Walker<'_> {
     /// After `CC=cc; [ -f use-clang ] && CC=clang`, `$CC a.c` is walked once for each value.
@@ -67,35 +35,34 @@ impl Walker<'_> {
     }
 
     fn decided(&mut self, simple: &Simple, command: &Command, state: State) -> Flow {
-        let (run, state) = match self.expand(simple, command, state) {
-            Expanded::ExpandedCommand(run, state) => (run, state),
-            Expanded::Done(flow) => return flow,
+        let (invocation, state) = match self.expand(simple, command, state) {
+            ControlFlow::Continue(expanded) => expanded,
+            ControlFlow::Break(flow) => return flow,
         };
-        let redirects = run.invocation.redirects.clone();
-        let refused = refusal(&redirects, &state);
-        self.redirected(&redirects, state, |this, state| this.function_or_command(run, state))
+        let (redirects, refused) = (&invocation.redirects, refusal(&invocation.redirects, &state));
+        self.redirected(redirects, state, |this, it| this.function_or_command(&invocation, it))
             .or(refused)
     }
 
-    pub(super) fn function_or_command(&mut self, run: Box<ExpandedCommand>, state: State) -> Flow {
-        let Some(function) = state.functions.get(run.invocation.argv[0].text.as_str()) else {
-            return self.builtin_or_program(run, state);
+    pub(super) fn function_or_command(&mut self, invocation: &Invocation, state: State) -> Flow {
+        let Some(function) = state.functions.get(invocation.argv[0].text.as_str()) else {
+            return self.builtin_or_program(invocation, state);
         };
-        let called = self.function(&function.body, &run, state.clone());
-        if function.certain { called } else { called.or(self.builtin_or_program(run, state)) }
+        let flow = self.function(&function.body, invocation, state.clone());
+        if function.certain { flow } else { flow.or(self.builtin_or_program(invocation, state)) }
     }
 
-    fn function(&mut self, body: &Command, run: &ExpandedCommand, outer: State) -> Flow {
-        let Invocation { argv, place, assignments, .. } = &run.invocation;
+    fn function(&mut self, body: &Command, invocation: &Invocation, outer: State) -> Flow {
+        let Invocation { argv, place, assignments, .. } = invocation;
         let mut state = outer.clone();
-        state.edit().positional = Field::all(run.invocation.args());
+        state.edit().positional = Field::all(invocation.args());
         for assignment in assignments {
-            let value = ShellValue::string(&assignment.value.text, run.guessed);
+            let value = ShellValue::string(&assignment.value.text, invocation.guessed);
             state.edit().variables.set(&assignment.name, value, true);
         }
         let prefixed = assignments.iter().map(|assignment| assignment.name.clone()).collect();
         let outer_locals = std::mem::replace(&mut self.jumps.locals, prefixed);
-        let enter = |frame: &mut super::Frame| {
+        let enter = |frame: &mut Frame| {
             if !Arc::ptr_eq(&body.place.file, &place.file) {
                 let callee = format!("the function `{}`", argv[0].text);
                 frame.trail.push(Caller { place: place.clone(), callee });
@@ -116,59 +83,60 @@ impl Walker<'_> {
         })
     }
 
-    pub(super) fn builtin_or_program(&mut self, run: Box<ExpandedCommand>, state: State) -> Flow {
-        let index = self.record(&run);
-        match self.builtin(&run, index, state.clone()) {
-            Some(flow) => flow,
-            None => self.program(&run, index, state),
-        }
+    pub(super) fn builtin_or_program(&mut self, invocation: &Invocation, state: State) -> Flow {
+        let index = self.record(invocation);
+        let builtin = self.builtin(invocation, index, state.clone());
+        builtin.unwrap_or_else(|| self.program(invocation, index, state))
     }
 
-    /// Adds `run` to the trace, and returns its index.
-    pub(super) fn record(&mut self, run: &ExpandedCommand) -> usize {
-        let Invocation { argv, environment, folder, trail, .. } = &run.invocation;
+    /// Adds `invocation` to the trace, and returns its index.
+    pub(super) fn record(&mut self, invocation: &Invocation) -> usize {
+        let Invocation { argv, environment, folder, trail, .. } = invocation;
         let variables = environment.iter().map(|(name, value)| name.len() + value.len());
-        self.budget.spend(WORD_COST * (argv.len() + trail.len()) + variables.sum::<usize>());
-        self.budget.spend(folder.as_deref().map_or(0, paths::depth).pow(2) / 4);
-        self.trace.invocations.push(run.invocation.clone());
+        self.spend(WORD_COST * (argv.len() + trail.len()) + variables.sum::<usize>());
+        self.spend(folder.as_deref().map_or(0, paths::depth).pow(2) / 4);
+        self.trace.invocations.push(invocation.clone());
         self.trace.invocations.len() - 1
     }
 
-    fn expand(&mut self, simple: &Simple, command: &Command, state: State) -> Expanded {
-        let (trail, failure) = (self.frame.trail.clone(), self.frame.failure);
+    /// It ends here if it has no command word. The box keeps the frames of nested calls small.
+    fn expand(
+        &mut self,
+        simple: &Simple,
+        command: &Command,
+        state: State,
+    ) -> ControlFlow<Flow, (Box<Invocation>, State)> {
         let mut expander = Expander::new(self, state);
         let argv = arguments(&simple.words, &mut expander);
         let redirects = expander.redirects(&command.redirects);
         let before = expander.state.clone();
         let assignments: Vec<_> = simple.assignments.iter().map(|it| expander.assign(it)).collect();
-        let Facts { guessed, inherited, substitution } = expander.facts;
-        let mut state = expander.state;
+        let Expander { mut state, guessed, inherited, substitution, .. } = expander;
+        let Frame { trail, failure, negated, .. } = &self.frame;
         let Some(place) = argv.first().map(|word| from_word(word, &command.place)) else {
             let flow = refusal(&redirects, &state).or(status_of(substitution, state));
             self.trace.assignments.extend(assignments.into_iter().filter(|_| trail.is_empty()));
             self.note_loose(&redirects);
-            return Expanded::Done(flow);
+            return ControlFlow::Break(flow);
         };
         assignments.iter().for_each(|it| state.edit().variables.export(&it.name, true));
         let word = argv[0].text.as_str();
         let is_inert = INERT.contains(&word) || DECLARATIONS.contains(&word);
+        let environment = (!is_inert).then(|| state.variables.environment());
         let invocation = Invocation {
             folder: state.folder.as_deref().map(Into::into),
-            environment: if is_inert {
-                Environment::default()
-            } else {
-                state.variables.environment()
-            },
+            environment: environment.unwrap_or_default(),
             probes: state.probes.clone(),
-            trail,
-            failure,
-            negated: self.frame.negated,
+            trail: trail.clone(),
+            failure: *failure,
+            negated: *negated,
+            guessed,
             assignments,
             redirects,
             inherited,
             ..Invocation::new(argv, place)
         };
-        Expanded::ExpandedCommand(Box::new(ExpandedCommand { invocation, guessed }), before)
+        ControlFlow::Continue((Box::new(invocation), before))
     }
 
     pub(super) fn redirected_compound(&mut self, command: &Command, state: State) -> Flow {
@@ -180,10 +148,10 @@ impl Walker<'_> {
         let first = self.trace.invocations.len();
         let flow = self.redirected(&redirects, state, |this, state| this.compound(command, state));
         // In a script, the first command answers for the files that are opened for the group.
-        let opener = self.trace.invocations.get_mut(first).filter(|_| !self.frame.trail.is_empty());
-        opener.into_iter().for_each(|it| {
-            it.redirects.extend(redirects.iter().filter(|it| it.operator.writes()).cloned())
-        });
+        if let (Some(opener), [_, ..]) = (self.trace.invocations.get_mut(first), &*self.frame.trail)
+        {
+            opener.redirects.extend(redirects.into_iter().filter(|it| it.operator.writes()));
+        }
         flow.or(refused)
     }
 
@@ -206,12 +174,32 @@ impl Walker<'_> {
         let written = redirects.iter().filter(|redirect| redirect.operator.writes());
         self.written.extend(written.map(|redirect| redirect.target.text.to_string()));
         let input = redirects.iter().rev().find_map(|redirect| input(redirect, &state));
-        let change = |frame: &mut super::Frame| {
+        let change = |frame: &mut Frame| {
             frame.captured &= !redirects.iter().any(diverts_output);
             frame.input = input.unwrap_or_else(|| frame.input.clone());
         };
         self.within(change, |this| walk(this, state))
     }
+}
+
+/// The command `argv`, which `outer` runs as its operand. `index` is where that is in the trace.
+pub(super) fn wrapped_by(
+    outer: &Invocation,
+    index: usize,
+    argv: Vec<Arg>,
+) -> Option<Box<Invocation>> {
+    let place = from_word(argv.first()?, &outer.place);
+    Some(Box::new(Invocation {
+        folder: outer.folder.clone(),
+        environment: outer.environment.clone(),
+        trail: outer.trail.clone(),
+        wrapper: Some(index),
+        failure: outer.failure,
+        negated: outer.negated,
+        guessed: outer.guessed,
+        probes: outer.probes.clone(),
+        ..Invocation::new(argv, place)
+    }))
 }
 
 fn arguments(words: &[Word], expander: &mut Expander<'_, '_>) -> Vec<Arg> {
@@ -234,15 +222,13 @@ fn assigned_name(word: &Word) -> Option<&str> {
 
 /// The first variable in the command's words that may have several values.
 fn undecided_variable<'a>(simple: &'a Simple, state: &State) -> Option<&'a str> {
-    if simple.words.first()?.bare().is_some_and(|command| INERT.contains(&command)) {
+    if simple.word(0).is_some_and(|command| INERT.contains(&command)) {
         return None;
     }
-    let names =
-        simple.words.iter().flat_map(|word| &word.parts).filter_map(|part| match &part.kind {
-            WordPartKind::Parameter(parameter) => Some(parameter.name.as_str()),
-            _ => None,
-        });
-    names.into_iter().find(|name| state.variables.choices(name).len() > 1)
+    simple.words.iter().flat_map(|word| &word.parts).find_map(|part| {
+        let WordPartKind::Parameter(Parameter { name, .. }) = &part.kind else { return None };
+        (state.variables.choices(name).len() > 1).then_some(name.as_str())
+    })
 }
 
 /// Assignments alone have the status of their last substitution.

@@ -1,6 +1,5 @@
 //! `test`, and what its answers say about a script's surroundings.
 
-use super::commands::ExpandedCommand;
 use super::pattern;
 use super::state::{Flow, State};
 use crate::shell::{Arg, Invocation, Probe, ProbeKind, Programs};
@@ -8,13 +7,8 @@ use crate::shell::{Arg, Invocation, Probe, ProbeKind, Programs};
 /// Scripts test these to learn which shell runs them.
 const SHELL_VERSIONS: &[&str] = &["BASH", "BASH_VERSION", "KSH_VERSION", "ZSH_VERSION"];
 
-pub(super) fn test(
-    name: &str,
-    run: &ExpandedCommand,
-    state: State,
-    programs: &dyn Programs,
-) -> Flow {
-    let args = run.invocation.args();
+pub(super) fn test(invocation: &Invocation, state: State, programs: &dyn Programs) -> Flow {
+    let (name, args) = (invocation.argv[0].text.as_str(), invocation.args());
     let args = match (name, args.split_last()) {
         ("test", _) => args,
         (_, Some((last, args))) if matches!(last.text.as_str(), "]" | "]]") => args,
@@ -32,16 +26,16 @@ pub(super) fn test(
             probed(kind, path, state, programs)
         }
         [not, operator, path]
-            if not.text.as_str() == "!"
+            if not.is_any(&["!"])
                 && let Some(kind) = probe(operator, path) =>
         {
             probed(kind, path, state, programs).negated()
         }
         _ => {
-            let is_exact = !run.guessed && !args.iter().any(|arg| arg.glob || arg.splits);
+            let is_exact = !invocation.guessed && !args.iter().any(|arg| arg.glob || arg.splits);
             let words: Vec<_> = args.iter().map(|arg| arg.text.as_str()).collect();
             match is_exact.then(|| evaluate(&words, name == "[[")).flatten() {
-                None => undecided(&run.invocation, args, state, programs),
+                None => undecided(invocation, args, state, programs),
                 answer => Flow::of(state, answer),
             }
         }
@@ -87,10 +81,9 @@ fn answer_while_unset(
 ) -> Option<bool> {
     let variables = &invocation.inherited;
     let unknowns: usize = args.iter().map(|arg| arg.text.matches(Arg::UNKNOWN).count()).sum();
+    let is_given = |name: &str| programs.is_given(name) && !SHELL_VERSIONS.contains(&name);
     if unknowns != variables.iter().filter(|it| !it.optional).count()
-        || variables
-            .iter()
-            .any(|it| programs.is_given(&it.name) && !SHELL_VERSIONS.contains(&&*it.name))
+        || variables.iter().any(|it| is_given(&it.name))
     {
         return None;
     }

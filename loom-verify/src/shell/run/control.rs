@@ -21,19 +21,16 @@ impl Walker<'_> {
         let Some((first, rest)) = script.split_first() else { return Flow::success(state) };
         let mut unmarked = self.trace.invocations.len();
         let checks = script.iter().rposition(|it| !only_carries_on(it)).map_or(0, |last| last + 1);
-        rest.iter().enumerate().fold(
-            self.statement(first, rest.is_empty(), state),
-            |flow, (before, statement)| {
-                if before + 1 == checks && flow.can_fail() {
-                    self.mark_failures_from(unmarked, Failure::Dropped);
-                }
-                unmarked = self.trace.invocations.len();
-                self.discard_failure(&flow, DiscardedBy::Sequence, &statement.first.place);
-                Flow::on(flow.merged(), |state| {
-                    self.statement(statement, before + 1 == rest.len(), state)
-                })
-            },
-        )
+        let mut flow = self.statement(first, rest.is_empty(), state);
+        for (index, statement) in (1..).zip(rest) {
+            if index == checks && flow.can_fail() {
+                self.mark_failures_from(unmarked, Failure::Dropped);
+            }
+            unmarked = self.trace.invocations.len();
+            self.discard_failure(&flow, DiscardedBy::Sequence, &statement.first.place);
+            flow = Flow::on(flow.merged(), |it| self.statement(statement, index == rest.len(), it));
+        }
+        flow
     }
 
     /// Walks a process of its own, which `exit` ends and whose changes do not last.
@@ -91,7 +88,7 @@ impl Walker<'_> {
         let may_ask = !is_last || statement.rest.iter().any(|(it, _)| *it == Connector::Or);
         let (mut unhandled, mut previous) = (unmarked, unmarked);
         let forbids = may_ask
-            && matches!(statement.rest.first(), Some((Connector::And, next)) if only_fails(next));
+            && matches!(statement.rest.first(), Some((Connector::And, next)) if fixed_status(next) == Some(false));
         self.frame.negated ^= forbids;
         let mut flow = self.operand(&statement.first, !statement.rest.is_empty(), state);
         self.frame.negated ^= forbids;
@@ -100,7 +97,7 @@ impl Walker<'_> {
                 Connector::And => flow.succeeded.take(),
                 Connector::Or => {
                     self.discard_failure(&flow, DiscardedBy::Fallback, &pipeline.place);
-                    if carries_on(pipeline) {
+                    if fixed_status(pipeline) == Some(true) {
                         unmarked = self.mark_failures_from(unmarked, Failure::Excused);
                     }
                     flow.failed.take()
@@ -108,22 +105,18 @@ impl Walker<'_> {
             };
             let tested = index + 1 < statement.rest.len();
             let first = self.trace.invocations.len();
-            let asks = |it: &Invocation| matches!(it.program(), Some("test" | "[" | "[["));
+            let asks = |it: &Invocation| may_ask && it.is_any(&["test", "[", "[["]);
+            let earlier = &self.trace.invocations[previous..];
             let may_be_skipped = match connector {
-                Connector::And => {
-                    may_ask
-                        && flow.failed.is_some()
-                        && self.trace.invocations[previous..].iter().any(asks)
-                }
+                Connector::And => flow.failed.is_some() && earlier.iter().any(asks),
                 Connector::Or => flow.succeeded.is_some(),
             };
             let ended = self.branch(may_be_skipped, reached, |this, state| {
                 this.operand(pipeline, tested, state)
             });
             if *connector == Connector::Or && ended.succeeded.is_some() {
-                self.trace.invocations[unhandled..first]
-                    .iter_mut()
-                    .for_each(|it| it.is_handled = true);
+                let tried = &mut self.trace.invocations[unhandled..first];
+                tried.iter_mut().for_each(|it| it.is_handled = true);
                 unhandled = first;
             }
             previous = first;
@@ -148,11 +141,9 @@ impl Walker<'_> {
     }
 
     /// Notes what becomes of the failures from index `first` on, and returns the index after them.
-    pub(super) fn mark_failures_from(&mut self, first: usize, failure: Failure) -> usize {
-        self.trace
-            .invocations
+    fn mark_failures_from(&mut self, first: usize, failure: Failure) -> usize {
+        self.trace.invocations[first..]
             .iter_mut()
-            .skip(first)
             .for_each(|it| it.failure = it.failure.max(failure));
         self.trace.invocations.len()
     }
@@ -206,7 +197,7 @@ impl Walker<'_> {
     pub(super) fn command(&mut self, command: &Command, state: State) -> Flow {
         // A library may define thousands of functions, of which a command calls few.
         if matches!(command.kind, CommandKind::Function { .. }) {
-            self.budget.spend(DEFINITION_COST);
+            self.spend(DEFINITION_COST);
             return self.compound(command, state);
         }
         self.step(&command.place, state, |this, state| match &command.kind {
@@ -255,7 +246,7 @@ impl Walker<'_> {
         flow
     }
 
-    pub(super) fn conditional(
+    fn conditional(
         &mut self,
         branches: &[Branch],
         otherwise: &[Statement],
@@ -286,7 +277,7 @@ impl Walker<'_> {
         flow.or(self.branch(is_open, remaining, |this, state| this.script(otherwise, state)))
     }
 
-    pub(super) fn condition(&mut self, branch: &Branch, place: &Place, state: State) -> Flow {
+    fn condition(&mut self, branch: &Branch, place: &Place, state: State) -> Flow {
         let first = self.trace.invocations.len();
         let answer =
             self.within(|frame| frame.tested = true, |this| this.script(&branch.condition, state));
@@ -295,10 +286,10 @@ impl Walker<'_> {
         answer
     }
 
-    pub(super) fn case(&mut self, subject: &Word, arms: &[Arm], state: State) -> Flow {
-        let (matches, state) = self.matching_arms(subject, arms, state);
-        let mut flow = Flow::default();
-        let mut unmatched = Some(state);
+    fn case(&mut self, subject: &Word, arms: &[Arm], state: State) -> Flow {
+        let mut expander = Expander::new(self, state);
+        let matches = matching_arms(subject, arms, &mut expander);
+        let (mut flow, mut unmatched) = (Flow::default(), Some(expander.state));
         let (mut falling, is_open) = (None, matches.contains(&None));
         for (arm, matches) in arms.iter().zip(matches) {
             let entering = match matches {
@@ -315,35 +306,7 @@ impl Walker<'_> {
         flow.or(Flow::on(unmatched, Flow::success))
     }
 
-    /// For each arm, whether one of its patterns matches, if that can be known.
-    fn matching_arms(
-        &mut self,
-        subject: &Word,
-        arms: &[Arm],
-        state: State,
-    ) -> (Vec<Option<bool>>, State) {
-        let mut expander = Expander::new(self, state);
-        let subject = expander.single(subject);
-        let mut matches = |word: &Word| {
-            let pattern = expander.pattern(&word.parts, &word.place);
-            let is_sure = !expander.facts.guessed || pattern == "*";
-            pattern::matches(&pattern, &subject.text).filter(|_| is_sure)
-        };
-        let any = |arm: &Arm| {
-            let answers: Vec<_> = arm.patterns.iter().map(&mut matches).collect();
-            let is_hit = answers.contains(&Some(true));
-            (is_hit || !answers.contains(&None)).then_some(is_hit)
-        };
-        (arms.iter().map(any).collect(), expander.state)
-    }
-
-    pub(super) fn while_loop(
-        &mut self,
-        branch: &Branch,
-        until: bool,
-        place: &Place,
-        state: State,
-    ) -> Flow {
+    fn while_loop(&mut self, branch: &Branch, until: bool, place: &Place, state: State) -> Flow {
         let (names, first) = (names_read(branch), self.trace.invocations.len());
         if names.is_none() {
             // `until curl ...; do sleep 1; done` fails by running into loom's time limit.
@@ -363,7 +326,7 @@ impl Walker<'_> {
         flow
     }
 
-    pub(super) fn for_loop(
+    fn for_loop(
         &mut self,
         name: &str,
         words: Option<&[Word]>,
@@ -376,7 +339,7 @@ impl Walker<'_> {
             Some(words) => Field::all(&expander.paths(words)),
             None => expander.state.positional.clone(),
         };
-        let (guessed, state) = (expander.facts.guessed, expander.state);
+        let Expander { guessed, state, .. } = expander;
         let round = |this: &mut Self, item: &Field, mut state: State| {
             state.assign(name, ShellValue::string(&item.value, guessed));
             // The first round sees the status of whatever came before the loop.
@@ -464,6 +427,21 @@ impl Walker<'_> {
     }
 }
 
+/// For each arm, whether one of its patterns matches, if that can be known.
+fn matching_arms(word: &Word, arms: &[Arm], expander: &mut Expander<'_, '_>) -> Vec<Option<bool>> {
+    let subject = expander.single(word);
+    let mut matches = |word: &Word| {
+        let pattern = expander.pattern(&word.parts, &word.place);
+        pattern::matches(&pattern, &subject.text).filter(|_| !expander.guessed || pattern == "*")
+    };
+    let any = |arm: &Arm| {
+        let answers: Vec<_> = arm.patterns.iter().map(&mut matches).collect();
+        let is_hit = answers.contains(&Some(true));
+        (is_hit || !answers.contains(&None)).then_some(is_hit)
+    };
+    arms.iter().map(any).collect()
+}
+
 /// `(set -o pipefail)`, `command set -o pipefail` or `set -o | grep pipefail`. Unlike a plain
 /// `set`, none of these ends a shell that lacks the option.
 fn tests_for_pipefail(pipeline: &Pipeline) -> bool {
@@ -480,49 +458,30 @@ fn tests_for_pipefail(pipeline: &Pipeline) -> bool {
     is_test && pipeline.place.text().contains("pipefail")
 }
 
-pub(super) fn only_carries_on(statement: &Statement) -> bool {
-    statement.rest.is_empty() && carries_on(&statement.first)
-}
-
-/// Whether a fallback only carries on, at most with a message. `|| failed=1` does more.
-fn carries_on(pipeline: &Pipeline) -> bool {
-    let [command] = pipeline.commands.as_slice() else { return false };
-    !pipeline.negated
-        && match &command.kind {
-            CommandKind::Group(script) | CommandKind::Subshell(script) => {
-                script.iter().all(only_carries_on)
-            }
-            CommandKind::Simple(simple) => {
-                let word = |index: usize| simple.words.get(index)?.bare();
-                matches!(
-                    (word(0), word(1)),
-                    (Some("true" | "/bin/true" | ":" | "echo" | "printf" | "continue"), _)
-                        | (Some("exit" | "return"), Some("0"))
-                )
-            }
-            _ => false,
-        }
+fn only_carries_on(statement: &Statement) -> bool {
+    statement.rest.is_empty() && fixed_status(&statement.first) == Some(true)
 }
 
 fn ends_in_failure(script: &[Statement]) -> bool {
-    script.last().is_some_and(|last| last.rest.is_empty() && only_fails(&last.first))
+    script.last().is_some_and(|it| it.rest.is_empty() && fixed_status(&it.first) == Some(false))
 }
 
-/// Whether it is `false` or `exit 1`, at most after a message.
-fn only_fails(pipeline: &Pipeline) -> bool {
-    let [command] = pipeline.commands.as_slice() else { return false };
-    !pipeline.negated
-        && match &command.kind {
-            CommandKind::Group(script) => ends_in_failure(script),
-            CommandKind::Simple(simple) => {
-                let word = |index: usize| simple.words.get(index)?.bare();
-                match word(0) {
-                    Some("exit" | "return") => word(1).is_some_and(|status| status != "0"),
-                    program => program == Some("false"),
-                }
-            }
-            _ => false,
+/// Whether it succeeds, if all that it does is to carry on or to fail, at most with a message.
+/// `failed=1` does more.
+fn fixed_status(pipeline: &Pipeline) -> Option<bool> {
+    match pipeline.sole().filter(|_| !pipeline.negated)? {
+        CommandKind::Group(script) | CommandKind::Subshell(script) => {
+            let (last, earlier) = script.split_last().filter(|(last, _)| last.rest.is_empty())?;
+            fixed_status(&last.first).filter(|it| !it || earlier.iter().all(only_carries_on))
         }
+        CommandKind::Simple(simple) => match simple.word(0)? {
+            "true" | "/bin/true" | ":" | "echo" | "printf" | "continue" => Some(true),
+            "false" => Some(false),
+            "exit" | "return" => Some(simple.word(1)? == "0"),
+            _ => None,
+        },
+        _ => None,
+    }
 }
 
 #[derive(Default)]

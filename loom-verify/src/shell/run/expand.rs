@@ -12,7 +12,7 @@ use super::{Walker, pattern};
 use crate::repo::{Entry, paths};
 use crate::shell::syntax::{
     AssignmentWord, Fallback, IoRedirect, Operator, Parameter, Statement, Word, WordPart,
-    WordPartKind, is_name,
+    WordPartKind,
 };
 use crate::shell::{Arg, Assignment, DiscardedBy, InheritedVariable, Redirect};
 use crate::source::Place;
@@ -32,12 +32,6 @@ const AS_THE_SHELL: MatchOptions = MatchOptions {
 pub(super) struct Expander<'w, 'a> {
     walker: &'w mut Walker<'a>,
     pub(super) state: State,
-    pub(super) facts: Facts,
-}
-
-/// What came to light on the way.
-#[derive(Default)]
-pub(super) struct Facts {
     /// Whether a value rests on a guess.
     pub(super) guessed: bool,
     pub(super) inherited: Vec<InheritedVariable>,
@@ -47,13 +41,13 @@ pub(super) struct Facts {
 
 impl<'w, 'a> Expander<'w, 'a> {
     pub(super) fn new(walker: &'w mut Walker<'a>, state: State) -> Self {
-        Self { walker, state, facts: Facts::default() }
+        Self { walker, state, guessed: false, inherited: Vec::new(), substitution: None }
     }
 
     /// The arguments that `word` is split into.
     pub(super) fn fields(&mut self, word: &Word) -> Vec<Arg> {
         let separators = self.state.variables.string("IFS").filter(|it| !it.contains(Arg::UNKNOWN));
-        let mode = Splitting::Split { separators: separators.map(str::to_owned) };
+        let mode = Splitting::Split(separators.map(Rc::from));
         let mut args = self.expand(&word.parts, &word.place, mode).finish();
         if word.has_braces() {
             args.iter_mut().for_each(|arg| arg.glob = true);
@@ -86,7 +80,7 @@ impl<'w, 'a> Expander<'w, 'a> {
         let mut value = Arg::decoded(UNKNOWN, &word.place);
         if !self.assign_array(name, word, *appends) {
             value = self.single(word);
-            let known = ShellValue::string(&value.text, self.facts.guessed);
+            let known = ShellValue::string(&value.text, self.guessed);
             self.state.assign(name, if *appends { ShellValue::unknown() } else { known });
         }
         Assignment { name: name.clone(), value, place: place.clone() }
@@ -104,10 +98,9 @@ impl<'w, 'a> Expander<'w, 'a> {
             ShellValue::Set { .. } if appends => vec![Field::any()],
             _ => Vec::new(),
         };
-        self.walker.budget.spend(items.iter().map(|item| 1 + item.value.len()).sum());
+        self.walker.spend(items.iter().map(|item| 1 + item.value.len()).sum());
         items.extend(self.paths(words).iter().map(Field::of));
-        self.state
-            .assign(name, ShellValue::Set { items: items.into(), guessed: self.facts.guessed });
+        self.state.assign(name, ShellValue::Set { items: items.into(), guessed: self.guessed });
         true
     }
 
@@ -119,7 +112,7 @@ impl<'w, 'a> Expander<'w, 'a> {
     ) -> FieldSplitter<'p> {
         let mut fields = FieldSplitter::new(place, mode);
         self.parts(parts, &mut fields);
-        self.walker.budget.spend(fields.cost());
+        self.walker.spend(fields.cost());
         fields
     }
 
@@ -158,9 +151,9 @@ impl<'w, 'a> Expander<'w, 'a> {
             walker.step(place, state, |walker, state| walker.script(script, state))
         });
         self.walker.discard_failure(&flow, DiscardedBy::Substitution, place);
-        self.facts.guessed |= flow.failed.is_some();
+        self.guessed |= flow.failed.is_some();
         let output = flow.printed();
-        self.facts.substitution = Some(flow);
+        self.substitution = Some(flow);
         output
     }
 
@@ -170,9 +163,7 @@ impl<'w, 'a> Expander<'w, 'a> {
         let expression = self.expand(parts, place, Splitting::Single).into_single().text;
         if ["=", "++", "--"].iter().any(|operator| expression.contains(operator)) {
             let words = expression.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-            words
-                .filter(|word| is_name(word))
-                .for_each(|name| self.state.assign(name, ShellValue::unknown()));
+            self.state.forget(words);
         }
         let number = |term: &str| match self.state.variables.get(term.trim()) {
             ShellValue::Set { items, guessed: false } => items.first()?.value.parse::<i64>().ok(),
@@ -196,41 +187,34 @@ impl<'w, 'a> Expander<'w, 'a> {
             }
         }
         let items = items.unwrap_or_else(|| Rc::new([Field::any()]));
-        match parameter.operator {
-            Operator::Value | Operator::IfUnset { .. } if is_list(parameter) => {
-                fields.push_items(&items, part)
-            }
-            Operator::Value | Operator::IfUnset { .. } => fields.push_value(&joined(&items), part),
+        let items = match parameter.operator {
+            Operator::Value | Operator::IfUnset { .. } => Some(items),
             _ => {
                 let operand = self.pattern(&parameter.operand, &part.place);
-                self.walker
-                    .budget
-                    .spend(items.iter().map(|item| item.value.len() * operand.len()).sum());
-                match transform(parameter, &items, &operand) {
-                    Some(items) if is_list(parameter) => fields.push_items(&items, part),
-                    Some(items) => fields.push_value(&joined(&items), part),
-                    None => fields
-                        .push_items(&[Field { many: is_list(parameter), ..Field::any() }], part),
-                }
+                self.walker.spend(items.iter().map(|it| it.value.len() * operand.len()).sum());
+                transform(parameter, &items, &operand)
             }
+        };
+        match items {
+            Some(items) if is_list(parameter) => fields.push_items(&items, part),
+            Some(items) => fields.push_value(&joined(&items), part),
+            None => fields.push_items(&[Field { many: is_list(parameter), ..Field::any() }], part),
         }
     }
 
     /// The parameter's items, or nothing if it comes from outside.
     fn read(&mut self, parameter: &Parameter, part: &WordPart) -> Option<Rc<[Field]>> {
         let optional = matches!(parameter.operator, Operator::IfUnset { action, .. } if action != Fallback::Fail);
-        let items = match self
-            .special(&parameter.name)
-            .unwrap_or_else(|| self.state.variables.get(&parameter.name))
-        {
+        let name = &parameter.name;
+        let items = match self.special(name).unwrap_or_else(|| self.state.variables.get(name)) {
             ShellValue::Set { items, guessed } if self.walker.can_afford(&part.place) => {
-                self.facts.guessed |= guessed;
+                self.guessed |= guessed;
                 Some(subscripted(items, parameter))
             }
             ShellValue::Set { .. } => Some([Field::any()].into()),
             ShellValue::Inherited => {
-                let (name, place) = (parameter.name.clone(), part.place.clone());
-                self.facts.inherited.push(InheritedVariable { name, place, optional });
+                let (name, place) = (name.clone(), part.place.clone());
+                self.inherited.push(InheritedVariable { name, place, optional });
                 None
             }
         };
@@ -244,16 +228,13 @@ impl<'w, 'a> Expander<'w, 'a> {
 
     fn special(&self, name: &str) -> Option<ShellValue> {
         let (frame, positional) = (&self.walker.frame, &self.state.positional);
-        let path = |path: Option<&Path>| {
-            ShellValue::string(path.and_then(Path::to_str).unwrap_or(UNKNOWN), false)
-        };
+        let text = |text: Option<&str>| ShellValue::string(text.unwrap_or(UNKNOWN), false);
+        let path = |path: Option<&Path>| text(path.and_then(Path::to_str));
         Some(match name {
             "@" | "*" => ShellValue::Set { items: positional.clone(), guessed: false },
-            "#" => {
-                ShellValue::string(&count(positional).unwrap_or_else(|| UNKNOWN.to_owned()), false)
-            }
-            "?" if self.state.status == Some(true) => ShellValue::string("0", false),
-            "?" | "$" | "!" | "-" | "" => ShellValue::string(UNKNOWN, false),
+            "#" => text(count(positional).as_deref()),
+            "?" if self.state.status == Some(true) => text(Some("0")),
+            "?" | "$" | "!" | "-" | "" => text(None),
             "0" => path(frame.name.as_deref()),
             "BASH_SOURCE" => path(frame.file.as_deref()),
             "PWD" => path(self.state.folder.as_deref()),
@@ -267,7 +248,7 @@ impl<'w, 'a> Expander<'w, 'a> {
 
     fn is_set(&mut self, items: Option<&[Field]>, colon: bool, name: &str) -> Option<bool> {
         let Some(items) = items else {
-            self.facts.guessed = true;
+            self.guessed = true;
             return Some(ALWAYS_SET.contains(&name));
         };
         match joined(items).as_str() {
@@ -291,20 +272,14 @@ impl<'w, 'a> Expander<'w, 'a> {
             }
             (Fallback::Omit, Some(false)) => fields.push_value("", part),
             (_, Some(true)) => return false,
-            (_, _) => {
-                let operand =
-                    self.expand(&parameter.operand, &part.place, Splitting::Single).into_single();
-                let value = if (action, is_set) == (Fallback::Assign, Some(false)) {
-                    &operand.text
-                } else {
-                    UNKNOWN
-                };
-                match action {
-                    Fallback::Assign => self
-                        .state
-                        .assign(&parameter.name, ShellValue::string(value, self.facts.guessed)),
-                    Fallback::Fail => self.may_exit(),
-                    Fallback::Use | Fallback::Omit => {}
+            _ => {
+                let operand = self.expand(&parameter.operand, &part.place, Splitting::Single);
+                let (operand, assigns) = (operand.into_single(), action == Fallback::Assign);
+                let value = if assigns && is_set.is_some() { &operand.text } else { UNKNOWN };
+                if assigns {
+                    self.state.assign(&parameter.name, ShellValue::string(value, self.guessed));
+                } else if action == Fallback::Fail {
+                    self.may_exit();
                 }
                 fields.push_value(value, part);
             }
@@ -353,9 +328,7 @@ impl<'w, 'a> Expander<'w, 'a> {
             for prefix in std::mem::take(&mut found) {
                 self.walker.can_afford(&glob.place).then_some(())?;
                 let mut names = repo.names_in(&paths::join(&folder, &prefix));
-                self.walker
-                    .budget
-                    .spend(LISTING_COST + names.iter().map(String::len).sum::<usize>());
+                self.walker.spend(LISTING_COST + names.iter().map(String::len).sum::<usize>());
                 names.retain(|it| pattern.matches_with(it, AS_THE_SHELL));
                 found.extend(names.iter().map(|it| format!("{prefix}{it}{}", &part[name.len()..])));
             }
@@ -407,26 +380,19 @@ fn joined(items: &[Field]) -> String {
 }
 
 /// What a length, a trim or a slice makes of `items`, if that can be known.
-fn transform(parameter: &Parameter, items: &[Field], operand: &str) -> Option<Vec<Field>> {
-    let one = |value: String| vec![Field { value, many: false }];
-    let each = |trim: &dyn Fn(&str) -> Option<String>| {
-        items
-            .iter()
-            .map(|item| Some(Field { value: trim(&item.value)?, many: item.many }))
-            .collect()
-    };
+fn transform(parameter: &Parameter, items: &[Field], operand: &str) -> Option<Rc<[Field]>> {
     match parameter.operator {
-        Operator::Length if is_all(parameter) => count(items).map(one),
-        Operator::TrimStart { longest } => {
-            each(&|value| pattern::trim_start(value, operand, longest).map(str::to_owned))
+        Operator::Length if is_all(parameter) => {
+            Some([Field { value: count(items)?, many: false }].into())
         }
-        Operator::TrimEnd { longest } => {
-            each(&|value| pattern::trim_end(value, operand, longest).map(str::to_owned))
+        Operator::Trim { at_end, longest } => {
+            let trim = |value| Some(pattern::trim(value, operand, at_end, longest)?.to_owned());
+            items.iter().map(|item| Some(Field { value: trim(&item.value)?, ..*item })).collect()
         }
         Operator::Slice if parameter.name == "@" => {
             let (skipped, rest) =
                 items.split_at_checked(operand.parse::<usize>().ok()?.checked_sub(1)?)?;
-            count(skipped).map(|_| rest.to_vec())
+            count(skipped).map(|_| rest.into())
         }
         _ => None,
     }

@@ -1,5 +1,7 @@
 //! Collects the parts of a word, and splits them into arguments.
 
+use std::rc::Rc;
+
 use super::variables::{Field, UNKNOWN};
 use crate::shell::Arg;
 use crate::shell::syntax::WordPart;
@@ -11,10 +13,8 @@ const FIELD_COST: usize = 10;
 const COST_LIMIT: usize = 1 << 16;
 
 pub(super) enum Splitting {
-    /// At the characters of `$IFS`.
-    Split {
-        separators: Option<String>,
-    },
+    /// At the characters of `$IFS`, if a script has set that.
+    Split(Option<Rc<str>>),
     Single,
     Pattern,
 }
@@ -35,10 +35,8 @@ impl<'a> FieldSplitter<'a> {
     pub(super) fn push_literal(&mut self, text: &Text, quoted: bool) {
         self.cost += text.len();
         if quoted && matches!(self.mode, Splitting::Pattern) {
-            return self
-                .current()
-                .text
-                .push_decoded(&glob::Pattern::escape(text), text.place().span);
+            let escaped = glob::Pattern::escape(text);
+            return self.current().text.push_decoded(&escaped, text.place().span);
         }
         self.current().text.push_text(text);
         self.note_glob(text, quoted);
@@ -49,9 +47,8 @@ impl<'a> FieldSplitter<'a> {
         let value = if self.cost + value.len() > COST_LIMIT { UNKNOWN } else { value };
         self.cost += value.len();
         match &self.mode {
-            Splitting::Split { separators } if !part.quoted => {
-                let separators = separators.clone();
-                self.push_split(value, separators.as_deref().unwrap_or(" \t\n"), part);
+            Splitting::Split(separators) if !part.quoted => {
+                self.push_split(value, separators.clone().as_deref().unwrap_or(" \t\n"), part)
             }
             Splitting::Pattern if part.quoted => {
                 self.push_whole(&glob::Pattern::escape(value), part)
@@ -72,12 +69,12 @@ impl<'a> FieldSplitter<'a> {
         for (index, item) in items.iter().enumerate() {
             match self.mode {
                 _ if index == 0 => {}
-                Splitting::Split { .. } => self.end_field(),
+                Splitting::Split(_) => self.end_field(),
                 _ => self.push_whole(" ", part),
             }
             self.push_value(&item.value, part);
             if item.many {
-                self.current().splits = matches!(self.mode, Splitting::Split { .. });
+                self.current().splits = matches!(self.mode, Splitting::Split(_));
             }
         }
     }
@@ -115,7 +112,7 @@ impl<'a> FieldSplitter<'a> {
     }
 
     fn note_glob(&mut self, added: &str, quoted: bool) {
-        if !quoted && matches!(self.mode, Splitting::Split { .. }) {
+        if !quoted && matches!(self.mode, Splitting::Split(_)) {
             let has_class = added.split_once('[').is_some_and(|(_, rest)| rest.contains(']'));
             self.current().glob |= has_class || added.contains(['*', '?']);
         }

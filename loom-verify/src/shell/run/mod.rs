@@ -73,10 +73,10 @@ pub(crate) struct Untraced {
 /// All that `call` may run, through its wrappers and into the repository.
 pub(crate) fn trace(call: &Call, repo: &Reader<'_>, programs: &mut dyn Programs) -> Trace {
     let mut walker = Walker::new(repo, programs);
-    let flow = walker.call(call, None);
+    let flow = walker.first_call(call);
     walker.trace.review.drops_an_answer = walker.discarded.is_some();
     walker.trace.review.cannot_fail = walker.why_it_cannot_fail(&flow, call);
-    Trace { steps: walker.budget.spent.get() / COMMAND_COST, ..walker.trace }
+    Trace { steps: walker.spent.get() / COMMAND_COST, ..walker.trace }
 }
 
 /// What `call` prints, without its last line breaks, and the work that it took to tell.
@@ -87,7 +87,7 @@ pub(crate) fn output(
 ) -> (String, usize) {
     let mut walker = Walker::new(repo, programs);
     walker.frame.captured = true;
-    let flow = walker.call(call, None);
+    let flow = walker.first_call(call);
     let depends_on_status =
         flow.can_fail() && flow.clone().merged().is_some_and(|it| it.output == Stream::Unknown);
     let text = match flow.succeeded.as_ref().filter(|_| depends_on_status) {
@@ -96,14 +96,17 @@ pub(crate) fn output(
         Some(found) if !found.probes.is_empty() => format!("{}/{}", Arg::UNKNOWN, flow.printed()),
         Some(_) => Arg::UNKNOWN.into(),
     };
-    (text, walker.budget.spent.get())
+    (text, walker.spent.get())
 }
 
 struct Walker<'a> {
     repo: &'a Reader<'a>,
     programs: &'a mut dyn Programs,
     trace: Trace,
-    budget: TraceBudget,
+    /// How deep the commands that are being walked nest.
+    depth: usize,
+    /// The work so far, which every state shares.
+    spent: Rc<Cell<usize>>,
     frame: Frame,
     jumps: Jumps,
     /// The scripts and functions that are being walked, outermost first.
@@ -122,8 +125,6 @@ struct Frame {
     name: Option<PathBuf>,
     /// `$BASH_SOURCE`.
     file: Option<PathBuf>,
-    /// Whether the shell is more than a POSIX `sh`.
-    bash: bool,
     /// Whether the code is a file whose `#!` asks for bash, and a plain `sh` has been given it.
     wants_bash: bool,
     failure: Failure,
@@ -170,13 +171,20 @@ impl<'a> Walker<'a> {
             repo,
             programs,
             trace: Trace::default(),
-            budget: TraceBudget::default(),
+            depth: 0,
+            spent: Rc::default(),
             frame: Frame::default(),
             jumps: Jumps::default(),
             active: Vec::new(),
             written: HashSet::new(),
             discarded: None,
         }
+    }
+
+    fn first_call(&mut self, call: &Call) -> Flow {
+        let mut loom = State::default();
+        loom.edit().work = Rc::clone(&self.spent);
+        self.call(call, &loom)
     }
 
     /// Runs `walk` in a frame that `change` has adjusted.
@@ -235,9 +243,13 @@ impl<'a> Walker<'a> {
         self.discarded.take().or_else(|| flow.failed.is_none().then(nothing_checked))
     }
 
+    fn spend(&self, cost: usize) {
+        self.spent.update(|spent| spent.saturating_add(cost));
+    }
+
     /// Whether the walk may still take on work that the text's length does not bound.
     fn can_afford(&mut self, place: &Place) -> bool {
-        let is_over = self.budget.is_over(COMMAND_LIMIT);
+        let is_over = self.spent.get() > COMMAND_LIMIT * COMMAND_COST;
         if is_over {
             self.give_up(place, format!("it takes more than {COMMAND_LIMIT} steps to follow"));
         }
@@ -251,35 +263,17 @@ impl<'a> Walker<'a> {
         state: State,
         walk: impl FnOnce(&mut Self, State) -> Flow,
     ) -> Flow {
-        self.budget.spend(COMMAND_COST + state.probes.len() + state.pushed_folders.len());
-        if self.budget.depth >= DEPTH_LIMIT {
+        self.spend(COMMAND_COST + state.probes.len() + state.pushed_folders.len());
+        if self.depth >= DEPTH_LIMIT {
             self.give_up(place, format!("its calls nest more than {DEPTH_LIMIT} levels deep"));
             return Flow::either(state);
         }
-        if self.budget.is_over(2 * COMMAND_LIMIT) && !self.can_afford(place) {
+        if self.spent.get() > 2 * COMMAND_LIMIT * COMMAND_COST && !self.can_afford(place) {
             return Flow::either(state);
         }
-        self.budget.depth += 1;
+        self.depth += 1;
         let flow = walk(self, state);
-        self.budget.depth -= 1;
+        self.depth -= 1;
         flow
-    }
-}
-
-/// Keeps one trace short, whatever the scripts do.
-#[derive(Default)]
-struct TraceBudget {
-    depth: usize,
-    /// Shared with every state.
-    spent: Rc<Cell<usize>>,
-}
-
-impl TraceBudget {
-    fn spend(&mut self, cost: usize) {
-        self.spent.update(|spent| spent.saturating_add(cost));
-    }
-
-    fn is_over(&self, commands: usize) -> bool {
-        self.spent.get() > commands * COMMAND_COST
     }
 }

@@ -1,4 +1,4 @@
-//! ShellOptions: those of `set`, of a shell's own command line, and of a script that calls `getopts`.
+//! Options: those of `set`, of a shell's own command line, and of a script that calls `getopts`.
 
 use super::state::{Flow, ShellOptions, State, Toggle};
 use super::variables::{Field, ShellValue};
@@ -74,13 +74,11 @@ pub(super) fn getopts(args: &[Arg], mut state: State) -> Flow {
         }
         return Flow::either(state);
     };
-    state.assign(&name.text, ShellValue::string(&letter.unwrap_or('?').to_string(), false));
-    state.assign(
-        "OPTARG",
-        argument.map_or_else(ShellValue::unset, |it| ShellValue::string(it, false)),
-    );
-    state.assign("OPTIND", ShellValue::string(&(word + 1).to_string(), false));
-    state.edit().variables.set(LETTER_INDEX, ShellValue::string(&offset.to_string(), false), false);
+    let known = |value: &str| ShellValue::string(value, false);
+    state.assign(&name.text, known(&letter.unwrap_or('?').to_string()));
+    state.assign("OPTARG", argument.map_or_else(ShellValue::unset, known));
+    state.assign("OPTIND", known(&(word + 1).to_string()));
+    state.edit().variables.set(LETTER_INDEX, known(&offset.to_string()), false);
     Flow::of(state, Some(letter.is_some()))
 }
 

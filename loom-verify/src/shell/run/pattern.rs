@@ -15,20 +15,15 @@ pub(super) fn matches(pattern: &str, value: &str) -> Option<bool> {
     Some(compile(pattern, value)?.matches(value))
 }
 
-pub(super) fn trim_start<'a>(value: &'a str, pattern: &str, longest: bool) -> Option<&'a str> {
-    let pattern = compile(pattern, value)?;
-    Some(&value[cut(value, longest, |at| pattern.matches(&value[..at])).unwrap_or(0)..])
-}
-
-pub(super) fn trim_end<'a>(value: &'a str, pattern: &str, longest: bool) -> Option<&'a str> {
-    let pattern = compile(pattern, value)?;
-    Some(&value[..cut(value, !longest, |at| pattern.matches(&value[at..])).unwrap_or(value.len())])
-}
-
-/// The first or last offset of `value` that `fits`.
-fn cut(value: &str, last: bool, fits: impl Fn(usize) -> bool) -> Option<usize> {
-    let mut offsets = (0..=value.len()).filter(|at| value.is_char_boundary(*at) && fits(*at));
-    if last { offsets.next_back() } else { offsets.next() }
+/// `value` without the shortest or the longest match at one of its ends.
+pub(super) fn trim<'a>(value: &'a str, cut: &str, at_end: bool, longest: bool) -> Option<&'a str> {
+    let pattern = compile(cut, value)?;
+    let mut rests = (0..=value.len()).filter_map(|at| {
+        let (start, end) = value.split_at_checked(at)?;
+        let (cut, rest) = if at_end { (end, start) } else { (start, end) };
+        pattern.matches(cut).then_some(rest)
+    });
+    Some(if at_end == longest { rests.next() } else { rests.next_back() }.unwrap_or(value))
 }
 
 fn compile(pattern: &str, value: &str) -> Option<Pattern> {

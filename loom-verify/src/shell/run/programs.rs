@@ -4,9 +4,8 @@ use std::path::PathBuf;
 
 use super::Walker;
 use super::builtins::joined;
-use super::commands::ExpandedCommand;
-use super::scripts::StartedShell;
-use super::state::{Flow, State, Stream};
+use super::commands::wrapped_by;
+use super::state::{Flow, ShellOptions, State, Stream};
 use crate::shell::program::{Behaviour, Callee, ExitStatus, Wrapped};
 use crate::shell::{Caller, DiscardedBy, Failure, Invocation};
 use crate::source::Text;
@@ -16,34 +15,30 @@ const BYTES_PER_COST: usize = 64;
 
 impl Walker<'_> {
     /// Runs a program, whatever function or builtin has its name.
-    pub(super) fn spawn(&mut self, run: &ExpandedCommand, state: State) -> Flow {
-        let index = self.record(run);
-        self.program(run, index, state)
+    pub(super) fn spawn(&mut self, invocation: &Invocation, state: State) -> Flow {
+        let index = self.record(invocation);
+        self.program(invocation, index, state)
     }
 
-    /// Walks what `run`, which is at `index` in the trace, goes on to run.
-    pub(super) fn program(
-        &mut self,
-        run: &ExpandedCommand,
-        index: usize,
-        mut state: State,
-    ) -> Flow {
-        let invocation = &run.invocation;
+    /// Walks what `invocation`, which is at `index` in the trace, goes on to run.
+    pub(super) fn program(&mut self, invocation: &Invocation, index: usize, state: State) -> Flow {
         let input =
             if let Stream::Text(text) = &self.frame.input { Some(text.as_str()) } else { None };
         let Behaviour { callees, files, unread, work, wrapped, status, output } =
             self.programs.behaviour(index, invocation, input);
-        self.budget.spend(work / BYTES_PER_COST);
+        self.spend(work / BYTES_PER_COST);
         self.trace.files.extend(files);
         unread.into_iter().for_each(|reason| self.give_up(&invocation.place, reason));
         let calls =
             self.run_directly(invocation, &state) | self.run_tasks(invocation, &callees, &state);
-        let inner = wrapped.into_iter().filter_map(|it| self.wrapped(it, run, index, &state));
+        let inner =
+            wrapped.into_iter().filter_map(|it| self.wrapped(it, invocation, index, &state));
         let inner = inner.reduce(Flow::or).filter(|_| status.is_none());
         if calls {
             return self.unforeseeable(state);
         }
         inner.or_else(|| self.shell(invocation, &state)).unwrap_or_else(|| {
+            let mut state = state;
             if self.frame.captured {
                 state.print(self.printed(invocation, output));
             }
@@ -65,7 +60,7 @@ impl Walker<'_> {
             if let Some(probe) = &callee.unless {
                 state.edit().probes.push(probe.clone());
             }
-            self.within(enter, |this| this.call(&callee.call, Some(&state)));
+            self.within(enter, |this| this.call(&callee.call, &state));
         }
         !callees.is_empty()
     }
@@ -77,9 +72,7 @@ impl Walker<'_> {
         let known = match (invocation.program(), invocation.args()) {
             (Some("true" | "false" | ":"), _) => Some(Stream::Empty),
             (Some("cat"), []) | (Some("tee"), _) => Some(self.frame.input.clone()),
-            (Some("cat"), [path]) => {
-                path.known().and_then(|it| invocation.resolve(it)).map(Stream::File)
-            }
+            (Some("cat"), [path]) => invocation.file(path).map(Stream::File),
             _ => path.map(line).or_else(|| self.programs.printed(invocation)).map(Stream::text),
         };
         known.unwrap_or(Stream::Unknown)
@@ -119,28 +112,25 @@ impl Walker<'_> {
         }
     }
 
-    /// Walks a command that `run`, which is at `index` in the trace, takes as its operands.
+    /// Walks a command that `outer`, which is at `index` in the trace, takes as its operands.
     fn wrapped(
         &mut self,
         wrapped: Wrapped,
-        run: &ExpandedCommand,
+        outer: &Invocation,
         index: usize,
         state: &State,
     ) -> Option<Flow> {
-        let mut inner = run.wrapping(index, wrapped.argv)?;
-        let invocation = &mut inner.invocation;
-        (invocation.folder, invocation.environment) = (wrapped.folder, wrapped.environment);
+        let mut inner = wrapped_by(outer, index, wrapped.argv)?;
+        (inner.folder, inner.environment) = (wrapped.folder, wrapped.environment);
         if wrapped.is_module {
-            invocation.place = run.invocation.place.clone();
+            inner.place = outer.place.clone();
         }
         let first = self.trace.invocations.len();
         let mut flow = if wrapped.is_code {
-            let code = joined(&invocation.argv, invocation);
-            self.run_code(&code, &StartedShell::default(), invocation, &[], state)
+            let child = state.child(&inner, ShellOptions::default(), &[]);
+            self.run_code(&joined(&inner.argv, &inner), None, child, state)
         } else {
-            self.step(&inner.invocation.place, state.clone(), |this, state| {
-                this.spawn(&inner, state)
-            })
+            self.step(&inner.place, state.clone(), |this, state| this.spawn(&inner, state))
         };
         if wrapped.is_repeated {
             // What it is given for each input has no `$` of its own.

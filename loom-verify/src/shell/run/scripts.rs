@@ -19,138 +19,97 @@ const PARSE_COST: usize = 2;
 /// Linux passes no longer text to `sh -c`.
 const COMMAND_KIB_LIMIT: usize = 128;
 
-/// A shell, and the options that it starts with.
-#[derive(Default)]
-pub(super) struct StartedShell {
-    pub(super) bash: bool,
-    pub(super) options: ShellOptions,
-}
-
-impl StartedShell {
-    /// The shell that runs a file which starts with `head`. Without `#!`, that is `sh`.
-    pub(super) fn of_script(head: &str) -> Option<Self> {
-        let Some(rest) = head.trim_start_matches('\u{feff}').strip_prefix("#!") else {
-            return Some(Self::default());
-        };
-        let names =
-            rest.lines().next()?.split_whitespace().filter_map(|word| word.rsplit('/').next());
-        let mut words = names.skip_while(|word| {
-            matches!(*word, "env" | "busybox") || word.starts_with('-') || word.contains('=')
-        });
-        let bash = is_bash(words.next()?)?;
-        let nowhere = SourceFile::new("", "").place(Span::empty(0));
-        let args: Vec<_> = words.map(|word| Arg::decoded(word, &nowhere)).collect();
-        Some(Self { bash, options: ShellArgs::read(&args, ShellOptions::default()).options })
-    }
+/// The shell that runs a file which starts with `head`. Without `#!`, that is `sh`.
+fn shell_of_script(head: &str) -> Option<ShellOptions> {
+    let Some(rest) = head.trim_start_matches('\u{feff}').strip_prefix("#!") else {
+        return Some(ShellOptions::default());
+    };
+    let names = rest.lines().next()?.split_whitespace().filter_map(|word| word.rsplit('/').next());
+    let mut words = names.skip_while(|word| {
+        matches!(*word, "env" | "busybox") || word.starts_with('-') || word.contains('=')
+    });
+    let shell = shell_named(words.next()?)?;
+    let nowhere = SourceFile::new("", "").place(Span::empty(0));
+    let args: Vec<_> = words.map(|word| Arg::decoded(word, &nowhere)).collect();
+    Some(ShellArgs::read(&args, shell).options)
 }
 
 pub(crate) fn is_shell(program: &str) -> bool {
-    is_bash(program).is_some()
+    shell_named(program).is_some()
 }
 
 /// Whether a first line hands its file to a shell. A file without `#!` goes to `sh`.
 pub(crate) fn is_shell_script(first_line: &str) -> bool {
-    StartedShell::of_script(first_line).is_some()
+    shell_of_script(first_line).is_some()
 }
 
-/// Nothing if `program` is no shell.
-fn is_bash(program: &str) -> Option<bool> {
-    match program {
-        "sh" | "dash" | "ash" => Some(false),
-        "bash" | "zsh" | "ksh" | "mksh" => Some(true),
-        _ => None,
-    }
+fn shell_named(program: &str) -> Option<ShellOptions> {
+    let bash = matches!(program, "bash" | "zsh" | "ksh" | "mksh");
+    (bash || matches!(program, "sh" | "dash" | "ash"))
+        .then(|| ShellOptions { bash, ..ShellOptions::default() })
 }
 
 impl Walker<'_> {
     /// Nothing if `invocation` is not of a shell.
     pub(super) fn shell(&mut self, invocation: &Invocation, state: &State) -> Option<Flow> {
-        let bash = is_bash(invocation.program()?)?;
         let ShellArgs { options, letters, operands, .. } =
-            ShellArgs::read(invocation.args(), ShellOptions::default());
-        let started = StartedShell { bash, options };
-        match operands {
-            _ if letters.contains('n') => {}
+            ShellArgs::read(invocation.args(), shell_named(invocation.program()?)?);
+        let child = |args| state.child(invocation, options, args);
+        let (path, args) = match operands {
+            _ if letters.contains('n') => (None, operands),
             [code, rest @ ..] if letters.contains('c') => {
-                return Some(self.run_code(&code.text, &started, invocation, rest, state));
+                let child = child(rest.get(1..).unwrap_or_default());
+                return Some(self.run_code(&code.text, rest.first(), child, state));
             }
-            [path, args @ ..] if !letters.contains('s') => {
-                if let Some(script) = self.script_at(path, invocation) {
-                    self.run_file(&script, &started, invocation, args, state);
+            [path, args @ ..] if !letters.contains('s') => (invocation.file(path), args),
+            args => match std::mem::replace(&mut self.frame.input, Stream::Unknown) {
+                Stream::Text(mut code) => {
+                    // A trail starts in the first script, so other code is placed at this command.
+                    if !Arc::ptr_eq(code.file(), &invocation.place.file) {
+                        code = Text::decoded(&code, invocation.place.clone()).into();
+                    }
+                    return Some(self.run_code(&code, invocation.argv.first(), child(args), state));
                 }
-            }
-            args => return Some(self.run_input(&started, invocation, args, state)),
+                Stream::File(path) => (Some(path), args),
+                Stream::Empty | Stream::Unknown => (None, args),
+            },
+        };
+        if let Some(script) = path.and_then(|path| self.script_file(&path)) {
+            self.run_file(&script, invocation, child(args));
         }
         Some(self.unforeseeable(state.clone()))
     }
 
-    /// Runs `code` in a new shell. `args` start with its `$0`.
+    /// Runs `code` in the new shell `child`, whose `$0` is `name`.
     pub(super) fn run_code(
         &mut self,
         code: &Text,
-        started: &StartedShell,
-        invocation: &Invocation,
-        args: &[Arg],
+        name: Option<&Arg>,
+        child: State,
         parent: &State,
     ) -> Flow {
-        let positional = args.get(1..).unwrap_or_default();
-        let state = State::start(invocation.folder.as_deref(), &invocation.environment, positional);
-        let name = args.first().and_then(Arg::known).map(Into::into);
-        let flow = self.process(started, name, state.continuing(parent), |this, state| {
-            this.inline(code, state)
-        });
+        let name = name.and_then(Arg::known).map(Into::into);
+        let flow = self.process(name, child, |this, state| this.inline(code, state));
         let flow = flow.map(|child| parent.continuing(&child));
         if code.contains(Arg::UNKNOWN) { flow.or(self.unforeseeable(parent.clone())) } else { flow }
     }
 
-    fn run_input(
-        &mut self,
-        started: &StartedShell,
-        invocation: &Invocation,
-        args: &[Arg],
-        state: &State,
-    ) -> Flow {
-        let input = std::mem::replace(&mut self.frame.input, Stream::Unknown);
-        if let Stream::Text(code) = &input {
-            // A trail starts in the first script, so code from elsewhere is placed at this command.
-            let is_local = Arc::ptr_eq(code.file(), &invocation.place.file);
-            let code = if is_local {
-                Text::clone(code)
-            } else {
-                Text::decoded(code, invocation.place.clone())
-            };
-            let args = [&invocation.argv[..1], args].concat();
-            return self.run_code(&code, started, invocation, &args, state);
-        }
-        if let Stream::File(path) = &input
-            && let Some(script) = self.script_file(path)
-        {
-            self.run_file(&script, started, invocation, args, state);
-        }
-        self.unforeseeable(state.clone())
-    }
-
     /// Walks `call` in a shell of its own, unless it is a script in another language.
-    pub(super) fn call(&mut self, call: &Call, parent: Option<&State>) -> Flow {
-        let mut state = State::start(call.folder.as_deref(), &call.environment, &call.args);
-        state.edit().work = Rc::clone(&self.budget.spent);
-        if let Some(parent) = parent {
-            state = state.continuing(parent);
-        }
+    pub(super) fn call(&mut self, call: &Call, parent: &State) -> Flow {
         let own = call.name.as_ref().map(|_| call.script.as_str());
         let head = call.shebang.as_deref().or(own).unwrap_or_default();
-        let Some(started) =
-            StartedShell::of_script(head).filter(|_| own.is_none_or(|it| !it.contains('\0')))
-        else {
+        let is_text = own.is_none_or(|it| !it.contains('\0'));
+        let Some(options) = shell_of_script(head).filter(|_| is_text) else {
             if let Some(path) = &call.name {
                 let first_line = Span::new(0, head.lines().next().map_or(0, str::len));
                 let reason = format!("`{}` is no shell script", self.repo.display(path));
                 self.give_up(&call.script.place_of(first_line), reason);
             }
-            return Flow::either(state);
+            return Flow::either(parent.clone());
         };
         self.trace.files.extend(own.map(|_| Arc::clone(call.script.file())));
-        self.process(&started, call.name.clone(), state, |this, state| {
+        let child = parent.start(call.folder.as_deref(), &call.environment, options, &call.args);
+        self.process(call.name.clone(), child, |this, state| {
             this.once(call.script.place(), &call.script, state, |this, state| {
                 this.inline(&call.script, state)
             })
@@ -158,17 +117,15 @@ impl Walker<'_> {
     }
 
     /// Walks a new shell process, whose `$0` is `name`.
-    pub(super) fn process(
+    fn process(
         &mut self,
-        started: &StartedShell,
         name: Option<PathBuf>,
-        mut state: State,
+        state: State,
         walk: impl FnOnce(&mut Self, State) -> Flow,
     ) -> Flow {
-        state.edit().options = started.options;
         let start = |frame: &mut super::Frame| {
             (frame.file, frame.name) = (name.clone(), name);
-            (frame.bash, frame.wants_bash, frame.tested) = (started.bash, false, false);
+            (frame.wants_bash, frame.tested) = (false, false);
         };
         self.within(start, |this| {
             this.subshell(&state, |this| walk(this, state.clone().with_status(true)))
@@ -185,12 +142,12 @@ impl Walker<'_> {
         if is_too_long || !self.can_afford(&place) {
             return Flow::either(state);
         }
-        self.budget.spend(PARSE_COST * text.len());
+        self.spend(PARSE_COST * text.len());
         let parsed = parse(text);
         if self.frame.is_reviewed() {
-            self.trace.review.read(text, &parsed, self.frame.bash);
+            self.trace.review.read(text, &parsed, state.options.bash);
         }
-        if self.budget.depth == 0 && !parsed.unclosed {
+        if self.depth == 0 && !parsed.unclosed {
             self.trace.review.is_chain = is_chain(&parsed.script);
         }
         self.parsed(&parsed, &place, state)
@@ -201,8 +158,9 @@ impl Walker<'_> {
         let path = script.place.file.path();
         let callee = format!("`{}`", self.repo.display(path));
         self.trace.files.push(Arc::clone(&script.place.file));
+        let wants_bash = !state.options.bash && script.needs_bash();
         let enter = |frame: &mut super::Frame| {
-            frame.wants_bash = !frame.bash && script.needs_bash();
+            frame.wants_bash = wants_bash;
             frame.trail.push(Caller { place: caller.place.clone(), callee });
             frame.file = Some(path.to_path_buf());
         };
@@ -254,11 +212,6 @@ impl Walker<'_> {
         flow
     }
 
-    /// The script that `path` names, as an operand of `sh` or `.`.
-    pub(super) fn script_at(&self, path: &Arg, invocation: &Invocation) -> Option<Arc<ScriptFile>> {
-        self.script_file(&invocation.resolve(path.known()?)?)
-    }
-
     pub(super) fn script_file(&self, path: &Path) -> Option<Arc<ScriptFile>> {
         let inside = path.strip_prefix(self.repo.top()).unwrap_or(path);
         let mut names = inside.iter().filter_map(|part| part.to_str());
@@ -271,26 +224,16 @@ impl Walker<'_> {
     pub(super) fn run_directly(&mut self, invocation: &Invocation, state: &State) -> bool {
         let found = self.executable(invocation).and_then(|path| {
             let head = self.head(&path).filter(|head| !head.contains('\0'))?;
-            Some((StartedShell::of_script(&head)?, self.script_file(&path)?))
+            Some((shell_of_script(&head)?, self.script_file(&path)?))
         });
-        let Some((started, script)) = found else { return false };
-        self.run_file(&script, &started, invocation, invocation.args(), state);
+        let Some((options, script)) = found else { return false };
+        self.run_file(&script, invocation, state.child(invocation, options, invocation.args()));
         true
     }
 
-    pub(super) fn run_file(
-        &mut self,
-        script: &ScriptFile,
-        started: &StartedShell,
-        invocation: &Invocation,
-        args: &[Arg],
-        parent: &State,
-    ) {
-        let state = State::start(invocation.folder.as_deref(), &invocation.environment, args);
+    fn run_file(&mut self, script: &ScriptFile, invocation: &Invocation, child: State) {
         let name = Some(script.place.file.path().to_path_buf());
-        self.process(started, name, state.continuing(parent), |this, state| {
-            this.file(script, invocation, state)
-        });
+        self.process(name, child, |this, state| this.file(script, invocation, state));
     }
 
     /// Where a file of git's has no start to read, opening it as a script puts the reason on record.
@@ -308,11 +251,8 @@ impl Walker<'_> {
         if word.contains('/') {
             return invocation.resolve(word);
         }
-        let folders = invocation
-            .environment
-            .get("PATH")?
-            .split(':')
-            .take_while(|it| !it.contains(Arg::UNKNOWN));
+        let path = invocation.environment.get("PATH")?;
+        let folders = path.split(':').take_while(|it| !it.contains(Arg::UNKNOWN));
         let mut paths = folders.filter_map(|folder| Some(invocation.resolve(folder)?.join(word)));
         paths.find(|path| self.repo.entry(path).is_file())
     }
@@ -328,18 +268,18 @@ pub(super) struct Activation {
     folder: Option<Rc<Path>>,
 }
 
+pub(super) struct ScriptFile {
+    pub(super) place: Place,
+    pub(super) parsed: ParsedScript,
+}
+
 impl ScriptFile {
     /// Whether its `#!` asks for more than `sh`, and it never looks at which shell it got.
     fn needs_bash(&self) -> bool {
         let text = self.place.text();
-        StartedShell::of_script(text).is_some_and(|it| it.bash)
+        shell_of_script(text).is_some_and(|it| it.bash)
             && !["BASH_VERSION", "\"$BASH\"", "exec bash"].iter().any(|sign| text.contains(sign))
     }
-}
-
-pub(super) struct ScriptFile {
-    pub(super) place: Place,
-    pub(super) parsed: ParsedScript,
 }
 
 impl FileFormat for ScriptFile {

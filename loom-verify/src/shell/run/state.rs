@@ -7,15 +7,15 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::variables::{Field, ShardedMap, ShellValue, Variables};
-use crate::shell::syntax::Command;
-use crate::shell::{Arg, Environment, Probe};
+use crate::shell::syntax::{Command, is_name};
+use crate::shell::{Arg, Environment, Invocation, Probe};
 use crate::source::Text;
 
 /// Longer output is not worth knowing, and would make each `echo` slower than the last.
 const JOINED_LIMIT: usize = 4096;
 
 /// Cheap to clone, since every branch takes a copy.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub(super) struct State(Rc<Shell>);
 
 #[derive(Clone, Default, PartialEq)]
@@ -57,6 +57,8 @@ impl PartialEq for Function {
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct ShellOptions {
+    /// Whether the shell is more than a POSIX `sh`.
+    pub(super) bash: bool,
     pub(super) errexit: Toggle,
     pub(super) nounset: Toggle,
     pub(super) pipefail: Toggle,
@@ -78,15 +80,28 @@ impl Toggle {
 }
 
 impl State {
-    /// A new shell.
-    pub(super) fn start(folder: Option<&Path>, environment: &Environment, args: &[Arg]) -> Self {
-        Self(Rc::new(Shell {
-            variables: Variables::from_environment(environment),
-            positional: Field::all(args),
-            folder: folder.map(Rc::from),
-            status: Some(true),
-            ..Shell::default()
-        }))
+    /// The shell that `invocation` starts.
+    pub(super) fn child(
+        &self,
+        invocation: &Invocation,
+        options: ShellOptions,
+        args: &[Arg],
+    ) -> Self {
+        self.start(invocation.folder.as_deref(), &invocation.environment, options, args)
+    }
+
+    /// A new shell, which this one starts.
+    pub(super) fn start(
+        &self,
+        folder: Option<&Path>,
+        environment: &Environment,
+        options: ShellOptions,
+        args: &[Arg],
+    ) -> Self {
+        let (variables, positional) = (Variables::from_environment(environment), Field::all(args));
+        let folder = folder.map(Rc::from);
+        Self(Rc::new(Shell { variables, positional, folder, options, ..Shell::default() }))
+            .continuing(self)
     }
 
     pub(super) fn edit(&mut self) -> &mut Shell {
@@ -115,18 +130,32 @@ impl State {
         self.edit().variables.set(name, value, exports);
     }
 
+    /// Those of `words` that name a variable get an unknown value.
+    pub(super) fn forget<'w>(&mut self, words: impl Iterator<Item = &'w str>) {
+        words.filter(|it| is_name(it)).for_each(|name| self.assign(name, ShellValue::unknown()));
+    }
+
     pub(super) fn define(&mut self, name: &str, body: &Arc<Command>) {
         let function = Function { body: Arc::clone(body), certain: true };
         self.edit().functions.set(name, Some(function));
     }
 
     pub(super) fn print(&mut self, printed: Stream) {
-        self.edit().output.append(printed);
+        match (&mut self.edit().output, printed) {
+            (_, Stream::Empty) => {}
+            (output @ Stream::Empty, printed) => *output = printed,
+            (Stream::Text(text), Stream::Text(more))
+                if Arc::ptr_eq(text.file(), more.file()) && text.len() < JOINED_LIMIT =>
+            {
+                Rc::make_mut(text).push_text(&more);
+            }
+            (output, _) => *output = Stream::Unknown,
+        }
     }
 
     /// Only what outlasts the process, which is far cheaper to merge.
     pub(super) fn ended(&self) -> Self {
-        Self(Rc::default()).continuing(self)
+        Self::default().continuing(self)
     }
 
     /// What holds on both paths.
@@ -161,6 +190,7 @@ impl Shell {
             self.positional = Rc::new([Field::any()]);
         }
         self.options = ShellOptions {
+            bash: self.options.bash,
             errexit: self.options.errexit.merge(other.options.errexit),
             nounset: self.options.nounset.merge(other.options.nounset),
             pipefail: self.options.pipefail.merge(other.options.pipefail),
@@ -207,19 +237,6 @@ pub(super) enum Stream {
 impl Stream {
     pub(super) fn text(text: Text) -> Self {
         Self::Text(Rc::new(text))
-    }
-
-    pub(super) fn append(&mut self, more: Self) {
-        match (&mut *self, more) {
-            (_, Self::Empty) => {}
-            (Self::Empty, more) => *self = more,
-            (Self::Text(text), Self::Text(more))
-                if Arc::ptr_eq(text.file(), more.file()) && text.len() < JOINED_LIMIT =>
-            {
-                Rc::make_mut(text).push_text(&more);
-            }
-            _ => *self = Self::Unknown,
-        }
     }
 }
 

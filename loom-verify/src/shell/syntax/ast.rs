@@ -40,6 +40,13 @@ pub(crate) struct Pipeline {
     pub place: Place,
 }
 
+impl Pipeline {
+    /// Its command, if it has no pipe.
+    pub(crate) fn sole(&self) -> Option<&CommandKind> {
+        if let [only] = &*self.commands { Some(&only.kind) } else { None }
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Command {
     pub kind: CommandKind,
@@ -89,6 +96,13 @@ pub(crate) struct Simple {
     pub words: Vec<Word>,
 }
 
+impl Simple {
+    /// The word at `index`, if it is bare.
+    pub(crate) fn word(&self, index: usize) -> Option<&str> {
+        self.words.get(index)?.bare()
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Branch {
     pub condition: Script,
@@ -125,10 +139,8 @@ pub(crate) struct IoRedirect {
 pub(crate) enum RedirectOperator {
     /// `<`
     Read,
-    /// `>` and `>|`
+    /// `>`, `>|` and `>>`
     Write,
-    /// `>>`
-    Append,
     /// `<>`
     ReadWrite,
     /// `&>` and `&>>`
@@ -144,7 +156,7 @@ pub(crate) enum RedirectOperator {
 impl RedirectOperator {
     /// Whether the target is a file that gets written.
     pub(crate) fn writes(self) -> bool {
-        matches!(self, Self::Write | Self::Append | Self::ReadWrite | Self::WriteBoth)
+        matches!(self, Self::Write | Self::ReadWrite | Self::WriteBoth)
     }
 }
 
@@ -216,12 +228,9 @@ pub(crate) enum Operator {
         action: Fallback,
         colon: bool,
     },
-    /// `${a#x}` and `${a##x}`
-    TrimStart {
-        longest: bool,
-    },
-    /// `${a%x}` and `${a%%x}`
-    TrimEnd {
+    /// `${a#x}`, `${a##x}`, `${a%x}` and `${a%%x}`
+    Trim {
+        at_end: bool,
         longest: bool,
     },
     /// `${a:1}`

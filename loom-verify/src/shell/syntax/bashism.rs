@@ -31,8 +31,6 @@ pub(crate) enum BashForm {
     FunctionKeyword,
     /// `select`, `coproc`, and `time` before a compound command
     Keyword,
-    /// `;&` and `;;&`
-    CaseFallthrough,
     /// `<(a)` and `>(a)`
     ProcessSubstitution,
     /// `<<<`
@@ -53,18 +51,14 @@ pub(crate) enum BashForm {
     Braces,
     /// `$PIPESTATUS`
     PipeStatus,
-    /// `$RANDOM` and `$BASH_SOURCE`
-    Variable,
     /// `source`
     Source,
-    /// `pushd`, `declare` and their like
-    Builtin,
-    /// `read -a` and `trap ... ERR`
-    Option,
     /// `set -o pipefail`
     Pipefail,
     /// `[ a == b ]`
     DoubleEquals,
     /// `echo -e`
     EchoEscapes,
+    /// What has no counterpart in `sh`: `;&`, `$RANDOM`, `pushd`, `read -a` and their like
+    Other,
 }

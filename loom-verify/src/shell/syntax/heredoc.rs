@@ -22,14 +22,8 @@ impl Heredoc {
         let word = delimiter_word(rest[usize::from(strips_tabs)..].trim_start_matches([' ', '\t']));
         let delimiter = word.replace(['\'', '"', '\\'], "");
         let literal = delimiter.len() < word.len();
-        Self {
-            operator,
-            delimiter,
-            literal,
-            strips_tabs,
-            body: Span::empty(text.len()),
-            end: text.len(),
-        }
+        let end = text.len();
+        Self { operator, delimiter, literal, strips_tabs, body: Span::empty(end), end }
     }
 
     /// Takes the lines from `start` as the body, and returns the end of the closing line.

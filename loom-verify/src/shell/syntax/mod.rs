@@ -26,8 +26,9 @@ pub(super) use parameter::is_name;
 pub(crate) use word::unescape_c;
 
 use crate::source::{Place, Span, Text};
-use normalize::{Enclosure, Normalized};
+use normalize::{Enclosure, Normalizer};
 use tree::Region;
+use word::Quoting;
 
 /// Stands for text that only a real run could tell. No real argument can hold this character.
 pub(super) const UNKNOWN_CHAR: char = '\0';
@@ -87,7 +88,7 @@ impl Notes {
     /// A text in which only `$` and backticks are special: a here-document, or arithmetic.
     fn template(&self, text: &Text) -> Vec<WordPart> {
         self.lower(text, Enclosure::Template, |source, span, regions| {
-            source.template(span, regions)
+            source.parts(span, regions, Quoting::Template)
         })
     }
 
@@ -97,12 +98,12 @@ impl Notes {
         context: Enclosure,
         build: impl FnOnce(&Lowering<'_>, Span, &[Region]) -> T,
     ) -> T {
-        let Normalized { bytes, heredocs, too_deep, unclosed } =
-            normalize::normalize(text, context);
-        self.found.borrow_mut().unclosed |= unclosed;
-        if too_deep {
+        let normalized = Normalizer::read(text, context);
+        self.found.borrow_mut().unclosed |= normalized.is_unclosed();
+        if normalized.is_too_deep() {
             self.found.borrow_mut().limit = Some(Limit::Nesting);
         }
+        let Normalizer { bytes, heredocs, .. } = normalized;
         let Some(regions) = tree::regions(&bytes) else {
             self.found.borrow_mut().limit = Some(Limit::Effort);
             return T::default();

@@ -36,37 +36,21 @@ pub(super) enum Enclosure {
     Template,
 }
 
-pub(super) struct Normalized {
-    /// As long as the text, unless that nests too deep: then it stops there.
+#[derive(Default)]
+pub(super) struct Normalizer<'a> {
+    text: &'a str,
+    /// The output so far, whose length is also the position in `text`.
     pub(super) bytes: Vec<u8>,
     pub(super) heredocs: Vec<Heredoc>,
-    pub(super) too_deep: bool,
-    /// Whether a quote, a parenthesis or an expansion is never closed.
-    pub(super) unclosed: bool,
-}
-
-pub(super) fn normalize(text: &str, outermost: Enclosure) -> Normalized {
-    let bytes = Vec::with_capacity(text.len());
-    let mut normalizer = Normalizer {
-        text,
-        bytes,
-        open: Vec::new(),
-        heredocs: Vec::new(),
-        bodies_read: 0,
-        has_stray_quote: false,
-    };
-    while !normalizer.rest().is_empty() && normalizer.open.len() <= NESTING_LIMIT {
-        normalizer.step(normalizer.open.last().copied().unwrap_or(outermost));
-    }
-    let too_deep = normalizer.open.len() > NESTING_LIMIT;
-    let unclosed = normalizer.has_stray_quote || !normalizer.open.is_empty();
-    Normalized { bytes: normalizer.bytes, heredocs: normalizer.heredocs, too_deep, unclosed }
+    open: Vec<Enclosure>,
+    bodies_read: usize,
+    has_stray_quote: bool,
 }
 
 /// `text` with a space for each character of a here-document's body and closing line.
 pub(in crate::shell) fn blank_heredocs(text: &str) -> String {
     let (mut blanked, mut kept) = (String::with_capacity(text.len()), 0);
-    for heredoc in normalize(text, Enclosure::Code).heredocs {
+    for heredoc in Normalizer::read(text, Enclosure::Code).heredocs {
         blanked.push_str(&text[kept..heredoc.body.start]);
         blanked.extend(text[heredoc.body.start..heredoc.end].chars().map(|_| ' '));
         kept = heredoc.end;
@@ -74,17 +58,25 @@ pub(in crate::shell) fn blank_heredocs(text: &str) -> String {
     blanked + &text[kept..]
 }
 
-struct Normalizer<'a> {
-    text: &'a str,
-    /// The output so far, whose length is also the position in `text`.
-    bytes: Vec<u8>,
-    open: Vec<Enclosure>,
-    heredocs: Vec<Heredoc>,
-    bodies_read: usize,
-    has_stray_quote: bool,
-}
-
 impl<'a> Normalizer<'a> {
+    /// Reads to the end of `text`, or to where it nests too deep.
+    pub(super) fn read(text: &'a str, outermost: Enclosure) -> Self {
+        let mut this = Self { text, bytes: Vec::with_capacity(text.len()), ..Self::default() };
+        while !this.rest().is_empty() && !this.is_too_deep() {
+            this.step(this.open.last().copied().unwrap_or(outermost));
+        }
+        this
+    }
+
+    pub(super) fn is_too_deep(&self) -> bool {
+        self.open.len() > NESTING_LIMIT
+    }
+
+    /// Whether a quote, a parenthesis or an expansion is never closed.
+    pub(super) fn is_unclosed(&self) -> bool {
+        self.has_stray_quote || !self.open.is_empty()
+    }
+
     fn step(&mut self, context: Enclosure) {
         let quoted = matches!(
             context,
@@ -96,15 +88,7 @@ impl<'a> Normalizer<'a> {
             (b'"', Enclosure::DoubleQuotes) | (b'}', Enclosure::Operand { .. }) => self.leave(1),
             (b'"', _) if context != Enclosure::Template => self.enter(Enclosure::DoubleQuotes, 1),
             (b'\'', _) if !quoted => self.single_quotes(),
-            (
-                _,
-                Enclosure::Code
-                | Enclosure::Parentheses
-                | Enclosure::Substitution
-                | Enclosure::Case,
-            ) => {
-                self.code(context);
-            }
+            _ if !quoted && !matches!(context, Enclosure::Operand { .. }) => self.code(context),
             (b'\\', _) => self.fill(2),
             _ => self.fill(1),
         }
@@ -267,7 +251,7 @@ impl<'a> Normalizer<'a> {
     }
 
     fn braces(&mut self, head: &Head<'_>, quoted: bool) {
-        let trims = matches!(head.operator, Operator::TrimStart { .. } | Operator::TrimEnd { .. });
+        let trims = matches!(head.operator, Operator::Trim { .. });
         // Single quotes work in a pattern even when the expansion stands in double quotes.
         self.enter(Enclosure::Operand { quoted: quoted && !trims }, 2);
         match head.len {

@@ -62,10 +62,10 @@ fn operator(text: &[u8]) -> (Operator, usize) {
         [b'?', ..] => if_unset(Fallback::Fail),
         [b'+', ..] => if_unset(Fallback::Omit),
         _ if colon => (Operator::Slice, 1),
-        [b'#', b'#', ..] => (Operator::TrimStart { longest: true }, 2),
-        [b'#', ..] => (Operator::TrimStart { longest: false }, 1),
-        [b'%', b'%', ..] => (Operator::TrimEnd { longest: true }, 2),
-        [b'%', ..] => (Operator::TrimEnd { longest: false }, 1),
+        [sign @ (b'#' | b'%'), rest @ ..] => {
+            let longest = rest.first() == Some(sign);
+            (Operator::Trim { at_end: *sign == b'%', longest }, 1 + usize::from(longest))
+        }
         [b'/' | b'^' | b',' | b'@', ..] => (Operator::Other, 1),
         [b'}', ..] | [] => (Operator::Value, 0),
         [b'[', ..] => (Operator::Other, 0),

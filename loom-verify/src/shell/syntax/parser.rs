@@ -228,7 +228,7 @@ impl<'a> StatementParser<'a> {
         let body = self.statements();
         let fallthrough = self.take(&[";;", ";&", ";;&"]).filter(|token| token.text != ";;");
         if let Some(token) = fallthrough {
-            self.source.note(BashForm::CaseFallthrough, token.span);
+            self.source.note(BashForm::Other, token.span);
         }
         Some(Arm { patterns, body, falls_through: fallthrough.is_some() })
     }
@@ -319,11 +319,7 @@ impl<'a> StatementParser<'a> {
         let items = std::iter::from_fn(item).collect();
         self.take(&[")"]);
         self.source.note(BashForm::Array, Span::new(start, self.end));
-        Some(WordPart {
-            kind: WordPartKind::Array(items),
-            quoted: true,
-            place: self.place_from(end),
-        })
+        Some(self.source.part(WordPartKind::Array(items), true, Span::new(end, self.end)))
     }
 
     fn redirect(&mut self) -> Option<IoRedirect> {
@@ -338,23 +334,15 @@ impl<'a> StatementParser<'a> {
             operator = RedirectOperator::WriteBoth;
         }
         if operator == RedirectOperator::WriteBoth {
-            self.note_redirect_of_both(token, &word);
+            let arrows = if token.text == "&>>" { ">>" } else { ">" };
+            let portable = word.bare().map(|file| format!("{arrows} {file} 2>&1"));
+            let (form, place) = (BashForm::RedirectBoth, self.place_from(token.span.start));
+            self.source.found().bashisms.push(Bashism { form, place, portable });
         } else if token.text == "<<<" {
             self.source.note(BashForm::HereString, token.span);
         }
         let target = self.source.heredoc_body(token.span.start).unwrap_or(word);
         Some(IoRedirect { descriptor, operator, target })
-    }
-
-    fn note_redirect_of_both(&self, operator: Token<'_>, target: &Word) {
-        let arrows = if operator.text == "&>>" { ">>" } else { ">" };
-        let portable = target.bare().map(|file| format!("{arrows} {file} 2>&1"));
-        let place = self.place_from(operator.span.start);
-        self.source.found().bashisms.push(Bashism {
-            form: BashForm::RedirectBoth,
-            place,
-            portable,
-        });
     }
 
     /// The number of `2>`, which must touch its operator.
@@ -369,8 +357,7 @@ impl<'a> StatementParser<'a> {
 fn redirect_operator(text: &str) -> Option<RedirectOperator> {
     Some(match text {
         "<" => RedirectOperator::Read,
-        ">" | ">|" => RedirectOperator::Write,
-        ">>" => RedirectOperator::Append,
+        ">" | ">|" | ">>" => RedirectOperator::Write,
         "<>" => RedirectOperator::ReadWrite,
         "&>" | "&>>" => RedirectOperator::WriteBoth,
         "<&" => RedirectOperator::CopyInput,

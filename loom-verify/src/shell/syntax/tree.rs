@@ -56,11 +56,8 @@ fn parse(parser: &mut Parser, normalized: &[u8]) -> Option<Tree> {
         |_: &_| reports.next().map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(()));
     let options = ParseOptions::new().progress_callback(&mut progress);
     parser.reset();
-    parser.parse_with_options(
-        &mut |at, _| normalized.get(at..).unwrap_or_default(),
-        None,
-        Some(options),
-    )
+    let mut read = |at: usize, _| normalized.get(at..).unwrap_or_default();
+    parser.parse_with_options(&mut read, None, Some(options))
 }
 
 /// Walks with a cursor, so that the stack grows only with the regions, not with the tree.

@@ -7,7 +7,7 @@ use super::{BashForm, Lowering, Operator, Parameter, UNKNOWN_CHAR, Word, WordPar
 use crate::source::{Span, Text};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Quoting {
+pub(super) enum Quoting {
     None,
     Double,
     Template,
@@ -25,11 +25,7 @@ impl Lowering<'_> {
         Word { parts: self.parts(span, regions, Quoting::None), place: self.place(span) }
     }
 
-    pub(super) fn template(&self, span: Span, regions: &[Region]) -> Vec<WordPart> {
-        self.parts(span, regions, Quoting::Template)
-    }
-
-    fn parts(&self, span: Span, regions: &[Region], quoting: Quoting) -> Vec<WordPart> {
+    pub(super) fn parts(&self, span: Span, regions: &[Region], quoting: Quoting) -> Vec<WordPart> {
         let mut parts = Vec::with_capacity(1);
         let mut at = span.start;
         for region in regions.iter().filter(|region| span.contains(region.span)) {
@@ -86,10 +82,8 @@ impl Lowering<'_> {
             RegionKind::AnsiQuotes => {
                 quoted = true;
                 self.note(BashForm::AnsiQuote, span);
-                WordPartKind::Literal(unescape_c(
-                    &self.text.slice(inside(span, 2, 1)),
-                    UNKNOWN_CHAR,
-                ))
+                let written = self.text.slice(inside(span, 2, 1));
+                WordPartKind::Literal(unescape_c(&written, UNKNOWN_CHAR))
             }
             RegionKind::Variable => self.variable(&mut span),
             RegionKind::Braces => self.braces(region, quoting),
@@ -157,7 +151,7 @@ impl Lowering<'_> {
         } else if head.name == "PIPESTATUS" {
             self.note(BashForm::PipeStatus, span);
         } else if matches!(head.name, "RANDOM" | "BASH_SOURCE" | "BASH_REMATCH") {
-            self.note(BashForm::Variable, span);
+            self.note(BashForm::Other, span);
         } else if head.subscript.is_some() {
             self.note(BashForm::Array, span);
         } else if matches!(head.operator, Operator::Slice | Operator::Other) {
@@ -171,7 +165,7 @@ impl Lowering<'_> {
         })
     }
 
-    fn part(&self, kind: WordPartKind, quoted: bool, span: Span) -> WordPart {
+    pub(super) fn part(&self, kind: WordPartKind, quoted: bool, span: Span) -> WordPart {
         WordPart { kind, quoted, place: self.place(span) }
     }
 
