@@ -1,8 +1,10 @@
 //! The invocations that a plan spells out itself, as opposed to those in the scripts that it calls.
 
+use std::path::PathBuf;
+
 use super::{Analysis, Moment, Phase, Run, Step};
 use crate::edit::{Edit, replace_within};
-use crate::plan::{Check, CheckKind, Plan, Str};
+use crate::plan::{Check, CheckKind, Plan, Stage, Str};
 use crate::shell::{Arg, Invocation};
 use crate::source::Span;
 use crate::tools::{CommandLine, Search, TestRun};
@@ -20,6 +22,11 @@ pub(crate) struct Command<'a> {
 }
 
 impl Analysis<'_> {
+    /// The committed files that a glob of `stage` matches.
+    pub(crate) fn committed_in(&self, stage: &Stage, glob: &str) -> Vec<PathBuf> {
+        self.repo.committed_matching(&self.folder_of(stage), glob)
+    }
+
     /// In the order that they run. Those of a stage's `setup` come once.
     pub(crate) fn commands(&self) -> impl Iterator<Item = Command<'_>> {
         self.runs().iter().enumerate().flat_map(|(index, run)| run.commands(index))
@@ -43,6 +50,20 @@ impl<'a> Run<'a> {
                 moment: Moment { stage: self.stage, phase: self.phase, order: (index, at) },
             }
         })
+    }
+
+    pub(crate) fn invocations(&self) -> impl Iterator<Item = &Invocation> + Clone {
+        self.steps.iter().map(|step| &step.invocation)
+    }
+
+    /// The invocations that its own text spells out.
+    pub(crate) fn written(&self) -> impl Iterator<Item = &Invocation> {
+        self.invocations().filter(|it| it.trail.is_empty())
+    }
+
+    /// The place in the plan that answers for `step`. For a hook's, that is the plan as a whole.
+    pub(crate) fn span_of(&self, step: &Step, plan: &Plan) -> Span {
+        if self.hook.is_some() { plan.span() } else { step.invocation.origin().span }
     }
 
     /// Replaces the shell text at `span`, in whichever of its strings that is.

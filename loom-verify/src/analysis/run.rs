@@ -122,13 +122,10 @@ impl<'a> Run<'a> {
     /// Whether a command before `step` may have changed its PATH in a way that is not followed.
     pub(crate) fn may_change_path_for(&self, step: &Step) -> bool {
         let invocation = &step.invocation;
-        let places = || invocation.trail.iter().map(|it| &it.place).chain([&invocation.place]);
         let launches_it = |other: &Step| {
-            let outer = &other.invocation.place;
             other.line.launches()
                 && !other.invocation.program().is_some_and(python::is_interpreter)
-                && places()
-                    .any(|it| Arc::ptr_eq(&it.file, &outer.file) && outer.span.contains(it.span))
+                && invocation.is_within(&other.invocation.place)
         };
         let mut earlier = self.steps.iter().take_while(|it| !std::ptr::eq(*it, step));
         earlier.any(|it| python::may_switch_environment(&it.invocation) || launches_it(it))

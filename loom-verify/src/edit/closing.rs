@@ -10,12 +10,8 @@ pub(crate) fn verify_stage(dependencies: &[&str], suites: &[String]) -> NewValue
         "Checks that the stages' work holds together.",
         "Run the full test suite, try the new behaviour end to end, and mend what fails.",
     ];
-    stage(
-        StageType::IntegrationVerify,
-        words,
-        dependencies,
-        ("acceptance", NewValue::texts(suites)),
-    )
+    let criteria = NewValue::texts(suites);
+    stage(StageType::IntegrationVerify, words, dependencies, ("acceptance", criteria))
 }
 
 /// A knowledge-distill stage, whose id is its type's name.

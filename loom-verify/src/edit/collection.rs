@@ -3,7 +3,7 @@
 use super::render::{Formatting, column, dash_column};
 use super::{Edit, NewValue};
 use crate::document::{Entry, Layout, Node, Value};
-use crate::plan::{List, Plan, Str};
+use crate::plan::{List, Plan, Stage, Str};
 use crate::source::{SourceFile, Span};
 
 /// New keys of the plan go above this one, which is long and by habit the last.
@@ -29,6 +29,16 @@ pub(crate) fn extend_list(
             Some(vec![add_entry(plan, table, key, &nested)?])
         }
     }
+}
+
+/// Adds `texts` to the list `key` of `stage`.
+pub(crate) fn add_to_stage(
+    plan: &Plan,
+    stage: &Stage,
+    key: &'static str,
+    texts: &[&str],
+) -> Option<Vec<Edit>> {
+    extend_list(plan, &stage.node, &[key], texts.iter().copied().map(NewValue::text).collect())
 }
 
 /// Gives `table` a key that it lacks, or that has no value yet.
@@ -209,17 +219,13 @@ fn append(plan: &Plan, list: &Node, mut items: Vec<NewValue>) -> Option<Vec<Edit
                 |item| Edit::append(end, format!("{gap}{lead}{}{trail}", formatting.flow(item)));
             comma.into_iter().chain(items.iter().map(line)).collect()
         } else {
-            items
-                .iter()
-                .map(|item| Edit::append(last.end, format!(",{gap}{}", formatting.flow(item))))
-                .collect()
+            let beside = |item| Edit::append(last.end, format!(",{gap}{}", formatting.flow(item)));
+            items.iter().map(beside).collect()
         }
     } else {
         let (column, end) = (dash_column(file, list.span.start)?, line_end(file, last.end));
-        items
-            .iter()
-            .map(|item| Edit::append(end, formatting.line(column) + &formatting.item(item, column)))
-            .collect()
+        let line = |item| formatting.line(column) + &formatting.item(item, column);
+        items.iter().map(|item| Edit::append(end, line(item))).collect()
     };
     Some(edits)
 }

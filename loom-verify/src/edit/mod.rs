@@ -3,6 +3,8 @@
 mod closing;
 mod collection;
 mod render;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 
@@ -12,8 +14,10 @@ use crate::source::Span;
 use render::scalar;
 
 pub(crate) use closing::{distill_stage, provision_entry, verify_stage};
-pub(crate) use collection::{add_entry, extend_list, merge_lists, remove_entry, remove_item};
-pub(crate) use render::{NewValue, document};
+pub(crate) use collection::{
+    add_entry, add_to_stage, extend_list, merge_lists, remove_entry, remove_item,
+};
+pub(crate) use render::{Formatting, NewValue, document, single_quoted};
 
 /// Edits that mend one finding.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -143,8 +147,11 @@ pub(crate) fn apply<'a>(
     (edited, applied)
 }
 
-#[cfg(test)]
-mod tests;
+/// Whether `edits`, which are in order, can be made together. One that has to add quotes rewrites
+/// its whole string, and leaves no room for another.
+pub(crate) fn are_apart(edits: &[Edit]) -> bool {
+    edits.array_windows().all(|[one, next]| one.span.end <= next.span.start)
+}
 
 /// Gives `string` a new value, in its own style where that can hold it.
 pub(crate) fn rewrite(string: &Str, value: &str) -> Option<Edit> {

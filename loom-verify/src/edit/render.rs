@@ -10,7 +10,7 @@ const USUAL_INDENT: usize = 2;
 #[derive(Clone, Debug)]
 pub(crate) enum NewValue {
     Text(String),
-    /// A boolean or a number, written as it is.
+    /// YAML that is written as it is, such as a boolean or a number.
     Token(String),
     List(Vec<NewValue>),
     Table(Vec<(&'static str, NewValue)>),
@@ -28,8 +28,8 @@ impl NewValue {
 
 /// The layout that new text copies.
 #[derive(Clone, Copy)]
-pub(super) struct Formatting {
-    pub(super) newline: &'static str,
+pub(crate) struct Formatting {
+    newline: &'static str,
     /// From a key to the keys of its table.
     table_indent: usize,
     /// From a key to the dashes of its list.
@@ -38,26 +38,27 @@ pub(super) struct Formatting {
 }
 
 impl Formatting {
-    pub(super) fn of(plan: &Plan) -> Self {
-        let file = &*plan.file;
-        let is_crlf = file.slice(file.line_at(plan.span().start)).ends_with("\r\n");
-        let key = plan.stages.key().map(|key| column(file, key.start));
-        let dash = plan
-            .stages
-            .entry
-            .as_ref()
-            .and_then(|stages| dash_column(file, stages.value.span.start));
-        let table_indent = key.and_then(|key| key.checked_sub(column(file, plan.span().start)));
+    pub(crate) fn usual(newline: &'static str) -> Self {
         Self {
-            newline: if is_crlf { "\r\n" } else { "\n" },
-            table_indent: table_indent
-                .filter(|indent| (1..=8).contains(indent))
-                .unwrap_or(USUAL_INDENT),
-            list_indent: dash
-                .zip(key)
-                .and_then(|(dash, key)| dash.checked_sub(key))
-                .unwrap_or(USUAL_INDENT),
+            newline,
+            table_indent: USUAL_INDENT,
+            list_indent: USUAL_INDENT,
             quotes: Style::Plain,
+        }
+    }
+
+    pub(super) fn of(plan: &Plan) -> Self {
+        let (file, loom) = (&*plan.file, plan.span().start);
+        let is_crlf = file.slice(file.line_at(loom)).ends_with("\r\n");
+        let usual = Self::usual(if is_crlf { "\r\n" } else { "\n" });
+        let Some(stages) = &plan.stages.entry else { return usual };
+        let key = column(file, stages.key.span.start);
+        let table_indent = key.checked_sub(column(file, loom)).filter(|it| (1..=8).contains(it));
+        let dash = dash_column(file, stages.value.span.start);
+        Self {
+            table_indent: table_indent.unwrap_or(USUAL_INDENT),
+            list_indent: dash.and_then(|dash| dash.checked_sub(key)).unwrap_or(USUAL_INDENT),
+            ..usual
         }
     }
 
@@ -91,7 +92,7 @@ impl Formatting {
         }
     }
 
-    pub(super) fn flow(self, value: &NewValue) -> String {
+    pub(crate) fn flow(self, value: &NewValue) -> String {
         let joined = |parts: Vec<String>| parts.join(", ");
         match value {
             NewValue::Text(text) => scalar(text, self.quotes, true),
@@ -107,7 +108,8 @@ impl Formatting {
         }
     }
 
-    fn entries(self, entries: &[(&str, NewValue)], column: usize) -> String {
+    /// The lines of a block table, the first of which starts at `column`.
+    pub(crate) fn entries(self, entries: &[(&str, NewValue)], column: usize) -> String {
         let lines =
             entries.iter().map(|(key, value)| format!("{key}:{}", self.after_colon(value, column)));
         lines.collect::<Vec<String>>().join(&self.line(column))
@@ -116,9 +118,7 @@ impl Formatting {
 
 /// A YAML document of one key, in the usual layout.
 pub(crate) fn document(key: &str, value: &NewValue) -> String {
-    let (table_indent, list_indent) = (USUAL_INDENT, USUAL_INDENT);
-    let formatting = Formatting { newline: "\n", table_indent, list_indent, quotes: Style::Plain };
-    format!("{key}:{}\n", formatting.after_colon(value, 0))
+    format!("{key}:{}\n", Formatting::usual("\n").after_colon(value, 0))
 }
 
 /// `text` on one line, in the preferred style if that can hold it.
@@ -128,13 +128,15 @@ pub(super) fn scalar(text: &str, preferred: Style, in_flow: bool) -> String {
     let may_be_plain = serde_yaml::to_string(text).is_ok_and(|written| written.trim_end() == text)
         && !(in_flow && text.contains([',', '[', ']', '{', '}']));
     match preferred {
-        Style::SingleQuoted if !needs_escapes => format!("'{}'", text.replace('\'', "''")),
+        Style::SingleQuoted if !needs_escapes => single_quoted(text),
         Style::Plain if may_be_plain && !needs_escapes => text.to_owned(),
-        Style::Plain if text.contains(['"', '\\']) && !needs_escapes => {
-            scalar(text, Style::SingleQuoted, in_flow)
-        }
+        Style::Plain if text.contains(['"', '\\']) && !needs_escapes => single_quoted(text),
         _ => serde_json::Value::from(text).to_string(),
     }
+}
+
+pub(crate) fn single_quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''"))
 }
 
 /// The bytes before `offset` on its line.

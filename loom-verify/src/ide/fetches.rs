@@ -12,19 +12,14 @@ use crate::{Config, Repo, SourceFile, Span};
 
 #[derive(Clone, Copy)]
 pub(super) struct StageFetch<'a> {
-    /// None for a provision entry.
-    pub(super) stage: Option<&'a Stage>,
     pub(super) run: &'a Run<'a>,
     pub(super) step: &'a Step,
     pub(super) fetch: &'a Fetch,
 }
 
-/// Those that the plan's own commands make, with the place that leads to each.
-pub(super) fn of_commands<'a>(
-    analysis: &'a Analysis<'a>,
-) -> impl Iterator<Item = (Span, StageFetch<'a>)> {
-    let written = all(analysis).filter(|download| download.run.hook.is_none());
-    written.map(|download| (download.step.invocation.origin().span, download))
+/// Those that the plan's own commands make.
+pub(super) fn of_commands<'a>(analysis: &'a Analysis<'a>) -> impl Iterator<Item = StageFetch<'a>> {
+    all(analysis).filter(|download| download.run.hook.is_none())
 }
 
 /// Those that depend on the `network` table at `offset`, with their stages.
@@ -32,21 +27,19 @@ pub(super) fn on_network_at<'a>(
     analysis: &'a Analysis<'a>,
     offset: usize,
 ) -> impl Iterator<Item = (&'a Stage, StageFetch<'a>)> {
-    let in_each_stage = |download: StageFetch<'a>| {
-        download.run.stages(analysis.plan).map(move |stage| (stage, download))
-    };
-    all(analysis).filter(StageFetch::needs_hosts).flat_map(in_each_stage).filter(
-        move |(stage, download)| {
-            matches!(analysis.access(stage, download.run.phase),
-            Access::Domains(Some(network)) if network.entry.value.span.touches(offset))
-        },
-    )
+    all(analysis).filter(StageFetch::needs_hosts).flat_map(move |download| {
+        let is_here = move |stage: &&'a Stage| match analysis.access(stage, download.run.phase) {
+            Access::Domains(Some(network)) => network.entry.value.span.touches(offset),
+            _ => false,
+        };
+        download.run.stages(analysis.plan).filter(is_here).map(move |stage| (stage, download))
+    })
 }
 
 fn all<'a>(analysis: &'a Analysis<'a>) -> impl Iterator<Item = StageFetch<'a>> {
     analysis.steps().flat_map(|(run, step)| {
         let remote = step.fetches().filter(|fetch| fetch.is_remote());
-        remote.map(move |fetch| StageFetch { stage: run.stage, run, step, fetch })
+        remote.map(move |fetch| StageFetch { run, step, fetch })
     })
 }
 
@@ -77,11 +70,11 @@ pub struct InlayHint {
 pub fn inlay_hints(file: &Arc<SourceFile>, repo: &Repo, config: &Config) -> Vec<InlayHint> {
     let mut by_offset: BTreeMap<usize, BTreeMap<&str, Vec<String>>> = BTreeMap::new();
     analyse(file, repo, config, |analysis| {
-        for (origin, download) in of_commands(analysis).filter(|(_, it)| it.needs_hosts()) {
-            let offset = end_of(origin, download.run.string_of(download.step));
-            for host in &download.fetch.hosts {
-                let is_reached =
-                    download.stage.is_none_or(|it| analysis.reaches(it, download.run.phase, host));
+        for StageFetch { run, step, fetch } in of_commands(analysis).filter(StageFetch::needs_hosts)
+        {
+            let offset = end_of(step.invocation.origin().span, run.string_of(step));
+            for host in &fetch.hosts {
+                let is_reached = run.stage.is_none_or(|it| analysis.reaches(it, run.phase, host));
                 let verb = if is_reached { "fetches from" } else { "needs" };
                 let hosts = by_offset.entry(offset).or_default().entry(verb).or_default();
                 hosts.extend((!hosts.contains(host)).then(|| host.clone()));

@@ -58,6 +58,11 @@ impl Check {
         self.exit_code.map_or(0, |code| code.value)
     }
 
+    /// Whether it passes exactly if its command succeeds.
+    pub(crate) fn wants_only_success(&self) -> bool {
+        self.expected_status() == 0 && !self.judges_output()
+    }
+
     /// Whether what the command prints can fail the check.
     pub(crate) fn judges_output(&self) -> bool {
         let lists = [

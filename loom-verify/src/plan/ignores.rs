@@ -33,11 +33,8 @@ impl Ignores {
                 ignores.malformed.push(comment);
             }
             let line = line_of(file, comment);
-            let scope = yaml
-                .root
-                .as_ref()
-                .and_then(|root| entry_on(root, line))
-                .map_or(line, |it| it.cover(line));
+            let entry = yaml.root.as_ref().and_then(|root| entry_on(root, line));
+            let scope = entry.map_or(line, |it| it.cover(line));
             for name in names {
                 let ignore = Ignore { name, scope, is_used: false };
                 ignores.by_name.entry(file.slice(name).to_owned()).or_default().push(ignore);
@@ -65,13 +62,9 @@ fn directive(file: &SourceFile, comment: Span) -> Option<Vec<Span>> {
     if !before.trim_end().ends_with('#') {
         return None;
     }
-    let list = text
-        .trim_start()
-        .strip_prefix("ignore")
-        .and_then(|rest| rest.trim_start().strip_prefix('['));
-    let Some((rest, (list, _))) = list.and_then(|rest| Some((rest, rest.split_once(']')?))) else {
-        return Some(Vec::new());
-    };
+    let rest = text.trim_start().strip_prefix("ignore").unwrap_or_default().trim_start();
+    let rest = rest.strip_prefix('[').unwrap_or_default();
+    let Some((list, _)) = rest.split_once(']') else { return Some(Vec::new()) };
     let mut start = comment.end - rest.len();
     let names = list.split(',').map(|part| {
         let at = start + (part.len() - part.trim_start().len());

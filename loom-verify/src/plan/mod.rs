@@ -21,7 +21,7 @@ pub(crate) use runner::Runner;
 pub(crate) use sandbox::{
     Filesystem, Network, Policy, Sandbox, domain_matches, host_in, is_domain,
 };
-pub(crate) use stage::{Contract, Stage, StageType, Wiring, id_fault};
+pub(crate) use stage::{Contract, Stage, StageType, Wiring, id_fault, path_fault};
 
 use crate::document::{Document, Entry, Node, Value};
 use crate::repo::paths;
@@ -118,7 +118,7 @@ impl Plan {
 
     /// The `provision` key, or else the plan's own.
     pub(crate) fn provision_span(&self) -> Span {
-        self.provision.entry.as_ref().map_or(self.span(), |entry| entry.key.span)
+        self.provision.key().unwrap_or(self.span())
     }
 
     /// The entry of `table` that is read as `key`, even if it is mistyped.

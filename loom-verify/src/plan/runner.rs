@@ -1,9 +1,13 @@
 //! The test runners that a contract may name.
 
+use serde::Deserialize;
+use serde::de::value::{Error, StrDeserializer};
+
 use crate::wording::camel_case;
 
 /// loom's adapters, in the order in which it looks for a folder's runner.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub(crate) enum Runner {
     CargoTest,
     CargoNextest,
@@ -63,34 +67,8 @@ impl Runner {
         }
     }
 
-    const ALL: &[Self] = &[
-        Self::CargoTest,
-        Self::CargoNextest,
-        Self::GoTest,
-        Self::Pytest,
-        Self::Unittest,
-        Self::Vitest,
-        Self::Jest,
-        Self::Mocha,
-        Self::BunTest,
-        Self::NodeTest,
-        Self::Gradle,
-        Self::Maven,
-        Self::Sbt,
-        Self::DotnetTest,
-        Self::Rspec,
-        Self::Minitest,
-        Self::Phpunit,
-        Self::Pest,
-        Self::SwiftTest,
-        Self::MixTest,
-        Self::Ctest,
-        Self::DartTest,
-        Self::FlutterTest,
-    ];
-
     pub(crate) fn named(name: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|runner| runner.name() == name)
+        Self::deserialize(StrDeserializer::<Error>::new(name)).ok()
     }
 
     /// As a contract's `runner` writes it.

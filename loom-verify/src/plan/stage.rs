@@ -181,10 +181,9 @@ impl Stage {
 
     /// The paths that its checks read, each with the name of its field.
     pub(crate) fn checked_paths(&self) -> impl Iterator<Item = (&'static str, &Str)> {
-        let sources = self.wiring.iter().flat_map(|wiring| &wiring.source);
         let tests = self.regression_test.iter().flat_map(|test| &test.file);
         (self.artifacts.iter().map(|path| ("artifacts", path)))
-            .chain(sources.map(|path| ("wiring", path)))
+            .chain(self.wiring_sources().map(|path| ("wiring", path)))
             .chain(tests.map(|path| ("regression_test", path)))
     }
 
@@ -193,6 +192,10 @@ impl Stage {
         let files = self.contracts.iter().flat_map(|contract| &contract.file);
         (files.map(|path| ("contracts", path)))
             .chain(self.harness.iter().map(|path| ("harness", path)))
+    }
+
+    pub(crate) fn wiring_sources(&self) -> impl Iterator<Item = &Str> {
+        self.wiring.iter().flat_map(|wiring| &wiring.source)
     }
 
     /// Whether loom lets the stage reach `host` on account of its implementers.
@@ -257,18 +260,19 @@ impl Reachable {
     }
 }
 
+/// Why loom takes `path` for unsafe, to follow the path's name.
+pub(crate) fn path_fault(path: &str) -> Option<&'static str> {
+    if path.starts_with('/') {
+        return Some("is absolute");
+    }
+    path.split('/').any(|name| name == "..").then_some("goes through `..`")
+}
+
 /// Why loom refuses `id` as a stage's id, if it does.
 pub(crate) fn id_fault(id: &str) -> Option<&'static str> {
     let lowered = id.to_ascii_lowercase();
-    let is_device = matches!(
-        lowered.as_bytes(),
-        b"con"
-            | b"prn"
-            | b"aux"
-            | b"nul"
-            | [b'c', b'o', b'm', b'1'..=b'9']
-            | [b'l', b'p', b't', b'1'..=b'9']
-    );
+    let is_port = matches!(lowered.split_at_checked(3), Some(("com" | "lpt", number)) if matches!(number.as_bytes(), [b'1'..=b'9']));
+    let is_device = is_port || ["con", "prn", "aux", "nul"].contains(&lowered.as_str());
     match id.as_bytes() {
         [] => Some("it is empty"),
         bytes if bytes.len() > 128 => Some("it is longer than 128 characters"),

@@ -1,8 +1,7 @@
 //! How a finding words a gap, and turns its remedy into help and a fix.
 
-use std::path::Path;
-
 use std::collections::HashSet;
+use std::path::Path;
 
 use super::draft::Draft;
 use crate::analysis::{Access, Analysis, Denial, DeniedFetch, Gap, Phase, Remedy};
@@ -36,12 +35,8 @@ pub(super) fn consequence(fetch: &Fetch, failure: Failure, subject: &str) -> Str
     if fetch.when == When::ColdCache { format!("{outcome} on a cold cache") } else { outcome }
 }
 
-/// Adds the missing hosts, the help, the settings that chose the hosts, and the fix.
-pub(super) fn advise(draft: &mut Draft, analysis: &Analysis<'_>, gap: &Gap<'_, DeniedFetch<'_>>) {
-    advise_fetch(draft, analysis, gap, &gap.cases[0]);
-}
-
-/// The same, for a gap of any kind whose gravest case is `denied`.
+/// Adds the missing hosts, the help, the settings that chose the hosts, and the fix. `denied` is the
+/// gap's gravest case.
 pub(super) fn advise_fetch<T>(
     draft: &mut Draft,
     analysis: &Analysis<'_>,
@@ -96,12 +91,8 @@ fn add_entry(analysis: &Analysis<'_>, folder: &Path, command: &str) -> Option<Fi
     let loom =
         plan.entry.as_ref().filter(|_| plan.provision.iter().all(|it| exists(it.folder())))?;
     let folder = repo.display(folder);
-    let edits = edit::extend_list(
-        plan,
-        &loom.value,
-        &["provision"],
-        vec![edit::provision_entry(&folder, command)],
-    )?;
+    let entry = edit::provision_entry(&folder, command);
+    let edits = edit::extend_list(plan, &loom.value, &["provision"], vec![entry])?;
     Some(Fix::safe(format!("Provision `{folder}` with `{command}`"), edits))
 }
 
@@ -149,10 +140,8 @@ fn add_domains(
 fn help(stages: &[&Stage], fetch: &Fetch, denial: &Denial<'_>, can_provision: bool) -> String {
     let mut help = match (fetch.unnamed, fetch.source) {
         (Some(Unnamed::NotLearnt), Source::Registry(registry)) if denial.hosts.is_empty() => {
-            format!(
-                "set `{}` under `[registries]` in `loom-plan.toml`, and allow those hosts",
-                registry.key
-            )
+            let key = registry.key;
+            format!("set `{key}` under `[registries]` in `loom-plan.toml`, and allow those hosts")
         }
         _ if denial.hosts.is_empty() => {
             format!("add the host that it reaches to {}", list_name(stages))

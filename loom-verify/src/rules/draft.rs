@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use crate::analysis::{Gap, Run, Step};
-use crate::edit::{NewValue, extend_list};
+use crate::edit::add_to_stage;
 use crate::plan::{Plan, Stage, Str};
 use crate::shell::Invocation;
 use crate::{Edit, Fix, Place, Related, Severity, Span};
@@ -42,21 +42,16 @@ impl Findings {
         self.add(gap.span, message).severity(gap.severity).stages(gap.stages.iter().copied())
     }
 
-    /// At the place in the plan that leads to `step`, with the trail from there.
+    /// At the place in the plan that leads to `step`, with the trail from there to what it `does`.
     pub(super) fn add_at_step(
         &mut self,
         plan: &Plan,
         run: &Run<'_>,
         step: &Step,
-        message: impl Into<String>,
+        message: String,
+        does: &str,
     ) -> &mut Draft {
-        let invocation = &step.invocation;
-        let own = if run.hook.is_some() {
-            plan.file.place(plan.span())
-        } else {
-            invocation.origin().clone()
-        };
-        self.add(own.span, message).trail(invocation, Some(&own), "runs here")
+        self.add(run.span_of(step, plan), message).stages(run.stage).trail(run, step, does)
     }
 
     /// A `fault` for which loom will not start the plan.
@@ -84,6 +79,11 @@ impl Draft {
     pub(super) fn severity(&mut self, severity: Severity) -> &mut Self {
         self.severity = Some(severity);
         self
+    }
+
+    /// Lowers an error whose cause may never come about.
+    pub(super) fn warning_unless(&mut self, is_sure: bool) -> &mut Self {
+        if is_sure { self } else { self.severity(Severity::Warning) }
     }
 
     pub(super) fn stages<'a>(&mut self, stages: impl IntoIterator<Item = &'a Stage>) -> &mut Self {
@@ -117,20 +117,13 @@ impl Draft {
         self
     }
 
-    /// Shows each call on the way to `invocation`, and then what it `does`. `own` is the finding's
-    /// place, which needs no second label.
-    pub(super) fn trail(
-        &mut self,
-        invocation: &Invocation,
-        own: Option<&Place>,
-        does: &str,
-    ) -> &mut Self {
-        let calls = invocation
-            .trail
-            .iter()
-            .map(|caller| (&caller.place, format!("runs {}", caller.callee)));
-        for (place, message) in calls.chain([(&invocation.place, does.to_owned())]) {
-            if own != Some(place) {
+    /// Shows each call on the way to `step`, and then what it `does`. The call in the plan, where the
+    /// finding stands, needs no second label.
+    pub(super) fn trail(&mut self, run: &Run<'_>, step: &Step, does: &str) -> &mut Self {
+        let Invocation { trail, place, .. } = &step.invocation;
+        let calls = trail.iter().map(|caller| (&caller.place, format!("runs {}", caller.callee)));
+        for (place, message) in calls.chain([(place, does.to_owned())]) {
+            if run.hook.is_some() || place != step.invocation.origin() {
                 self.related(place.clone(), message);
             }
         }
@@ -144,10 +137,9 @@ impl Draft {
         if plan.graph.ancestors_of([writer.index])[stage.index] {
             return self.help(format!("`{other}` runs later, so move this check there"));
         }
-        let edits = extend_list(plan, &stage.node, &["dependencies"], vec![NewValue::text(other)]);
-        let title = format!("Make `{own}` depend on `{other}`");
+        let edits = add_to_stage(plan, stage, "dependencies", &[other]);
         self.help(format!("add `{other}` to the `dependencies` of `{own}`"))
-            .fix(edits.map(|edits| Fix::unsafe_edits(title, edits)))
+            .unsafe_fix(format!("Make `{own}` depend on `{other}`"), edits.unwrap_or_default())
     }
 
     pub(super) fn fix(&mut self, fix: Option<Fix>) -> &mut Self {
@@ -155,9 +147,13 @@ impl Draft {
         self
     }
 
-    /// A fix of one edit, if that could be worked out.
-    pub(super) fn safe_edit(&mut self, title: impl Into<String>, edit: Option<Edit>) -> &mut Self {
-        self.fix(edit.map(|edit| Fix::safe(title, [edit])))
+    /// There is none without `edits`.
+    pub(super) fn safe_fix(
+        &mut self,
+        title: impl Into<String>,
+        edits: impl IntoIterator<Item = Edit>,
+    ) -> &mut Self {
+        self.fix(Some(Fix::safe(title, edits)))
     }
 
     /// Makes the fix unsafe unless `is_sure`.
@@ -166,12 +162,12 @@ impl Draft {
         self
     }
 
-    /// A fix of one edit that a person should look at.
-    pub(super) fn unsafe_edit(
+    /// A fix that a person should look at.
+    pub(super) fn unsafe_fix(
         &mut self,
         title: impl Into<String>,
-        edit: Option<Edit>,
+        edits: impl IntoIterator<Item = Edit>,
     ) -> &mut Self {
-        self.fix(edit.map(|edit| Fix::unsafe_edits(title, [edit])))
+        self.fix(Some(Fix::unsafe_edits(title, edits)))
     }
 }

@@ -5,11 +5,10 @@ use std::path::PathBuf;
 
 use super::advice::allow_hosts;
 use super::draft::Draft;
-use super::suites::criteria;
+use super::suites::{add_suite, criteria};
 use super::{Example, Findings, Rule};
-use crate::Fix;
 use crate::analysis::{Analysis, GapKind, Phase, Run};
-use crate::edit::{self, NewValue};
+use crate::edit;
 use crate::loom::hardening::sees_through;
 use crate::loom::lints;
 use crate::plan::{CheckKind, Runner, Stage, StageType};
@@ -17,7 +16,7 @@ use crate::repo::paths;
 use crate::shell::{Caller, Invocation};
 use crate::source::Span;
 use crate::tools::js::{JsCommand, JsPackage, without_launcher};
-use crate::tools::{Coverage, Dialect, Packages, Purpose, Registry, Suite};
+use crate::tools::{Coverage, Dialect, Packages, Purpose, Registry};
 use crate::wording::all_of;
 
 pub(super) const RULES: &[Rule] = &[REFUSED_BY_LOOM];
@@ -103,7 +102,7 @@ fn registry_commands(analysis: &Analysis<'_>, findings: &mut Findings) {
         {
             Some((launcher, form)) => draft
                 .help(format!("write `{form}`"))
-                .unsafe_edit(format!("Write `{form}`"), run.edit(launcher, &form)),
+                .unsafe_fix(format!("Write `{form}`"), run.edit(launcher, &form)),
             None => draft.help("move it to `provision`, or run it from a package script"),
         };
     }
@@ -138,36 +137,25 @@ fn suites(analysis: &Analysis<'_>, findings: &mut Findings) {
         criteria(analysis).filter(|(stage, _)| stage.kind == StageType::IntegrationVerify);
     for (stage, _) in closing.filter(|(_, runs)| !runs.iter().any(|it| is_full_to_loom(it))) {
         let Some(key) = stage.acceptance.key() else { continue };
-        let draft = refuse(
-            findings,
-            key,
-            "it finds no whole test suite among these criteria",
-            "iv-without-full-suite",
-            stage.node.span,
-        );
+        let cause = "it finds no whole test suite among these criteria";
+        let draft = refuse(findings, key, cause, "iv-without-full-suite", stage.node.span);
         let suite = Packages::of(analysis.repo).suite_in(&analysis.folder_of(stage));
-        let suite = suite
-            .filter(|suite| stage.acceptance.iter().all(|it| it.command.as_str() != suite.command));
-        draft.help("add a criterion that calls the runner itself, with no wrapper, no operand, and each option joined to its value");
-        if let Some(Suite { command, .. }) = suite {
-            let edits = edit::extend_list(
-                analysis.plan,
-                &stage.node,
-                &["acceptance"],
-                vec![NewValue::text(&command)],
-            );
-            draft
-                .help(format!("run the suite as `{command}`"))
-                .fix(edits.map(|it| Fix::unsafe_edits(format!("Add `{command}`"), it)));
-        }
+        let is_new = |command: &String| stage.acceptance.iter().all(|it| **it.command != **command);
+        match suite.map(|it| it.command).filter(is_new) {
+            Some(command) => {
+                draft.help(format!("run the suite as `{command}`")).fix(add_suite(stage, analysis))
+            }
+            None => draft.help(
+                "add a criterion that calls the runner itself, with no wrapper, no operand, and \
+                 each option joined to its value",
+            ),
+        };
     }
 }
 
 fn is_full_to_loom(run: &Run<'_>) -> bool {
     let is_followed = |caller: &Caller| {
-        run.steps
-            .iter()
-            .any(|it| it.invocation.place == caller.place && lints::follows(&it.invocation))
+        run.invocations().any(|it| it.place == caller.place && lints::follows(it))
     };
     run.steps.iter().any(|step| {
         step.tests.as_ref().is_some_and(|tests| {
@@ -183,20 +171,17 @@ fn is_full_to_loom(run: &Run<'_>) -> bool {
 }
 
 fn wiring_patterns(analysis: &Analysis<'_>, findings: &mut Findings) {
-    let wiring = analysis.plan.stages.iter().flat_map(|stage| stage.wiring.iter());
-    for pattern in wiring.filter_map(|it| it.pattern.as_ref()) {
+    for (_, pattern) in super::wiring::patterns(analysis.plan) {
         let Some(rest) = lints::definition_prefix(pattern).map(|end| &pattern[end..]) else {
             continue;
         };
-        refuse(
-            findings,
-            pattern.span,
-            "it takes the pattern for a definition",
-            "wiring-matches-definition",
-            pattern.span,
-        )
-        .help("drop the keyword")
-        .unsafe_edit("Drop the keyword", edit::rewrite(pattern, rest).filter(|_| !rest.is_empty()));
+        let cause = "it takes the pattern for a definition";
+        refuse(findings, pattern.span, cause, "wiring-matches-definition", pattern.span)
+            .help("drop the keyword")
+            .unsafe_fix(
+                "Drop the keyword",
+                edit::rewrite(pattern, rest).filter(|_| !rest.is_empty()),
+            );
     }
 }
 
@@ -217,15 +202,10 @@ fn search_patterns(analysis: &Analysis<'_>, findings: &mut Findings) {
                 Some(flag) => (flag.place.span, flag.place.text().replacen('E', "P", 1)),
                 None => (Span::empty(command.invocation.argv[0].place.span.end), " -P".to_owned()),
             };
-            refuse(
-                findings,
-                pattern.place.span,
-                "it reads the pattern as Rust's regex, just as it is written",
-                "search-regex-invalid",
-                command.span(),
-            )
-            .help("search with `-P`, or with `-F` for plain text")
-            .unsafe_edit("Search with `-P`", command.run.edit(span, &text));
+            let cause = "it reads the pattern as Rust's regex, just as it is written";
+            refuse(findings, pattern.place.span, cause, "search-regex-invalid", command.span())
+                .help("search with `-P`, or with `-F` for plain text")
+                .unsafe_fix("Search with `-P`", command.run.edit(span, &text));
         }
     }
 }
@@ -243,10 +223,8 @@ fn packages(analysis: &Analysis<'_>, findings: &mut Findings) {
     });
     let folders: Vec<String> = uncovered.map(|it| repo.display(&it.folder)).collect();
     if !folders.is_empty() {
-        let (span, cause) = (
-            plan.provision_span(),
-            format!("no entry's `working_dir` is at or above {}", all_of(&folders)),
-        );
+        let span = plan.provision_span();
+        let cause = format!("no entry's `working_dir` is at or above {}", all_of(&folders));
         refuse(findings, span, &cause, GapKind::Packages.id(), span)
             .help("run the install from that folder, or from one above it");
     }

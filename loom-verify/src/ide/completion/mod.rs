@@ -208,21 +208,14 @@ impl CompletionContext<'_> {
     /// The stages that this one can wait for without a cycle.
     fn dependencies(&self) -> Vec<Completion> {
         let plan = &self.speculation.plan;
-        let mut pending: Vec<usize> =
-            plan.stage_at(self.word.start).map(|it| it.index).into_iter().collect();
-        let mut later: HashSet<usize> = pending.iter().copied().collect();
-        while let Some(stage) = pending.pop() {
-            pending.extend(plan.graph.dependents(stage).iter().filter(|&&it| later.insert(it)));
-        }
+        let own = plan.stage_at(self.word.start).map(|stage| stage.index);
+        let is_later = plan.graph.descendants_of(own);
+        let earlier = plan.stages.iter().filter(|it| Some(it.index) != own && !is_later[it.index]);
         let choice = |stage: &Stage| {
             let name = stage.name.as_ref().map(|name| code(name));
             Some(Completion::new(CompletionKind::Stage, stage.id.as_ref()?, name))
         };
-        plan.stages
-            .iter()
-            .filter(|stage| !later.contains(&stage.index))
-            .filter_map(choice)
-            .collect()
+        earlier.filter_map(choice).collect()
     }
 
     /// The folders that a new worktree has: those that start as typed, and then the shallowest.
@@ -248,9 +241,9 @@ impl CompletionContext<'_> {
         let analysis = Analysis::new(&self.speculation.plan, &reader, self.config);
         let mut hosts: Vec<(bool, Completion)> = Vec::new();
         for (stage, download) in fetches::on_network_at(&analysis, self.word.start) {
-            let missing = download
-                .hosts()
-                .filter(|(host, _)| !analysis.reaches(stage, download.run.phase, host));
+            let phase = download.run.phase;
+            let missing =
+                download.hosts().filter(|(host, _)| !analysis.reaches(stage, phase, host));
             hosts.extend(missing.map(|(host, is_sure)| {
                 let needed = if is_sure { "Needed" } else { "Sometimes needed" };
                 let reason = format!("{needed} by {}.", hover::user(stage, download));

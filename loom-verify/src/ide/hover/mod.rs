@@ -75,8 +75,9 @@ fn of_command(analysis: &Analysis<'_>, string: Span, offset: usize) -> Option<Ho
     let callers = inside().flat_map(|(_, step)| &step.invocation.trail);
     let calls = joined(callers.map(|it| format!("- {}", with_code(&it.callee))), "\n");
     let calls = (!calls.is_empty()).then(|| format!("It runs:\n\n{calls}"));
-    let downloads = fetches::of_commands(analysis).filter(|(origin, _)| span.contains(*origin));
-    let mut fetches = joined(downloads.map(|(_, download)| of_fetch(analysis, download)), "\n\n");
+    let downloads = fetches::of_commands(analysis);
+    let downloads = downloads.filter(|it| span.contains(it.step.invocation.origin().span));
+    let mut fetches = joined(downloads.map(|download| of_fetch(analysis, download)), "\n\n");
     let (run, step) = inside()
         .find(|(_, step)| step.invocation.trail.is_empty() && step.invocation.place.span == span)
         .or_else(|| inside().next())?;
@@ -113,7 +114,7 @@ fn of_fetch<'a>(analysis: &Analysis<'a>, download: StageFetch<'a>) -> String {
 
 fn verdict<'a>(analysis: &Analysis<'a>, download: StageFetch<'a>, host: &str) -> String {
     let phase = download.run.phase;
-    match download.stage.map(|stage| (stage, analysis.access(stage, phase))) {
+    match download.run.stage.map(|stage| (stage, analysis.access(stage, phase))) {
         None | Some((_, Access::Open)) => "allowed, as the network is open here".to_owned(),
         Some((_, Access::Closed)) => "not allowed, as a confined check has no network".to_owned(),
         Some((stage, Access::Domains(_))) => {
@@ -126,11 +127,8 @@ fn verdict<'a>(analysis: &Analysis<'a>, download: StageFetch<'a>, host: &str) ->
 fn of_domain(analysis: &Analysis<'_>, pattern: &str, offset: usize) -> String {
     let users = fetches::on_network_at(analysis, offset).filter_map(|(stage, download)| {
         let (_, is_sure) = download.hosts().find(|(host, _)| domain_matches(pattern, host))?;
-        Some(format!(
-            "- {}{}",
-            user(stage, download),
-            if is_sure { "" } else { " (only sometimes)" }
-        ))
+        let note = if is_sure { "" } else { " (only sometimes)" };
+        Some(format!("- {}{note}", user(stage, download)))
     });
     match joined(users, "\n").as_str() {
         "" => "No check or hook is known to need it from this list. An agent's own work may."

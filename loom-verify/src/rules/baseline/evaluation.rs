@@ -45,10 +45,8 @@ pub(super) struct Predicate {
 
 enum PredicateKind {
     Search(Box<Search>),
-    /// `test -s`, which needs the file's content.
-    HasContent {
-        expected: bool,
-    },
+    /// `test -s` and the answer that it expects, which needs the file's content.
+    HasContent(bool),
     /// What the list of files settles.
     Settled(bool),
 }
@@ -56,23 +54,14 @@ enum PredicateKind {
 impl<'a> Chain<'a> {
     pub(super) fn of(run: &Run<'a>, repo: &Reader<'_>) -> Option<Self> {
         let (stage, check) = (run.stage?, run.check.filter(|_| run.review.is_chain)?);
-        let is_neutral = |it: &Invocation| {
-            it.program().is_some_and(|it| NEUTRAL.contains(&it)) && it.redirects.is_empty()
-        };
+        let is_neutral = |it: &Invocation| it.is_any(NEUTRAL) && it.redirects.is_empty();
         // What a script or a substitution runs is no link of the chain.
         let is_link = |it: &Invocation| it.trail.is_empty() && it.failure == Failure::Noticed;
         let is_plain = !run.call.script.contains("$(") && !run.call.script.contains('`')
             || run.steps.len() == 1;
-        let invocations = run.steps.iter().map(|step| &step.invocation).enumerate();
-        let predicates = invocations.filter(|(_, it)| !is_neutral(it)).map(|(at, invocation)| {
-            (
-                at,
-                (is_plain && is_link(invocation))
-                    .then(|| Predicate::of(invocation, repo))
-                    .flatten(),
-            )
-        });
-        let predicates: Vec<_> = predicates.collect();
+        let predicate = |it| (is_plain && is_link(it)).then(|| Predicate::of(it, repo))?;
+        let links = run.invocations().enumerate().filter(|(_, it)| !is_neutral(it));
+        let predicates: Vec<_> = links.map(|(step, it)| (step, predicate(it))).collect();
         (!predicates.is_empty()).then_some(Self { stage, check, predicates })
     }
 
@@ -169,7 +158,7 @@ impl Predicate {
     fn status(&self, repo: &Reader<'_>) -> Option<i64> {
         let succeeds = match &self.kind {
             PredicateKind::Settled(answer) => *answer,
-            PredicateKind::HasContent { expected } => {
+            PredicateKind::HasContent(expected) => {
                 repo.at_head(self.files.first()?)?.is_empty() != *expected
             }
             PredicateKind::Search(search) => {
@@ -195,10 +184,7 @@ fn of_test(
     let answer = match (test.operator, mode) {
         (_, None) => false,
         ("-s", Some(Mode::File { .. })) => {
-            return Some((
-                PredicateKind::HasContent { expected: test.expected },
-                vec![path.to_path_buf()],
-            ));
+            return Some((PredicateKind::HasContent(test.expected), vec![path.to_path_buf()]));
         }
         ("-f", Some(mode)) => mode != Mode::Folder,
         ("-d", Some(mode)) => mode == Mode::Folder,

@@ -5,7 +5,8 @@ use super::evaluation::{Chain, MOST_FILES};
 use super::{has_baseline, is_judged};
 use crate::Severity;
 use crate::analysis::Analysis;
-use crate::plan::{Check, CheckKind, Stage, Str, Wiring};
+use crate::document::Node;
+use crate::plan::{Check, CheckKind, Stage, Wiring};
 use crate::rules::wiring::matches_any;
 use crate::rules::{Example, Findings, Rule, grouped};
 
@@ -80,11 +81,7 @@ fn chains<'a>(analysis: &Analysis<'a>) -> Vec<Chain<'a>> {
             && matches!(check.kind, CheckKind::Acceptance | CheckKind::AfterStage)
             && !check.judges_output()
             && !asserted.contains(&(stage.index, identity(check)))
-            && !check
-                .node
-                .get("description")
-                .and_then(|it| it.as_str())
-                .is_some_and(is_called_a_guard)
+            && !check.node.get("description").and_then(Node::as_str).is_some_and(is_called_a_guard)
     };
     let runs = analysis.runs().iter();
     let runs = runs
@@ -111,22 +108,17 @@ fn wired_files<'a>(
     let is_guard =
         |entry: &Wiring| entry.description.as_ref().is_some_and(|it| is_called_a_guard(it));
     stage.wiring.iter().filter(move |entry| !is_guard(entry)).filter_map(move |entry| {
-        let files = committed(entry.source.as_ref()?, stage, analysis);
+        let mut files = analysis.committed_in(stage, entry.source.as_ref()?);
+        files.truncate(MOST_FILES);
         (!files.is_empty()).then_some((stage, entry, files))
     })
-}
-
-fn committed(entry: &Str, stage: &Stage, analysis: &Analysis<'_>) -> Vec<PathBuf> {
-    let mut files = analysis.repo.committed_matching(&analysis.folder_of(stage), entry);
-    files.truncate(MOST_FILES);
-    files
 }
 
 fn artifacts(stage: &Stage, analysis: &Analysis<'_>, findings: &mut Findings) {
     let (Some(first), Some(last)) = (stage.artifacts.first(), stage.artifacts.last()) else {
         return;
     };
-    if stage.artifacts.iter().all(|it| !committed(it, stage, analysis).is_empty()) {
+    if stage.artifacts.iter().all(|it| !analysis.committed_in(stage, it).is_empty()) {
         findings
             .add(first.span.cover(last.span), "every artifact of this stage exists at HEAD")
             .help("list a file that the stage creates, or check these with `wiring` in place of `artifacts`")

@@ -46,8 +46,9 @@ fn operand_untracked(analysis: &Analysis<'_>, findings: &mut Findings) {
     let operands = worktree.uses().into_iter().filter(is_operand);
     let operands = operands.map(|it| (it.path, it.arg.place.span, it.moment));
     let sources = analysis.plan.stages.iter().flat_map(|stage| {
-        let sources = stage.wiring.iter().filter_map(|entry| entry.source.as_ref());
-        sources.map(move |it| (analysis.path_in(stage, it), it.span, Moment::end_of(stage)))
+        stage
+            .wiring_sources()
+            .map(move |it| (analysis.path_in(stage, it), it.span, Moment::end_of(stage)))
     });
     let local = operands.chain(sources).filter(|(path, _, moment)| {
         repo.entry(path) != Entry::Absent

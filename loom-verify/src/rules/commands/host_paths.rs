@@ -13,6 +13,7 @@ use crate::{Edit, Severity, Span};
 
 /// loom takes their words for patterns and programs.
 const TEXT_TOOLS: &[&str] = &["rg", "grep", "egrep", "fgrep", "sed", "awk"];
+const ONLY_READ_IT: &str = "only read it, as `git status --porcelain` and `git diff` do";
 const SCOPE: LintScope = LintScope::CoreAndStageChecks;
 const USE_TMPDIR: &str = "use a path under `\"${TMPDIR:-/tmp}\"`, or one in the worktree";
 
@@ -86,7 +87,7 @@ fn report_write(word: &CommandWord<'_>, analysis: &Analysis<'_>, findings: &mut 
         findings
             .add(word.span, "the sandbox will deny this write outside the worktree")
             .help(USE_TMPDIR)
-            .severity(if is_refused { Severity::Error } else { Severity::Warning })
+            .warning_unless(is_refused)
             .stages(word.run.stage);
     }
 }
@@ -98,29 +99,22 @@ fn report_tools_writes(analysis: &Analysis<'_>, findings: &mut Findings) {
         let is_confined = analysis.confines(run.stage, run.phase);
         let writes_metadata = is_confined
             && step.needs.iter().any(|it| matches!(it, ToolNeed::Repository { writes: true }));
-        let (what, help) =
-            match step.outside_writes().find(|it| !analysis.may_write(stage, run.phase, it.folder))
-            {
-                Some(write) => (format!("to `{}`", write.folder), write.advice),
-                None if writes_metadata => (
-                    "git's metadata".to_owned(),
-                    "only read it, as `git status --porcelain` and `git diff` do",
-                ),
-                None => continue,
-            };
+        let denied =
+            step.outside_writes().find(|it| !analysis.may_write(stage, run.phase, it.folder));
+        let (what, help) = match denied {
+            Some(write) => (format!("to `{}`", write.folder), write.advice),
+            None if writes_metadata => ("git's metadata".to_owned(), ONLY_READ_IT),
+            None => continue,
+        };
         let who = if is_confined { "a confined check" } else { "a stage" };
         let is_sure = writes_metadata
             && invocation.failure == Failure::Noticed
             && invocation.probes.is_empty();
+        let message = format!("`{}` writes {what}, which {who} may not", invocation.shown());
         findings
-            .add(
-                invocation.origin().span,
-                format!("`{}` writes {what}, which {who} may not", invocation.shown()),
-            )
-            .severity(if is_sure { Severity::Error } else { Severity::Warning })
-            .help(help)
-            .stages([stage])
-            .trail(invocation, Some(invocation.origin()), "writes here");
+            .add_at_step(analysis.plan, run, step, message, "writes here")
+            .warning_unless(is_sure)
+            .help(help);
     }
 }
 
@@ -130,7 +124,7 @@ fn report_temp(word: &CommandWord<'_>, path: &Arg, severity: Severity, findings:
         .help(USE_TMPDIR)
         .severity(severity)
         .stages(word.run.stage)
-        .unsafe_edit("Use the command's own temporary folder", move_to_tmpdir(word, path));
+        .unsafe_fix("Use the command's own temporary folder", move_to_tmpdir(word, path));
 }
 
 fn hazard(word: &CommandWord<'_>, path: &Arg, repo: &Reader<'_>) -> Option<Hazard> {
@@ -142,17 +136,16 @@ fn hazard(word: &CommandWord<'_>, path: &Arg, repo: &Reader<'_>) -> Option<Hazar
     let is_text = TEXT_TOOLS.contains(&word.program()) && word.role != Role::Output;
     match Location::of(path, repo) {
         Location::Temporary if !is_variable && !is_text => Some(Hazard::TempPath),
-        // To sed and awk, `/tmp/d` is a program.
-        Location::Temporary => (!is_first_operand_of(word, "sed awk")).then_some(Hazard::Mention),
+        Location::Temporary => (!is_a_program(word)).then_some(Hazard::Mention),
         Location::Outside if is_written && !path.text.starts_with("/dev/") => Some(Hazard::Write),
         _ => (!is_text && mentions_tmp(&word.arg, repo)).then_some(Hazard::Mention),
     }
 }
 
-fn is_first_operand_of(word: &CommandWord<'_>, programs: &str) -> bool {
-    let first =
-        word.command.and_then(|it| it.own_args.iter().find(|arg| !arg.text.starts_with('-')));
-    programs.contains(word.program()) && first.is_some_and(|arg| arg.place.span == word.span)
+/// To sed and awk, `/tmp/d` is a program.
+fn is_a_program(word: &CommandWord<'_>) -> bool {
+    let invocation = word.command.map(|it| it.invocation).filter(|it| it.is_any(&["sed", "awk"]));
+    invocation.and_then(|it| it.operands().next()).is_some_and(|arg| arg.place.span == word.span)
 }
 
 /// Whether an absolute path under `/tmp/` is spelt out anywhere in `arg`.

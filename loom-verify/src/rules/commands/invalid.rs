@@ -1,8 +1,7 @@
 //! Command lines that nothing will run.
 
 use super::searches::replace_flag;
-use super::typography::has_lookalike;
-use crate::Severity;
+use super::typography::is_mistyped;
 use crate::analysis::{Analysis, Command, Worktree};
 use crate::loom::Loom;
 use crate::rules::{Example, Findings, Rule};
@@ -41,20 +40,18 @@ fn invalid_invocation(analysis: &Analysis<'_>, findings: &mut Findings) {
                 "" => format!("Remove `{}`", place.text()),
                 text => format!("Write `{text}`"),
             };
-            draft.unsafe_edit(title, command.run.edit(place.span, &text));
+            draft.unsafe_fix(title, command.run.edit(place.span, &text));
         }
     }
 }
 
 /// Whether the refusal is expected, or another rule names its cause.
 fn is_explained(command: &Command<'_>) -> bool {
-    let review = &command.run.review;
     let misreads = |search: &Search| {
         search.pattern_read_as_flag(command.invocation).is_some() || replace_flag(search).is_some()
     };
     command.run.check.is_some_and(|check| check.expected_status() > 1)
-        || review.syntax_error.is_some()
-        || review.unquoted_unicode.iter().any(has_lookalike)
+        || is_mistyped(&command.run.review)
         || command.search.is_some_and(misreads)
 }
 
@@ -85,18 +82,13 @@ fn is_sentence(command: &Command<'_>, analysis: &Analysis<'_>) -> bool {
     let is_word =
         |arg: &Arg| arg.text.trim_end_matches(['.', ',']).chars().all(char::is_alphabetic);
     let opens_a_sentence = first.text.starts_with(char::is_uppercase) || first.is_any(OPENERS);
-    let starts_the_string = || {
-        command
-            .run
-            .string_at(command.span())
-            .is_some_and(|it| it.trim_start().starts_with(first.text.as_str()))
-    };
+    let string = command.run.string_at(command.span());
     opens_a_sentence
         && !rest.is_empty()
         && !first.text.contains(['/', '.', '_'])
         && !rest[0].text.starts_with('-')
         && (rest.iter().all(is_word) || rest.iter().any(|arg| arg.is_any(COMMON_WORDS)))
-        && starts_the_string()
+        && string.is_some_and(|it| it.trim_start().starts_with(first.text.as_str()))
         && command.invocation.environment.get("PATH").is_none()
         && !analysis.repo.is_on_path(&first.text)
 }
@@ -135,10 +127,9 @@ fn unknown_loom_subcommand(analysis: &Analysis<'_>, findings: &mut Findings) {
             let edit = command.run.edit(word.place.span, meant);
             draft
                 .help(format!("did you mean `{meant}`?"))
-                .unsafe_edit(format!("Write `{meant}`"), edit);
+                .unsafe_fix(format!("Write `{meant}`"), edit);
         }
-        if command.run.stage.is_some_and(|stage| worktree.is_declared(stage, &sources)) {
-            draft.severity(Severity::Warning);
-        }
+        draft
+            .warning_unless(command.run.stage.is_none_or(|it| !worktree.is_declared(it, &sources)));
     }
 }

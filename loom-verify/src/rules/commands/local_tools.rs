@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use crate::analysis::{Analysis, Run, Step};
-use crate::edit::Fix;
 use crate::repo::paths;
 use crate::rules::draft::Draft;
 use crate::rules::{Example, Findings, Rule, grouped};
@@ -40,25 +39,21 @@ fn tool_not_on_path(analysis: &Analysis<'_>, findings: &mut Findings) {
     if analysis.repo.root().is_none() {
         return;
     }
-    let runs = || analysis.runs().iter().filter(|run| run.hook.is_none());
-    for run in runs() {
+    for run in analysis.runs().iter().filter(|run| run.hook.is_none()) {
         for (step, missed) in run.off_path().filter(|(step, _)| !step.is_repeat) {
             report_python(run, step, missed, analysis, findings);
         }
     }
-    let bare = runs().flat_map(|run| run.steps.iter().map(move |step| (run, step)));
-    let bare = bare.filter(|(_, step)| is_looked_up_on_path(step));
+    let bare = analysis.steps().filter(|(run, it)| run.hook.is_none() && is_looked_up_on_path(it));
     for calls in grouped(bare, |(_, it)| (it.invocation.program(), &it.invocation.folder)) {
-        if is_js_dependency(calls[0].1, analysis) {
-            for (run, step) in
-                calls.into_iter().filter(|(run, step)| !run.may_change_path_for(step))
-            {
-                let program = step.invocation.program().unwrap_or_default();
-                let message =
-                    format!("`sh` will not find `{program}`: `node_modules/.bin` is not on PATH");
-                report(run, step, message, findings)
-                    .help(format!("call it by its path, as in `node_modules/.bin/{program}`"));
-            }
+        if !is_js_dependency(calls[0].1, analysis) {
+            continue;
+        }
+        let program = calls[0].1.invocation.program().unwrap_or_default();
+        let message = format!("`sh` will not find `{program}`: `node_modules/.bin` is not on PATH");
+        for (run, step) in calls.into_iter().filter(|(run, step)| !run.may_change_path_for(step)) {
+            report(run, step, &message, findings)
+                .help(format!("call it by its path, as in `node_modules/.bin/{program}`"));
         }
     }
 }
@@ -66,14 +61,12 @@ fn tool_not_on_path(analysis: &Analysis<'_>, findings: &mut Findings) {
 fn report<'f>(
     run: &Run<'_>,
     step: &Step,
-    message: String,
+    message: &str,
     findings: &'f mut Findings,
 ) -> &'f mut Draft {
     let invocation = &step.invocation;
-    let is_written = invocation.trail.is_empty();
-    let place = if is_written { &invocation.argv[0].place } else { invocation.origin() };
-    let draft = findings.add(place.span, message).stages(run.stage);
-    if is_written { draft } else { draft.trail(invocation, Some(place), "is looked for on PATH") }
+    let place = invocation.trail.first().map_or(&invocation.argv[0].place, |caller| &caller.place);
+    findings.add(place.span, message).stages(run.stage).trail(run, step, "is looked for on PATH")
 }
 
 fn report_python(
@@ -100,9 +93,9 @@ fn report_python(
         path.and_then(|it| Some(shlex::try_quote(&it).ok()?.into_owned())).unwrap_or_default();
     let interpreter = invocation.wrapper.filter(|_| is_module).and_then(|it| run.steps.get(it));
     let edit = invocation.trail.is_empty().then(|| run.edit(word.place.span, &path)).flatten();
-    report(run, interpreter.unwrap_or(step), message, findings)
+    report(run, interpreter.unwrap_or(step), &message, findings)
         .help(format!("call `{path}`, or activate the environment first"))
-        .fix(edit.map(|edit| Fix::unsafe_edits(format!("Call `{path}`"), [edit])));
+        .unsafe_fix(format!("Call `{path}`"), edit);
 }
 
 fn is_js_dependency(step: &Step, analysis: &Analysis<'_>) -> bool {

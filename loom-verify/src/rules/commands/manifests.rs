@@ -37,11 +37,9 @@ fn manifest_not_found(analysis: &Analysis<'_>, findings: &mut Findings) {
     for same in grouped(lookups, |(_, lookup)| (lookup.folder.clone(), lookup.names[0])) {
         let (command, lookup) = &same[0];
         let (tool, folder) = (command.invocation.shown(), repo.display(&lookup.folder));
+        let message = format!("`{tool}` will find no `{}` in `{folder}`", lookup.names[0]);
         findings
-            .add(
-                command.span(),
-                format!("`{tool}` will find no `{}` in `{folder}`", lookup.names[0]),
-            )
+            .add(command.span(), message)
             .help(advice(lookup, repo))
             .stages(same.iter().filter_map(|(command, _)| command.run.stage))
             .also_at(analysis.plan, same.iter().map(|(command, _)| command.span()));

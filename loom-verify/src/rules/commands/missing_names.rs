@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use crate::Severity;
 use crate::analysis::{Analysis, Moment, Phase, Run, Step, Worktree, grouped};
-use crate::edit::{Edit, Fix};
-use crate::plan::{Check, Plan, Stage};
+use crate::edit::Edit;
+use crate::plan::{Plan, Stage};
 use crate::rules::draft::Draft;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Failure;
@@ -26,13 +25,9 @@ pub(super) const SCRIPT_NOT_FOUND: Rule = Rule {
         the script has looked for it first.",
     bad: Example::stage("acceptance: [npm run type-check]").with_files(PACKAGE),
     good: Example::stage("acceptance: [npm run typecheck]").with_files(PACKAGE),
-    check: script_not_found,
+    check: |analysis, findings| report_missing_names(Lack::Fails, analysis, findings),
     ..Rule::WARNING
 };
-
-fn script_not_found(analysis: &Analysis<'_>, findings: &mut Findings) {
-    report_missing_names(Lack::Fails, analysis, findings);
-}
 
 /// Each kind of `lack` belongs to another rule.
 pub(in crate::rules) fn report_missing_names(
@@ -51,7 +46,9 @@ pub(in crate::rules) fn report_missing_names(
             let name = missing.name.text.as_str();
             let is_described =
                 |it: &Stage| it.description.as_ref().is_some_and(|text| text.contains(name));
-            if !must_pass(run, index)
+            if step.invocation.failure == Failure::Excused
+                || step.invocation.may_never_run()
+                || run.should_fail(index)
                 || is_looked_for(&missing, step, &run.steps[..index])
                 || plan.stages.iter().any(is_described)
             {
@@ -63,10 +60,8 @@ pub(in crate::rules) fn report_missing_names(
             let is_unscoped = |it: &&Stage| worktree.is_unscoped(Moment::end_of(it));
             if lack == Lack::Refused {
                 stages.retain(|it| !adds_a_package(it, &missing, &worktree, analysis));
-                missing.meant = missing
-                    .meant
-                    .clone()
-                    .or_else(|| planned_name(stages.first()?, &missing, &worktree));
+                let planned = || planned_name(stages.first()?, &missing, &worktree);
+                missing.meant = missing.meant.clone().or_else(planned);
                 stages.retain(|it| missing.meant.is_some() || !is_unscoped(it));
             }
             // No stage has begun when the first worktree is provisioned.
@@ -82,12 +77,10 @@ pub(in crate::rules) fn report_missing_names(
     };
     for mut same in grouped(uses, cause) {
         same.sort_by_key(|it| !it.is_sure);
-        let draft = report(&same, analysis, findings);
-        if !same[0].is_sure {
-            draft.severity(Severity::Warning);
-        }
-        draft.stages(same.iter().flat_map(|it| it.stages.iter().copied()));
-        draft.also_at(plan, same.iter().map(|it| it.span(plan)));
+        report(&same, analysis, findings)
+            .warning_unless(same[0].is_sure)
+            .stages(same.iter().flat_map(|it| it.stages.iter().copied()))
+            .also_at(plan, same.iter().map(|it| it.span(plan)));
     }
 }
 
@@ -108,11 +101,8 @@ impl NameUse<'_> {
     }
 
     fn span(&self, plan: &Plan) -> Span {
-        match &self.run.hook {
-            Some(_) => plan.span(),
-            None if self.is_in_the_plan() => self.missing.name.place.span,
-            None => self.step.invocation.origin().span,
-        }
+        let name = self.missing.name.place.span;
+        if self.is_in_the_plan() { name } else { self.run.span_of(self.step, plan) }
     }
 
     fn renamed(&self, meant: &str) -> Option<Edit> {
@@ -149,21 +139,12 @@ fn planned_name(stage: &Stage, missing: &MissingName, worktree: &Worktree<'_>) -
     closest(name, neighbours.filter_map(|it| it.file_stem()?.to_str())).map(str::to_owned)
 }
 
-fn must_pass(run: &Run<'_>, index: usize) -> bool {
-    let invocation = &run.steps[index].invocation;
-    let expects_failure = run.check.map(Check::expected_status).is_some_and(|it| it != 0);
-    invocation.failure != Failure::Excused
-        && !invocation.may_never_run()
-        && invocation.negated == (expects_failure && index + 1 == run.steps.len())
-}
-
 /// As in `grep -q '^lint:' Makefile && make lint`, or after `make -n lint`.
 fn is_looked_for(missing: &MissingName, step: &Step, earlier: &[Step]) -> bool {
     let own = &step.invocation;
     earlier.iter().any(|Step { invocation: other, line, .. }| {
         let mentions = |word: &str| other.args().iter().any(|arg| arg.text.contains(word));
         let mut files = missing.files.iter().filter_map(|it| it.file_name()?.to_str());
-        let mut way = own.trail.iter().map(|it| &it.place).chain([&own.place]);
         let is_same_task = other.program() == own.program()
             && other.args().iter().any(|it| it.is_any(&[&missing.name.text]));
         mentions(&missing.name.text)
@@ -171,9 +152,7 @@ fn is_looked_for(missing: &MissingName, step: &Step, earlier: &[Step]) -> bool {
                 || line.of::<Search>().is_some()
                 || !other.redirects.is_empty()
                 || files.any(mentions))
-            && !way.any(|it| {
-                it.file.path() == other.place.file.path() && other.place.span.contains(it.span)
-            })
+            && !own.is_within(&other.place)
     })
 }
 
@@ -184,7 +163,6 @@ fn report<'f>(
 ) -> &'f mut Draft {
     let first @ NameUse { missing, run, step, .. } = &same[0];
     let MissingName { kind, name, files, meant, lack } = missing;
-    let invocation = &step.invocation;
     let subject = match &run.hook {
         Some(hook) => format!("the `{}` hook", hook.hook.name),
         None => "this command".to_owned(),
@@ -193,27 +171,16 @@ fn report<'f>(
         (analysis.repo.display(files.first().map_or(analysis.repo.top(), |it| it)), &name.text);
     let outcome =
         if *lack == Lack::Overlooked { "runs nothing and cannot fail" } else { "will fail" };
-    let draft = findings.add(
-        first.span(analysis.plan),
-        format!("`{file}` has no {kind} `{name_text}`, so {subject} {outcome}"),
-    );
-    if !first.is_in_the_plan() {
-        draft.trail(
-            invocation,
-            run.hook.is_none().then(|| invocation.origin()),
-            "asks for it here",
-        );
-    }
+    let message = format!("`{file}` has no {kind} `{name_text}`, so {subject} {outcome}");
+    let draft =
+        findings.add(first.span(analysis.plan), message).trail(run, step, "asks for it here");
     let Some(meant) = meant else {
         return draft.help(format!(
             "mend the name, or list `{file}` in the `files` of the stage that adds the {kind}"
         ));
     };
-    let mut edits: Vec<Edit> = same.iter().filter_map(|it| it.renamed(meant)).collect();
-    edits.sort_by_key(|it| it.span.start);
-    edits.dedup();
-    let title = format!("Change `{name_text}` to `{meant}`");
+    let edits = same.iter().filter_map(|it| it.renamed(meant));
     draft
         .help(format!("did you mean `{meant}`?"))
-        .fix((!edits.is_empty()).then(|| Fix::unsafe_edits(title, edits)))
+        .unsafe_fix(format!("Change `{name_text}` to `{meant}`"), edits)
 }

@@ -1,6 +1,5 @@
 //! Tools that climb out of a stage's worktree, into the main checkout.
 
-use crate::Severity;
 use crate::analysis::{Analysis, Phase, Run, Step, Worktree, grouped};
 use crate::plan::Stage;
 use crate::rules::{Example, Findings, Rule};
@@ -44,32 +43,24 @@ fn parent_checkout_interferes(analysis: &Analysis<'_>, findings: &mut Findings) 
         let is_exposed =
             |it: &&Stage| it.has_worktree() && !worktree.names(it, &interference.shield);
         let stages: Vec<&Stage> = run.stages(plan).filter(is_exposed).collect();
-        (!stages.is_empty() || run.phase == Phase::Provision).then_some(Case {
-            run,
-            step,
-            interference,
-            stages,
-        })
+        let is_exposed = !stages.is_empty() || run.phase == Phase::Provision;
+        is_exposed.then_some(Case { run, step, interference, stages })
     });
-    let span_of = |it: &Case<'_>| {
-        if it.run.hook.is_some() { plan.span() } else { it.step.invocation.origin().span }
-    };
     for cases in grouped(cases, |it| it.interference.advice.clone()) {
-        let Case { run, step: Step { invocation, .. }, interference, .. } = &cases[0];
+        let Case { run, step, interference, .. } = cases[0];
         let message = format!(
             "in a worktree `{}` finds the main checkout's `{}`, which leaves the worktree out, and fails",
-            invocation.shown(),
+            step.invocation.shown(),
             analysis.repo.display(&interference.file)
         );
         let is_sure = |it: &Case<'_>| {
             it.step.invocation.failure == Failure::Noticed && !it.step.invocation.may_never_run()
         };
         findings
-            .add(span_of(&cases[0]), message)
-            .severity(if cases.iter().any(is_sure) { Severity::Error } else { Severity::Warning })
+            .add_at_step(plan, run, step, message, "runs here")
+            .warning_unless(cases.iter().any(is_sure))
             .help(&interference.advice)
             .stages(cases.iter().flat_map(|it| it.stages.iter().copied()))
-            .trail(invocation, run.hook.is_none().then(|| invocation.origin()), "runs here")
-            .also_at(plan, cases.iter().map(span_of));
+            .also_at(plan, cases.iter().map(|it| it.run.span_of(it.step, plan)));
     }
 }

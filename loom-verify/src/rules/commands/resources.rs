@@ -1,6 +1,5 @@
 //! Commands that need something which no sandbox setting can promise.
 
-use crate::Severity;
 use crate::analysis::{Access, Analysis, Run, Step};
 use crate::plan::Stage;
 use crate::rules::{Example, Findings, Rule};
@@ -31,8 +30,6 @@ fn ungrantable_resource(analysis: &Analysis<'_>, findings: &mut Findings) {
         if stages.is_empty() {
             continue;
         }
-        let invocation = &step.invocation;
-        let own = run.hook.is_none().then(|| invocation.origin());
         let (subject, help) = match &run.hook {
             Some(it) => (
                 format!("the `{}` hook", it.hook.name),
@@ -40,16 +37,12 @@ fn ungrantable_resource(analysis: &Analysis<'_>, findings: &mut Findings) {
             ),
             None => ("this".to_owned(), MOVE_IT),
         };
-        let is_sure = invocation.trail.is_empty() && run.is_switched_on();
+        let message = format!("{subject} needs {resource}, which the sandbox cannot grant");
         findings
-            .add(
-                own.map_or(analysis.plan.span(), |it| it.span),
-                format!("{subject} needs {resource}, which the sandbox cannot grant"),
-            )
+            .add_at_step(analysis.plan, run, step, message, "needed here")
             .help(help)
-            .severity(if is_sure { Severity::Error } else { Severity::Warning })
-            .stages(stages)
-            .trail(invocation, own, "needed here");
+            .warning_unless(step.invocation.trail.is_empty() && run.is_switched_on())
+            .stages(stages);
     }
 }
 
@@ -65,21 +58,12 @@ pub(super) const UNGRANTABLE_CRITERION: Rule = Rule {
 };
 
 fn ungrantable_criterion(analysis: &Analysis<'_>, findings: &mut Findings) {
-    for (run, step, resource) in
-        uses(analysis).filter(|(run, ..)| run.is_criterion() && is_open(run, analysis))
-    {
-        findings
-            .add(
-                step.invocation.origin().span,
-                format!("this needs {resource}, so it will fail once the sandbox is on"),
-            )
-            .help(MOVE_IT)
-            .stages(run.stage);
+    for (run, step, resource) in uses(analysis).filter(|(run, ..)| run.is_criterion()) {
+        if run.stage.is_some_and(|it| matches!(analysis.access(it, run.phase), Access::Open)) {
+            let message = format!("this needs {resource}, so it will fail once the sandbox is on");
+            findings.add(step.invocation.origin().span, message).help(MOVE_IT).stages(run.stage);
+        }
     }
-}
-
-fn is_open<'a>(run: &Run<'a>, analysis: &Analysis<'a>) -> bool {
-    run.stage.is_none_or(|stage| matches!(analysis.access(stage, run.phase), Access::Open))
 }
 
 fn uses<'r, 'a>(
@@ -108,10 +92,7 @@ pub(super) const NETWORK_TOOL: Rule = Rule {
 };
 
 fn network_tool(analysis: &Analysis<'_>, findings: &mut Findings) {
-    for (run, step) in analysis
-        .steps()
-        .filter(|(run, step)| run.hook.is_none() && step.invocation.trail.is_empty())
-    {
+    for (run, step) in analysis.steps().filter(|(_, step)| step.invocation.trail.is_empty()) {
         let Some(stage) = run.stage else { continue };
         let Access::Domains(Some(network)) = analysis.access(stage, run.phase) else { continue };
         let is_unjudged = |fetch: &Fetch| {

@@ -5,7 +5,7 @@ use crate::Fix;
 use crate::analysis::{Analysis, Command, Location, is_temporary};
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Arg;
-use crate::tools::{Grammar, Options};
+use crate::tools::{Flag, Grammar, Options};
 
 /// The one start of a template that loom accepts.
 const TEMPLATE_FOLDER: &str = "${TMPDIR:-/tmp}/";
@@ -89,10 +89,8 @@ pub(super) fn refused_mktemp(command: &Command<'_>) -> Option<Options> {
 
 fn template_fix(command: &Command<'_>, options: &Options) -> Option<Fix> {
     let span = command.own_args.first()?.place.span.cover(command.own_args.last()?.place.span);
-    let keeps_all = options
-        .flags
-        .iter()
-        .all(|flag| flag.is_any(&["-d", "--directory", "-t", "-p", "--tmpdir"]))
+    let is_kept = |flag: &Flag| flag.is_any(&["-d", "--directory", "-t", "-p", "--tmpdir"]);
+    let keeps_all = options.flags.iter().all(is_kept)
         && command.invocation.redirects.iter().all(|it| !span.contains(it.target.place.span));
     let template = options.operands.first();
     let name = template.and_then(|it| it.text.rsplit('/').next()).filter(|name| {
@@ -106,7 +104,7 @@ fn template_fix(command: &Command<'_>, options: &Options) -> Option<Fix> {
             it.place.text().contains("TMPDIR") || is_temporary(&it.text)
         });
     let title = format!("Make the folder under `{TEMPLATE_FOLDER}`");
-    Some(if stays_put { Fix::safe(title, [edit]) } else { Fix::unsafe_edits(title, [edit]) })
+    Some(Fix::safe(title, [edit]).safe_only_if(stays_put))
 }
 
 pub(super) const TMPDIR_OVERRIDE: Rule = Rule {

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use crate::Severity;
 use crate::analysis::{Analysis, Moment, Phase, Run, Step, Worktree};
 use crate::plan::Stage;
 use crate::repo::{Mode, Repo, Tracking};
@@ -63,15 +62,11 @@ fn script_cannot_start(analysis: &Analysis<'_>, findings: &mut Findings) {
             ),
         };
         let is_sure = starts.iter().any(|it| !worktree.is_unscoped(it.moment));
+        let message = format!("`{script}` {cause}, so it cannot start");
         findings
-            .add_at_step(
-                analysis.plan,
-                run,
-                step,
-                format!("`{script}` {cause}, so it cannot start"),
-            )
+            .add_at_step(analysis.plan, run, step, message, "runs here")
             .help(help)
-            .severity(if is_sure { Severity::Error } else { Severity::Warning })
+            .warning_unless(is_sure)
             .stages(starts.iter().filter_map(|it| it.moment.stage));
     }
 }

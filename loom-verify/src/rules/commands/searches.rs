@@ -2,10 +2,9 @@
 
 use crate::analysis::{Analysis, Command};
 use crate::edit::rewrite;
-use crate::rules::{Example, Findings, Rule};
+use crate::rules::{Example, Findings, Rule, wiring};
 use crate::shell::Arg;
-use crate::tools::Flag;
-use crate::tools::{Dialect, Search, Searcher};
+use crate::tools::{Dialect, Flag, Search, Searcher};
 use crate::{Edit, Span};
 
 pub(super) const SEARCH_REGEX_INVALID: Rule = Rule {
@@ -32,14 +31,12 @@ fn search_regex_invalid(analysis: &Analysis<'_>, findings: &mut Findings) {
             let word = command.invocation.argv[0].place.span;
             let edit =
                 command.run.edit(Span::empty(word.end), &format!(" {option}")).filter(|_| can_add);
+            let message = format!("`{}` will refuse this pattern: {fault}", command.program());
             findings
-                .add(
-                    pattern.place.span,
-                    format!("`{}` will refuse this pattern: {fault}", command.program()),
-                )
+                .add(pattern.place.span, message)
                 .help(format!("mend it, or pass `{option}` to {purpose}"))
                 .stages(command.run.stage)
-                .unsafe_edit(format!("Pass `{option}`"), edit);
+                .unsafe_fix(format!("Pass `{option}`"), edit);
         }
     }
 }
@@ -77,8 +74,7 @@ pub(super) const DOUBLE_BRACKET: Rule = Rule {
 };
 
 fn double_bracket(analysis: &Analysis<'_>, findings: &mut Findings) {
-    let wiring = analysis.plan.stages.iter().flat_map(|stage| &stage.wiring);
-    for pattern in wiring.filter(|it| !it.is_literal).filter_map(|it| it.pattern.as_ref()) {
+    for (_, pattern) in wiring::patterns(analysis.plan).filter(|(it, _)| !it.is_literal) {
         if let Some(escaped) = escaped(pattern).filter(|_| regex_syntax::parse(pattern).is_ok()) {
             report_brackets(findings, pattern.span, rewrite(pattern, &escaped));
         }
@@ -101,7 +97,7 @@ fn report_brackets(findings: &mut Findings, span: Span, edit: Option<Edit>) {
     findings
         .add(span, "`[[` starts a character class, which matches any one of its letters")
         .help(r"write `\[\[` and `\]\]` for the brackets themselves")
-        .unsafe_edit("Escape the brackets", edit);
+        .unsafe_fix("Escape the brackets", edit);
 }
 
 /// `pattern` with its first stray `[[`, and the `]]` after it, escaped. `[[]` is a class on purpose.
@@ -148,7 +144,7 @@ fn pattern_read_as_flag(analysis: &Analysis<'_>, findings: &mut Findings) {
             )
             .help("put `-e` before it")
             .stages(command.run.stage)
-            .unsafe_edit("Put `-e` before the pattern", edit);
+            .unsafe_fix("Put `-e` before the pattern", edit);
     }
 }
 
@@ -185,7 +181,7 @@ fn rg_replace_flag(analysis: &Analysis<'_>, findings: &mut Findings) {
             )
             .help("drop it: rg searches folders by itself")
             .stages(command.run.stage)
-            .unsafe_edit("Drop `-r`", edit);
+            .unsafe_fix("Drop `-r`", edit);
     }
 }
 

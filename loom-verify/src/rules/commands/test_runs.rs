@@ -129,7 +129,7 @@ fn report(
     let message = format!("no module is called `{}`, so this filter selects no test", name.text);
     let draft = findings.add(filter.place.span, message).stages(command.run.stage);
     match modules.closest(&name.text) {
-        Some(meant) => draft.help(format!("did you mean `{meant}`?")).unsafe_edit(
+        Some(meant) => draft.help(format!("did you mean `{meant}`?")).unsafe_fix(
             format!("Write `{meant}`"),
             command.run.edit(name.place.span, meant).filter(|_| filter.expands_at.is_none()),
         ),

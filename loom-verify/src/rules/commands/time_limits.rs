@@ -8,7 +8,6 @@ use crate::analysis::{Analysis, Phase, Run, Step};
 use crate::loom::limits;
 use crate::plan::CheckKind;
 use crate::rules::{Example, Findings, Rule, grouped};
-use crate::shell::Invocation;
 use crate::tools::{ModeKind, Search, ToolMode, ToolNeed, seconds_slept};
 
 pub(super) const CHECK_TIMES_OUT: Rule = Rule {
@@ -38,9 +37,7 @@ fn check_times_out(analysis: &Analysis<'_>, findings: &mut Findings) {
             is_awaited(run, at).then_some((run, step, mode.kind))
         })
     });
-    for same in grouped(endless, |(_, step, _)| {
-        (step.invocation.place.file.path(), step.invocation.place.span)
-    }) {
+    for same in grouped(endless, |(_, step, _)| &step.invocation.place) {
         let (run, step, kind) = same[0];
         let (does, help) = match kind {
             ModeKind::Watch => ("waits for changes", "run it once, without its watch mode"),
@@ -50,7 +47,7 @@ fn check_times_out(analysis: &Analysis<'_>, findings: &mut Findings) {
             format!("`{}` {does}, so it runs until loom kills it", step.invocation.shown());
         let in_plan = same.iter().filter(|(run, ..)| run.hook.is_none());
         findings
-            .add_at_step(analysis.plan, run, step, message)
+            .add_at_step(analysis.plan, run, step, message, "runs here")
             .help(help)
             .stages(same.iter().flat_map(|(run, ..)| run.stages(analysis.plan)))
             .also_at(analysis.plan, in_plan.map(|(_, step, _)| step.invocation.origin().span));
@@ -63,7 +60,7 @@ fn check_times_out(analysis: &Analysis<'_>, findings: &mut Findings) {
 fn is_awaited(run: &Run<'_>, at: usize) -> bool {
     let invocation = &run.steps[at].invocation;
     let supervises = |outer: &Step| {
-        encloses(&outer.invocation, invocation)
+        invocation.is_within(&outer.invocation.place)
             && ToolMode::of(&outer.invocation).is_some_and(|mode| mode.kind == ModeKind::Supervise)
     };
     // A reader that has seen enough closes the pipe.
@@ -78,17 +75,11 @@ fn is_awaited(run: &Run<'_>, at: usize) -> bool {
     !may_end_early
 }
 
-/// Whether `inner`, or a call on the way to it, is written within `outer`.
-fn encloses(outer: &Invocation, inner: &Invocation) -> bool {
-    let mut places = inner.trail.iter().map(|caller| &caller.place).chain([&inner.place]);
-    places.any(|it| it.file.path() == outer.place.file.path() && outer.place.span.contains(it.span))
-}
-
 fn long_wait(run: &Run<'_>, analysis: &Analysis<'_>, findings: &mut Findings) {
     let limit =
         run.check.map_or(limits::PREPARATION_SECS, |it| limits::seconds_for(it, analysis.target));
     // Elsewhere a loop may end early, so waits do not add up.
-    let is_chain = run.review.is_chain && run.steps.iter().all(|it| it.invocation.trail.is_empty());
+    let is_chain = run.review.is_chain && run.invocations().all(|it| it.trail.is_empty());
     let mut total = 0.0;
     for (at, step) in run.steps.iter().enumerate() {
         let Some(seconds) = seconds_slept(&step.invocation) else { continue };
@@ -96,13 +87,9 @@ fn long_wait(run: &Run<'_>, analysis: &Analysis<'_>, findings: &mut Findings) {
         let waited = if is_chain { total + seconds } else { seconds };
         if waited >= limit as f64 && limit > 0 && is_awaited(run, at) {
             let can_raise = run.check.is_some_and(|it| limits::can_be_raised(it, analysis.target));
+            let message = format!("this waits past loom's limit of {limit} seconds");
             findings
-                .add_at_step(
-                    analysis.plan,
-                    run,
-                    step,
-                    format!("this waits past loom's limit of {limit} seconds"),
-                )
+                .add_at_step(analysis.plan, run, step, message, "runs here")
                 .help(if can_raise { "wait less, or raise `timeout_secs`" } else { "wait less" })
                 .stages(run.stages(analysis.plan));
             return;
@@ -113,7 +100,6 @@ fn long_wait(run: &Run<'_>, analysis: &Analysis<'_>, findings: &mut Findings) {
 
 fn cold_builds(analysis: &Analysis<'_>, findings: &mut Findings) {
     let mut built: HashSet<(Option<usize>, &Path)> = HashSet::new();
-    let mut cold = Vec::new();
     for (run, step) in analysis.steps().filter(|(run, _)| run.hook.is_none()) {
         let Some((output, is_routine)) = step.needs.iter().find_map(|need| match need {
             ToolNeed::Build { output, is_routine } => Some((output.as_path(), *is_routine)),
@@ -128,31 +114,21 @@ fn cold_builds(analysis: &Analysis<'_>, findings: &mut Findings) {
         // That is `runner-in-wiring-test`.
         let is_reported = check.kind == CheckKind::WiringTest && step.tests.is_some();
         let limit = limits::seconds_for(check, analysis.target);
-        if is_first
-            && !is_warm
-            && !is_reported
-            && limit <= limits::SHORTEST_SECS
-            && !step.invocation.is_conditional
-        {
-            cold.push((run, step, check, limit));
+        let has_time = limit > limits::SHORTEST_SECS;
+        if !is_first || is_warm || is_reported || has_time || step.invocation.is_conditional {
+            continue;
         }
-    }
-    for (run, step, check, limit) in cold {
         let remedy = match check.kind {
             CheckKind::BeforeStage => "check committed files here",
             _ => "build it first, in an `acceptance` entry that is a plain string",
         };
         let can_raise = limits::can_be_raised(check, analysis.target);
+        let raise = if can_raise { "raise `timeout_secs`, or " } else { "" };
         let message =
             format!("this builds every dependency anew, and loom kills it after {limit} seconds");
         findings
-            .add_at_step(analysis.plan, run, step, message)
-            .help(if can_raise {
-                format!("raise `timeout_secs`, or {remedy}")
-            } else {
-                remedy.to_owned()
-            })
-            .severity(Severity::Warning)
-            .stages(run.stage);
+            .add_at_step(analysis.plan, run, step, message, "runs here")
+            .help(format!("{raise}{remedy}"))
+            .severity(Severity::Warning);
     }
 }

@@ -1,7 +1,9 @@
-use crate::analysis::{Analysis, Run};
+use crate::analysis::Analysis;
+use crate::edit::are_apart;
 use crate::rules::{Example, Findings, Rule, grouped};
+use crate::shell::Review;
 use crate::source::Text;
-use crate::{Edit, Fix, Span};
+use crate::{Edit, Span};
 
 const OPENING_QUOTES: [char; 3] = ['“', '„', '‘'];
 
@@ -36,29 +38,24 @@ fn typographic_syntax(analysis: &Analysis<'_>, findings: &mut Findings) {
         found.dedup_by_key(|it| it.span);
         for in_string in grouped(found, |it| run.string_at(it.span).map(|string| string.span)) {
             let Lookalike { span, letter, meant } = in_string[0];
+            let (name, code) = (name(meant), u32::from(letter));
+            let plain = if meant == " " { "a plain space".into() } else { format!("`{meant}`") };
+            let edits: Option<Vec<Edit>> =
+                in_string.iter().map(|it| run.edit(it.span, it.meant)).collect();
+            let edits = edits.filter(|it| are_apart(it)).unwrap_or_default();
             findings
-                .add(
-                    span,
-                    format!(
-                        "{} (U+{:04X}) is an ordinary letter to the shell",
-                        name(meant),
-                        u32::from(letter)
-                    ),
-                )
-                .help(if meant == " " {
-                    "type a plain space".to_owned()
-                } else {
-                    format!("type `{meant}`")
-                })
+                .add(span, format!("{name} (U+{code:04X}) is an ordinary letter to the shell"))
+                .help(format!("type {plain}"))
                 .stages(run.stage)
-                .fix(retype(run, &in_string));
+                .unsafe_fix("Use plain quotes, dashes and spaces", edits);
         }
     }
 }
 
-/// Whether an unquoted `text` shows that its command was not typed as it was meant.
-pub(super) fn has_lookalike(text: &Text) -> bool {
-    lookalikes(text, text.contains(OPENING_QUOTES)).next().is_some()
+/// Whether a command was not typed as it was meant, which explains whatever else is wrong with it.
+pub(super) fn is_mistyped(review: &Review) -> bool {
+    let has_lookalike = |it: &Text| lookalikes(it, it.contains(OPENING_QUOTES)).next().is_some();
+    review.syntax_error.is_some() || review.unquoted_unicode.iter().any(has_lookalike)
 }
 
 fn lookalikes(text: &Text, is_quoting: bool) -> impl Iterator<Item = Lookalike> {
@@ -78,11 +75,8 @@ fn lookalikes(text: &Text, is_quoting: bool) -> impl Iterator<Item = Lookalike> 
 /// The dashes that start an option whose name is `rest`. Autocorrect makes one long dash of two.
 fn dashes(letter: char, rest: &str) -> Option<&'static str> {
     let is_long = matches!(letter, '–' | '—') && rest.len() > 2 && !rest.starts_with('-');
-    rest.starts_with(|it: char| it.is_ascii_alphabetic() || it == '-').then_some(if is_long {
-        "--"
-    } else {
-        "-"
-    })
+    let is_option = rest.starts_with(|it: char| it.is_ascii_alphabetic() || it == '-');
+    is_option.then_some(if is_long { "--" } else { "-" })
 }
 
 fn name(meant: &str) -> &'static str {
@@ -91,11 +85,4 @@ fn name(meant: &str) -> &'static str {
         "-" | "--" => "this typographic dash",
         _ => "this typographic quote",
     }
-}
-
-fn retype(run: &Run<'_>, found: &[Lookalike]) -> Option<Fix> {
-    let edits: Vec<Edit> =
-        found.iter().map(|it| run.edit(it.span, it.meant)).collect::<Option<_>>()?;
-    let are_apart = edits.array_windows().all(|[one, next]| one.span.end <= next.span.start);
-    are_apart.then(|| Fix::unsafe_edits("Use plain quotes, dashes and spaces", edits))
 }

@@ -8,7 +8,7 @@ use crate::plan::Stage;
 use crate::rules::{Example, Findings, Rule, grouped};
 use crate::shell::Arg;
 use crate::source::Place;
-use crate::{Edit, Fix, Severity, Span};
+use crate::{Edit, Span};
 
 const STAGE_ID: &str = "STAGE_ID";
 const WORKTREE: &str = "WORKTREE";
@@ -87,20 +87,14 @@ fn without_project(
 
 /// Each expansion of one of the three that nothing in the command has set.
 fn unset_reads(run: &Run<'_>) -> Vec<(&'static str, Place)> {
-    let written = run.steps.iter().map(|step| &step.invocation).filter(|it| it.trail.is_empty());
-    let inherited = written.flat_map(|it| &it.inherited).filter(|it| !it.optional);
+    let inherited = run.written().flat_map(|it| &it.inherited).filter(|it| !it.optional);
     let loose =
         run.assignments.iter().map(|it| &it.value).chain(run.redirects.iter().map(|it| &it.target));
     let unknown = loose.flat_map(|arg| {
         arg.text.match_indices(Arg::UNKNOWN).map(|(at, _)| arg.text.place_of(Span::new(at, at + 1)))
     });
-    let may_be_set = |name: &str| {
-        let sources = run
-            .steps
-            .iter()
-            .any(|it| matches!(it.invocation.program(), Some("." | "source" | "eval")));
-        sources || run.call.script.contains(&format!("{name}="))
-    };
+    let sources = run.invocations().any(|it| it.is_any(&[".", "source", "eval"]));
+    let may_be_set = |name: &str| sources || run.call.script.contains(&format!("{name}="));
     let places = inherited.map(|variable| variable.place.clone()).chain(unknown);
     let mut reads: Vec<_> = places
         .filter_map(|place| {
@@ -118,33 +112,22 @@ fn unset_reads(run: &Run<'_>) -> Vec<(&'static str, Place)> {
 /// `reads` are of one variable in one string.
 fn report_command(reads: &[(&str, Place)], run: &Run<'_>, findings: &mut Findings) {
     let (name, first) = &reads[0];
+    let stays_put = run.written().all(|invocation| invocation.folder == run.call.folder);
     let (cause, replacement) = match run.stage {
         _ if run.is_criterion() => ("only with braces", Some(format!("${{{name}}}"))),
         Some(stage) if *name == STAGE_ID => (ONLY_IN_CRITERIA, Some(stage.label.clone())),
-        _ => (ONLY_IN_CRITERIA, (*name == WORKTREE && stays_put(run)).then(|| "${PWD}".to_owned())),
+        _ => (ONLY_IN_CRITERIA, (*name == WORKTREE && stays_put).then(|| "${PWD}".to_owned())),
     };
     let message = format!("loom replaces `{name}` {cause}, so here it will be empty");
-    let draft = findings.add(first.span, message).stages(run.stage);
-    draft.severity(if *name == STAGE_ID { Severity::Warning } else { Severity::Error });
+    let is_path = *name != STAGE_ID;
+    let draft = findings.add(first.span, message).stages(run.stage).warning_unless(is_path);
     let Some(text) = replacement else {
-        draft.help(if *name == STAGE_ID {
-            "leave it out"
-        } else {
-            "write the path from `working_dir`"
-        });
+        draft.help(if is_path { "write the path from `working_dir`" } else { "leave it out" });
         return;
     };
     let edits: Option<Vec<Edit>> = reads.iter().map(|(_, at)| run.edit(at.span, &text)).collect();
+    let mut edits = edits.unwrap_or_default();
     // An edit that has to add quotes rewrites the whole string, and leaves the rest to another round.
-    let edits = edits.map(|mut edits| {
-        edits.dedup_by(|next, first| next.span.start < first.span.end);
-        edits
-    });
-    let fix = edits.map(|edits| Fix::unsafe_edits(format!("Write `{text}`"), edits));
-    draft.help(format!("write `{text}`")).fix(fix);
-}
-
-fn stays_put(run: &Run<'_>) -> bool {
-    let written = run.steps.iter().map(|step| &step.invocation).filter(|it| it.trail.is_empty());
-    written.into_iter().all(|invocation| invocation.folder == run.call.folder)
+    edits.dedup_by(|next, first| next.span.start < first.span.end);
+    draft.help(format!("write `{text}`")).unsafe_fix(format!("Write `{text}`"), edits);
 }

@@ -56,7 +56,7 @@ fn doubled_dir_in_command(analysis: &Analysis<'_>, findings: &mut Findings) {
             )
             .help("write the path from `working_dir`")
             .stages([stage])
-            .unsafe_edit(format!("Drop `{shown}/`"), edit);
+            .unsafe_fix(format!("Drop `{shown}/`"), edit);
     }
 }
 

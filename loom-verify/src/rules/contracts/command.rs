@@ -3,9 +3,8 @@
 use std::collections::HashSet;
 
 use super::{contracts, with_contract};
-use crate::Severity;
 use crate::analysis::{Analysis, BlockedContract, Gap, GapKind, Obstacle};
-use crate::edit::{self, Fix, NewValue};
+use crate::edit::{self, Fix};
 use crate::plan::Str;
 use crate::rules::advice::{advise_fetch, advise_install, refusal};
 use crate::rules::draft::Draft;
@@ -74,8 +73,7 @@ fn add_setup(gap: &Gap<'_, BlockedContract<'_>>, analysis: &Analysis<'_>) -> Opt
     for BlockedContract { contract, obstacle } in &gap.cases {
         let Obstacle::OffPath(missed) = obstacle else { continue };
         let Some(entry) = contract.setup_for(missed, analysis) else { continue };
-        let items = vec![NewValue::text(&entry)];
-        edits.extend(edit::extend_list(analysis.plan, &contract.stage.node, &["setup"], items)?);
+        edits.extend(edit::add_to_stage(analysis.plan, contract.stage, "setup", &[&entry])?);
         title = Some(format!("Add `{entry}` to `setup`"));
     }
     Some(Fix::unsafe_edits(title?, edits))
@@ -122,9 +120,7 @@ fn rust_contract_uncollectable(analysis: &Analysis<'_>, findings: &mut Findings)
             Some(modules) if modules.iter().any(|it| test.starts_with(it.as_str())) => continue,
             Some([module, ..]) => report_name(test, module, findings),
         };
-        if !stage.dependencies.is_empty() {
-            draft.severity(Severity::Warning);
-        }
+        draft.warning_unless(stage.dependencies.is_empty());
     }
 }
 
@@ -133,5 +129,5 @@ fn report_name<'f>(test: &Str, module: &str, findings: &'f mut Findings) -> &'f 
     findings
         .add(test.span, format!("this selects no test: those in the file start with `{module}`"))
         .help(format!("write `{name}`"))
-        .unsafe_edit(format!("Change to `{name}`"), edit::rewrite(test, &name))
+        .unsafe_fix(format!("Change to `{name}`"), edit::rewrite(test, &name))
 }

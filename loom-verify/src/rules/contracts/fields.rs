@@ -5,9 +5,8 @@ use std::collections::HashSet;
 use super::{contracts, standard_stages, with_contract};
 use crate::analysis::Analysis;
 use crate::edit;
-use crate::plan::StageType;
+use crate::plan::{StageType, path_fault};
 use crate::repo::paths;
-use crate::rules::schema::path_fault;
 use crate::rules::{Example, Findings, Rule};
 
 const ONE_CONTRACT: Example = with_contract!("id: rounds-half-up", "file: tax_test.go");
@@ -86,7 +85,7 @@ fn invalid_contract_id(analysis: &Analysis<'_>, findings: &mut Findings) {
                 findings
                     .refuse(id.span, "this contract id is malformed")
                     .help("use lower-case letters, digits and dashes, and start with no dash")
-                    .safe_edit(format!("Change to `{slug}`"), edit);
+                    .safe_fix(format!("Change to `{slug}`"), edit);
             } else if !seen.insert(id) {
                 findings
                     .refuse(id.span, format!("the stage already has a contract `{id}`"))

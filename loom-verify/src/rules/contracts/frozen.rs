@@ -61,7 +61,7 @@ fn need_to_edit(
 ) -> Option<Severity> {
     let (repo, path) = (analysis.repo, analysis.path_in(stage, file));
     let is_it = |entry: &Str| analysis.path_in(stage, entry) == path;
-    let is_wired = stage.wiring.iter().flat_map(|entry| &entry.source).any(is_it);
+    let is_wired = stage.wiring_sources().any(is_it);
     // Plans list their new test files too.
     if repo.is_committed(&path) != Some(true) || holds_only_tests(&path, repo) {
         return is_wired.then_some(Severity::Warning);
@@ -95,7 +95,7 @@ fn harness_covers_source(analysis: &Analysis<'_>, findings: &mut Findings) {
     let (plan, repo) = (analysis.plan, analysis.repo);
     for stage in standard_stages(plan).filter(|_| !plan.has_started()) {
         for glob in &stage.harness {
-            let files = repo.committed_matching(&analysis.folder_of(stage), glob);
+            let files = analysis.committed_in(stage, glob);
             let paths = files.iter().map(|path| repo.display(path));
             let sources: Vec<String> = paths.filter(|path| is_source(path)).collect();
             if !sources.is_empty() {

@@ -32,7 +32,7 @@ fn unknown_runner(analysis: &Analysis<'_>, findings: &mut Findings) {
         match nearest(runner).or_else(|| nearest(&format!("{runner}-test"))) {
             Some(meant) => draft
                 .help(format!("did you mean `{meant}`?"))
-                .unsafe_edit(format!("Change to `{meant}`"), edit::rewrite(runner, meant)),
+                .unsafe_fix(format!("Change to `{meant}`"), edit::rewrite(runner, meant)),
             None => draft.help(format!("use one of {}", Runner::NAMES.join(", "))),
         };
     }

@@ -30,7 +30,7 @@ pub(super) const CHECK_CANNOT_FAIL: Rule = Rule {
 };
 
 /// With one of these, `setup` may change how the criterion's statuses flow.
-const CHANGES_THE_SHELL: [&str; 5] = ["set", "trap", ".", "source", "eval"];
+const CHANGES_THE_SHELL: &[&str] = &["set", "trap", ".", "source", "eval"];
 
 fn check_cannot_fail(analysis: &Analysis<'_>, findings: &mut Findings) {
     super::formatters::report(analysis, findings);
@@ -65,7 +65,7 @@ pub(super) fn discarded_status(run: &Run<'_>, analysis: &Analysis<'_>) -> Option
             matches!(discarded.kind, DiscardedBy::Fallback | DiscardedBy::Pipe)
         });
     };
-    if check.judges_output() || check.expected_status() != 0 {
+    if !check.wants_only_success() {
         return None;
     }
     // That `setup` can fail says nothing about the criterion.
@@ -76,10 +76,7 @@ pub(super) fn discarded_status(run: &Run<'_>, analysis: &Analysis<'_>) -> Option
 
 fn setup_changes_the_shell(run: &Run<'_>) -> bool {
     let is_in_setup = |span| run.setup().iter().any(|entry| entry.span.contains(span));
-    run.steps.iter().map(|step| &step.invocation).any(|invocation| {
-        invocation.program().is_some_and(|it| CHANGES_THE_SHELL.contains(&it))
-            && is_in_setup(invocation.origin().span)
-    })
+    run.invocations().any(|it| it.is_any(CHANGES_THE_SHELL) && is_in_setup(it.origin().span))
 }
 
 /// The reason, and what to do.

@@ -1,7 +1,7 @@
 //! A check that only formats.
 
 use crate::analysis::{Analysis, Run, Step};
-use crate::plan::CheckKind;
+use crate::plan::{Check, CheckKind};
 use crate::rules::Findings;
 use crate::tools::git::GitCommand;
 use crate::tools::{ModeKind, ToolMode};
@@ -12,11 +12,10 @@ const NEUTRAL: &[&str] = &["cd", "echo", "export", "printf", "set"];
 pub(super) fn report(analysis: &Analysis<'_>, findings: &mut Findings) {
     let runs = analysis.runs();
     for (index, run) in runs.iter().enumerate() {
-        let Some(check) = run.check.filter(|it| it.kind != CheckKind::BeforeStage) else {
-            continue;
-        };
-        let is_judged_by_status = !check.judges_output() && check.expected_status() == 0;
-        let Some((step, instead)) = only_formatter(run).filter(|_| is_judged_by_status) else {
+        let is_judged = |it: &Check| it.kind != CheckKind::BeforeStage && it.wants_only_success();
+        let Some((step, instead)) =
+            run.check.filter(|it| is_judged(it)).and_then(|_| only_formatter(run))
+        else {
             continue;
         };
         let is_of_stage =
@@ -31,7 +30,7 @@ pub(super) fn report(analysis: &Analysis<'_>, findings: &mut Findings) {
                 "this check cannot fail: `{tool}` formats the code, and exits 0 however it looked"
             );
             findings
-                .add_at_step(analysis.plan, run, step, message)
+                .add_at_step(analysis.plan, run, step, message, "runs here")
                 .help(format!("use `{instead}`"));
         }
     }
@@ -46,7 +45,7 @@ fn only_formatter<'r>(run: &'r Run<'_>) -> Option<(&'r Step, &'static str)> {
         let leads_on = run.steps.get(at + 1).map(|next| &next.invocation).is_some_and(|next| {
             next.wrapper == Some(at) || next.trail.len() > invocation.trail.len()
         });
-        let is_neutral = invocation.program().is_some_and(|it| NEUTRAL.contains(&it));
+        let is_neutral = invocation.is_any(NEUTRAL);
         if command.span.contains(invocation.origin().span) && !leads_on && !is_neutral {
             let ModeKind::Format { check } = ToolMode::of(invocation)?.kind else { return None };
             first.get_or_insert((step, check));

@@ -1,5 +1,4 @@
 use super::blind::discarded_status;
-use crate::Fix;
 use crate::analysis::{Analysis, Run};
 use crate::edit::replace_within;
 use crate::loom::masks::{Mask, mask_in};
@@ -37,31 +36,24 @@ fn masked_exit_status(analysis: &Analysis<'_>, findings: &mut Findings) {
             report_sound(command, &mask, findings);
             continue;
         }
-        let removal = replace_within(command, mask.with_operator, "");
+        let written = mask.command.text();
+        let message =
+            format!("`{written}` hides every failure of this check, and loom refuses the plan");
         findings
-            .add(
-                mask.command.span,
-                format!(
-                    "`{}` hides every failure of this check, and loom refuses the plan",
-                    mask.command.text()
-                ),
-            )
+            .add(mask.command.span, message)
             .help("remove it, so that the check can fail")
-            .fix(removal.map(|edit| Fix::unsafe_edits("remove the mask", [edit])));
+            .unsafe_fix("remove the mask", replace_within(command, mask.with_operator, ""));
     }
 }
 
 fn report_sound(string: &Str, mask: &Mask, findings: &mut Findings) {
     let written = mask.command.text();
     let braced = format!("{{ {written}; }}");
-    let edit = replace_within(string, mask.command.span, &braced);
+    let message = format!(
+        "loom refuses a command that ends in `{written}`, even though this one may be sound"
+    );
     findings
-        .add(
-            mask.command.span,
-            format!(
-                "loom refuses a command that ends in `{written}`, even though this one may be sound"
-            ),
-        )
+        .add(mask.command.span, message)
         .help(format!("if the failure does not matter, write `{braced}`, which loom accepts"))
-        .fix(edit.map(|edit| Fix::safe(format!("write `{braced}`"), [edit])));
+        .safe_fix(format!("write `{braced}`"), replace_within(string, mask.command.span, &braced));
 }

@@ -2,7 +2,7 @@
 
 use super::alone;
 use crate::analysis::{Analysis, Run};
-use crate::edit::{replace_within, rewrite};
+use crate::edit::{are_apart, replace_within, rewrite};
 use crate::plan::Str;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::{BashForm, Bashism};
@@ -51,14 +51,9 @@ fn not_posix_sh(analysis: &Analysis<'_>, findings: &mut Findings) {
     {
         let uses = uses_in(string, run);
         let Some((first, others)) = uses.split_first() else { continue };
+        let form = excerpt(first.place.text());
         let draft = findings
-            .add(
-                first.place.span,
-                format!(
-                    "`{}` needs bash, but loom runs commands with `sh`",
-                    excerpt(first.place.text())
-                ),
-            )
+            .add(first.place.span, format!("`{form}` needs bash, but loom runs commands with `sh`"))
             .help(advice(first.form))
             .fix(portable(string, &uses).or_else(|| under_bash(string, run)));
         for other in others {
@@ -81,7 +76,7 @@ fn bash_script(run: &Run<'_>, analysis: &Analysis<'_>, findings: &mut Findings) 
         .add(span, format!("`{script}` is a bash script, but `sh` runs it and ignores its `#!`"))
         .help("run it with `bash`")
         .stages(run.stage)
-        .unsafe_edit("run it with `bash`", is_own.then(|| run.edit(shell, "bash")).flatten());
+        .unsafe_fix("run it with `bash`", is_own.then(|| run.edit(shell, "bash")).flatten());
     for caller in trail.iter().filter(|caller| caller.place.span != span) {
         draft.related(caller.place.clone(), format!("runs {}", caller.callee));
     }
@@ -101,14 +96,12 @@ fn uses_in<'a>(string: &Str, run: &'a Run<'_>) -> Vec<&'a Bashism> {
 fn portable(string: &Str, uses: &[&Bashism]) -> Option<Fix> {
     let edit = |it: &&Bashism| replace_within(string, it.place.span, it.portable.as_deref()?);
     let edits: Vec<_> = uses.iter().map(edit).collect::<Option<_>>()?;
-    // An edit that has to add quotes rewrites the whole string, and leaves no room for another.
-    let are_apart = edits.array_windows().all(|[one, next]| one.span.end <= next.span.start);
-    are_apart.then(|| Fix::safe("write it in POSIX `sh`", edits))
+    are_apart(&edits).then(|| Fix::safe("write it in POSIX `sh`", edits))
 }
 
 /// Not for `setup`, whose `cd` and `export` must last, nor for what is in a shell of its own.
 fn under_bash(string: &Str, run: &Run<'_>) -> Option<Fix> {
-    let starts_sh = run.steps.iter().any(|step| step.invocation.program() == Some("sh"));
+    let starts_sh = run.invocations().any(|it| it.is_any(&["sh"]));
     if starts_sh || run.command?.span != string.span {
         return None;
     }

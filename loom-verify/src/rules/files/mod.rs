@@ -4,9 +4,10 @@ mod overlap;
 mod pattern;
 mod workers;
 
+use super::draft::Draft;
 use super::{Example, Findings, Rule, grouped};
 use crate::analysis::Analysis;
-use crate::edit::{self, Fix};
+use crate::edit;
 use crate::plan::{Stage, Str};
 use crate::repo::Entry;
 use crate::source::Span;
@@ -43,12 +44,12 @@ fn doubled_dir_in_path(analysis: &Analysis<'_>, findings: &mut Findings) {
         for paths in grouped(doubled, |(field, ..)| *field) {
             let (field, first, _) = paths[0];
             let edits = paths.iter().filter_map(|(_, path, rest)| edit::rewrite(path, rest));
-            let fix = Fix::unsafe_edits(format!("Remove `{folder}/` in `{field}`"), edits);
-            report(findings, first.span, folder, Some(fix));
+            report(findings, first.span, folder)
+                .unsafe_fix(format!("Remove `{folder}/` in `{field}`"), edits);
         }
         let rows = stage.description.iter().flat_map(|text: &Str| workers::rows(text));
         if let Some(path) = rows.flat_map(|row| row.paths).find(|it| inside(folder, it).is_some()) {
-            report(findings, path.place().span, folder, None);
+            report(findings, path.place().span, folder);
         }
     }
 }
@@ -64,12 +65,8 @@ fn inside<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
     Some(if rest.is_empty() { "." } else { rest })
 }
 
-fn report(findings: &mut Findings, span: Span, folder: &str, fix: Option<Fix>) {
-    findings
-        .add(
-            span,
-            format!("this path starts at `working_dir`, so it leads to `{folder}/{folder}/`"),
-        )
-        .help(format!("remove the leading `{folder}/`, here and in the paths beside it"))
-        .fix(fix);
+fn report<'f>(findings: &'f mut Findings, span: Span, folder: &str) -> &'f mut Draft {
+    let message = format!("this path starts at `working_dir`, so it leads to `{folder}/{folder}/`");
+    let help = format!("remove the leading `{folder}/`, here and in the paths beside it");
+    findings.add(span, message).help(help)
 }

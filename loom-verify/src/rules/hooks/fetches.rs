@@ -3,7 +3,7 @@
 use crate::analysis::{Analysis, DeniedFetch, GapKind};
 use crate::plan::Plan;
 use crate::repo::{Hook, HookState};
-use crate::rules::advice::{advise, consequence, refusal};
+use crate::rules::advice::{advise_fetch, consequence, refusal};
 use crate::rules::draft::Draft;
 use crate::rules::{Example, Findings, Rule, grouped};
 use crate::wording::excerpt;
@@ -53,7 +53,7 @@ fn needs_registry(analysis: &Analysis<'_>, findings: &mut Findings) {
         let Some(hook) = &gap.cases[0].run.hook else { continue };
         let draft = findings.gap(&gap, message(&hook.hook, &gap.cases[0]));
         show_places(draft, &gap.cases, analysis.plan);
-        advise(draft, analysis, &gap);
+        advise_fetch(draft, analysis, &gap, &gap.cases[0]);
     }
 }
 
@@ -108,10 +108,8 @@ fn not_configured(analysis: &Analysis<'_>, findings: &mut Findings) {
 
 /// The way to each fetch, and the other lists that fall short.
 fn show_places(draft: &mut Draft, gaps: &[DeniedFetch<'_>], plan: &Plan) {
-    for same in
-        grouped(gaps.iter(), |gap| gap.step.invocation.place.clone()).iter().take(MOST_SHOWN)
-    {
-        draft.trail(&same[0].step.invocation, None, "fetches here");
+    for same in grouped(gaps, |gap| &gap.step.invocation.place).iter().take(MOST_SHOWN) {
+        draft.trail(same[0].run, same[0].step, "fetches here");
     }
     let mut seen = foldhash::HashSet::default();
     let lists = gaps.iter().flat_map(|gap| gap.stages.iter().map(|it| gap.span_in(it, plan)));

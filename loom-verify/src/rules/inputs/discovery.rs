@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use crate::analysis::Analysis;
 use crate::loom::STATE_PREFIXES;
+use crate::plan::path_fault;
 use crate::repo::{Entry, Repo, paths};
-use crate::rules::schema::path_fault;
 use crate::source::{Place, SourceFile, Span};
 use crate::wording::follows_a_creating_verb;
 
@@ -53,28 +53,18 @@ pub(super) fn inputs(analysis: &Analysis<'_>) -> Vec<Input> {
             link_fault(repo, &repo.top().join(&path)).map_or(InputState::File, InputState::Invalid);
         Input { state, ..named(path) }
     });
-    own.into_iter().chain(search).collect()
+    let mut inputs = Vec::from_iter(own);
+    while let Some(input) = search.pending.pop_front() {
+        let state = search.visit(&input).unwrap_or_else(|fault| Some(InputState::Invalid(fault)));
+        inputs.extend(state.map(|state| Input { state, ..input }));
+    }
+    inputs
 }
 
 struct Discovery<'a> {
     repo: &'a Repo,
     pending: VecDeque<Input>,
     seen: HashSet<String>,
-}
-
-impl Iterator for Discovery<'_> {
-    type Item = Input;
-
-    fn next(&mut self) -> Option<Input> {
-        loop {
-            let input = self.pending.pop_front()?;
-            match self.visit(&input) {
-                Ok(None) => {}
-                Ok(Some(state)) => return Some(Input { state, ..input }),
-                Err(fault) => return Some(Input { state: InputState::Invalid(fault), ..input }),
-            }
-        }
-    }
 }
 
 impl Discovery<'_> {
@@ -118,18 +108,15 @@ impl Discovery<'_> {
 
     /// `origin` leads to `file`, unless that is the plan.
     fn read(&mut self, file: &Arc<SourceFile>, origin: Option<Span>) {
-        for mention in mentions(file.text()) {
-            let is_absent =
-                || self.repo.entry(&self.repo.top().join(mention.path)) == Entry::Absent;
-            if mention.is_to_be_written && is_absent() {
-                self.seen.insert(mention.path.to_owned());
+        for span in mentions(file.text()) {
+            let path = file.slice(span).to_owned();
+            let is_absent = || self.repo.entry(&self.repo.top().join(&path)) == Entry::Absent;
+            if follows_a_creating_verb(&file.text()[..span.start]) && is_absent() {
+                self.seen.insert(path.clone());
             }
-            self.add([Input {
-                path: mention.path.to_owned(),
-                state: InputState::Missing,
-                origin: origin.unwrap_or(mention.span),
-                named_in_brief: origin.map(|_| file.place(mention.span)),
-            }]);
+            let named_in_brief = origin.map(|_| file.place(span));
+            let (origin, state) = (origin.unwrap_or(span), InputState::Missing);
+            self.add([Input { path, state, origin, named_in_brief }]);
         }
     }
 
@@ -160,13 +147,8 @@ fn bundle_of(plan: &str) -> Option<String> {
 const PLANS: &str = "doc/plans/";
 const BRIEFS: &str = "briefs/";
 
-pub(super) struct Mention<'a> {
-    pub(super) path: &'a str,
-    pub(super) span: Span,
-    pub(super) is_to_be_written: bool,
-}
-
-pub(super) fn mentions(text: &str) -> impl Iterator<Item = Mention<'_>> {
+/// The paths of briefs in `text`.
+fn mentions(text: &str) -> impl Iterator<Item = Span> {
     let mut read_to = 0;
     text.match_indices(PLANS).filter_map(move |(start, _)| {
         if start < read_to {
@@ -175,11 +157,7 @@ pub(super) fn mentions(text: &str) -> impl Iterator<Item = Mention<'_>> {
         let word = text[start..].split(ends_a_path).next()?;
         read_to = start + word.len();
         let path = word.trim_end_matches(['.', ':']);
-        names_a_brief(path).then(|| Mention {
-            path,
-            span: Span::new(start, start + path.len()),
-            is_to_be_written: follows_a_creating_verb(&text[..start]),
-        })
+        names_a_brief(path).then(|| Span::new(start, start + path.len()))
     })
 }
 

@@ -1,8 +1,8 @@
 //! Checks that cannot reach their hosts.
 
 use crate::Severity;
-use crate::analysis::{Access, Analysis, DeniedFetch, GapKind};
-use crate::rules::advice::{advise, allow_hosts, consequence, refusal};
+use crate::analysis::{Access, Analysis, DeniedFetch, GapKind, Step};
+use crate::rules::advice::{advise_fetch, allow_hosts, consequence, refusal};
 use crate::rules::{Example, Findings, Rule};
 use crate::tools::ToolNeed;
 use crate::wording::{all_of, excerpt};
@@ -64,7 +64,7 @@ pub(super) const REGISTRY_COLD_CACHE: Rule = Rule {
 
 fn report(kind: GapKind, analysis: &Analysis<'_>, findings: &mut Findings) {
     for gap in analysis.fetch_gaps(kind) {
-        let DeniedFetch { step, fetch, denial, .. } = &gap.cases[0];
+        let denied @ DeniedFetch { run, step, fetch, denial, .. } = &gap.cases[0];
         let invocation = &step.invocation;
         let message = format!(
             "`{}` fetches {}, but {}, so {}",
@@ -73,16 +73,13 @@ fn report(kind: GapKind, analysis: &Analysis<'_>, findings: &mut Findings) {
             refusal(denial),
             consequence(fetch, invocation.failure, "the check")
         );
-        let draft = findings.gap(&gap, message);
-        draft.trail(invocation, Some(invocation.origin()), "fetches here");
-        let others = gap
-            .cases
-            .iter()
-            .filter(|it| fetch.goal.is_some() && it.span(analysis.plan) != gap.span);
-        for other in others.take(MOST_SHOWN) {
+        let draft = findings.gap(&gap, message).trail(run, step, "fetches here");
+        let is_other =
+            |it: &&DeniedFetch<'_>| fetch.goal.is_some() && it.span(analysis.plan) != gap.span;
+        for other in gap.cases.iter().filter(is_other).take(MOST_SHOWN) {
             draft.related(other.step.invocation.origin().clone(), "does the same");
         }
-        advise(draft, analysis, &gap);
+        advise_fetch(draft, analysis, &gap, denied);
         if let Access::Domains(Some(network)) = denial.access {
             draft.related(analysis.plan.file.place(network.span()), "the domains in effect");
         }
@@ -101,37 +98,28 @@ pub(super) const LOOPBACK_PROBE: Rule = Rule {
 };
 
 /// Programs that cannot be the server.
-const BYSTANDERS: [&str; 13] = [
+const BYSTANDERS: &[&str] = &[
     "[", "cd", "curl", "echo", "env", "export", "seq", "set", "sh", "sleep", "test", "timeout",
     "wget",
 ];
 
 fn loopback_probe(analysis: &Analysis<'_>, findings: &mut Findings) {
     for run in analysis.runs() {
-        if !run
-            .stage
-            .is_some_and(|stage| matches!(analysis.access(stage, run.phase), Access::Closed))
+        let mut before_any_server =
+            run.steps.iter().take_while(|it| it.invocation.is_any(BYSTANDERS));
+        let is_probe =
+            |step: &&Step| step.needs.iter().any(|need| matches!(need, ToolNeed::Loopback));
+        if let Some((stage, step)) = run.stage.zip(before_any_server.find(is_probe))
+            && matches!(analysis.access(stage, run.phase), Access::Closed)
         {
-            continue;
-        }
-        let mut before_any_server = run.steps.iter().take_while(|step| {
-            step.invocation.program().is_some_and(|it| BYSTANDERS.contains(&it))
-        });
-        let probe = before_any_server
-            .find(|step| step.needs.iter().any(|need| matches!(need, ToolNeed::Loopback)));
-        if let Some(step) = probe {
+            let message = "a confined check cannot reach a server that runs on the host";
             findings
-                .add(
-                    step.invocation.origin().span,
-                    "a confined check cannot reach a server that runs on the host",
-                )
+                .add(step.invocation.origin().span, message)
                 .help("start the server in the same command")
-                .stages(run.stage);
+                .stages([stage]);
         }
     }
 }
-
-const PLAN_DOMAINS: &str = "sandbox:\n  network:\n    allowed_domains: [proxy.golang.org]";
 
 pub(super) const STAGE_NETWORK_DROPS_DOMAINS: Rule = Rule {
     id: "stage-network-drops-domains",
@@ -141,11 +129,11 @@ pub(super) const STAGE_NETWORK_DROPS_DOMAINS: Rule = Rule {
         `additional_domains` or `allow_local_binding`. A stage that writes `allowed_domains` may \
         mean to narrow the list, so it gets a hint, and an empty list gets nothing.",
     bad: Example::stage("sandbox:\n  network:\n    additional_domains: [example.com]")
-        .in_plan(PLAN_DOMAINS),
+        .in_plan(GO_PROXY_ALLOWED),
     good: Example::stage(
         "sandbox:\n  network:\n    allowed_domains: [proxy.golang.org, example.com]",
     )
-    .in_plan(PLAN_DOMAINS),
+    .in_plan(GO_PROXY_ALLOWED),
     check: drops_domains,
     ..Rule::WARNING
 };

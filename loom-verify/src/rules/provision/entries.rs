@@ -1,15 +1,15 @@
 //! Entries that cannot run, or cannot run twice.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::PathBuf;
 
 use super::{WEB_INSTALL, WEB_MANIFEST, WEB_PACKAGE, provision_steps};
 use crate::Severity;
 use crate::analysis::{Analysis, Run, Step};
-use crate::edit::{self, Fix};
-use crate::plan::Str;
+use crate::edit;
+use crate::plan::{Str, path_fault};
 use crate::repo::{Entry, Reader, paths};
 use crate::rules::{Example, Findings, Rule};
-use crate::shell::{Failure, Invocation};
+use crate::shell::Failure;
 use crate::source::Span;
 use crate::tools::{Install, Lock, Unfrozen, advice_on_repeat};
 use crate::wording::{closest, is_sure_slip};
@@ -33,20 +33,8 @@ pub(super) const PROVISION_DIR_MISSING: Rule = Rule {
 
 fn provision_dir_missing(analysis: &Analysis<'_>, findings: &mut Findings) {
     let repo = analysis.repo;
-    let is_safe = |folder: &&Str| {
-        let leaves =
-            |part: Component<'_>| matches!(part, Component::RootDir | Component::ParentDir);
-        repo.root().is_some()
-            && !folder.trim().is_empty()
-            && !Path::new(folder.as_str()).components().any(leaves)
-    };
-    for written in analysis
-        .plan
-        .provision
-        .iter()
-        .filter_map(|entry| entry.working_dir.as_ref())
-        .filter(is_safe)
-    {
+    let is_safe = |it: &&Str| repo.root().is_some() && !it.is_blank() && path_fault(it).is_none();
+    for written in analysis.plan.provision.iter().flat_map(|it| &it.working_dir).filter(is_safe) {
         let folder = paths::join(repo.top(), written.as_str());
         let blocked = |reason: &str| format!("`{written}` {reason}, so every stage is blocked");
         match (repo.entry(&folder), repo.is_committed(&folder)) {
@@ -56,24 +44,21 @@ fn provision_dir_missing(analysis: &Analysis<'_>, findings: &mut Findings) {
                     .help("run it elsewhere");
             }
             (Entry::Folder, Some(false)) => {
+                let message =
+                    format!("`{written}` holds no committed file, so a new worktree lacks it");
                 findings
-                    .add(
-                        written.span,
-                        format!("`{written}` holds no committed file, so a new worktree lacks it"),
-                    )
+                    .add(written.span, message)
                     .severity(Severity::Warning)
                     .help("commit it before the run");
             }
             (Entry::Folder, _) | (Entry::Absent, Some(true)) => {}
             _ => {
-                let meant = (findings.drafts.len() < MOST_SUGGESTIONS)
-                    .then(|| similar_folder(repo, written))
-                    .flatten();
+                let may_search = findings.drafts.len() < MOST_SUGGESTIONS;
                 let draft = findings.add(written.span, blocked("is no folder of the repository"));
-                match meant {
+                match may_search.then(|| similar_folder(repo, written)).flatten() {
                     Some((meant, is_sure)) => draft
                         .help(format!("did you mean `{meant}`?"))
-                        .safe_edit(
+                        .safe_fix(
                             format!("Run the entry in `{meant}`"),
                             edit::rewrite(written, meant),
                         )
@@ -112,22 +97,17 @@ pub(super) const PROVISION_LOCKFILE_MISSING: Rule = Rule {
 fn provision_lockfile_missing(analysis: &Analysis<'_>, findings: &mut Findings) {
     let mut created: Vec<&PathBuf> = Vec::new();
     for (run, step, install) in installs(analysis) {
-        let invocation = &step.invocation;
+        // A script that picks the manager by its lockfile, or that falls back on another, copes.
+        let is_unconditional = step.invocation.trail.is_empty() && run.review.is_chain;
         match &install.lock {
             Some(Lock::Creates(path)) => created.push(path),
-            Some(Lock::Requires(path))
-                if !created.contains(&path) && is_unconditional(run, invocation) =>
-            {
-                let (command, lockfile) = (invocation.shown(), analysis.repo.display(path));
+            Some(Lock::Requires(path)) if !created.contains(&path) && is_unconditional => {
+                let (command, lockfile) = (step.invocation.shown(), analysis.repo.display(path));
+                let message =
+                    format!("`{command}` fails without `{lockfile}`, so every stage is blocked");
                 findings
-                    .add(
-                        invocation.origin().span,
-                        format!(
-                            "`{command}` fails without `{lockfile}`, so every stage is blocked"
-                        ),
-                    )
-                    .help("create the lockfile and commit it")
-                    .trail(invocation, Some(invocation.origin()), "installs here");
+                    .add(step.invocation.place.span, message)
+                    .help("create the lockfile and commit it");
             }
             _ => {}
         }
@@ -152,8 +132,7 @@ fn provision_not_idempotent(analysis: &Analysis<'_>, findings: &mut Findings) {
         let (Some(unfrozen), invocation) = (&install.unfrozen, &step.invocation) else { continue };
         let message =
             format!("`{}` may rewrite the lockfile, which blocks the stage", invocation.shown());
-        let draft = findings.add(invocation.origin().span, message);
-        draft.trail(invocation, Some(invocation.origin()), "installs here");
+        let draft = findings.add_at_step(analysis.plan, run, step, message, "installs here");
         let (advice, span, text) = match unfrozen {
             Unfrozen::ByDesign => {
                 draft.help(
@@ -165,11 +144,7 @@ fn provision_not_idempotent(analysis: &Analysis<'_>, findings: &mut Findings) {
                 (format!("use `{other}` for `{}`", word.text()), word.span, (*other).to_owned())
             }
             Unfrozen::Lacks(option) => {
-                let end = invocation
-                    .argv
-                    .last()
-                    .map_or(invocation.place.span, |word| word.place.span)
-                    .end;
+                let end = invocation.argv.last().map_or(&invocation.place, |it| &it.place).span.end;
                 (format!("add `{option}`"), Span::empty(end), format!(" {option}"))
             }
         };
@@ -178,9 +153,7 @@ fn provision_not_idempotent(analysis: &Analysis<'_>, findings: &mut Findings) {
         } else {
             let command = run.command.filter(|_| invocation.trail.is_empty());
             let edit = command.and_then(|command| edit::replace_within(command, span, &text));
-            draft
-                .fix(edit.map(|edit| Fix::safe(format!("Freeze the install: {advice}"), [edit])))
-                .help(advice);
+            draft.safe_fix(format!("Freeze the install: {advice}"), edit).help(advice);
         }
     }
     // Later commands may stand behind a test, or follow a clean-up.
@@ -203,9 +176,4 @@ fn installs<'a>(
 ) -> impl Iterator<Item = (&'a Run<'a>, &'a Step, &'a Install)> {
     provision_steps(analysis)
         .flat_map(|(run, step)| step.installs().map(move |install| (run, step, install)))
-}
-
-/// A script that picks the manager by its lockfile, or that falls back on another, copes.
-fn is_unconditional(run: &Run<'_>, invocation: &Invocation) -> bool {
-    invocation.trail.is_empty() && run.review.is_chain
 }

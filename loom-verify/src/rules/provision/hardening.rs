@@ -6,7 +6,6 @@ use crate::analysis::{Analysis, Phase, Run, Step};
 use crate::edit::{self, Fix};
 use crate::loom::hardening::{NPMRC_GUARD, Unhardened, sees_through, starts_with_guard};
 use crate::rules::{Example, Findings, Rule};
-use crate::shell::Invocation;
 use crate::tools::js::{InstallBlocker, JsCommand, knows_scripts};
 use crate::wording::all_of;
 use crate::{Severity, Target};
@@ -31,124 +30,83 @@ pub(super) const UNHARDENED_INSTALL: Rule = Rule {
     ..Rule::ERROR
 };
 
-/// A command that loom takes for an install.
-struct Suspect<'a> {
-    invocation: &'a Invocation,
-    /// The options that are absent, repeated or undone.
-    wanting: Vec<&'static str>,
-    lacks_guard: bool,
-}
-
 fn unhardened_install(analysis: &Analysis<'_>, findings: &mut Findings) {
     let is_confined = analysis.target == Target::Confined;
     for run in analysis.runs().iter().filter(|run| run.phase == Phase::Provision) {
         for step in run.steps.iter().filter(|step| step.invocation.trail.is_empty()) {
-            let Some(suspect) = Suspect::of(run, &step.invocation) else { continue };
-            let (invocation, span) = (suspect.invocation, step.invocation.place.span);
+            let (invocation, span) = (&step.invocation, step.invocation.place.span);
+            let is_guarded = starts_with_guard(run.invocations()) && can_be_guarded(run);
+            let Some(lacks) = Unhardened::of(invocation, is_guarded) else { continue };
+            let shown = invocation.shown();
             let is_refused = is_confined && run.wrappers_of(step).all(sees_through);
             if step.installs().next().is_none() {
                 if is_refused {
-                    let message = format!(
-                        "loom takes `{}` for an install, and refuses the plan",
-                        invocation.shown()
-                    );
+                    let message =
+                        format!("loom takes `{shown}` for an install, and refuses the plan");
                     findings
                         .add(span, message)
                         .help("put `--` before the word that it mistakes, or rename the script");
                 }
                 continue;
             }
-            let who = if is_refused {
-                "loom refuses"
-            } else if is_confined {
-                "a stage could run its own code through"
-            } else {
-                "loom 1.1 and later refuse"
+            let (who, severity) = match (is_refused, is_confined) {
+                (true, _) => ("loom refuses", Severity::Error),
+                (false, true) => ("a stage could run its own code through", Severity::Warning),
+                (false, false) => ("loom 1.1 and later refuse", Severity::Hint),
             };
-            let draft = findings.add(
-                span,
-                format!("{who} `{}` without {}", invocation.shown(), suspect.shortcomings()),
-            );
-            draft.severity(match (is_refused, is_confined) {
-                (true, _) => Severity::Error,
-                (false, true) => Severity::Warning,
-                (false, false) => Severity::Hint,
-            });
+            let (what, advice) = explained(&lacks);
+            let draft = findings.add(span, format!("{who} `{shown}` without {what}"));
+            draft.severity(severity);
             let js = step.line.of::<JsCommand>();
             match js.and_then(|it| {
                 InstallBlocker::of(analysis.repo, it.manager, run.call.folder.as_deref()?)
             }) {
                 Some(obstacle) => draft.help(obstacle.explanation()),
-                None => draft.help(suspect.advice()).fix(suspect.fix(run, step, analysis)),
+                None => draft.help(advice).fix(fix(&lacks, run, step, analysis)),
             };
         }
     }
 }
 
-impl<'a> Suspect<'a> {
-    fn of(run: &Run<'_>, invocation: &'a Invocation) -> Option<Self> {
-        let is_guarded =
-            starts_with_guard(run.steps.iter().map(|it| &it.invocation)) && can_be_guarded(run);
-        let Unhardened { wanting, lacks_guard } = Unhardened::of(invocation, is_guarded)?;
-        Some(Self { invocation, wanting, lacks_guard })
-    }
-
-    fn shortcomings(&self) -> String {
-        match (self.wanting.is_empty(), self.lacks_guard) {
-            (true, _) => "the `.npmrc` guard".to_owned(),
-            (false, true) => format!("the `.npmrc` guard and {}", all_of(&self.wanting)),
-            (false, false) => all_of(&self.wanting),
-        }
-    }
-
-    fn advice(&self) -> String {
-        let guard = format!(
-            "start the entry with `{NPMRC_GUARD} &&`, join it only with `&&`, and use `working_dir` for `cd`"
-        );
-        let options = format!("give {} exactly once", all_of(&self.wanting));
-        let parts =
-            [(!self.wanting.is_empty()).then_some(options), self.lacks_guard.then_some(guard)];
-        parts.into_iter().flatten().collect::<Vec<String>>().join("; ")
-    }
-
-    /// Skipping install scripts is a change of meaning, unless loom leaves no choice and none is needed.
-    fn fix(&self, run: &Run<'_>, step: &Step, analysis: &Analysis<'_>) -> Option<Fix> {
-        let command = run.command?;
-        let (before, after) =
-            command.split_at(command.offset_of(self.invocation.argv.last()?.place.span.end)?);
-        let mentions = |option: &&str| {
-            let name = option.trim_start_matches('-').split('=').next().unwrap_or_default();
-            self.invocation
-                .args()
-                .iter()
-                .any(|arg| arg.text.contains(name) || arg.text.as_str() == "--")
-        };
-        if self.wanting.iter().any(mentions) || (self.lacks_guard && !can_be_guarded(run)) {
-            return None;
-        }
-        let guard = if self.lacks_guard { format!("{NPMRC_GUARD} && ") } else { String::new() };
-        let options: String = self.wanting.iter().flat_map(|option| [" ", option]).collect();
-        let js = step.line.of::<JsCommand>().filter(|_| runs_scripts(step));
-        let scripts = js.map_or(Some(String::new()), |js| {
-            follow_up(analysis, js, step, &analysis.scripts_left_to(step))
-        })?;
-        let joint = if scripts.is_empty() { "" } else { " && " };
-        let hardened = [&guard, before, &options, joint, &scripts, after].concat();
-        let fix = Fix::safe(
-            format!("Provision with `{}`", hardened.trim()),
-            [edit::rewrite(command, &hardened)?],
-        );
-        let loses_nothing =
-            scripts.is_empty() && js.is_none_or(|it| knows_scripts(it, analysis.repo));
-        Some(fix.safe_only_if(analysis.target == Target::Confined && loses_nothing))
+/// What the install lacks, and what to do.
+fn explained(lacks: &Unhardened) -> (String, String) {
+    let options = all_of(&lacks.wanting);
+    let give = format!("give {options} exactly once");
+    let guard = format!(
+        "start the entry with `{NPMRC_GUARD} &&`, join it only with `&&`, and use `working_dir` for `cd`"
+    );
+    match (lacks.wanting.is_empty(), lacks.lacks_guard) {
+        (true, _) => ("the `.npmrc` guard".to_owned(), guard),
+        (false, true) => (format!("the `.npmrc` guard and {options}"), format!("{give}; {guard}")),
+        (false, false) => (options, give),
     }
 }
 
+/// Skipping install scripts is a change of meaning, unless loom leaves no choice and none is needed.
+fn fix(lacks: &Unhardened, run: &Run<'_>, step: &Step, analysis: &Analysis<'_>) -> Option<Fix> {
+    let (command, argv) = (run.command?, &step.invocation.argv);
+    let (before, after) = command.split_at(command.offset_of(argv.last()?.place.span.end)?);
+    let mentions = |option: &&str| {
+        let name = option.trim_start_matches('-').split('=').next().unwrap_or_default();
+        argv[1..].iter().any(|arg| arg.text.contains(name) || arg.is_any(&["--"]))
+    };
+    if lacks.wanting.iter().any(mentions) || (lacks.lacks_guard && !can_be_guarded(run)) {
+        return None;
+    }
+    let guard = if lacks.lacks_guard { format!("{NPMRC_GUARD} && ") } else { String::new() };
+    let options: String = lacks.wanting.iter().flat_map(|option| [" ", option]).collect();
+    let js = step.line.of::<JsCommand>().filter(|_| runs_scripts(step));
+    let scripts = js.map_or(Some(String::new()), |js| {
+        follow_up(analysis, js, step, &analysis.scripts_left_to(step))
+    })?;
+    let joint = if scripts.is_empty() { "" } else { " && " };
+    let hardened = [&guard, before, &options, joint, &scripts, after].concat();
+    let edit = edit::rewrite(command, &hardened)?;
+    let fix = Fix::safe(format!("Provision with `{}`", hardened.trim()), [edit]);
+    let loses_nothing = scripts.is_empty() && js.is_none_or(|it| knows_scripts(it, analysis.repo));
+    Some(fix.safe_only_if(analysis.target == Target::Confined && loses_nothing))
+}
+
 fn can_be_guarded(run: &Run<'_>) -> bool {
-    let mut own = run
-        .steps
-        .iter()
-        .map(|step| &step.invocation)
-        .filter(|invocation| invocation.trail.is_empty());
-    run.review.is_chain && !own.any(|it| matches!(it.program(), Some("cd" | "pushd" | "popd")))
+    run.review.is_chain && !run.written().any(|it| it.is_any(&["cd", "pushd", "popd"]))
 }

@@ -92,13 +92,10 @@ pub(super) const BEFORE_STAGE_NEEDS_PROVISION: Rule = Rule {
 
 fn before_stage_needs_provision(analysis: &Analysis<'_>, findings: &mut Findings) {
     for gap in analysis.early_install_gaps() {
-        let invocation = &gap.cases[0].step.invocation;
-        let message = format!(
-            "{}, which `provision` installs only after this check",
-            need(&gap.cases[0], analysis)
-        );
-        let draft = findings.gap(&gap, message);
-        draft.trail(invocation, Some(invocation.origin()), "needs the install");
+        let case = &gap.cases[0];
+        let need = need(case, analysis);
+        let message = format!("{need}, which `provision` installs only after this check");
+        let draft = findings.gap(&gap, message).trail(case.run, case.step, "needs the install");
         advise_install(draft, analysis, &gap);
     }
 }
@@ -106,17 +103,15 @@ fn before_stage_needs_provision(analysis: &Analysis<'_>, findings: &mut Findings
 fn tool_not_provisioned(analysis: &Analysis<'_>, findings: &mut Findings) {
     for gap in analysis.install_gaps() {
         let case = &gap.cases[0];
-        let own = case.run.stage.map(|_| case.step.invocation.origin());
         let (subject, outcome) =
-            if own.is_some() { ("", "check") } else { ("in a hook, ", "commit") };
+            if case.run.hook.is_none() { ("", "check") } else { ("in a hook, ", "commit") };
         let message = format!(
             "{subject}{}, which {}, so the {outcome} {}",
             need(case, analysis),
             if case.stage.has_worktree() { "nothing installs" } else { "the main checkout lacks" },
             if gap.severity == Severity::Error { "fails" } else { "may fail" }
         );
-        let draft = findings.gap(&gap, message);
-        draft.trail(&case.step.invocation, own, "needs the install");
+        let draft = findings.gap(&gap, message).trail(case.run, case.step, "needs the install");
         advise_install(draft, analysis, &gap);
     }
 }

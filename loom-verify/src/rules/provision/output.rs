@@ -7,8 +7,7 @@ use super::{WEB_INSTALL, WEB_LOCKFILE, WEB_MANIFEST, provision_steps};
 use crate::analysis::{Analysis, Step};
 use crate::repo::Reader;
 use crate::rules::{Example, Findings, Rule};
-use crate::tools::Grammar;
-use crate::tools::Lock;
+use crate::tools::{Lock, written_operands};
 use crate::wording::all_of;
 
 pub(super) const PROVISION_DIRTIES_WORKTREE: Rule = Rule {
@@ -34,7 +33,7 @@ fn provision_dirties_worktree(analysis: &Analysis<'_>, findings: &mut Findings) 
     let repo = analysis.repo;
     let steps = || provision_steps(analysis).map(|(_, step)| step);
     repo.preload_ignored_folders(steps().flat_map(folders));
-    let cleans_up = steps().any(|step| matches!(step.invocation.program(), Some("rm" | "mv")));
+    let cleans_up = steps().any(|step| step.invocation.is_any(&["rm", "mv"]));
     let hidden: HashSet<PathBuf> =
         steps().flat_map(files).filter(|it| it.ends_with(".gitignore")).collect();
     let is_hidden = |path: &Path| {
@@ -42,7 +41,7 @@ fn provision_dirties_worktree(analysis: &Analysis<'_>, findings: &mut Findings) 
     };
     let is_new = |path: &Path| is_new(repo, path) && !is_hidden(path);
     let mut seen: HashSet<String> = HashSet::new();
-    for step in steps() {
+    for (run, step) in provision_steps(analysis) {
         let folders =
             folders(step).filter(|it| is_new(it) && repo.ignores_folder(it) == Some(false));
         let files =
@@ -61,14 +60,13 @@ fn provision_dirties_worktree(analysis: &Analysis<'_>, findings: &mut Findings) 
                 invocation.shown(),
                 all_of(&dirty)
             );
-            findings
-                .add(invocation.origin().span, message)
-                .help(if is_lockfile {
+            findings.add_at_step(analysis.plan, run, step, message, "writes here").help(
+                if is_lockfile {
                     "commit a lockfile, and ignore the rest"
                 } else {
                     "add it to a committed `.gitignore`"
-                })
-                .trail(invocation, Some(invocation.origin()), "writes here");
+                },
+            );
         }
     }
 }
@@ -83,19 +81,14 @@ fn files(step: &Step) -> impl Iterator<Item = PathBuf> {
         Some(Lock::Creates(path)) => Some(path.clone()),
         _ => None,
     });
-    let mut targets = match invocation.program() {
-        Some("touch" | "tee") => Grammar::new(&["-d", "-r", "-t"]).read(invocation.args()).operands,
-        Some("cp") => Some(Grammar::new(&[]).read(invocation.args()))
-            .filter(|options| options.flags.is_empty())
-            .and_then(|mut options| options.operands.pop())
-            .into_iter()
-            .collect(),
-        _ => Vec::new(),
-    };
-    targets.extend(
-        invocation.redirects.iter().filter(|it| it.operator.writes()).map(|it| it.target.clone()),
-    );
-    lockfiles.chain(targets.into_iter().filter_map(|target| invocation.resolve(target.known()?)))
+    // With an option, `cp` may copy a folder, or nothing.
+    let is_plain_copy =
+        invocation.is_any(&["cp"]) && invocation.operands().count() == invocation.args().len();
+    let makes_files = is_plain_copy || invocation.is_any(&["touch", "tee"]);
+    let operands = written_operands(invocation).into_iter().filter(move |_| makes_files);
+    let outputs = invocation.redirects.iter().filter(|it| it.operator.writes());
+    let targets = operands.chain(outputs.map(|it| it.target.clone()));
+    lockfiles.chain(targets.filter_map(|target| invocation.file(&target)))
 }
 
 /// A committed file that is written again may come out the same.

@@ -44,16 +44,15 @@ fn install_scripts_skipped(analysis: &Analysis<'_>, findings: &mut Findings) {
             describe_scripts(&scripts),
             if is_likely { "fails" } else { "would fail" }
         );
-        let draft = findings.add(invocation.origin().span, message);
+        let draft = findings.add_at_step(analysis.plan, run, step, message, "installs here");
         draft.severity(if is_likely { Severity::Warning } else { Severity::Hint });
-        draft.trail(invocation, Some(invocation.origin()), "installs here");
         for script in scripts.iter().take(MOST_SHOWN) {
             draft.related(script.place.clone(), "this is skipped");
         }
         if let Some(commands) = follow_up(analysis, js, step, &scripts) {
             draft
                 .help(format!("follow the install with `&& {commands}`, if you trust that code"))
-                .unsafe_edit(
+                .unsafe_fix(
                     format!("Run `{commands}` after the install"),
                     append(run, step, &commands),
                 );

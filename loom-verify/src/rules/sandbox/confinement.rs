@@ -63,7 +63,7 @@ fn unconfined_sandbox(analysis: &Analysis<'_>, findings: &mut Findings) {
                     .severity(Severity::Warning),
             };
             let edit = Edit::replace(span, default);
-            draft.help(WHAT_TO_GRANT).unsafe_edit(format!("Change to `{default}`"), Some(edit));
+            draft.help(WHAT_TO_GRANT).unsafe_fix(format!("Change to `{default}`"), Some(edit));
         }
     }
 }
@@ -91,7 +91,7 @@ fn excluded_commands(analysis: &Analysis<'_>, findings: &mut Findings) {
             findings
                 .refuse(list.key.span, "these commands would run outside the sandbox")
                 .help(WHAT_TO_GRANT)
-                .unsafe_edit("Remove `excluded_commands`", removal);
+                .unsafe_fix("Remove `excluded_commands`", removal);
         }
     }
 }

@@ -3,14 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::{each_entry, written};
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, is_temporary};
 use crate::edit;
-use crate::plan::{KNOWLEDGE_FOLDER, host_in, is_domain};
+use crate::plan::{KNOWLEDGE_FOLDER, host_in, is_domain, path_fault};
 use crate::repo::Entry;
-use crate::rules::schema::path_fault;
 use crate::rules::{Example, Findings, Rule};
 
-const TEMP_ROOTS: [&str; 3] = ["/tmp", "/var/tmp", "/private/tmp"];
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 const NO_GRANT: Example = Example::plan("sandbox:\n  filesystem:\n    allow_write: []");
 
@@ -31,12 +29,8 @@ fn temp_write_grant(analysis: &Analysis<'_>, findings: &mut Findings) {
         grant
             .report(findings, "loom refuses a write grant in a shared temporary folder")
             .help("remove it, and write to `$TMPDIR`")
-            .unsafe_edit("Remove the grant", grant.removal());
+            .unsafe_fix("Remove the grant", grant.removal());
     }
-}
-
-fn is_temporary(path: &str) -> bool {
-    TEMP_ROOTS.iter().any(|root| Path::new(path).starts_with(root))
 }
 
 pub(super) const ABSENT_WRITE_GRANT: Rule = Rule {
@@ -91,7 +85,7 @@ fn in_tree_write_grant(analysis: &Analysis<'_>, findings: &mut Findings) {
         grant
             .report(findings, "loom discards this grant, as the whole worktree is writable")
             .help("remove it")
-            .safe_edit("Remove the grant", grant.removal());
+            .safe_fix("Remove the grant", grant.removal());
     }
 }
 
@@ -121,7 +115,7 @@ fn ignored_knowledge_deny(analysis: &Analysis<'_>, findings: &mut Findings) {
         denial
             .report(findings, "loom ignores this denial, so stages can still write there")
             .help("remove it")
-            .unsafe_edit("Remove the denial", denial.removal());
+            .unsafe_fix("Remove the denial", denial.removal());
     }
 }
 
@@ -141,7 +135,7 @@ fn redundant_state_deny(analysis: &Analysis<'_>, findings: &mut Findings) {
         denial
             .report(findings, "loom denies writes to its own state without being asked")
             .help("remove it")
-            .safe_edit("Remove the denial", denial.removal())
+            .safe_fix("Remove the denial", denial.removal())
             .safe_only_if(denial.path.starts_with(".loom/"));
     }
 }
@@ -166,7 +160,7 @@ fn invalid_domain(analysis: &Analysis<'_>, findings: &mut Findings) {
             match host_in(domain) {
                 Some(host) => draft
                     .help(format!("write only the host: `{host}`"))
-                    .safe_edit(format!("Allow `{host}`"), edit::rewrite(domain, host))
+                    .safe_fix(format!("Allow `{host}`"), edit::rewrite(domain, host))
                     // The whole host is more than one port or path of it.
                     .safe_only_if(domain.trim().trim_end_matches('/').ends_with(host)),
                 None => {

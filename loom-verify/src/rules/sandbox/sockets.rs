@@ -19,6 +19,7 @@ pub(super) const SOCKET_LIST_IGNORED: Rule = Rule {
 };
 
 fn socket_list_ignored(analysis: &Analysis<'_>, findings: &mut Findings) {
+    let is_linux = cfg!(target_os = "linux");
     for (network, stages) in written(analysis.plan, |sandbox| sandbox.network.as_ref()) {
         let allows_all = network.allow_all_unix_sockets.is_some_and(|flag| flag.value);
         let sockets = &network.allow_unix_sockets;
@@ -27,11 +28,7 @@ fn socket_list_ignored(analysis: &Analysis<'_>, findings: &mut Findings) {
                 .add(key, "on Linux these sockets stay closed to the stage")
                 .stages(stages)
                 .help("reach the service over a local port, or set `allow_all_unix_sockets`")
-                .severity(if cfg!(target_os = "linux") {
-                    Severity::Warning
-                } else {
-                    Severity::Hint
-                });
+                .severity(if is_linux { Severity::Warning } else { Severity::Hint });
         }
     }
 }

@@ -76,7 +76,7 @@ fn timeout_out_of_range(analysis: &Analysis<'_>, findings: &mut Findings) {
         findings
             .refuse(timeout.span, format!("this limit is not from 1 to {LONGEST_TIMEOUT} seconds"))
             .help("split a check that needs more than an hour")
-            .unsafe_edit(format!("Change to {LONGEST_TIMEOUT}"), Some(edit));
+            .unsafe_fix(format!("Change to {LONGEST_TIMEOUT}"), Some(edit));
     }
 }
 

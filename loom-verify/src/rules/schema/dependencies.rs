@@ -53,13 +53,7 @@ fn duplicate_stage_id(analysis: &Analysis<'_>, findings: &mut Findings) {
         let first = stage.id.as_ref().and_then(|id| plan.stage(id));
         if let Some(first) = first.filter(|first| first.index != stage.index) {
             findings
-                .add(
-                    stage.span(),
-                    format!(
-                        "an earlier stage has the id `{}`, so loom refuses the plan",
-                        stage.label
-                    ),
-                )
+                .refuse(stage.span(), format!("an earlier stage has the id `{}`", stage.label))
                 .help("give each stage an id of its own")
                 .related(plan.file.place(first.span()), "first used here");
         }
@@ -110,8 +104,7 @@ fn unknown_dependency(analysis: &Analysis<'_>, findings: &mut Findings) {
     let unknown =
         dependencies(plan).filter(|(_, id)| id_fault(id).is_none() && plan.stage(id).is_none());
     for (count, (stage, id)) in unknown.enumerate() {
-        let draft =
-            findings.add(id.span, format!("no stage has the id `{id}`, so loom refuses the plan"));
+        let draft = findings.refuse(id.span, format!("no stage has the id `{id}`"));
         let others = plan.stages.iter().filter(|other| other.index != stage.index);
         let ids = others.filter_map(|other| other.id.as_ref()).map(|id| id.as_str());
         let meant = (count < MOST_SUGGESTIONS).then(|| closest(id, ids.clone())).flatten();
@@ -123,7 +116,7 @@ fn unknown_dependency(analysis: &Analysis<'_>, findings: &mut Findings) {
         match meant.filter(|meant| plan.stage(meant).is_some_and(is_possible)) {
             Some(meant) => draft
                 .help(format!("did you mean `{meant}`?"))
-                .safe_edit(format!("Rename `{id}` to `{meant}`"), edit::rewrite(id, meant))
+                .safe_fix(format!("Rename `{id}` to `{meant}`"), edit::rewrite(id, meant))
                 .safe_only_if(is_sure_slip(id, meant, ids)),
             None => draft.help("add that stage, or remove the dependency"),
         };
@@ -142,9 +135,7 @@ pub(super) const SELF_DEPENDENCY: Rule = Rule {
 
 fn self_dependency(analysis: &Analysis<'_>, findings: &mut Findings) {
     for (_, id) in dependencies(analysis.plan).filter(|(stage, id)| stage.label == id.as_str()) {
-        findings
-            .add(id.span, format!("`{id}` depends on itself, so loom refuses the plan"))
-            .help("remove the dependency");
+        findings.refuse(id.span, format!("`{id}` depends on itself")).help("remove the dependency");
     }
 }
 

@@ -30,16 +30,14 @@ fn unknown_key(analysis: &Analysis<'_>, findings: &mut Findings) {
             continue;
         }
         let name = entry.name();
-        let message = format!("`{name}` is no key of {}, so loom refuses the plan", table.name);
-        let draft = findings.add(entry.key.span, message);
+        let draft =
+            findings.refuse(entry.key.span, format!("`{name}` is no key of {}", table.name));
+        let names = table.keys.iter().map(|key| key.name);
         match meant {
             Some(meant) => draft
                 .help(format!("did you mean `{}`?", meant.name))
                 .fix(rename(entry, meant.name))
-                .safe_only_if(
-                    !meant.grants
-                        && is_sure_slip(name, meant.name, table.keys.iter().map(|key| key.name)),
-                ),
+                .safe_only_if(!meant.grants && is_sure_slip(name, meant.name, names)),
             None => draft.help(advice_on_key(table, name)).fix(move_truths(plan, table, entry)),
         };
     }
@@ -134,10 +132,7 @@ fn missing_key(analysis: &Analysis<'_>, findings: &mut Findings) {
         let Violation::MissingKey { table, key, node, owner } = violation else { continue };
         if !plan.has_syntax_error(node.span) {
             findings
-                .add(
-                    *owner,
-                    format!("{} needs `{}`, so loom refuses the plan", table.name, key.name),
-                )
+                .refuse(*owner, format!("{} needs `{}`", table.name, key.name))
                 .help(format!("add it. {}", key.meaning))
                 .fix(add_natural_value(plan, node, key));
         }
@@ -208,7 +203,7 @@ fn correction(plan: &Plan, node: &Node, shape: Shape) -> Option<(String, Option<
         is_one_line.then(|| Fix::safe(title, [Edit::replace(node.span, text)]))
     };
     let quoted = || {
-        let text = format!("'{}'", written.replace('\'', "''"));
+        let text = edit::single_quoted(written);
         replace(format!("Change to `{text}`"), &text).filter(|_| !written.starts_with('{'))
     };
     let is_textual = matches!(shape, Shape::Text | Shape::Command | Shape::Criterion);
@@ -269,20 +264,13 @@ fn negation_read_as_tag(analysis: &Analysis<'_>, findings: &mut Findings) {
         let is_sure =
             file.slice(*tag) == "!" && node.scalar().is_none_or(|it| it.style == Style::Plain);
         let command = format!("! {}", command.trim_start_matches('!').trim_start());
-        let edit = Edit::replace(span, format!("'{}'", command.replace('\'', "''")));
+        let edit =
+            (!command.contains('\n')).then(|| Edit::replace(span, edit::single_quoted(&command)));
+        let tag = file.slice(*tag);
         findings
-            .add(
-                span,
-                format!(
-                    "YAML reads `{}` as a tag, so the command runs without it",
-                    file.slice(*tag)
-                ),
-            )
+            .add(span, format!("YAML reads `{tag}` as a tag, so the command runs without it"))
             .help("put the whole command in quotes")
-            .fix(
-                (!command.contains('\n'))
-                    .then(|| Fix::safe("Quote the command with its `!`", [edit])),
-            )
+            .safe_fix("Quote the command with its `!`", edit)
             .safe_only_if(is_sure);
     }
 }

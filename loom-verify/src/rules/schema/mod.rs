@@ -3,11 +3,9 @@
 mod checks;
 mod dependencies;
 mod keys;
-pub(super) mod paths;
+mod paths;
 mod stages;
 mod version;
-
-pub(super) use paths::path_fault;
 
 use super::Rule;
 

@@ -2,7 +2,7 @@
 
 use crate::analysis::Analysis;
 use crate::edit;
-use crate::plan::{Stage, Str};
+use crate::plan::{Stage, Str, path_fault};
 use crate::rules::{Example, Findings, Rule};
 
 pub(super) const UNSAFE_PATH: Rule = Rule {
@@ -62,7 +62,7 @@ fn invalid_provision_entry(analysis: &Analysis<'_>, findings: &mut Findings) {
             findings
                 .refuse(blank.span, "`working_dir` is blank")
                 .help("write `.` for the top folder")
-                .safe_edit("Change to `.`", edit::rewrite(blank, "."));
+                .safe_fix("Change to `.`", edit::rewrite(blank, "."));
         }
     }
 }
@@ -80,12 +80,4 @@ fn refuse_unsafe<'a>(
             findings.refuse(path.span, format!("this path {fault}")).help(help);
         }
     }
-}
-
-/// Why loom takes `path` for unsafe, to follow the path's name.
-pub(in crate::rules) fn path_fault(path: &str) -> Option<&'static str> {
-    if path.starts_with('/') {
-        return Some("is absolute");
-    }
-    path.split('/').any(|name| name == "..").then_some("goes through `..`")
 }

@@ -50,7 +50,7 @@ fn empty_stage_name(analysis: &Analysis<'_>, findings: &mut Findings) {
             findings
                 .refuse(name.span, "the stage's name is empty")
                 .help("give it a title")
-                .safe_edit(format!("Name the stage `{}`", stage.label), edit);
+                .safe_fix(format!("Name the stage `{}`", stage.label), edit);
         }
     }
 }
@@ -76,7 +76,7 @@ fn invalid_implementers(analysis: &Analysis<'_>, findings: &mut Findings) {
             findings
                 .refuse(key, "`implementers` is empty")
                 .help("leave the key out to get `[claude]`")
-                .safe_edit("Remove `implementers`", removal);
+                .safe_fix("Remove `implementers`", removal);
         }
     }
 }
@@ -144,7 +144,7 @@ fn ceiling_too_low(analysis: &Analysis<'_>, findings: &mut Findings) {
         findings
             .refuse(ceiling.span, format!("this ceiling is below {LOWEST_CEILING} tokens"))
             .help("raise it, or remove the key")
-            .unsafe_edit(format!("Raise it to {LOWEST_CEILING}"), Some(edit));
+            .unsafe_fix(format!("Raise it to {LOWEST_CEILING}"), Some(edit));
     }
 }
 
@@ -155,7 +155,7 @@ fn refuse_blanks_and_repeats(plan: &Plan, list: &List<Str>, findings: &mut Findi
         findings
             .refuse(name.span, format!("this name is {fault}"))
             .help("remove it")
-            .safe_edit("Remove the name", edit::remove_item(plan, list, name));
+            .safe_fix("Remove the name", edit::remove_item(plan, list, name));
     }
 }
 

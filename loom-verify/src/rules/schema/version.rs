@@ -26,7 +26,7 @@ fn unsupported_version(analysis: &Analysis<'_>, findings: &mut Findings) {
         findings
             .refuse(version.span, format!("the format has no version {}", version.value))
             .help("write 2, or 1 for a plan without contracts")
-            .unsafe_edit("Change to `version: 2`", to_version_2(plan));
+            .unsafe_fix("Change to `version: 2`", to_version_2(plan));
     }
 }
 
@@ -53,7 +53,7 @@ fn needs_version_2(analysis: &Analysis<'_>, findings: &mut Findings) {
             .refuse(first.key.span, format!("version 1 has no `{}`", key.name))
             .stages(uses.iter().filter_map(|(_, entry)| plan.stage_at(entry.key.span.start)))
             .help("write `version: 2`, which also needs contracts and the two closing stages")
-            .unsafe_edit("Change to `version: 2`", to_version_2(plan));
+            .unsafe_fix("Change to `version: 2`", to_version_2(plan));
     }
 }
 
@@ -84,7 +84,7 @@ fn retired_context_budget(analysis: &Analysis<'_>, findings: &mut Findings) {
             findings
                 .refuse(entry.key.span, "`context_budget` is retired")
                 .help(table.advice_on_retired(entry.name()).unwrap_or_default())
-                .unsafe_edit("Remove `context_budget`", removal);
+                .unsafe_fix("Remove `context_budget`", removal);
         }
     }
 }

@@ -7,6 +7,9 @@ use crate::rules::{Example, Findings, Rule};
 use crate::tools::Packages;
 use crate::wording::all_of;
 
+const VERIFY: StageType = StageType::IntegrationVerify;
+const DISTILL: StageType = StageType::KnowledgeDistill;
+
 const GO_MODULE: &[(&str, &str)] = &[("go.mod", "module example.com/shop\n")];
 const CLOSED: Example = Example::plan(
     "stages:
@@ -32,7 +35,7 @@ pub(super) const DISTILL_COUNT: Rule = Rule {
 
 fn distill_count(analysis: &Analysis<'_>, findings: &mut Findings) {
     let plan = analysis.plan;
-    let distills: Vec<&Stage> = plan.stages_of(StageType::KnowledgeDistill).collect();
+    let distills: Vec<&Stage> = plan.stages_of(DISTILL).collect();
     match distills[..] {
         [] if is_whole(plan) => report_missing(analysis, findings),
         [first, second, ..] => {
@@ -48,7 +51,7 @@ fn distill_count(analysis: &Analysis<'_>, findings: &mut Findings) {
 
 fn report_missing(analysis: &Analysis<'_>, findings: &mut Findings) {
     let plan = analysis.plan;
-    let needs_verify = has_no_verify_stage(plan) && !unverified(plan).is_empty();
+    let needs_verify = plan.stages_of(VERIFY).next().is_none() && !unverified(plan).is_empty();
     let (missing, help) = if needs_verify {
         (
             "two closing stages",
@@ -85,8 +88,8 @@ fn stage_not_verified(analysis: &Analysis<'_>, findings: &mut Findings) {
     let plan = analysis.plan;
     let stages = unverified(plan);
     let Some(first) = stages.first().filter(|_| is_settled(plan)) else { return };
-    let verify = plan.stages_of(StageType::IntegrationVerify).last();
-    let (help, fix) = match (verify, plan.stages_of(StageType::KnowledgeDistill).next()) {
+    let verify = plan.stages_of(VERIFY).last();
+    let (help, fix) = match (verify, plan.stages_of(DISTILL).next()) {
         (Some(verify), _) => (depend_on_them(verify), put_after(plan, verify, &stages)),
         (None, Some(distill)) => (
             format!("add one that runs the full test suite, in front of `{}`", distill.label),
@@ -98,12 +101,8 @@ fn stage_not_verified(analysis: &Analysis<'_>, findings: &mut Findings) {
     findings.add(first.span(), message).stages(stages).help(help).fix(fix);
 }
 
-fn has_no_verify_stage(plan: &Plan) -> bool {
-    plan.stages_of(StageType::IntegrationVerify).next().is_none()
-}
-
 fn unverified(plan: &Plan) -> Vec<&Stage> {
-    let verifiers = plan.stages_of(StageType::IntegrationVerify).map(|stage| stage.index);
+    let verifiers = plan.stages_of(VERIFY).map(|stage| stage.index);
     let is_verified = plan.graph.ancestors_of(verifiers);
     plan.stages_of(StageType::Standard).filter(|stage| !is_verified[stage.index]).collect()
 }
@@ -179,16 +178,13 @@ fn labels(stages: &[&Stage]) -> String {
     all_of(stages.iter().map(|stage| &stage.label))
 }
 
-const VERIFY: StageType = StageType::IntegrationVerify;
-const DISTILL: StageType = StageType::KnowledgeDistill;
-
 /// Whether every stage could be read, and there is one.
 pub(super) fn is_whole(plan: &Plan) -> bool {
     !plan.stages.is_empty() && !plan.stages.entry.iter().any(|it| plan.is_damaged(it.span()))
 }
 
 /// Whether the order is the one that the author meant: no dependency is mistyped or circular.
-pub(super) fn is_settled(plan: &Plan) -> bool {
+fn is_settled(plan: &Plan) -> bool {
     let is_placed = |stage: &Stage| {
         plan.graph.level(stage.index).is_some()
             && plan.graph.index_of(&stage.label) == Some(stage.index)
@@ -197,13 +193,13 @@ pub(super) fn is_settled(plan: &Plan) -> bool {
     is_whole(plan) && plan.stages.iter().all(is_placed)
 }
 
-pub(super) fn only_distill_stage(plan: &Plan) -> Option<&Stage> {
+fn only_distill_stage(plan: &Plan) -> Option<&Stage> {
     let mut stages = plan.stages_of(DISTILL);
     stages.next().filter(|_| stages.next().is_none())
 }
 
 /// Adds a knowledge-distill stage, after an integration-verify stage if that is lacking too.
-pub(super) fn add_closing_stages(analysis: &Analysis<'_>, needs_verify: bool) -> Option<Fix> {
+fn add_closing_stages(analysis: &Analysis<'_>, needs_verify: bool) -> Option<Fix> {
     let plan = analysis.plan;
     let last = last_of(plan, &plan.stages.iter().collect::<Vec<_>>());
     let (kinds, stages) = if needs_verify {
@@ -216,24 +212,25 @@ pub(super) fn add_closing_stages(analysis: &Analysis<'_>, needs_verify: bool) ->
 }
 
 /// Adds an integration-verify stage in front of `distill`.
-pub(super) fn add_verify_stage(analysis: &Analysis<'_>, distill: &Stage) -> Option<Fix> {
+fn add_verify_stage(analysis: &Analysis<'_>, distill: &Stage) -> Option<Fix> {
     let plan = analysis.plan;
     if !plan.graph.dependents(distill.index).is_empty() {
         return None;
     }
     let others: Vec<&Stage> = plan.stages.iter().filter(|it| it.index != distill.index).collect();
     let stage = verify_stage(analysis, &last_of(plan, &others))?;
-    add_stages(plan, &[VERIFY], vec![stage], add_dependencies(plan, distill, &[VERIFY.as_str()])?)
+    let edits = edit::add_to_stage(plan, distill, "dependencies", &[VERIFY.as_str()])?;
+    add_stages(plan, &[VERIFY], vec![stage], edits)
 }
 
 /// Makes `closing` wait for `stages`, unless that would close a cycle.
-pub(super) fn put_after(plan: &Plan, closing: &Stage, stages: &[&Stage]) -> Option<Fix> {
+fn put_after(plan: &Plan, closing: &Stage, stages: &[&Stage]) -> Option<Fix> {
     if plan.graph.ancestors_of(stages.iter().map(|stage| stage.index))[closing.index] {
         return None;
     }
     let last = last_of(plan, stages);
     let title = format!("Make `{}` depend on {}", closing.label, all_of(&last));
-    Some(Fix::safe(title, add_dependencies(plan, closing, &last)?))
+    Some(Fix::safe(title, edit::add_to_stage(plan, closing, "dependencies", &last)?))
 }
 
 /// The ids of those of `stages` that none of the others waits for.
@@ -260,9 +257,4 @@ fn add_stages(
     edits.extend(edit::extend_list(plan, &plan.stages.entry.as_ref()?.value, &[], stages)?);
     // The criteria of an integration-verify stage are a guess, and run the project's code.
     Some(Fix::safe(format!("Add {}", all_of(ids())), edits).safe_only_if(!kinds.contains(&VERIFY)))
-}
-
-fn add_dependencies(plan: &Plan, stage: &Stage, ids: &[&str]) -> Option<Vec<Edit>> {
-    let ids = ids.iter().copied().map(NewValue::text).collect();
-    edit::extend_list(plan, &stage.node, &["dependencies"], ids)
 }

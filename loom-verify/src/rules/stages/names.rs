@@ -1,7 +1,7 @@
 //! Names that loom changes or takes for itself during a run.
 
 use crate::analysis::Analysis;
-use crate::edit::{self, Fix};
+use crate::edit;
 use crate::plan::{Plan, Stage, Str};
 use crate::rules::{Example, Findings, Rule};
 use crate::source::Span;
@@ -71,7 +71,7 @@ fn description_names_plan(analysis: &Analysis<'_>, findings: &mut Findings) {
         .add(first, "loom renames this file when the run starts, so the agent will not find it")
         .stages(mentions.iter().map(|(stage, ..)| *stage))
         .help(format!("write `{glob}`, or put what the agent needs in the description"))
-        .fix(Some(Fix::safe(format!("Change to `{glob}`"), edits)));
+        .safe_fix(format!("Change to `{glob}`"), edits);
 }
 
 /// Each place where a description has a path that ends in `name`.

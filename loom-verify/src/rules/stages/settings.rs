@@ -25,7 +25,7 @@ fn ultracode_misplaced(analysis: &Analysis<'_>, findings: &mut Findings) {
             findings
                 .add(flag.span, message)
                 .help("turn it off")
-                .unsafe_edit("Change to `false`", Some(Edit::replace(flag.span, "false")));
+                .unsafe_fix("Change to `false`", Some(Edit::replace(flag.span, "false")));
         }
     }
 }
@@ -105,7 +105,7 @@ fn stage_type_guessed(analysis: &Analysis<'_>, findings: &mut Findings) {
         findings
             .add(cause.span, "loom reads `knowledge` here, and runs the stage in the main checkout")
             .help("write `stage_type: standard`, or `knowledge` if that is meant")
-            .unsafe_edit("Add `stage_type: standard`", edit);
+            .unsafe_fix("Add `stage_type: standard`", edit);
     }
 }
 

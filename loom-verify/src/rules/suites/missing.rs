@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::{FoundRun, criteria, suites};
 use crate::analysis::{Analysis, Run, Step};
-use crate::edit::{NewValue, extend_list};
+use crate::edit::add_to_stage;
 use crate::plan::{Stage, StageType};
 use crate::repo::Reader;
 use crate::rules::{Example, Findings, Rule};
@@ -14,7 +14,7 @@ use crate::tools::cargo::crates_below;
 use crate::tools::go::leaves_out_packages;
 use crate::tools::js::{Action, JsCommand, Selection, names_all_tests};
 use crate::tools::{Coverage, Effect, Packages, TASK_RUNNERS, script_of};
-use crate::{Fix, Severity, Span};
+use crate::{Fix, Span};
 
 pub(super) const IV_WITHOUT_FULL_SUITE: Rule = Rule {
     id: "iv-without-full-suite",
@@ -51,7 +51,7 @@ fn report(stage: &Stage, found: &[FoundRun<'_>], analysis: &Analysis<'_>, findin
     let draft = match found.iter().min_by_key(|it| (!loom_accepts(it), it.tests.coverage())) {
         Some(widest) => findings
             .add(widest.invocation.origin().span, shortcoming(widest))
-            .severity(if loom_accepts(widest) { Severity::Warning } else { Severity::Error }),
+            .warning_unless(!loom_accepts(widest)),
         None => findings.add(
             stage.acceptance.key().unwrap_or_else(|| stage.span()),
             "loom refuses the plan: no criterion of this integration-verify stage is a test run that it knows",
@@ -79,15 +79,14 @@ fn loom_accepts(suite: &FoundRun<'_>) -> bool {
             || tests.options.operands.iter().all(|it| it.text.starts_with("./...")))
 }
 
-fn add_suite(stage: &Stage, analysis: &Analysis<'_>) -> Option<Fix> {
+pub(in crate::rules) fn add_suite(stage: &Stage, analysis: &Analysis<'_>) -> Option<Fix> {
     let (packages, folder) = (Packages::of(analysis.repo), analysis.folder_of(stage));
     let command = packages.suite_in(&folder)?.command;
-    let edits =
-        extend_list(analysis.plan, &stage.node, &["acceptance"], vec![NewValue::text(&command)])?;
+    let edits = add_to_stage(analysis.plan, stage, "acceptance", &[&command])?;
     Some(Fix::unsafe_edits(format!("Add `{command}`"), edits))
 }
 
-pub(super) fn takes_in_all(found: &[FoundRun<'_>], repo: &Reader<'_>) -> bool {
+fn takes_in_all(found: &[FoundRun<'_>], repo: &Reader<'_>) -> bool {
     let named: HashSet<&str> = found
         .iter()
         .filter(|it| it.tests.coverage() == Coverage::Packages)
@@ -128,10 +127,9 @@ const SUITE_WORDS: &[&str] =
     &["test", "tests", "spec", "specs", "ci", "verify", "all", "e2e", "tox", "nox", "bats"];
 
 /// Whether `run` starts something that may be a suite, and in which no known runner was found.
-pub(super) fn may_hide_a_suite(run: &Run<'_>) -> bool {
-    let invocations = || run.steps.iter().map(|step| &step.invocation);
+fn may_hide_a_suite(run: &Run<'_>) -> bool {
     let followed: HashSet<Span> =
-        invocations().filter_map(|it| it.trail.first()).map(|it| it.place.span).collect();
+        run.invocations().filter_map(|it| it.trail.first()).map(|it| it.place.span).collect();
     // A wrapper ends where the command that it wraps does.
     let explained: HashSet<usize> = suites(run).map(|it| it.invocation.origin().span.end).collect();
     let is_unexplained =
@@ -147,7 +145,7 @@ fn may_be_a_suite(step: &Step, is_followed: bool) -> bool {
     let is_named = |text: &str| {
         text.split(|it: char| !it.is_alphanumeric()).any(|it| SUITE_WORDS.contains(&it))
     };
-    let operands = || invocation.args().iter().filter(|it| !it.text.starts_with('-'));
+    let operands = || invocation.operands();
     if let Some(Action::Run { script, .. }) = step.line.of::<JsCommand>().map(|it| &it.action) {
         return is_named(&script.text);
     }

@@ -12,6 +12,8 @@ use crate::shell::Invocation;
 use crate::tools::TestRun;
 use crate::tools::js::JsCommand;
 
+pub(super) use missing::add_suite;
+
 pub(super) const RULES: &[Rule] = &[
     missing::IV_WITHOUT_FULL_SUITE,
     surplus::FULL_SUITE_OUTSIDE_IV,

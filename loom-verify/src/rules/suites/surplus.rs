@@ -84,7 +84,7 @@ fn redundant_filtered_run(analysis: &Analysis<'_>, findings: &mut Findings) {
                     .help("remove this criterion")
                     .stages([stage])
                     .related(full.invocation.origin().clone(), "the full run")
-                    .unsafe_edit("Remove the criterion", removal(suite, stage, analysis));
+                    .unsafe_fix("Remove the criterion", removal(suite, stage, analysis));
             }
         }
     }
@@ -136,11 +136,6 @@ fn stands_alone(suite: &FoundRun<'_>) -> bool {
 
 /// Only of a criterion that is this run and nothing else.
 fn removal(suite: &FoundRun<'_>, stage: &Stage, analysis: &Analysis<'_>) -> Option<Edit> {
-    let steps = suite.run.steps.iter().map(|step| &step.invocation);
-    let commands = steps.filter(|it| it.trail.is_empty() && it.wrapper.is_none());
-    remove_item(
-        analysis.plan,
-        &stage.acceptance,
-        suite.run.command.filter(|_| commands.count() == 1)?,
-    )
+    let is_alone = suite.run.written().filter(|it| it.wrapper.is_none()).count() == 1;
+    remove_item(analysis.plan, &stage.acceptance, suite.run.command.filter(|_| is_alone)?)
 }

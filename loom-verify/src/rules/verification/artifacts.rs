@@ -79,8 +79,7 @@ fn artifact_is_stub(analysis: &Analysis<'_>, findings: &mut Findings) {
 /// A file that is named outright may be the one to fill.
 fn blank_match(analysis: &Analysis<'_>, stage: &Stage, glob: &Str) -> Option<String> {
     let repo = analysis.repo;
-    let files =
-        glob.contains('*').then(|| repo.committed_matching(&analysis.folder_of(stage), glob))?;
+    let files = glob.contains('*').then(|| analysis.committed_in(stage, glob))?;
     let is_listed = |path: &Path| stage.files.iter().any(|it| analysis.path_in(stage, it) == path);
     let is_blank = |path: &Path| {
         repo.load(path, LARGEST_FILE_READ).is_ok_and(|it| it.text().trim().is_empty())
@@ -90,7 +89,7 @@ fn blank_match(analysis: &Analysis<'_>, stage: &Stage, glob: &Str) -> Option<Str
 }
 
 fn first_mark(analysis: &Analysis<'_>, stage: &Stage, glob: &Str) -> Option<Place> {
-    let files = analysis.repo.committed_matching(&analysis.folder_of(stage), glob);
+    let files = analysis.committed_in(stage, glob);
     let is_the_task = |mark: &Place| stage.description.iter().any(|it| it.contains(mark.text()));
     (files.iter().filter(|path| !is_markdown(&path.to_string_lossy())).take(MOST_FILES_READ))
         .filter_map(|path| mark_in(analysis.repo, path))

@@ -190,19 +190,15 @@ fn bug_fix_mismatch(analysis: &Analysis<'_>, findings: &mut Findings) {
                     .help("add one, with `file` and `must_contain`");
             }
             (None, Some(test)) => {
+                let on = NewValue::Token("true".into());
                 let edit = match stage.bug_fix {
                     Some(flag) => Some(Edit::replace(flag.span, "true")),
-                    None => edit::add_entry(
-                        plan,
-                        &stage.node,
-                        "bug_fix",
-                        &NewValue::Token("true".into()),
-                    ),
+                    None => edit::add_entry(plan, &stage.node, "bug_fix", &on),
                 };
                 findings
                     .refuse(test.key, "the stage has a regression test but is no bug fix")
                     .help("write `bug_fix: true`")
-                    .safe_edit("Set `bug_fix: true`", edit)
+                    .safe_fix("Set `bug_fix: true`", edit)
                     .safe_only_if(stage.bug_fix.is_none());
             }
             _ => {}

@@ -4,13 +4,15 @@ use std::path::{Path, PathBuf};
 
 use regex_syntax::hir::{Hir, HirKind, Look};
 
-use crate::Severity;
 use crate::analysis::{Analysis, Command, FileTest};
-use crate::edit::{self, Fix};
+use crate::edit;
 use crate::plan::{Ancestry, Stage, StageType, Str, Wiring};
 use crate::repo::paths;
+use crate::rules::wiring::matches_any;
 use crate::rules::{Example, Findings, Rule};
+use crate::shell::Arg;
 use crate::source::Place;
+use crate::tools::Flag;
 
 /// Web frameworks name routes with brackets in files of these kinds.
 const ROUTE_EXTENSIONS: &[&str] =
@@ -42,8 +44,8 @@ pub(super) const CHECK_CANNOT_PASS: Rule = Rule {
 fn check_cannot_pass(analysis: &Analysis<'_>, findings: &mut Findings) {
     let plan = analysis.plan;
     for stage in &plan.stages {
-        let sources = stage.wiring.iter().filter_map(|entry| entry.source.as_ref());
-        for glob in stage.artifacts.iter().chain(sources.filter(|_| !plan.is_version_1())) {
+        let sources = stage.wiring_sources().filter(|_| !plan.is_version_1());
+        for glob in stage.artifacts.iter().chain(sources) {
             brackets(glob, stage, analysis, findings);
         }
         for entry in stage.wiring.iter().filter(|entry| !entry.is_literal) {
@@ -62,15 +64,12 @@ fn brackets(glob: &Str, stage: &Stage, analysis: &Analysis<'_>, findings: &mut F
     let is_glob = glob::Pattern::new(glob).is_ok();
     if is_meant_literally && is_glob && repo.committed_matching(&folder, glob).is_empty() {
         let escaped = glob.replace('[', "[[]");
-        let fix =
-            edit::rewrite(glob, &escaped).map(|edit| Fix::safe("Escape the brackets", [edit]));
+        let message = "loom reads these brackets as a choice of one letter, so it finds no file";
         findings
-            .add(
-                glob.span,
-                "loom reads these brackets as a choice of one letter, so it finds no file",
-            )
+            .add(glob.span, message)
             .help(format!("write `{escaped}`"))
-            .fix(fix.map(|fix| fix.safe_only_if(is_committed)));
+            .safe_fix("Escape the brackets", edit::rewrite(glob, &escaped))
+            .safe_only_if(is_committed);
     }
 }
 
@@ -106,13 +105,10 @@ fn anchors(
     if !(is_at_start || is_at_end) || may_span_lines || whole_looks.minimum_len() == Some(0) {
         return None;
     }
-    let matches_at_head = |pattern: &str| {
-        let files =
-            analysis.repo.committed_matching(&analysis.folder_of(stage), entry.source.as_ref()?);
-        crate::rules::wiring::matches_any(pattern, &files, analysis.repo).then_some(())
-    };
-    let is_on_another_line = matches_at_head(&by_line).is_some();
-    if (is_on_another_line && matches_at_head(pattern).is_some())
+    let files =
+        entry.source.as_ref().map(|it| analysis.committed_in(stage, it)).unwrap_or_default();
+    let is_on_another_line = matches_any(&by_line, &files, analysis.repo);
+    if (is_on_another_line && matches_any(pattern, &files, analysis.repo))
         || (!is_at_end && !is_on_another_line && seeks_a_first_line(&whole))
     {
         return None;
@@ -123,8 +119,8 @@ fn anchors(
     findings
         .add(pattern.span, format!("`{anchor}` matches only at the {end} of the whole file here"))
         .help("start the pattern with `(?m)`, so that it means each line")
-        .severity(if is_sure { Severity::Error } else { Severity::Warning })
-        .unsafe_edit("Start with `(?m)`", edit::rewrite(pattern, &by_line));
+        .warning_unless(is_sure)
+        .unsafe_fix("Start with `(?m)`", edit::rewrite(pattern, &by_line));
     Some(())
 }
 
@@ -204,15 +200,10 @@ fn forbids(command: &Command<'_>, pin: &Pin<'_>) -> bool {
         return operator != Some(if is_the_file { "-d" } else { "-f" });
     };
     // Text next to the match could defeat an anchor or a word boundary.
-    let is_plain = search
-        .options
-        .flags
-        .iter()
-        .all(|it| it.is_any(&["-q", "-F", "-r", "-n", "-E", "-e", "-i"]))
-        && search
-            .patterns
-            .iter()
-            .all(|it| !it.text.contains(['^', '$']) && !it.text.contains(r"\b"));
+    let is_plain_flag = |it: &Flag| it.is_any(&["-q", "-F", "-r", "-n", "-E", "-e", "-i"]);
+    let is_anchored = |it: &Arg| it.text.contains(['^', '$']) || it.text.contains(r"\b");
+    let is_plain =
+        search.options.flags.iter().all(is_plain_flag) && !search.patterns.iter().any(is_anchored);
     let is_found = |text: Vec<u8>| search.line_matcher().is_some_and(|it| it.is_match(&text));
     is_plain
         && (is_the_file || search.is_recursive())
@@ -233,16 +224,12 @@ fn required_text(entry: &Wiring) -> Option<Vec<u8>> {
 
 fn report_removal(pin: &Pin<'_>, remover: &Stage, command: Place, findings: &mut Findings) {
     let (message, help) = if pin.stage.index == remover.index {
-        (
-            "another check of this stage forbids what this one looks for".to_owned(),
-            "drop one of the two",
-        )
+        let message = "another check of this stage forbids what this one looks for";
+        (message.to_owned(), "drop one of the two")
     } else {
+        let who = &remover.label;
         (
-            format!(
-                "`{}` must remove what this looks for, and loom repeats it at integration",
-                remover.label
-            ),
+            format!("`{who}` must remove what this looks for, and loom repeats it at integration"),
             "make this check with `grep` in `acceptance`, which runs in its own stage only",
         )
     };

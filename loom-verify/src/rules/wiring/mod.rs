@@ -17,7 +17,7 @@ pub(super) const RULES: &[Rule] = &[
     uses::WEAK_WIRING_PATTERN,
 ];
 
-fn patterns(plan: &Plan) -> impl Iterator<Item = (&Wiring, &Str)> {
+pub(super) fn patterns(plan: &Plan) -> impl Iterator<Item = (&Wiring, &Str)> {
     let checks = plan.stages.iter().flat_map(|stage| &stage.wiring);
     checks.filter_map(|wiring| Some((wiring, wiring.pattern.as_ref()?)))
 }
@@ -54,7 +54,7 @@ fn invalid_wiring(analysis: &Analysis<'_>, findings: &mut Findings) {
             findings
                 .refuse(text.span, format!("this is no regular expression ({reason})"))
                 .help("put a backslash in front of each character that stands for itself")
-                .unsafe_edit(
+                .unsafe_fix(
                     "Match it as plain text",
                     escaped.and_then(|it| edit::rewrite(text, &it)),
                 );

@@ -1,27 +1,32 @@
 //! Patterns that can match although nothing uses the new code.
 
 use super::patterns;
-use crate::Severity;
 use crate::analysis::Analysis;
 use crate::rules::{Example, Findings, Rule};
 
-/// Words around a definition, separated by spaces.
+/// The words around a definition.
 struct Vocabulary {
     /// Regular expression syntax that may lead the pattern.
-    anchors: &'static str,
-    modifiers: &'static str,
-    keywords: &'static str,
+    anchors: &'static [&'static str],
+    modifiers: &'static [&'static str],
+    keywords: &'static [&'static str],
 }
 
 const KNOWN_TO_LOOM: Vocabulary = Vocabulary {
-    anchors: "^",
-    modifiers: "pub pub(crate) pub(super) export default async",
-    keywords: "fn mod struct enum trait impl type def class function interface",
+    anchors: &["^"],
+    modifiers: &["pub", "pub(crate)", "pub(super)", "export", "default", "async"],
+    keywords: &[
+        "fn", "mod", "struct", "enum", "trait", "impl", "type", "def", "class", "function",
+        "interface",
+    ],
 };
 const FURTHER: Vocabulary = Vocabulary {
-    anchors: r"\b \A (?m) (?s) (?i) (?ms) .*",
-    modifiers: "public private protected internal static abstract final unsafe const data",
-    keywords: "func fun defp defmodule",
+    anchors: &[r"\b", r"\A", "(?m)", "(?s)", "(?i)", "(?ms)", ".*"],
+    modifiers: &[
+        "public", "private", "protected", "internal", "static", "abstract", "final", "unsafe",
+        "const", "data",
+    ],
+    keywords: &["func", "fun", "defp", "defmodule"],
 };
 /// Files of these kinds define no symbols.
 const DATA_EXTENSIONS: &[&str] = &[
@@ -52,8 +57,7 @@ fn wiring_matches_definition(analysis: &Analysis<'_>, findings: &mut Findings) {
     };
     for (wiring, pattern) in patterns(analysis.plan) {
         let extension = wiring.source.as_ref().and_then(|source| source.rsplit_once('.'));
-        let is_data =
-            extension.is_some_and(|(_, it)| DATA_EXTENSIONS.iter().copied().any(|x| x == it));
+        let is_data = extension.is_some_and(|(_, it)| DATA_EXTENSIONS.contains(&it));
         let branches =
             if wiring.is_literal { vec![pattern.to_string()] } else { branches(pattern) };
         let all_define = |known: &[&Vocabulary]| branches.iter().all(|it| defines(it, known));
@@ -62,7 +66,7 @@ fn wiring_matches_definition(analysis: &Analysis<'_>, findings: &mut Findings) {
             findings
                 .add(pattern.span, format!("this pattern matches a definition, {outcome}"))
                 .help("match a call in the file that uses it, and list its own file in `artifacts`")
-                .severity(if is_refused { Severity::Error } else { Severity::Warning });
+                .warning_unless(is_refused);
         }
     }
 }
@@ -85,19 +89,17 @@ fn branches(pattern: &str) -> Vec<String> {
 }
 
 fn defines(branch: &str, known: &[&Vocabulary]) -> bool {
-    let listed = |list: fn(&Vocabulary) -> &'static str| {
-        known.iter().flat_map(move |vocabulary| list(vocabulary).split(' '))
-    };
+    let anchors = || known.iter().flat_map(|it| it.anchors);
     let mut rest = branch.trim_start();
-    while let Some(after) = listed(|it| it.anchors).find_map(|anchor| rest.strip_prefix(anchor)) {
+    while let Some(after) = anchors().find_map(|anchor| rest.strip_prefix(anchor)) {
         rest = after.trim_start();
     }
-    let is_modifier = |word: &&str| listed(|it| it.modifiers).any(|modifier| modifier == *word);
+    let is_modifier = |word: &&str| known.iter().any(|it| it.modifiers.contains(word));
     let words: Vec<&str> = rest.split_whitespace().skip_while(is_modifier).collect();
     match words[..] {
         ["impl", ..] if words.contains(&"for") => false,
         [keyword, name, ..] => {
-            listed(|it| it.keywords).any(|it| it == keyword) && !name.starts_with(['=', ':'])
+            known.iter().any(|it| it.keywords.contains(&keyword)) && !name.starts_with(['=', ':'])
         }
         _ => false,
     }
@@ -124,20 +126,16 @@ fn weak_wiring_pattern(analysis: &Analysis<'_>, findings: &mut Findings) {
     for (_, pattern) in patterns(analysis.plan) {
         let bytes = pattern.bytes().filter(|byte| !SYNTAX.as_bytes().contains(byte)).count();
         let word = pattern.trim_start_matches('^').trim_end_matches('$');
-        let flaw = if bytes < FEWEST_BYTES {
+        let fault = if bytes < FEWEST_BYTES {
             format!("has fewer than {FEWEST_BYTES} bytes of plain text")
         } else if COMMON_KEYWORDS.iter().any(|it| it.eq_ignore_ascii_case(word)) {
             "is a bare keyword".to_owned()
         } else {
             continue;
         };
+        let outcome = "it can match without the new code being hooked up";
         findings
-            .add(
-                pattern.span,
-                format!(
-                    "this pattern {flaw}, so it can match without the new code being hooked up"
-                ),
-            )
+            .add(pattern.span, format!("this pattern {fault}, so {outcome}"))
             .help("match more of the line that uses the new code");
     }
 }

@@ -8,7 +8,7 @@ use crate::rules::Findings;
 use crate::rules::advice::advise_entry;
 use crate::rules::draft::Draft;
 use crate::tools::{Recipe, git};
-use crate::{Edit, Fix, Severity, Span, Target, edit};
+use crate::{Edit, Severity, Span, Target, edit};
 
 const TEMPLATE_SUFFIXES: &[&str] = &["example", "sample", "template", "dist"];
 
@@ -67,9 +67,8 @@ pub(super) fn report(places: &[MissingPath<'_>], analysis: &Analysis<'_>, findin
     if let NeededBy::Command(it) = &gravest.needed_by
         && !it.is_in_plan()
     {
-        let (invocation, own) = (&it.step.invocation, analysis.plan.file.place(span));
-        draft.trail(invocation, Some(&own), "needs it");
-        if it.arg.place.file.path() != invocation.place.file.path() {
+        draft.trail(it.run, it.step, "needs it");
+        if it.arg.place.file.path() != it.step.invocation.place.file.path() {
             draft.related(it.arg.place.clone(), "named here");
         }
     }
@@ -110,6 +109,7 @@ fn advise(
     places: &[MissingPath<'_>],
     analysis: &Analysis<'_>,
 ) {
+    // That an entry gives the stage what its author had is a guess, so its fix is never safe.
     let can_provision = places.iter().all(|it| it.can_be_provisioned(analysis));
     let earlier =
         if can_provision { "in a `provision` entry" } else { "in the command that needs it" };
@@ -125,7 +125,7 @@ fn advise(
         }
         Absence::Ignored { .. } => match copy_of_template(&missing.path, analysis) {
             Some(copy) if can_provision => {
-                provision(draft, Recipe::new(analysis.repo.top(), copy), analysis)
+                advise_entry(draft, analysis, &Recipe::new(analysis.repo.top(), copy), false)
             }
             Some(copy) => draft.help(format!("run `{copy}` first, {earlier}")),
             None => {
@@ -133,7 +133,7 @@ fn advise(
             }
         },
         Absence::Submodule(_) if can_provision && analysis.target == Target::Sandbox => {
-            provision(draft, git::submodules_recipe(analysis.repo), analysis)
+            advise_entry(draft, analysis, &git::submodules_recipe(analysis.repo), false)
         }
         Absence::Submodule(_) => draft.help(
             "git cannot check it out in time, so commit the files that are needed in its place",
@@ -143,11 +143,8 @@ fn advise(
         }
         Absence::GitFolder => draft.help("ask git for the path, with `$(git rev-parse --git-dir)`"),
         Absence::OtherStage(writer) => {
-            let writer = &analysis.plan.stages[*writer];
-            missing
-                .stage
-                .into_iter()
-                .fold(draft, |it, stage| it.wait_for(analysis.plan, stage, writer))
+            let Some(stage) = missing.stage else { return };
+            draft.wait_for(analysis.plan, stage, &analysis.plan.stages[*writer])
         }
         Absence::Nowhere { .. } if missing.path.to_string_lossy().contains('*') => {
             draft.help("loom reads no glob here, so list each file")
@@ -155,8 +152,8 @@ fn advise(
         Absence::Nowhere { typo: Some(typo) } => {
             let title = format!("Change `{}` to `{}`", typo.written, typo.meant);
             let edits: Option<Vec<Edit>> = places.iter().map(|it| it.respelt(typo)).collect();
-            let fix = edits.map(|edits| Fix::unsafe_edits(title, edits));
-            draft.help(format!("did you mean `{}`?", typo.meant)).fix(fix)
+            draft.help(format!("did you mean `{}`?", typo.meant));
+            draft.unsafe_fix(title, edits.unwrap_or_default())
         }
         Absence::Nowhere { .. } if missing.severity == Severity::Error => {
             draft.help("mend the path, or commit the file")
@@ -173,9 +170,4 @@ fn copy_of_template(path: &Path, analysis: &Analysis<'_>) -> Option<String> {
     let mut templates = TEMPLATE_SUFFIXES.iter().map(|suffix| path.with_added_extension(suffix));
     let template = templates.find(|it| repo.is_committed(it) == Some(true))?;
     shlex::try_join(["cp", &repo.display(&template), &repo.display(path)]).ok()
-}
-
-/// That the entry gives the stage what its author had is a guess.
-fn provision<'d>(draft: &'d mut Draft, recipe: Recipe, analysis: &Analysis<'_>) -> &'d mut Draft {
-    advise_entry(draft, analysis, &recipe, false)
 }

@@ -6,11 +6,11 @@ mod documents;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::typography::has_lookalike;
+use super::typography::is_mistyped;
 use super::wrong_paths::doubled_prefix;
 use crate::Severity;
 use crate::analysis::{Absence, Analysis, Moment, PathRole, PathUse, Phase, Worktree};
-use crate::plan::{CheckKind, Stage, Str};
+use crate::plan::{CheckKind, Stage, Str, path_fault};
 use crate::repo::{Entry, paths};
 use crate::rules::{Example, Findings, Rule, grouped};
 use crate::shell::{Failure, Invocation};
@@ -124,8 +124,7 @@ fn is_needed(it: &PathUse<'_>, analysis: &Analysis<'_>) -> bool {
         && it.step.must_succeed()
         && !invocation.may_never_run()
         && !(it.role == PathRole::Output && invocation.failure == Failure::Dropped)
-        && review.syntax_error.is_none()
-        && !review.unquoted_unicode.iter().any(has_lookalike)
+        && !is_mistyped(review)
         && !(it.is_in_plan()
             && folder
                 .is_some_and(|dir| doubled_prefix(&it.arg, invocation, dir, analysis).is_some()))
@@ -198,8 +197,8 @@ fn wiring_sources<'a>(
 ) -> impl Iterator<Item = (&'a Stage, &'a Str, PathBuf)> {
     let is_glob = |it: &str| !analysis.plan.is_version_1() && it.contains(['*', '?', '[']);
     let is_doubled = |it: &str| Path::new(it).starts_with(stage.folder()) && stage.folder() != ".";
-    let sources = stage.wiring.iter().filter_map(|entry| entry.source.as_ref());
-    sources
+    stage
+        .wiring_sources()
         .filter(move |it| is_plain_path(it) && !is_glob(it) && !is_doubled(it))
         .map(move |source| (stage, source, analysis.path_in(stage, source)))
 }
@@ -246,7 +245,7 @@ fn of_ratchet<'a>(
 
 /// Other rules report a blank or unsafe path, and a variable in one.
 fn is_plain_path(path: &Str) -> bool {
-    !path.is_blank() && !path.contains("${") && crate::rules::schema::path_fault(path).is_none()
+    !path.is_blank() && !path.contains("${") && path_fault(path).is_none()
 }
 
 /// An error unless the stage's agent may yet create the path.
