@@ -9,6 +9,7 @@ use super::layout::{SourceLayout, uses_pytest};
 use super::pyproject::{Pyproject, environment_root};
 use super::venv::USUAL_NAME;
 use crate::repo::{Reader, paths};
+use crate::tools::packages::mentions;
 use crate::tools::{Part, Recipe, Wanted};
 
 /// Where the environment of the project in `root` goes, unless a command names another place.
@@ -53,6 +54,8 @@ pub(super) fn for_project(
         .parts
         .iter()
         .find_map(|it| if let Part::Undeclared(name) = it { Some(name) } else { None });
+    // The catalog does not read a Pipfile's lists.
+    let undeclared = undeclared.filter(|name| !mentions(repo, &root.join("Pipfile"), name));
     let caveat =
         undeclared.map(|name| format!("no file of the project lists `{name}`; add it to one"));
     Ok(Recipe { runs_code, caveat, ..Recipe::new(&root, commands.join(" && ")) })
