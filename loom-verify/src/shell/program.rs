@@ -144,6 +144,11 @@ impl Callee {
         self
     }
 
+    pub(crate) fn with_environment(mut self, environment: Environment) -> Self {
+        self.call.environment = environment;
+        self
+    }
+
     /// Hands the script to `shell`, a command line such as `bash -e`. One in another language is
     /// not read.
     pub(crate) fn in_shell(mut self, shell: &str) -> Self {

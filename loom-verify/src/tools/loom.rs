@@ -28,7 +28,7 @@ impl CommandLine for Loom {
 }
 
 fn rejection(Loom { path, rest }: &Loom, invocation: &Invocation) -> Option<Rejection> {
-    let options = Some(GRAMMAR.read(rest)).filter(|options| !options.has(&["-h"]))?;
+    let options = GRAMMAR.read(rest).unless(&["-h"])?;
     let (count, needed) = match path.as_str() {
         "init" | "plan verify" => (1, "the path of a plan"),
         "stage block" => (2, "a stage's id and a reason"),

@@ -37,15 +37,13 @@ pub(super) fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn Co
     Tasks::followed_by(follow)
 }
 
-fn follow(invocation: &Invocation, repo: &Reader<'_>) -> Option<TaskRun> {
+fn follow(mut run: TaskRun<'_>) -> Option<TaskRun<'_>> {
+    let invocation = run.invocation;
     let (options, is_named_run) = read_command_line(invocation.args())?;
-    let start = options.value(&["-C", "--cd"]).map_or(Some("."), Arg::known)?;
-    let start = invocation.resolve(start)?;
-    let profile = options.value(&["-E", "--env"]).map(|it| it.text.as_str());
-    let mut run = TaskRun::default();
-    let sources =
-        sources(&start, profile.or(invocation.environment.get("MISE_ENV")), &mut run, repo);
-    let mut mise = Mise::new(invocation, repo, &sources, run);
+    let start = options.folder(&["-C", "--cd"], invocation)?;
+    let profile = options.text(&["-E", "--env"]).or(invocation.environment.get("MISE_ENV"));
+    let sources = sources(&start, profile, &mut run);
+    let mut mise = Mise::new(&sources, run);
     if sources.is_empty() || !(is_named_run || mise.tasks.contains_key(options.operand(0)?)) {
         return None;
     }
@@ -76,6 +74,9 @@ fn read_command_line(args: &[Arg]) -> Option<(Options, bool)> {
     (!options.has(RUNS_NO_TASK)).then_some((options, skipped > 0))
 }
 
+/// A file's settings, and what they are of.
+type TaskFile = (Arc<Data>, SourceKind);
+
 /// A file that defines tasks.
 struct TaskSource {
     /// The folder that its config belongs to, where its tasks run.
@@ -96,23 +97,16 @@ enum SourceKind {
 }
 
 /// Strongest first.
-fn sources(
-    start: &Path,
-    profile: Option<&str>,
-    run: &mut TaskRun,
-    repo: &Reader<'_>,
-) -> Vec<TaskSource> {
-    let mut sources = Vec::new();
+fn sources(start: &Path, profile: Option<&str>, run: &mut TaskRun<'_>) -> Vec<TaskSource> {
+    let (mut sources, repo) = (Vec::new(), run.repo);
     for root in repo.upwards(start) {
         let profiles = profile.into_iter().flat_map(|it| it.rsplit(',')).map(|it| format!(".{it}"));
         let named =
             |end: String| CONFIG_STEMS.iter().map(move |it| root.join(format!("{it}{end}.toml")));
         let fragments = files_under(&root.join(".config/mise/conf.d"), repo);
         let paths = profiles.chain([String::new()]).flat_map(named).chain(fragments);
-        let configs: Vec<Arc<Data>> = paths
-            .filter(|path| repo.entry(path).is_file())
-            .filter_map(|it| run.open(&it, repo))
-            .collect();
+        let paths = paths.filter(|path| repo.entry(path).is_file());
+        let configs: Vec<Arc<Data>> = paths.filter_map(|it| run.open(&it)).collect();
         let mut includes = configs.iter().map(|it| it.get("task_config").get("includes"));
         let includes: Vec<&str> = match includes.find(|it| !it.is_absent()) {
             Some(includes) => includes.texts().map(Text::as_str).collect(),
@@ -124,7 +118,7 @@ fn sources(
             run.is_open |= include.contains(['*', ':', '{']);
             let folder = paths::join(root, include);
             let files = files_under(&folder, repo).into_iter();
-            sources.extend(files.filter_map(|it| task_file(it, &folder, run, repo)).map(source));
+            sources.extend(files.filter_map(|it| task_file(it, &folder, run)).map(source));
             run.files.push(folder);
         }
     }
@@ -136,20 +130,15 @@ fn files_under(path: &Path, repo: &Reader<'_>) -> Vec<PathBuf> {
 }
 
 /// `db/up.sh` is the task `db:up`, and `db/_default` is `db`.
-fn task_file(
-    path: PathBuf,
-    folder: &Path,
-    run: &mut TaskRun,
-    repo: &Reader<'_>,
-) -> Option<(Arc<Data>, SourceKind)> {
+fn task_file(path: PathBuf, folder: &Path, run: &mut TaskRun<'_>) -> Option<TaskFile> {
     if path.extension().is_some_and(|it| it == "toml") {
-        return Some((run.open(&path, repo)?, SourceKind::Tasks));
+        return Some((run.open(&path)?, SourceKind::Tasks));
     }
-    (repo.entry(&path).is_executable() && run.budget.spend(0)).then_some(())?;
+    (run.repo.entry(&path).is_executable() && run.budget.spend(0)).then_some(())?;
     let inside = path.strip_prefix(folder).ok()?;
     let name = |path: &Path| path.to_string_lossy().trim_end_matches("/_default").replace('/', ":");
     let names = vec![name(&inside.with_extension("")), name(inside)];
-    let settings = Arc::clone(&repo.parsed::<Header>(&path)?.0);
+    let settings = Arc::clone(&run.repo.parsed::<Header>(&path)?.0);
     Some((settings, SourceKind::Script { path, names }))
 }
 
@@ -168,34 +157,19 @@ impl FileFormat for Header {
 }
 
 /// One run of mise.
-struct Mise<'a> {
-    invocation: &'a Invocation,
-    repo: &'a Reader<'a>,
+struct Mise<'a, 'r> {
     sources: &'a [TaskSource],
     /// By each name and alias.
     tasks: BTreeMap<&'a str, (&'a TaskSource, &'a Data)>,
     environment: Environment,
     skips_dependencies: bool,
-    run: TaskRun,
+    run: TaskRun<'r>,
 }
 
-impl<'a> Mise<'a> {
-    fn new(
-        invocation: &'a Invocation,
-        repo: &'a Reader<'a>,
-        sources: &'a [TaskSource],
-        run: TaskRun,
-    ) -> Self {
-        let environment = invocation.environment.clone();
-        let mut mise = Self {
-            invocation,
-            repo,
-            sources,
-            tasks: BTreeMap::new(),
-            environment,
-            skips_dependencies: false,
-            run,
-        };
+impl<'a, 'r> Mise<'a, 'r> {
+    fn new(sources: &'a [TaskSource], run: TaskRun<'r>) -> Self {
+        let (tasks, environment) = (BTreeMap::new(), run.invocation.environment.clone());
+        let mut mise = Self { sources, tasks, environment, skips_dependencies: false, run };
         for source in sources.iter().rev() {
             let settings = &*source.settings;
             let entries =
@@ -219,27 +193,18 @@ impl<'a> Mise<'a> {
     /// Whether there is such a task. A name may be a pattern.
     fn call(&mut self, name: &Arg, args: &[Arg]) -> bool {
         if name.text.starts_with([':', '/']) {
-            self.run.give_up(
-                &name.place,
-                self.repo,
-                "names a task of a monorepo, which is not followed",
-            );
+            self.run.give_up(&name.place, "names a task of a monorepo, which is not followed");
             return true;
         }
         let pattern = glob::Pattern::new(&name.text.replace("**", "*")).unwrap_or_default();
         let found: Vec<_> = match self.tasks.get_key_value(name.text.as_str()) {
-            Some((name, task)) => vec![(*name, *task)],
+            Some(task) => vec![task],
             None if !self.run.budget.spend(self.tasks.len() * name.text.len()) => return true,
-            None => self
-                .tasks
-                .iter()
-                .filter(|(it, _)| pattern.matches(it))
-                .map(|(a, b)| (*a, *b))
-                .collect(),
+            None => self.tasks.iter().filter(|(it, _)| pattern.matches(it)).collect(),
         };
+        let found: Vec<_> = found.into_iter().map(|(name, task)| (*name, *task)).collect();
         for (name, (source, body)) in &found {
-            let words: Vec<&str> = args.iter().map(|arg| arg.text.as_str()).collect();
-            if self.run.start((std::ptr::from_ref(*body), words)) {
+            if self.run.start_with(std::ptr::from_ref(*body), args) {
                 self.run_task(name, source, body, args);
                 self.run.budget.leave();
             }
@@ -250,22 +215,13 @@ impl<'a> Mise<'a> {
     fn run_task(&mut self, name: &str, source: &TaskSource, body: &Data, args: &[Arg]) {
         self.depend_on(body.get("depends"), source);
         if let Some(template) = body.get("extends").text() {
-            self.run.give_up(
-                &template.place(),
-                self.repo,
-                "extends a task template, which is not followed",
-            );
+            self.run.give_up(&template.place(), "extends a task template, which is not followed");
         }
-        let named = body
-            .get("file")
-            .text()
-            .map(|it| paths::join(&source.root, self.render(it, source).as_str()));
-        let file = if let SourceKind::Script { path, .. } = &source.kind {
-            Some(path)
-        } else {
-            named.as_ref()
+        let file = match (&source.kind, body.get("file").text()) {
+            (SourceKind::Script { path, .. }, _) => Some(path.clone()),
+            (_, named) => named.map(|it| self.path_in(source, it)),
         };
-        if let Some(file) = file.and_then(|path| self.repo.read(path))
+        if let Some(file) = file.and_then(|path| self.run.repo.read(&path))
             && let Ok(word) = shlex::try_quote(&file.path().to_string_lossy())
         {
             let script = Text::decoded(&word, file.place(file.line_at(0)));
@@ -306,7 +262,7 @@ impl<'a> Mise<'a> {
         for text in texts.map(|it| self.render(it, source)) {
             // A script's settings are parsed apart from it, so they have no place in a real file.
             let is_placed = !matches!(source.kind, SourceKind::Script { .. });
-            let place = if is_placed { text.place() } else { self.invocation.place.clone() };
+            let place = if is_placed { text.place() } else { self.run.invocation.place.clone() };
             words.extend(text.split_whitespace().map(|word| Arg::decoded(word, &place)));
         }
         let first = words.iter().position(|word| !word.text.contains('='));
@@ -314,20 +270,18 @@ impl<'a> Mise<'a> {
             && !self.call(name, args)
             && !name.text.contains('*')
         {
-            self.run.give_up(&name.place, self.repo, "calls a task that was not found");
+            self.run.give_up(&name.place, "calls a task that was not found");
         }
     }
 
     fn callee(&self, name: &str, script: Text, source: &TaskSource, body: &Data) -> Callee {
-        let shell = body.get("shell").text().map_or(SHELL, Text::as_str);
+        let shell = body.get("shell").as_str().unwrap_or(SHELL);
         let mut callee =
-            Callee::new(format!("the task `{name}`"), script, self.invocation).in_shell(shell);
+            Callee::new(format!("the task `{name}`"), script, self.run.invocation).in_shell(shell);
         let named = body.get("dir").text().or(source.settings.get("task_config").get("dir").text());
-        let folder = named.map_or(".".to_owned(), |it| self.render(it, source).to_string());
-        callee.call.folder =
-            (!folder.contains(Arg::UNKNOWN)).then(|| paths::join(&source.root, &folder));
-        callee.call.environment = self.with_variables(body.get("env"), source);
-        callee
+        let folder = named.map_or(source.root.clone(), |it| self.path_in(source, it));
+        callee.call.folder = Some(folder).filter(|it| !it.to_string_lossy().contains(Arg::UNKNOWN));
+        callee.with_environment(self.with_variables(body.get("env"), source))
     }
 
     /// The environment so far, with the variables of an `env` table.
@@ -340,17 +294,20 @@ impl<'a> Mise<'a> {
             environment.set(name, &self.render(value, source));
         }
         for folder in table.get("_").get("path").texts() {
-            let folder = paths::join(&source.root, self.render(folder, source).as_str());
-            environment.prepend_to_path(&folder);
+            environment.prepend_to_path(&self.path_in(source, folder));
         }
         environment
+    }
+
+    fn path_in(&self, source: &TaskSource, path: &Text) -> PathBuf {
+        paths::join(&source.root, self.render(path, source).as_str())
     }
 
     /// Fills in a Tera template. Its statements are dropped, so the text of every branch is kept.
     fn render(&self, text: &Text, source: &TaskSource) -> Text {
         let value = |name: &str| match name.split_once('.') {
             None if name == "config_root" => source.root.to_str(),
-            None if name == "cwd" => self.invocation.folder.as_deref()?.to_str(),
+            None if name == "cwd" => self.run.invocation.folder.as_deref()?.to_str(),
             Some(("env", name)) => self.environment.get(name),
             Some(("vars", name)) => {
                 let found =
@@ -359,15 +316,10 @@ impl<'a> Mise<'a> {
             }
             _ => None,
         };
-        let unknown = Arg::UNKNOWN.to_string();
+        let value =
+            |name: &str| value(name.trim()).filter(|it| it.len() < 4096).unwrap_or("\0").to_owned();
         let text = replaced(text, placeholders(text, "{%", "%}").map(|(span, _)| (span, "")));
-        let values = placeholders(&text, "{{", "}}");
-        replaced(
-            &text,
-            values.map(|(span, it)| {
-                (span, value(it.trim()).filter(|it| it.len() < 4096).unwrap_or(&unknown))
-            }),
-        )
+        replaced(&text, placeholders(&text, "{{", "}}").map(|(span, name)| (span, value(name))))
     }
 }
 

@@ -103,9 +103,8 @@ impl CommandLine for Mix {
 
     fn manifest(&self, invocation: &Invocation) -> Option<ManifestLookup> {
         let needs_project = NEED_DEPENDENCIES.contains(&self.0.operand(0)?);
-        let lookup =
-            ManifestLookup::upwards(invocation, None, MIX.manifests).filter(|_| needs_project)?;
-        Some(ManifestLookup { goes_up: false, ..lookup })
+        let folder = invocation.folder.clone().filter(|_| needs_project)?;
+        Some(ManifestLookup { folder, names: MIX.manifests, goes_up: false })
     }
 
     fn tests(&self, _: &Invocation) -> Option<TestRun> {

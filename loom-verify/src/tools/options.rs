@@ -1,6 +1,8 @@
 //! Splits any tool's arguments into options and operands.
 
-use crate::shell::Arg;
+use std::path::PathBuf;
+
+use crate::shell::{Arg, Invocation};
 use crate::source::Place;
 
 /// How a tool reads its arguments: `--x=v`, `--x v`, `-xv`, `-abc` and `--`.
@@ -132,7 +134,7 @@ impl Options {
 
     /// The last use of any of `names`.
     pub(crate) fn flag(&self, names: &[&str]) -> Option<&Flag> {
-        self.flags.iter().rfind(|flag| names.contains(&flag.name.as_str()))
+        self.flags.iter().rfind(|flag| flag.is_any(names))
     }
 
     /// The last value of any of `names`.
@@ -141,8 +143,31 @@ impl Options {
     }
 
     pub(crate) fn values(&self, names: &[&str]) -> impl Iterator<Item = &Arg> {
-        let named = self.flags.iter().filter(|flag| names.contains(&flag.name.as_str()));
-        named.filter_map(|flag| flag.value.as_ref())
+        self.flags.iter().filter(|flag| flag.is_any(names)).filter_map(|flag| flag.value.as_ref())
+    }
+
+    /// The text of the last value of any of `names`.
+    pub(crate) fn text(&self, names: &[&str]) -> Option<&str> {
+        Some(self.value(names)?.text.as_str())
+    }
+
+    pub(crate) fn texts(&self, names: &[&str]) -> impl Iterator<Item = &str> {
+        self.values(names).map(|value| value.text.as_str())
+    }
+
+    /// The folder that one of `names` moves to, or else the current one, if that is known.
+    pub(crate) fn folder(&self, names: &[&str], invocation: &Invocation) -> Option<PathBuf> {
+        invocation.resolve(self.value(names).map_or(Some("."), Arg::known)?)
+    }
+
+    /// Itself, unless any of `names` is given.
+    pub(crate) fn unless(self, names: &[&str]) -> Option<Self> {
+        (!self.has(names)).then_some(self)
+    }
+
+    /// The operands before `--`, and those after it.
+    pub(crate) fn around_dashes(&self) -> (&[Arg], &[Arg]) {
+        self.operands.split_at(self.before_dashes.unwrap_or(self.operands.len()))
     }
 
     /// Takes the first operand as a subcommand, and reads what follows it by `grammar`.

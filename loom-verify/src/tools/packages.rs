@@ -11,7 +11,6 @@ use super::{ECOSYSTEMS, Parser, Part, Registry, ToolMode, js, jvm, make, native}
 use crate::Target;
 use crate::plan::Runner;
 use crate::repo::{Reader, paths};
-use crate::shell::{Arg, Invocation};
 use crate::wording::camel_case;
 
 const SAMPLE_FOLDERS: &[&str] = &[
@@ -272,14 +271,9 @@ impl Recipe {
 }
 
 impl ManifestLookup {
-    /// From the folder that an option names, or else the current one.
-    pub(super) fn upwards(
-        invocation: &Invocation,
-        start: Option<&Arg>,
-        names: &'static [&'static str],
-    ) -> Option<Self> {
-        let folder = invocation.resolve(start.map_or(Some("."), Arg::known)?)?;
-        Some(Self { folder, names, goes_up: true })
+    /// In `folder`, and then in those above it.
+    pub(super) fn upwards(folder: PathBuf, names: &'static [&'static str]) -> Self {
+        Self { folder, names, goes_up: true }
     }
 
     /// Every path in the repository at which a manifest would do.

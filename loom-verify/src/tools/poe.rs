@@ -23,20 +23,20 @@ pub(super) fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn Co
     matches!(invocation.program()?, "poe" | "poethepoet").then(|| Tasks::followed_by(follow))?
 }
 
-fn follow(invocation: &Invocation, repo: &Reader<'_>) -> Option<TaskRun> {
-    let options = Some(GRAMMAR.read(invocation.args())).filter(|it| !it.has(RUNS_NO_TASK))?;
+fn follow(mut run: TaskRun<'_>) -> Option<TaskRun<'_>> {
+    let TaskRun { invocation, repo, .. } = run;
+    let options = GRAMMAR.read(invocation.args()).unless(RUNS_NO_TASK)?;
     let (name, args) = options.operands.split_first()?;
-    let start = options.value(&["-C", "--directory", "--root"]).map_or(Some("."), Arg::known)?;
-    let start = invocation.resolve(start)?;
+    let start = options.folder(&["-C", "--directory", "--root"], invocation)?;
     let mut paths = repo.upwards(&start).flat_map(|it| FILE_NAMES.iter().map(|name| it.join(name)));
     let path = paths.find(|path| {
         let config = repo.entry(path).is_file().then(|| repo.parsed::<Data>(path)).flatten();
         config.is_some_and(|it| !settings(&it, path).is_absent())
     })?;
 
-    let (mut run, mut files) = (TaskRun::default(), Vec::new());
-    load(&path, path.parent()?, &mut files, &mut run, repo);
-    let mut poe = Poe::new(invocation, repo, &files, run)?;
+    let mut files = Vec::new();
+    load(&path, path.parent()?, &mut files, &mut run);
+    let mut poe = Poe::new(&files, run)?;
     if !poe.call(&name.text, args, &poe.environment.clone()) {
         poe.run.lacks("task", name, poe.tasks.keys().copied());
     }
@@ -56,15 +56,9 @@ struct PoeFile {
     folder: PathBuf,
 }
 
-fn load(
-    path: &Path,
-    folder: &Path,
-    files: &mut Vec<PoeFile>,
-    run: &mut TaskRun,
-    repo: &Reader<'_>,
-) -> Option<()> {
+fn load(path: &Path, folder: &Path, files: &mut Vec<PoeFile>, run: &mut TaskRun<'_>) -> Option<()> {
     files.iter().all(|file| file.path != path).then_some(())?;
-    let config: Arc<Data> = run.open(path, repo)?;
+    let config: Arc<Data> = run.open(path)?;
     run.budget.enter().then_some(())?;
     files.push(PoeFile { config: Arc::clone(&config), path: path.into(), folder: folder.into() });
     let (settings, here) = (settings(&config, path), path.parent().unwrap_or(path));
@@ -72,27 +66,25 @@ fn load(
     let includes = settings.get("include");
     for entry in [includes].into_iter().chain(includes.items()) {
         let Some(named) = entry.text().or(entry.get("path").text()) else { continue };
-        let (root, top) = (files[0].folder.to_string_lossy(), repo.top().to_string_lossy());
+        let (root, top) = (files[0].folder.to_string_lossy(), run.repo.top().to_string_lossy());
         let named = named
             .replace("${POE_ROOT}", &root)
             .replace("${POE_GIT_DIR}", &top)
             .replace("${POE_GIT_ROOT}", &top);
         run.is_open |= named.contains('$');
         let moved = entry.get("cwd").text().map(|it| paths::join(here, it.as_str()));
-        load(&paths::join(here, &named), moved.as_deref().unwrap_or(folder), files, run, repo);
+        load(&paths::join(here, &named), moved.as_deref().unwrap_or(folder), files, run);
     }
     run.budget.leave();
     Some(())
 }
 
 /// One run of poe.
-struct Poe<'a> {
-    invocation: &'a Invocation,
-    repo: &'a Reader<'a>,
+struct Poe<'a, 'r> {
     root: &'a PoeFile,
     tasks: BTreeMap<&'a str, (&'a PoeFile, &'a Data)>,
     environment: Environment,
-    run: TaskRun,
+    run: TaskRun<'r>,
 }
 
 /// What a task hands down to those that are written inside it.
@@ -104,15 +96,10 @@ struct Parent<'a> {
     ignores_failure: bool,
 }
 
-impl<'a> Poe<'a> {
-    fn new(
-        invocation: &'a Invocation,
-        repo: &'a Reader<'a>,
-        files: &'a [PoeFile],
-        run: TaskRun,
-    ) -> Option<Self> {
-        let (root, mut tasks, mut environment) =
-            (files.first()?, BTreeMap::new(), invocation.environment.clone());
+impl<'a, 'r> Poe<'a, 'r> {
+    fn new(files: &'a [PoeFile], run: TaskRun<'r>) -> Option<Self> {
+        let (root, mut tasks) = (files.first()?, BTreeMap::new());
+        let mut environment = run.invocation.environment.clone();
         environment.set("POE_ROOT", &root.folder.to_string_lossy());
         for file in files.iter().rev() {
             let settings = settings(&file.config, &file.path);
@@ -121,21 +108,16 @@ impl<'a> Poe<'a> {
             tasks.extend(entries.map(|(name, body)| (name.as_str(), (file, body))));
             export(settings.get("env"), &mut environment);
         }
-        Some(Self { invocation, repo, root, tasks, environment, run })
+        Some(Self { root, tasks, environment, run })
     }
 
     /// Whether there is such a task.
     fn call(&mut self, name: &str, args: &[Arg], environment: &Environment) -> bool {
         let Some((&name, &(file, body))) = self.tasks.get_key_value(name) else { return false };
-        if self.run.start((name, args.iter().map(|arg| arg.text.as_str()).collect::<Vec<_>>())) {
+        if self.run.start_with(name, args) {
             let (folder, environment) = (file.folder.clone(), environment.clone());
-            let kind = self.setting("default_task_type", "cmd");
-            self.run_task(
-                body,
-                kind,
-                args,
-                Parent { name, folder, environment, ignores_failure: false },
-            );
+            let parent = Parent { name, folder, environment, ignores_failure: false };
+            self.run_task(body, self.setting("default_task_type", "cmd"), args, parent);
             self.run.budget.leave();
         }
         true
@@ -165,7 +147,7 @@ impl<'a> Poe<'a> {
                 self.run.add(callee.in_shell(if shell == "posix" { "sh" } else { shell }));
             }
             (_, Data::List(items)) => {
-                let kind = body.get("default_item_type").text().map(Text::as_str);
+                let kind = body.get("default_item_type").as_str();
                 let kind = kind.unwrap_or(self.setting("default_array_item_task_type", "ref"));
                 self.run_task_if_any(body.get("control"), "cmd", &own);
                 items.iter().for_each(|item| self.run_task_if_any(item, kind, &own));
@@ -189,7 +171,7 @@ impl<'a> Poe<'a> {
         let args: Vec<Arg> = args.iter().map(as_arg).chain(more.iter().cloned()).collect();
         let first = self.run.callees.len();
         if !self.call(name, &args, &caller.environment) {
-            self.run.give_up(&line.place(), self.repo, "calls a task that was not found");
+            self.run.give_up(&line.place(), "calls a task that was not found");
         }
         for callee in &mut self.run.callees[first..] {
             callee.ignores_failure |= caller.ignores_failure;
@@ -197,15 +179,13 @@ impl<'a> Poe<'a> {
     }
 
     fn callee(&self, script: Text, task: &Parent<'_>) -> Callee {
-        let callee = Callee::new(format!("the task `{}`", task.name), script, self.invocation);
-        let mut callee =
-            Callee { ignores_failure: task.ignores_failure, ..callee.in_folder(&task.folder) };
-        callee.call.environment = task.environment.clone();
-        callee
+        let callee = Callee::new(format!("the task `{}`", task.name), script, self.run.invocation);
+        let callee = callee.in_folder(&task.folder).with_environment(task.environment.clone());
+        Callee { ignores_failure: task.ignores_failure, ..callee }
     }
 
     fn setting(&self, key: &str, default: &'a str) -> &'a str {
-        settings(&self.root.config, &self.root.path).get(key).text().map_or(default, Text::as_str)
+        settings(&self.root.config, &self.root.path).get(key).as_str().unwrap_or(default)
     }
 }
 
@@ -214,10 +194,7 @@ fn export(table: &Data, environment: &mut Environment) {
     for (name, value) in table.entries() {
         let default = value.get("default").text().filter(|_| environment.get(name).is_none());
         if let Some(value) = value.text().or(default) {
-            environment.set(
-                name,
-                &if value.contains('$') { Arg::UNKNOWN.into() } else { value.to_string() },
-            );
+            environment.set(name, if value.contains('$') { "\0" } else { value });
         }
     }
 }
@@ -231,11 +208,10 @@ fn bind<'w>(declared: &Data, words: &'w [Arg], environment: &mut Environment) ->
     let listed = declared
         .items()
         .iter()
-        .filter_map(|it| Some((it.text().or(it.get("name").text())?.as_str(), it)));
-    for (name, argument) in
-        listed.chain(declared.entries().iter().map(|(name, it)| (name.as_str(), it)))
-    {
-        let default = argument.get("default").text().map_or("", Text::as_str);
+        .filter_map(|it| Some((it.as_str().or(it.get("name").as_str())?, it)));
+    let keyed = declared.entries().iter().map(|(name, it)| (name.as_str(), it));
+    for (name, argument) in listed.chain(keyed) {
+        let default = argument.get("default").as_str().unwrap_or("");
         environment.set(&name.replace('-', "_"), if dashes == 0 { default } else { "\0" });
     }
     words.get(dashes + 1..).unwrap_or_default()

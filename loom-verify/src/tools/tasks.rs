@@ -76,7 +76,7 @@ pub(crate) struct Tasks {
 }
 
 /// Gives nothing if the command line runs no task.
-type Follow = fn(&Invocation, &Reader<'_>) -> Option<TaskRun>;
+type Follow = fn(TaskRun<'_>) -> Option<TaskRun<'_>>;
 
 /// What may be wrong with a run, as far as the runner can tell.
 #[derive(Default)]
@@ -107,7 +107,8 @@ impl Tasks {
 
 impl CommandLine for Tasks {
     fn behaviour(&self, invocation: &Invocation, repo: &Reader<'_>) -> Behaviour {
-        let (behaviour, faults) = (self.follow)(invocation, repo).unwrap_or_default().finish(repo);
+        let run = (self.follow)(TaskRun::new(invocation, repo));
+        let (behaviour, faults) = run.map(TaskRun::finish).unwrap_or_default();
         self.faults.get_or_init(|| faults);
         behaviour
     }
@@ -125,9 +126,10 @@ impl CommandLine for Tasks {
     }
 }
 
-/// What one run of a task runner comes to.
-#[derive(Default)]
-pub(super) struct TaskRun {
+/// One run of a task runner, and what it comes to.
+pub(super) struct TaskRun<'a> {
+    pub(super) invocation: &'a Invocation,
+    pub(super) repo: &'a Reader<'a>,
     pub(super) callees: Vec<Callee>,
     pub(super) budget: Budget,
     /// The files and folders that define tasks, or would if they were there.
@@ -141,11 +143,17 @@ pub(super) struct TaskRun {
     outputs: HashMap<(String, Option<PathBuf>), String>,
 }
 
-impl TaskRun {
-    pub(super) fn open(&mut self, path: &Path, repo: &Reader<'_>) -> Option<Arc<Data>> {
+impl<'a> TaskRun<'a> {
+    pub(super) fn new(invocation: &'a Invocation, repo: &'a Reader<'a>) -> Self {
+        let (callees, budget, files, is_open, faults, unread, started, outputs) =
+            Default::default();
+        Self { invocation, repo, callees, budget, files, is_open, faults, unread, started, outputs }
+    }
+
+    pub(super) fn open(&mut self, path: &Path) -> Option<Arc<Data>> {
         self.files.push(path.to_path_buf());
-        let data = repo.parsed(path);
-        self.is_open |= data.is_none() && repo.entry(path).is_file();
+        let data = self.repo.parsed(path);
+        self.is_open |= data.is_none() && self.repo.entry(path).is_file();
         data
     }
 
@@ -155,6 +163,11 @@ impl TaskRun {
         self.started.insert(hash) && self.budget.enter()
     }
 
+    /// Likewise, for a task that runs once for each list of arguments.
+    pub(super) fn start_with(&mut self, task: impl Hash, args: &[Arg]) -> bool {
+        self.start((task, Vec::from_iter(args.iter().map(|arg| arg.text.as_str()))))
+    }
+
     pub(super) fn add(&mut self, callee: Callee) {
         if self.budget.spend(CALLEE_SIZE + callee.call.script.len()) {
             self.callees.push(callee);
@@ -162,10 +175,10 @@ impl TaskRun {
     }
 
     /// Runs `callee` once, and gives what it prints.
-    pub(super) fn output(&mut self, callee: Callee, repo: &Reader<'_>) -> String {
+    pub(super) fn output(&mut self, callee: Callee) -> String {
         let key = (callee.call.script.to_string(), callee.call.folder.clone());
         if !self.outputs.contains_key(&key) && self.budget.spend(0) {
-            let (output, work) = super::output(&callee.call, repo);
+            let (output, work) = super::output(&callee.call, self.repo);
             self.budget.spend(work * BYTES_PER_SHELL_WORK);
             self.add(callee);
             self.outputs.insert(key.clone(), output);
@@ -174,38 +187,37 @@ impl TaskRun {
     }
 
     /// Notes the first line that cannot be followed. `fault` completes a sentence about it.
-    pub(super) fn give_up(&mut self, line: &Place, repo: &Reader<'_>, fault: &str) {
+    pub(super) fn give_up(&mut self, line: &Place, fault: &str) {
         self.is_open = true;
         if self.unread.is_empty() {
             let (number, file) = (line.file.position(line.span.start).line, line.file.path());
-            self.unread.push(format!("line {number} of `{}` {fault}", repo.display(file)));
+            self.unread.push(format!("line {number} of `{}` {fault}", self.repo.display(file)));
         }
     }
 
     /// Notes that the command line asks for a `kind` of task that is none of those `defined`.
-    pub(super) fn lacks<'a>(
+    pub(super) fn lacks<'n>(
         &mut self,
         kind: &'static str,
         name: &Arg,
-        defined: impl IntoIterator<Item = &'a str>,
+        defined: impl IntoIterator<Item = &'n str>,
     ) {
         if name.exact().is_some() && self.faults.missing.is_none() {
             self.faults.missing = Some(MissingName::new(kind, name, defined, self.files.clone()));
         }
     }
 
-    pub(super) fn finish(mut self, repo: &Reader<'_>) -> (Behaviour, TaskFaults) {
+    pub(super) fn finish(mut self) -> (Behaviour, TaskFaults) {
         if self.budget.exceeded {
             let size = WORK_LIMIT >> 20;
             self.unread.push(format!("its build file nests more than {DEPTH_LIMIT} levels deep, or expands to more than {size} MiB"));
         }
         self.faults.missing.take_if(|_| self.is_open || self.budget.exceeded);
         // Most of a manifest is no task.
-        let files = self
-            .files
-            .iter()
-            .filter(|it| repo.entry(it).is_file() && !it.ends_with("pyproject.toml"));
-        let files = files.filter_map(|path| repo.read(path)).collect();
+        let is_build_file =
+            |it: &&PathBuf| self.repo.entry(it).is_file() && !it.ends_with("pyproject.toml");
+        let files =
+            self.files.iter().filter(is_build_file).filter_map(|it| self.repo.read(it)).collect();
         let (callees, unread, work) = (self.callees, self.unread, self.budget.spent);
         (Behaviour { callees, files, unread, work, ..Behaviour::default() }, self.faults)
     }

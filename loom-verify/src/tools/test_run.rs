@@ -220,7 +220,8 @@ impl CommandLine for &'static Adapter {
     }
 
     fn manifest(&self, invocation: &Invocation) -> Option<ManifestLookup> {
-        ManifestLookup::upwards(invocation, None, self.manifests).filter(|it| !it.names.is_empty())
+        let folder = invocation.folder.clone().filter(|_| !self.manifests.is_empty())?;
+        Some(ManifestLookup::upwards(folder, self.manifests))
     }
 }
 

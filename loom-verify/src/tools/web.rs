@@ -89,8 +89,7 @@ fn redirect_of(url: &str) -> Option<&'static str> {
 
 fn gh(cx: &Context<'_>) -> Option<Fetch> {
     let options = cx.options(Grammar::new(&["-R", "--repo", "--hostname"]));
-    let host =
-        options.value(&["--hostname"]).map(|arg| arg.text.as_str()).or(cx.variable("GH_HOST"));
+    let host = options.text(&["--hostname"]).or(cx.variable("GH_HOST"));
     let address =
         Address::of_url(host.filter(|host| *host != "github.com").unwrap_or("api.github.com"));
     let redirect = match options.words()[..] {

@@ -60,13 +60,10 @@ impl Manifest {
         options: &Options,
         repo: &Reader<'_>,
     ) -> Option<Self> {
-        let start = match (options.value(&["--manifest-path"]), options.value(&["--path", "-C"])) {
-            (Some(manifest), _) => {
-                return Self::at(invocation.resolve(manifest.known()?)?.parent()?, repo);
-            }
-            (None, Some(folder)) => invocation.resolve(folder.known()?)?,
-            (None, None) => invocation.folder.clone()?,
-        };
+        if let Some(manifest) = options.value(&["--manifest-path"]) {
+            return Self::at(invocation.resolve(manifest.known()?)?.parent()?, repo);
+        }
+        let start = options.folder(&["--path", "-C"], invocation)?;
         Self::at(repo.nearest_with(&start, MANIFEST)?, repo)
     }
 

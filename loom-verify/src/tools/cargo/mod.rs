@@ -200,7 +200,7 @@ impl Cargo {
 
     fn compilation(&self, cx: &Context<'_>) -> Option<ToolNeed> {
         let options = &self.options;
-        let profile = match options.value(&["--profile"]).map(|it| it.text.as_str()) {
+        let profile = match options.text(&["--profile"]) {
             _ if !matches!(
                 self.name(),
                 "bench" | "build" | "check" | "clippy" | "run" | "test"
@@ -294,11 +294,8 @@ impl CommandLine for Cargo {
     fn manifest(&self, invocation: &Invocation) -> Option<ManifestLookup> {
         NEED_MANIFEST.contains(&self.name()).then_some(())?;
         let Some(manifest) = self.options.value(&["--manifest-path"]) else {
-            return ManifestLookup::upwards(
-                invocation,
-                self.options.value(&["-C"]),
-                RUST.manifests,
-            );
+            let folder = self.options.folder(&["-C"], invocation)?;
+            return Some(ManifestLookup::upwards(folder, RUST.manifests));
         };
         let folder = invocation.resolve(manifest.known()?)?.parent()?.to_path_buf();
         Some(ManifestLookup { folder, names: RUST.manifests, goes_up: false })
@@ -372,9 +369,7 @@ fn downloads(cargo: &Cargo, cx: &Context<'_>) -> Vec<ToolNeed> {
     }
     let registry = |purpose: Purpose| match options.value(&["--index"]) {
         Some(index) => cx.fetch_from(CRATES, Some(Endpoint::of_arg(index)), purpose),
-        None => {
-            config.fetch(cx, options.value(&["--registry"]).map(|name| name.text.as_str()), purpose)
-        }
+        None => config.fetch(cx, options.text(&["--registry"]), purpose),
     };
     let project = || CargoWorkspace::find(cx, options);
     let changes_project =

@@ -152,11 +152,7 @@ impl Go {
         } else {
             options = GO_TEST.options(invocation.args());
         }
-        let folder = options
-            .value(&["-C"])
-            .map_or(Some("."), Arg::known)
-            .and_then(|it| invocation.resolve(it));
-        Self { options, program, folder }
+        Self { folder: options.folder(&["-C"], invocation), options, program }
     }
 
     fn main_modules(&self, invocation: &Invocation, repo: &Reader<'_>) -> Option<MainModules> {
@@ -242,10 +238,9 @@ impl CommandLine for Go {
         of(&self.options, invocation)
     }
 
-    fn manifest(&self, invocation: &Invocation) -> Option<ManifestLookup> {
-        let names = &[MODULE_FILE, WORKSPACE_FILE];
-        ManifestLookup::upwards(invocation, self.options.value(&["-C"]), names)
-            .filter(|_| self.needs_module())
+    fn manifest(&self, _: &Invocation) -> Option<ManifestLookup> {
+        let folder = self.folder.clone().filter(|_| self.needs_module())?;
+        Some(ManifestLookup::upwards(folder, &[MODULE_FILE, WORKSPACE_FILE]))
     }
 
     fn inputs(&self, invocation: &Invocation, repo: &Reader<'_>) -> Vec<Arg> {
@@ -303,7 +298,7 @@ fn loader(cx: &Context<'_>) -> Vec<ToolNeed> {
         return Vec::new();
     }
     let database = (cx.program() == "govulncheck").then(|| {
-        let url = options.value(&["-db"]).map_or("https://vuln.go.dev", |it| it.text.as_str());
+        let url = options.text(&["-db"]).unwrap_or("https://vuln.go.dev");
         Fetch::of("the vulnerability database").with_address(Address::of_location(url)).into()
     });
     let place = &cx.invocation.place;
@@ -416,7 +411,7 @@ fn is_private(module: &str, patterns: &str) -> bool {
 fn is_vendored(root: &Path, options: &Options, cx: &Context<'_>) -> bool {
     let in_flags =
         || cx.variable("GOFLAGS")?.split(' ').find_map(|flag| flag.strip_prefix("-mod="));
-    match options.value(&["-mod"]).map(|it| it.text.as_str()).or_else(in_flags) {
+    match options.text(&["-mod"]).or_else(in_flags) {
         Some(mode) => mode == "vendor",
         None => cx.repo.is_committed(&root.join(VENDOR_FOLDER)) == Some(true),
     }

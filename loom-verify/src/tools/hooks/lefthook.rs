@@ -122,7 +122,7 @@ impl<'a> Merged<'a> {
 
     /// The items of a list, merged by their `name`, which is empty for those that have none.
     fn items(&self) -> Vec<(&'a str, Self)> {
-        let named = |item: &'a Data| (item.get("name").text().map_or("", Text::as_str), item);
+        let named = |item: &'a Data| (item.get("name").as_str().unwrap_or(""), item);
         merged(self.0.iter().flat_map(|it| it.items()).map(named))
     }
 }
@@ -184,9 +184,8 @@ impl HookRun<'_> {
         let scripts = self.scripts(name, job).into_iter().filter(|_| context.is_chosen);
         let own = scripts.map(|script| {
             let name = if name.is_empty() { self.hook } else { name };
-            let mut callee = Callee::new(format!("the job `{name}`"), script, self.invocation);
-            callee.call.environment = context.environment.clone();
-            callee.in_folder(&context.folder)
+            let callee = Callee::new(format!("the job `{name}`"), script, self.invocation);
+            callee.in_folder(&context.folder).with_environment(context.environment.clone())
         });
         let listed = ["setup", "jobs"].map(|key| job.get(key).items());
         let named = ["scripts", "commands"].map(|key| job.get(key).entries());
@@ -214,7 +213,7 @@ impl HookRun<'_> {
     /// The command for a file of `source_dir`, which a job names by `script` or by its own key.
     fn script_file(&self, name: &str, job: &Merged<'_>) -> Option<Text> {
         let (runner, script) = (job.get("runner").text(), job.get("script").text());
-        let folder = self.config.get("source_dir").text().map_or(".lefthook", Text::as_str);
+        let folder = self.config.get("source_dir").value().as_str().unwrap_or(".lefthook");
         let path =
             paths::join(self.top, folder).join(self.hook).join(script.map_or(name, Text::as_str));
         let path = shlex::try_quote(path.to_str()?).ok()?;
@@ -237,7 +236,7 @@ impl HookRun<'_> {
         if FILE_TEMPLATES.contains(&name) || name.parse::<u8>().is_ok() {
             return Some(UNKNOWN_WORD);
         }
-        self.config.get("templates").get(name).text().map(Text::as_str)
+        self.config.get("templates").get(name).value().as_str()
     }
 
     fn chosen_names(&self) -> impl Iterator<Item = &str> {

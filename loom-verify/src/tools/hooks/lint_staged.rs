@@ -18,12 +18,8 @@ const GRAMMAR: Grammar =
 const SCRIPT_EXTENSIONS: [&str; 6] = ["js", "mjs", "cjs", "ts", "mts", "cts"];
 
 pub(super) fn callees(invocation: &Invocation, repo: &Reader<'_>) -> Option<Vec<Callee>> {
-    let options = GRAMMAR.read(invocation.args());
-    if options.has(&["-h", "--help", "-V", "--version"]) {
-        return None;
-    }
-    let folder =
-        invocation.resolve(options.value(&["--cwd"]).map_or(Some("."), |it| it.known())?)?;
+    let options = GRAMMAR.read(invocation.args()).unless(&["-h", "--help", "-V", "--version"])?;
+    let folder = options.folder(&["--cwd"], invocation)?;
     let configs = match options.value(&["-c", "--config"]) {
         Some(path) => BTreeMap::from([(folder, tasks(&invocation.resolve(path.known()?)?, repo)?)]),
         None => discover(&folder, repo),

@@ -92,9 +92,8 @@ impl PreCommit {
         let named = self.options.operand(1).filter(|_| self.names_a_hook());
         let listed =
             ["SKIP", "PREK_SKIP"].into_iter().filter_map(|it| self.invocation.environment.get(it));
-        let mut skipped = listed
-            .chain(self.options.values(&["--skip"]).map(|it| it.text.as_str()))
-            .flat_map(|it| it.split(','));
+        let mut skipped =
+            listed.chain(self.options.texts(&["--skip"])).flat_map(|it| it.split(','));
         self.runs_hooks()
             && hook.runs_at(stage.and_then(Arg::known).unwrap_or("pre-commit"))
             && named.is_none_or(|name| hook.is_called(name))

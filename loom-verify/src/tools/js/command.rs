@@ -165,7 +165,7 @@ fn read(invocation: &Invocation, repo: &Reader<'_>) -> Option<JsCommand> {
     let asks_for_help = reading.options.has(&["--help", "-h"]);
     Some(JsCommand {
         manager,
-        folder: reading.folder(),
+        folder: reading.options.folder(&FOLDER_OPTIONS, invocation),
         selection: reading.selection(),
         action: if asks_for_help { Action::Query } else { action },
         options: reading.options,
@@ -255,13 +255,6 @@ impl Reading<'_> {
             self.selection = Some(Selection::of(&self.options.operands));
         }
         Action::Install { clean: true, then_test: false }
-    }
-
-    fn folder(&self) -> Option<PathBuf> {
-        match self.options.value(&FOLDER_OPTIONS) {
-            Some(folder) => self.invocation.resolve(folder.known()?),
-            None => self.invocation.folder.clone(),
-        }
     }
 
     fn selection(&self) -> Selection {
@@ -359,7 +352,9 @@ impl Reading<'_> {
     }
 
     fn has_script(&self, name: &str) -> bool {
-        let Some(folder) = self.folder() else { return false };
+        let Some(folder) = self.options.folder(&FOLDER_OPTIONS, self.invocation) else {
+            return false;
+        };
         let packages = self.selection().packages(self.manager, &folder, self.repo);
         let mut manifests = packages.iter().filter_map(|package| self.repo.package_json(package));
         manifests.any(|manifest| manifest.script(name).is_some())

@@ -62,7 +62,7 @@ impl PackageJson {
     }
 
     pub(crate) fn name(&self) -> Option<&str> {
-        self.field("name").text().map(Text::as_str)
+        self.field("name").as_str()
     }
 
     pub(crate) fn script(&self, name: &str) -> Option<&Text> {

@@ -22,12 +22,9 @@ const LERNA: Grammar =
 pub(super) type Task = (PathBuf, String);
 
 pub(super) fn turbo(invocation: &Invocation, repo: &Reader<'_>) -> Option<Vec<Callee>> {
-    let options = TURBO.read(invocation.args());
-    if options.has(&["--dry", "--dry-run", "--graph", "--help"]) {
-        return None;
-    }
-    let folder =
-        invocation.resolve(options.value(&["--cwd"]).map_or(Some("."), |it| it.known())?)?;
+    let options =
+        TURBO.read(invocation.args()).unless(&["--dry", "--dry-run", "--graph", "--help"])?;
+    let folder = options.folder(&["--cwd"], invocation)?;
     let nearest = repo.nearest_package(&folder)?;
     let root = repo.install_root(nearest);
     let selected = match options.has(&["-F", "--filter"]) {
@@ -58,7 +55,7 @@ pub(super) fn turbo(invocation: &Invocation, repo: &Reader<'_>) -> Option<Vec<Ca
         });
         tasks.collect()
     };
-    let words = options.operands.iter().take(options.before_dashes.unwrap_or(usize::MAX));
+    let words = options.around_dashes().0.iter();
     let named = words.filter_map(|word| word.known()).skip_while(|word| *word == "run");
     let tasks = post_order(named.flat_map(|name| tasks_named(name, &selected)).collect(), needed);
     Some(tasks.iter().flat_map(|(package, name)| run_in(package, name, invocation, repo)).collect())

@@ -16,7 +16,7 @@ const CONCURRENTLY: Grammar = Grammar::new(&[
 pub(super) fn run_all(invocation: &Invocation, repo: &Reader<'_>) -> Option<Vec<Callee>> {
     let options = RUN_ALL.read(invocation.args());
     let scripts = Scripts::nearest(invocation, repo)?;
-    let tasks = options.operands.iter().take(options.before_dashes.unwrap_or(usize::MAX));
+    let tasks = options.around_dashes().0.iter();
     let patterns = tasks.filter_map(|task| task.text.split_whitespace().next());
     let names = patterns.flat_map(|pattern| scripts.matching(pattern));
     Some(names.flat_map(|name| scripts.with_pre_and_post(name, &[])).collect())

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::tokens::{self, Cursor, JustToken};
-use crate::repo::{Reader, paths};
+use crate::repo::paths;
 use crate::source::{Place, Span, Text};
 use crate::tools::tasks::{TaskRun, part_of, range_of};
 
@@ -26,15 +26,14 @@ pub(super) struct Justfile {
 }
 
 impl Justfile {
-    pub(super) fn load(path: &Path, repo: &Reader<'_>, run: &mut TaskRun) -> Self {
+    pub(super) fn load(path: &Path, run: &mut TaskRun<'_>) -> Self {
         let mut justfile = Self { imports: vec![(path.to_path_buf(), None)], ..Self::default() };
         let mut seen = HashSet::new();
         while let Some((import, line)) = justfile.imports.pop() {
-            if seen.insert(import.clone()) && justfile.read(&import, repo, run).is_none() {
-                run.is_open |= import == path || repo.entry(&import).is_file();
-                line.iter().for_each(|it| {
-                    run.give_up(it, repo, "imports a file that is not in the repository")
-                });
+            if seen.insert(import.clone()) && justfile.read(&import, run).is_none() {
+                run.is_open |= import == path || run.repo.entry(&import).is_file();
+                line.iter()
+                    .for_each(|it| run.give_up(it, "imports a file that is not in the repository"));
             }
         }
         justfile
@@ -61,9 +60,9 @@ impl Justfile {
         self.settings.get(name)?.first()?.quoted()
     }
 
-    fn read(&mut self, path: &Path, repo: &Reader<'_>, run: &mut TaskRun) -> Option<()> {
+    fn read(&mut self, path: &Path, run: &mut TaskRun<'_>) -> Option<()> {
         run.files.push(path.to_path_buf());
-        let file = repo.read(path).filter(|it| run.budget.spend(it.text().len()))?;
+        let file = run.repo.read(path).filter(|it| run.budget.spend(it.text().len()))?;
         let text = Text::verbatim(file.place(file.content()));
         let (mut at, mut attributes) = (0, Vec::new());
         while at < text.len() {
@@ -77,11 +76,7 @@ impl Justfile {
                 if !self.take_declaration(&line, &place, path.parent()?) {
                     match JustRecipe::parse(&line, attributes, body(&text, &mut at)) {
                         Some(recipe) => self.add(recipe),
-                        None => run.give_up(
-                            &place,
-                            repo,
-                            "is no recipe or setting, so just stops there",
-                        ),
+                        None => run.give_up(&place, "is no recipe or setting, so just stops there"),
                     }
                 }
             }

@@ -33,11 +33,10 @@ pub(super) fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn Co
     matches!(invocation.program()?, "just").then(|| Tasks::followed_by(follow))?
 }
 
-fn follow(invocation: &Invocation, repo: &Reader<'_>) -> Option<TaskRun> {
+fn follow(mut run: TaskRun<'_>) -> Option<TaskRun<'_>> {
+    let TaskRun { invocation, repo, .. } = run;
     let (options, overrides) = read_command_line(invocation);
-    if options.has(RUNS_NO_RECIPE) {
-        return None;
-    }
+    let options = options.unless(RUNS_NO_RECIPE)?;
     let mut words: Vec<String> = options.operands.iter().map(|it| it.text.to_string()).collect();
     let path = match options.value(&["-f", "--justfile"]) {
         Some(path) => invocation.resolve(path.known()?)?,
@@ -45,24 +44,23 @@ fn follow(invocation: &Invocation, repo: &Reader<'_>) -> Option<TaskRun> {
     };
     let folder = options.value(&["-d", "--working-directory"]);
     let folder = folder.and_then(|folder| invocation.resolve(folder.known()?));
-    let mut just = Just::new(&path, folder, overrides, invocation, repo, TaskRun::default());
+    let mut just = Just::new(&path, folder, &mut run);
+    just.values = overrides;
     just.skips_dependencies = options.has(&["--no-deps"]);
     just.run_words(&words, &options.operands);
-    Some(just.finish())
+    Some(run)
 }
 
 /// The options, and the variables that `NAME=value` and `--set NAME value` override.
 fn read_command_line(invocation: &Invocation) -> (Options, HashMap<String, String>) {
     let (mut options, mut overrides) = (GRAMMAR.read(invocation.args()), HashMap::new());
-    while let Some((first, rest)) = options.operands.split_first() {
+    while let Some(first) = options.operands.first() {
         let is_new = |name: &&str| !overrides.contains_key(*name);
-        let set = options.value(&["--set"]).map(|name| name.text.as_str()).filter(is_new);
+        let set = options.text(&["--set"]).filter(is_new);
         let assigned = set.map(|name| (name, first.text.as_str())).or(first.text.split_once('='));
         let Some((name, value)) = assigned else { break };
         overrides.insert(name.to_owned(), value.to_owned());
-        let more = GRAMMAR.read(rest);
-        options.flags.extend(more.flags);
-        options.operands = more.operands;
+        options.take_subcommand(GRAMMAR);
     }
     (options, overrides)
 }

@@ -6,47 +6,36 @@ use std::rc::Rc;
 
 use super::justfile::{JustRecipe, Justfile, RecipeCall};
 use super::tokens::{self, Cursor, JustToken};
-use crate::repo::{Reader, paths};
-use crate::shell::{Arg, Callee, Environment, Invocation, is_shell_script};
+use crate::repo::paths;
+use crate::shell::{Arg, Callee, Environment, is_shell_script};
 use crate::source::{Span, Text};
 use crate::tools::tasks::{TaskRun, for_shell, join_lines, part_of, replaced};
 
 /// One run of just, in one module.
-pub(super) struct Just<'a> {
-    invocation: &'a Invocation,
+pub(super) struct Just<'a, 'r> {
     path: PathBuf,
     folder: PathBuf,
     justfile: Rc<Justfile>,
     /// The variables that are overridden or evaluated so far.
-    values: HashMap<String, String>,
+    pub(super) values: HashMap<String, String>,
     /// Above 0 in a branch that is not taken, which runs none of its backticks.
     skipped_depth: usize,
     pub(super) skips_dependencies: bool,
-    repo: &'a Reader<'a>,
-    run: TaskRun,
+    run: &'a mut TaskRun<'r>,
 }
 
-impl<'a> Just<'a> {
-    pub(super) fn new(
-        path: &Path,
-        folder: Option<PathBuf>,
-        overrides: HashMap<String, String>,
-        invocation: &'a Invocation,
-        repo: &'a Reader<'a>,
-        mut run: TaskRun,
-    ) -> Self {
-        let justfile = Justfile::load(path, repo, &mut run);
+impl<'a, 'r> Just<'a, 'r> {
+    pub(super) fn new(path: &Path, folder: Option<PathBuf>, run: &'a mut TaskRun<'r>) -> Self {
+        let justfile = Justfile::load(path, run);
         run.is_open |= justfile.is_set("fallback");
         let setting = justfile.setting("working-directory").unwrap_or(".");
         Self {
-            invocation,
             path: path.to_path_buf(),
             folder: paths::join(folder.as_deref().or(path.parent()).unwrap_or(path), setting),
             justfile: Rc::new(justfile),
-            values: overrides,
+            values: HashMap::new(),
             skipped_depth: 0,
             skips_dependencies: false,
-            repo,
             run,
         }
     }
@@ -68,17 +57,9 @@ impl<'a> Just<'a> {
         }
     }
 
-    pub(super) fn finish(self) -> TaskRun {
-        self.run
-    }
-
     fn backtick(&mut self, command: &Text) -> String {
         let callee = self.callee("a backtick".to_owned(), command).in_folder(&self.folder);
-        if self.skipped_depth > 0 {
-            Arg::UNKNOWN.into()
-        } else {
-            self.run.output(callee, self.repo)
-        }
+        if self.skipped_depth > 0 { Arg::UNKNOWN.into() } else { self.run.output(callee) }
     }
 
     fn callee(&self, description: String, script: &Text) -> Callee {
@@ -86,7 +67,7 @@ impl<'a> Just<'a> {
         let shell = own
             .or(self.justfile.shell())
             .filter(|it| is_shell_script(&format!("#!{}", it.trim_start_matches("#!"))));
-        Callee::new(description, for_shell(script), self.invocation)
+        Callee::new(description, for_shell(script), self.run.invocation)
             .in_shell(shell.as_deref().unwrap_or("sh"))
     }
 
@@ -108,31 +89,23 @@ impl<'a> Just<'a> {
             self.run_module(files, &inner.collect::<Vec<_>>(), operands);
         } else if taken.is_none() && !name.starts_with('-') {
             let written = |word: &Arg| {
-                let start = word
-                    .text
-                    .strip_suffix(path)
-                    .filter(|it| it.is_empty() || it.ends_with([':', '/']))?
-                    .len();
-                Some(word.part(Span::new(start, start + name.len())))
+                let before = word.text.strip_suffix(path)?;
+                let is_whole = before.is_empty() || before.ends_with([':', '/']);
+                is_whole.then(|| word.part(Span::new(before.len(), before.len() + name.len())))
             };
-            operands
-                .iter()
-                .find_map(written)
-                .iter()
-                .for_each(|it| self.run.lacks("recipe", it, justfile.names()));
+            if let Some(word) = operands.iter().find_map(written) {
+                self.run.lacks("recipe", &word, justfile.names());
+            }
         }
         self.run.budget.leave();
         taken
     }
 
     fn run_module(&mut self, files: &[PathBuf], words: &[String], operands: &[Arg]) -> Option<()> {
-        let path = files.iter().find(|path| self.repo.entry(path).is_file())?;
+        let path = files.iter().find(|path| self.run.repo.entry(path).is_file())?;
         // A recipe that the module lacks is for its own files to define.
         let outer_files = std::mem::take(&mut self.run.files);
-        let run = std::mem::take(&mut self.run);
-        let mut module = Self::new(path, None, HashMap::new(), self.invocation, self.repo, run);
-        module.run_words(words, operands);
-        self.run = module.finish();
+        Just::new(path, None, self.run).run_words(words, operands);
         let own_files = std::mem::replace(&mut self.run.files, outer_files);
         self.run.files.extend(own_files);
         Some(())
@@ -145,7 +118,7 @@ impl<'a> Just<'a> {
         }
         let bindings = self.bind(recipe, arguments);
         self.run_dependencies(&recipe.before, &bindings);
-        self.commands(recipe, &bindings, arguments).into_iter().for_each(|it| self.run.add(it));
+        self.run_lines(recipe, &bindings, arguments);
         self.run_dependencies(&recipe.after, &bindings);
         self.run.budget.leave();
     }
@@ -170,29 +143,24 @@ impl<'a> Just<'a> {
         bindings
     }
 
-    fn commands(
-        &mut self,
-        recipe: &JustRecipe,
-        bindings: &Bindings,
-        arguments: &[String],
-    ) -> Vec<Callee> {
+    fn run_lines(&mut self, recipe: &JustRecipe, bindings: &Bindings, arguments: &[String]) {
         let lines: Vec<Text> =
             recipe.lines.iter().filter_map(|it| self.interpolate(it, bindings)).collect();
         let environment = self.environment(recipe, bindings);
         let is_positional = self.justfile.is_set("positional-arguments")
             || recipe.has_attribute("positional-arguments");
-        let start = |(script, ignores_failure): (Text, bool)| {
+        for (script, ignores_failure) in scripts(recipe, lines) {
             let as_arg = |it: &String| Arg::decoded(it, &script.place());
             let mut callee = self.callee(format!("the recipe `{}`", recipe.name), &script);
             if !recipe.has_attribute("no-cd") {
                 let folder = recipe.attribute("working-directory").unwrap_or(".");
                 callee = callee.in_folder(&paths::join(&self.folder, folder));
             }
-            callee.call.environment = environment.clone();
+
             callee.call.args = arguments.iter().filter(|_| is_positional).map(as_arg).collect();
-            Callee { ignores_failure, ..callee }
-        };
-        scripts(recipe, lines).into_iter().map(start).collect()
+            self.run
+                .add(Callee { ignores_failure, ..callee.with_environment(environment.clone()) });
+        }
     }
 
     fn interpolate(&mut self, line: &Text, bindings: &Bindings) -> Option<Text> {
@@ -214,7 +182,7 @@ impl<'a> Just<'a> {
 
     fn environment(&mut self, recipe: &JustRecipe, bindings: &Bindings) -> Environment {
         let (justfile, mut environment) =
-            (self.justfile.clone(), self.invocation.environment.clone());
+            (self.justfile.clone(), self.run.invocation.environment.clone());
         let exports_all = justfile.is_set("export");
         for name in justfile.variables.keys().filter(|_| exports_all).chain(&justfile.exported) {
             let value = self.variable(name);
@@ -318,13 +286,13 @@ impl<'a> Just<'a> {
     }
 
     fn function(&self, name: &str, arguments: &[&str]) -> Option<String> {
-        let variable = |name: &str| self.invocation.environment.get(name);
+        let variable = |name: &str| self.run.invocation.environment.get(name);
         Some(match (name.replace("_directory", "_dir").as_str(), arguments) {
             ("justfile_dir" | "source_dir" | "module_dir", []) => {
                 self.path.parent()?.display().to_string()
             }
             ("justfile", []) => self.path.display().to_string(),
-            ("invocation_dir", []) => self.invocation.folder.as_ref()?.display().to_string(),
+            ("invocation_dir", []) => self.run.invocation.folder.as_ref()?.display().to_string(),
             ("just_executable", []) => "just".to_owned(),
             ("os", []) => std::env::consts::OS.to_owned(),
             ("os_family", []) => std::env::consts::FAMILY.to_owned(),

@@ -98,7 +98,7 @@ impl Make<'_> {
         let command = self.expand(command);
         let script = for_shell(&Text::decoded(&command, self.place.clone()));
         let callee = self.callee("a `$(shell)` command".to_owned(), script);
-        self.run.output(callee, self.repo).replace('\n', " ")
+        self.run.output(callee).replace('\n', " ")
     }
 
     fn function_of_values(&mut self, name: &str, values: &[&str]) -> Option<String> {
@@ -134,7 +134,7 @@ impl Make<'_> {
 
     pub(super) fn wildcard(&mut self, patterns: &str) -> Vec<String> {
         self.has_listed_files |= patterns.contains('*');
-        let found = |pattern| matches(pattern, &self.folder, self.repo, &mut self.run.budget);
+        let found = |pattern| matches(pattern, &self.folder, self.run.repo, &mut self.run.budget);
         patterns.split_whitespace().flat_map(found).collect()
     }
 

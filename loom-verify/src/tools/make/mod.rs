@@ -31,8 +31,6 @@ const DEFAULT_NAMES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 
 /// One run of make.
 struct Make<'a> {
-    invocation: &'a Invocation,
-    repo: &'a Reader<'a>,
     options: Options,
     folder: PathBuf,
     variables: MakeVariables,
@@ -43,7 +41,7 @@ struct Make<'a> {
     absent: Vec<AbsentInclude>,
     /// Whether a `$(wildcard)` has listed files, which a stage may add to.
     has_listed_files: bool,
-    run: TaskRun,
+    run: TaskRun<'a>,
 }
 
 pub(super) fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn CommandLine>> {
@@ -56,8 +54,8 @@ pub(super) fn test_target(repo: &Reader<'_>) -> Option<String> {
     makefile.text().lines().any(|line| line.starts_with("test:")).then(|| "make test".to_owned())
 }
 
-fn follow(invocation: &Invocation, repo: &Reader<'_>) -> Option<TaskRun> {
-    let mut make = Make::new(invocation, repo)?;
+fn follow(run: TaskRun<'_>) -> Option<TaskRun<'_>> {
+    let mut make = Make::new(run)?;
     let goals = make.take_operands();
     for name in make.makefile_names() {
         make.run.is_open |= make.include(&name).is_none();
@@ -68,11 +66,10 @@ fn follow(invocation: &Invocation, repo: &Reader<'_>) -> Option<TaskRun> {
 }
 
 impl<'a> Make<'a> {
-    fn new(invocation: &'a Invocation, repo: &'a Reader<'a>) -> Option<Self> {
-        let options = GRAMMAR.read(invocation.args());
-        if options.has(&["-v", "--version", "-h", "--help"]) {
-            return None;
-        }
+    fn new(run: TaskRun<'a>) -> Option<Self> {
+        let invocation = run.invocation;
+        let options =
+            GRAMMAR.read(invocation.args()).unless(&["-v", "--version", "-h", "--help"])?;
         let mut folder = invocation.folder.clone();
         for step in options.values(&["-C", "--directory"]) {
             folder = match folder {
@@ -82,8 +79,6 @@ impl<'a> Make<'a> {
         }
         let folder = folder?;
         Some(Self {
-            invocation,
-            repo,
             options,
             variables: MakeVariables::initial(&invocation.environment, &folder),
             folder,
@@ -91,13 +86,13 @@ impl<'a> Make<'a> {
             place: invocation.place.clone(),
             absent: Vec::new(),
             has_listed_files: false,
-            run: TaskRun::default(),
+            run,
         })
     }
 
     /// Applies the command line's assignments, and those of a calling make, and gives its goals.
     fn take_operands(&mut self) -> Vec<String> {
-        let inherited = self.invocation.environment.get("MAKEOVERRIDES").and_then(shlex::split);
+        let inherited = self.run.invocation.environment.get("MAKEOVERRIDES").and_then(shlex::split);
         let own = self.options.operands.iter().map(|operand| operand.text.to_string());
         let (overrides, mut goals): (Vec<_>, Vec<_>) =
             inherited.into_iter().flatten().chain(own).partition(|word| word.contains('='));
@@ -120,7 +115,7 @@ impl<'a> Make<'a> {
         if !named.is_empty() {
             return named;
         }
-        let exists = |name: &&str| self.repo.entry(&self.folder.join(name)).is_file();
+        let exists = |name: &&str| self.run.repo.entry(&self.folder.join(name)).is_file();
         vec![DEFAULT_NAMES.into_iter().find(exists).unwrap_or("Makefile").to_owned()]
     }
 }

@@ -22,7 +22,7 @@ impl Make<'_> {
     pub(super) fn include(&mut self, name: &str) -> Option<()> {
         let path = paths::join(&self.folder, name);
         self.run.files.push(path.clone());
-        let file = self.repo.read(&path)?;
+        let file = self.run.repo.read(&path)?;
         self.variables.append("MAKEFILE_LIST", name);
         self.read(&Text::verbatim(file.place(file.content())));
         Some(())
@@ -48,7 +48,7 @@ impl Make<'_> {
             if is_define(code) {
                 match define_body(&mut lines) {
                     Some(body) => self.define(code, &body, conditionals.are_met()),
-                    None => self.reject(&line, "opens a `define` that has no `endef`"),
+                    None => self.run.give_up(&line.place(), "opens a `define` that has no `endef`"),
                 }
             } else if !code.trim().is_empty()
                 && !conditionals.take(code, self)
@@ -57,23 +57,24 @@ impl Make<'_> {
                 let above =
                     open_rule.filter(|_| code.starts_with("  ") && conditionals.0.is_empty());
                 if above.is_some_and(|it| self.rules.is_bare(it) || code.contains("://")) {
-                    self.reject(&line, INDENTED_WITH_SPACES);
+                    self.run.give_up(&line.place(), INDENTED_WITH_SPACES);
                 }
                 match self.statement(&line, code) {
                     Ok(rule) => open_rule = rule,
-                    Err(fault) if conditionals.are_certain() => self.reject(&line, fault),
+                    Err(fault) if conditionals.are_certain() => {
+                        self.run.give_up(&line.place(), fault)
+                    }
                     Err(_) => self.run.is_open = true,
                 }
             }
         }
         if let Some(last) = text.lines().next_back().filter(|_| !conditionals.0.is_empty()) {
-            self.reject(&part_of(text, last), "ends it inside a conditional, so make stops there");
+            self.run.give_up(
+                &part_of(text, last).place(),
+                "ends it inside a conditional, so make stops there",
+            );
         }
         self.run.budget.leave();
-    }
-
-    fn reject(&mut self, line: &Text, fault: &str) {
-        self.run.give_up(&line.place(), self.repo, fault);
     }
 
     fn recipe_prefix(&self) -> char {
@@ -123,10 +124,10 @@ impl Make<'_> {
             for name in if is_pattern { self.wildcard(name) } else { vec![name.to_owned()] } {
                 let name = self.search(name);
                 let path = paths::join(&self.folder, &name);
-                let is_private = self.repo.is_private(&path);
+                let is_private = self.run.repo.is_private(&path);
                 if is_private
                     || self.include(&name).is_none()
-                    || self.repo.is_committed(&path) == Some(false)
+                    || self.run.repo.is_committed(&path) == Some(false)
                 {
                     self.absent.push(AbsentInclude { name, line: line.clone(), is_optional });
                 }
@@ -140,7 +141,7 @@ impl Make<'_> {
             self.options.values(&["-I", "--include-dir"]).map(|it| format!("{}/{name}", it.text));
         let mut names = [name.clone()].into_iter().chain(elsewhere);
         names
-            .find(|it| self.repo.entry(&paths::join(&self.folder, it)).is_file())
+            .find(|it| self.run.repo.entry(&paths::join(&self.folder, it)).is_file())
             .unwrap_or(name.clone())
     }
 
@@ -148,7 +149,7 @@ impl Make<'_> {
     pub(super) fn judge_absent_includes(&mut self) {
         for AbsentInclude { name, line, is_optional } in std::mem::take(&mut self.absent) {
             let path = paths::join(&self.folder, &name);
-            let is_known = !name.contains(Arg::UNKNOWN) && path.starts_with(self.repo.top());
+            let is_known = !name.contains(Arg::UNKNOWN) && path.starts_with(self.run.repo.top());
             let is_made =
                 self.run.budget.spend(self.rules.search_length()) && self.rules.may_make(&name);
             // A compiler's `.d` files only add prerequisites, and settings add nothing.
@@ -156,19 +157,13 @@ impl Make<'_> {
             self.run.is_open |= !is_optional || (may_hold_rules && is_made) || !is_known;
             if is_known && !is_made && !is_optional {
                 let from_start =
-                    self.invocation.folder.as_ref().and_then(|it| path.strip_prefix(it).ok());
-                self.run
-                    .faults
-                    .inputs
-                    .push(Arg::decoded(&from_start.unwrap_or(&path).to_string_lossy(), &line));
+                    self.run.invocation.folder.as_ref().and_then(|it| path.strip_prefix(it).ok());
+                let input = from_start.unwrap_or(&path).to_string_lossy();
+                self.run.faults.inputs.push(Arg::decoded(&input, &line));
             } else if may_hold_rules && name.contains(Arg::UNKNOWN) {
-                self.run.give_up(
-                    &line,
-                    self.repo,
-                    "includes a file that only a real run could name",
-                );
-            } else if may_hold_rules && !is_optional && self.repo.read(&path).is_none() {
-                self.run.give_up(&line, self.repo, "includes a file that is not in the repository");
+                self.run.give_up(&line, "includes a file that only a real run could name");
+            } else if may_hold_rules && !is_optional && self.run.repo.read(&path).is_none() {
+                self.run.give_up(&line, "includes a file that is not in the repository");
             }
         }
     }

@@ -67,7 +67,7 @@ impl Make<'_> {
     /// A file needs no rule, and make's own rules build `tool` from `tool.c` or `tool.sh`.
     fn may_be_file(&self, goal: &str) -> bool {
         let is_source = |name: &String| name.split('.').next() == Some(goal);
-        goal.contains(['/', '.']) || self.repo.names_in(&self.folder).iter().any(is_source)
+        goal.contains(['/', '.']) || self.run.repo.names_in(&self.folder).iter().any(is_source)
     }
 
     /// A rule for a folder such as `vendor` may well be meant to run only while that is absent.
@@ -76,7 +76,7 @@ impl Make<'_> {
         let is_meant_as_task =
             CHECK_NAMES.contains(&target) && !recipe.commands.iter().any(makes_folder);
         if let Some(first) = recipe.commands.first().filter(|_| is_meant_as_task)
-            && self.repo.entry(&self.folder.join(target)) == Entry::Folder
+            && self.run.repo.entry(&self.folder.join(target)) == Entry::Folder
         {
             self.run.faults.shadowed =
                 Some(ShadowedTarget { name: target.to_owned(), recipe: first.place() });
@@ -101,7 +101,7 @@ impl Make<'_> {
     }
 
     fn exists(&self, name: &str) -> bool {
-        self.repo.is_committed(&paths::join(&self.folder, name)) == Some(true)
+        self.run.repo.is_committed(&paths::join(&self.folder, name)) == Some(true)
     }
 
     fn run_recipe(&mut self, target: &str, commands: &[Text]) {
@@ -122,11 +122,10 @@ impl Make<'_> {
         });
         for (prefix, script) in scripts {
             if prefix.contains('+') || !self.is_dry_run() {
-                let mut callee = self.callee(format!("the target `{target}`"), for_shell(&script));
-                callee.call.environment = environment.clone();
-                callee.ignores_failure = ignores_errors || prefix.contains('-');
-                callee.unless = unless.clone();
-                self.run.add(callee);
+                let callee = self.callee(format!("the target `{target}`"), for_shell(&script));
+                let callee = callee.with_environment(environment.clone());
+                let ignores_failure = ignores_errors || prefix.contains('-');
+                self.run.add(Callee { ignores_failure, unless: unless.clone(), ..callee });
             }
         }
     }
@@ -135,7 +134,7 @@ impl Make<'_> {
     pub(super) fn callee(&self, description: String, script: Text) -> Callee {
         let value = |name| self.variables.get(name).map_or("", |it| &it.value);
         let shell = format!("#!{} {}", value("SHELL"), value(".SHELLFLAGS"));
-        let callee = Callee::new(description, script, self.invocation).in_folder(&self.folder);
+        let callee = Callee::new(description, script, self.run.invocation).in_folder(&self.folder);
         match is_shell_script(&shell) {
             true => callee.in_shell(&shell),
             false if shell.contains("bash") => callee.in_shell("bash"),

@@ -36,8 +36,7 @@ pub(super) struct Composer {
 impl Composer {
     pub(super) fn read(args: &[Arg], invocation: &Invocation) -> Self {
         let options = GRAMMAR.read(args);
-        let folder = options.value(&["-d", "--working-dir"]).map_or(Some("."), Arg::known);
-        Self { folder: folder.and_then(|it| invocation.resolve(it)), options }
+        Self { folder: options.folder(&["-d", "--working-dir"], invocation), options }
     }
 
     fn manifest(&self, repo: &Reader<'_>) -> Option<Arc<Data>> {
@@ -64,18 +63,15 @@ impl Composer {
         let (manifest, folder) = (self.manifest(repo)?, self.folder.as_deref()?);
         let mut environment = with_programs(&invocation.environment, folder);
         let mut callees = Vec::new();
-        for (name, line) in names
-            .iter()
-            .flat_map(|name| manifest.at(&["scripts", name]).texts().map(move |it| (name, it)))
-        {
-            if let Some((variable, value)) =
-                line.strip_prefix("@putenv ").and_then(|it| it.split_once('='))
-            {
+        let lines = |name| manifest.get("scripts").get(name).texts().map(move |it| (name, it));
+        for (name, line) in names.into_iter().flat_map(lines) {
+            let assignment = line.strip_prefix("@putenv ").and_then(|it| it.split_once('='));
+            if let Some((variable, value)) = assignment {
                 environment.set(variable, value);
             } else if let Some(script) = as_shell(line) {
-                let mut callee = Callee::new(format!("the script `{name}`"), script, invocation);
-                callee.call.environment = environment.clone();
-                callees.push(callee.in_folder(folder).with_args(args));
+                let callee = Callee::new(format!("the script `{name}`"), script, invocation)
+                    .in_folder(folder);
+                callees.push(callee.with_environment(environment.clone()).with_args(args));
             }
         }
         Some(callees)
@@ -106,11 +102,8 @@ impl CommandLine for Composer {
         match (self.options.operand(0), &self.folder) {
             (Some("exec"), Some(folder)) => {
                 let wrapped = Wrapped::new(self.options.operands[1..].to_vec(), invocation);
-                Some(Wrapped {
-                    environment: with_programs(&invocation.environment, folder),
-                    ..wrapped
-                })
-                .into()
+                let environment = with_programs(&invocation.environment, folder);
+                Some(Wrapped { environment, ..wrapped }).into()
             }
             _ => self.callees(invocation, repo).into(),
         }
@@ -157,13 +150,8 @@ impl CommandLine for Composer {
 }
 
 fn with_programs(environment: &Environment, folder: &Path) -> Environment {
-    let (mut environment, programs) =
-        (environment.clone(), format!("{}:", folder.join("vendor/bin").display()));
-    let path = environment.get("PATH").map_or(Arg::UNKNOWN.to_string(), str::to_owned);
-    // Scripts that call each other must come back to the same state, or no cycle shows.
-    if !path.contains(&programs) {
-        environment.set("PATH", &(programs + &path));
-    }
+    let mut environment = environment.clone();
+    environment.prepend_to_path(&folder.join("vendor/bin"));
     environment
 }
 

@@ -47,7 +47,7 @@ impl Hatch {
         let rest = options.operands.iter().skip(1);
         let is_choice = |it: &&Arg| subcommand == "run" && it.text.starts_with(['+', '-']);
         let mut argv: Vec<Arg> = rest.skip_while(is_choice).cloned().collect();
-        let chosen = options.value(&["-e", "--env"]).map(|it| it.text.as_str());
+        let chosen = options.text(&["-e", "--env"]);
         let mut environment =
             chosen.or(invocation.environment.get("HATCH_ENV")).unwrap_or("default").to_owned();
         match (subcommand.as_str(), &mut argv[..]) {
@@ -62,29 +62,18 @@ impl Hatch {
             _ => {}
         }
         let start = invocation.folder.as_deref();
-        let folder = start
-            .and_then(|it| repo.nearest_with(it, MANIFEST).or(repo.nearest_with(it, "hatch.toml")));
-        let own_file = folder.and_then(|it| repo.parsed(&it.join("hatch.toml")));
-        let project = folder.and_then(|it| Pyproject::at(repo, it));
-        Self {
-            subcommand,
-            options,
-            argv,
-            environment,
-            folder: folder.map(Into::into),
-            own_file,
-            project,
-        }
+        let nearest = |name| Some(repo.nearest_with(start?, name)?.to_path_buf());
+        let folder = nearest(MANIFEST).or_else(|| nearest("hatch.toml"));
+        let own_file = folder.as_ref().and_then(|it| repo.parsed(&it.join("hatch.toml")));
+        let project = folder.as_ref().and_then(|it| Pyproject::at(repo, it));
+        Self { subcommand, options, argv, environment, folder, own_file, project }
     }
 
     /// The table of the environment called `name`. `hatch.toml` comes before `pyproject.toml`.
     fn table(&self, name: &str) -> &Data {
-        let files = self
-            .own_file
-            .as_deref()
-            .into_iter()
-            .chain(self.project.iter().map(|it| it.tool("hatch")));
-        files.filter_map(|it| it.at(&["envs", name]).present()).next().unwrap_or(&Data::Other)
+        let in_manifest = self.project.as_ref().map(|it| it.tool("hatch"));
+        let mut files = self.own_file.as_deref().into_iter().chain(in_manifest);
+        files.find_map(|it| it.at(&["envs", name]).present()).unwrap_or(&Data::Other)
     }
 
     /// An environment inherits from its `template`, which is `default` unless it is `detached`.
@@ -108,7 +97,7 @@ impl Hatch {
     }
 
     /// A command of a script may start with the name of another script, and a `- ` excuses it.
-    fn run_script(&self, name: &str, invocation: &Invocation, run: &mut TaskRun) {
+    fn run_script(&self, name: &str, run: &mut TaskRun<'_>) {
         if !run.start(name) {
             return;
         }
@@ -117,11 +106,11 @@ impl Hatch {
             let command = part_of(line, line.strip_prefix("- ").unwrap_or(line));
             let first = command.split(' ').next().unwrap_or_default();
             if first != name && self.has_script(first) {
-                self.run_script(first, invocation, run);
+                self.run_script(first, run);
                 continue;
             }
             let script = with_fields(&command, !args.is_empty());
-            let mut callee = Callee::new(format!("the script `{name}`"), script, invocation);
+            let mut callee = Callee::new(format!("the script `{name}`"), script, run.invocation);
             (callee.ignores_failure, callee.call.args) = (line.starts_with("- "), args.to_vec());
             callee.call.folder.clone_from(&self.folder);
             activate(&mut callee.call.environment, None);
@@ -168,9 +157,9 @@ impl CommandLine for Hatch {
     fn behaviour(&self, invocation: &Invocation, repo: &Reader<'_>) -> Behaviour {
         let argv = match (self.subcommand.as_str(), self.argv.first()) {
             ("run", Some(word)) if self.has_script(&word.text) => {
-                let mut run = TaskRun::default();
-                self.run_script(&word.text, invocation, &mut run);
-                return run.finish(repo).0;
+                let mut run = TaskRun::new(invocation, repo);
+                self.run_script(&word.text, &mut run);
+                return run.finish().0;
             }
             ("run", Some(_)) => Some(self.argv.clone()),
             ("test", _) => self.pytest(),

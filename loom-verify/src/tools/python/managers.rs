@@ -37,7 +37,7 @@ pub(super) struct OtherManager {
 impl Poetry {
     pub(super) fn read(invocation: &Invocation, repo: &Reader<'_>) -> Self {
         let (subcommand, options) = with_subcommand(POETRY, invocation.args());
-        let project = Pyproject::find(invocation, repo, options.value(POETRY_FOLDER));
+        let project = Pyproject::nearest(repo, options.folder(POETRY_FOLDER, invocation));
         Self { subcommand, options, project }
     }
 
@@ -95,8 +95,7 @@ impl OtherManager {
         let (subcommand, options) = with_subcommand(OTHER, invocation.args());
         let manifest =
             if invocation.program() == Some("pdm") { "pyproject.toml" } else { "Pipfile" };
-        let start = options.value(&["-p", "--project"]).map_or(Some("."), Arg::known);
-        let start = start.and_then(|it| invocation.resolve(it));
+        let start = options.folder(&["-p", "--project"], invocation);
         let root = start.and_then(|it| repo.nearest_with(&it, manifest).map(Path::to_path_buf));
         Self { subcommand, options, root }
     }

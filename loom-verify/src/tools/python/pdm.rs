@@ -26,13 +26,11 @@ pub(super) fn scripts(invocation: &Invocation, repo: &Reader<'_>) -> Option<Beha
     let mut options = (invocation.program()? == "pdm").then(|| GRAMMAR.read(invocation.args()))?;
     let subcommand = options.take_subcommand(GRAMMAR).filter(|_| !options.has(RUNS_NO_SCRIPT))?;
     let (subcommand, operands) = (subcommand.text.as_str(), &options.operands[..]);
-    let project = options.value(&["-p", "--project"]);
-    let start = invocation.resolve(project.map_or(Some("."), Arg::known)?)?;
+    let start = options.folder(&["-p", "--project"], invocation)?;
     let folder = repo.nearest_with(&start, "pyproject.toml")?;
-    let mut run = TaskRun::default();
-    let manifest = run.open(&folder.join("pyproject.toml"), repo)?;
-    let mut pdm =
-        Pdm { invocation, folder, scripts: manifest.at(&["tool", "pdm", "scripts"]), run };
+    let mut run = TaskRun::new(invocation, repo);
+    let manifest = run.open(&folder.join("pyproject.toml"))?;
+    let mut pdm = Pdm { folder, scripts: manifest.at(&["tool", "pdm", "scripts"]), run };
     let (name, args) = match subcommand {
         "run" => operands.split_first().map(|(name, args)| (name.text.as_str(), args))?,
         "install" | "sync" | "add" | "update" | "remove" => ("install", operands),
@@ -48,15 +46,14 @@ pub(super) fn scripts(invocation: &Invocation, repo: &Reader<'_>) -> Option<Beha
         pdm.run_with_hooks(name, args);
         pdm.run_script("post_run", &[]);
     }
-    Some(pdm.run.finish(repo).0)
+    Some(pdm.run.finish().0)
 }
 
 /// One run of PDM.
 struct Pdm<'a> {
-    invocation: &'a Invocation,
     folder: &'a Path,
     scripts: &'a Data,
-    run: TaskRun,
+    run: TaskRun<'a>,
 }
 
 impl Pdm<'_> {
@@ -70,9 +67,8 @@ impl Pdm<'_> {
 
     /// A `call` is Python, which is not read.
     fn run_script(&mut self, name: &str, args: &[Arg]) {
-        let words: Vec<&str> = args.iter().map(|arg| arg.text.as_str()).collect();
         let is_affordable = self.run.budget.spend(self.scripts.entries().len());
-        if !(is_affordable && self.run.start((name, words))) {
+        if !(is_affordable && self.run.start_with(name, args)) {
             return;
         }
         let script = self.scripts.get(name);
@@ -108,7 +104,7 @@ impl Pdm<'_> {
             }
         });
         let script = replaced(command, values);
-        let mut callee = Callee::new(format!("the script `{name}`"), script, self.invocation);
+        let mut callee = Callee::new(format!("the script `{name}`"), script, self.run.invocation);
         callee.call.args = args.to_vec();
         // `_` holds the settings that all scripts share.
         for settings in [self.scripts.get("_"), self.scripts.get(name)] {

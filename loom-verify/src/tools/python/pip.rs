@@ -193,8 +193,7 @@ impl<'a> Request<'a> {
         if self.options.has(&["--no-deps"]) {
             return Vec::new();
         }
-        let extras = extras_of(requirement)
-            .chain(self.options.values(&["--extra"]).map(|it| it.text.as_str()));
+        let extras = extras_of(requirement).chain(self.options.texts(&["--extra"]));
         let mut parts: Vec<Part> = extras.map(|it| project.extra(it)).collect();
         let all = project
             .lists

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use super::requirements::{extras_of, name_of, normalized};
 use crate::repo::{Data, FileFormat, Reader};
-use crate::shell::{Arg, Invocation};
 use crate::source::SourceFile;
 use crate::tools::Part;
 
@@ -49,14 +48,9 @@ impl Pyproject {
         repo.parsed(&folder.join(MANIFEST))
     }
 
-    /// The nearest one at or above the folder that an option names, or else the current one.
-    pub(super) fn find(
-        invocation: &Invocation,
-        repo: &Reader<'_>,
-        folder: Option<&Arg>,
-    ) -> Option<Arc<Self>> {
-        let start = invocation.resolve(folder.map_or(Some("."), Arg::known)?)?;
-        Self::at(repo, repo.nearest_with(&start, MANIFEST)?)
+    /// The nearest one at or above `folder`.
+    pub(super) fn nearest(repo: &Reader<'_>, folder: Option<PathBuf>) -> Option<Arc<Self>> {
+        Self::at(repo, repo.nearest_with(&folder?, MANIFEST)?)
     }
 
     pub(super) fn tool(&self, name: &str) -> &Data {

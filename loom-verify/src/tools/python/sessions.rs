@@ -32,7 +32,7 @@ pub(super) fn tox(cx: &Context<'_>) -> Vec<ToolNeed> {
         let sections = [format!("[testenv:{session}]"), "[testenv]".into(), "[tox]".into()];
         sections.iter().find_map(|it| ini_value(ini.as_ref()?, it, key))
     };
-    let named = options.values(&["-e"]).map(|it| it.text.as_str()).chain(cx.variable("TOXENV"));
+    let named = options.texts(&["-e"]).chain(cx.variable("TOXENV"));
     let sessions = or_default(named.flat_map(|it| it.split(',')).collect());
     let is_made =
         |session: &str| !options.has(&["-r", "--recreate"]) && is_made(cx, folder, session);
@@ -49,13 +49,13 @@ pub(super) fn tox(cx: &Context<'_>) -> Vec<ToolNeed> {
 
 pub(super) fn nox(cx: &Context<'_>) -> Vec<ToolNeed> {
     let options = cx.options(NOX);
-    let file = options.value(&["-f", "--noxfile"]).map_or("noxfile.py", |it| it.text.as_str());
+    let file = options.text(&["-f", "--noxfile"]).unwrap_or("noxfile.py");
     let file = cx.invocation.resolve(file).and_then(|path| cx.repo.read(&path));
     let Some(file) = file.filter(|_| !options.has(&["-l", "--list", "--list-sessions"])) else {
         return Vec::new();
     };
     let folder = file.path().parent().unwrap_or(file.path());
-    let named = &options.operands[..options.before_dashes.unwrap_or(options.operands.len())];
+    let (named, _) = options.around_dashes();
     let sessions = or_default(named.iter().map(|it| it.text.as_str()).collect());
     let fetches = |session: &&str| {
         let code = code_of(file.text(), session);

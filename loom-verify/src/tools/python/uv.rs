@@ -34,6 +34,7 @@ const UV: Grammar = Grammar::new(&[
 ]);
 /// The options that add packages to a run, in an environment of its own.
 const WITH: &[&str] = &["-w", "--with", "--with-editable", "--with-requirements"];
+const PROJECT: &[&str] = &["--project", "--directory"];
 /// It is part of uv. Any other backend is not locked, and is looked up for each build.
 const OWN_BACKEND: &str = "uv_build";
 /// The tools that are known by name when `uvx` starts them.
@@ -77,21 +78,17 @@ impl Uv {
             _ => take_subcommand(&mut options),
         };
         let mut uv = Self { subcommand, options, project: None, script: None };
-        let folder = uv.options.value(&["--directory"]).map_or(Some("."), Arg::known);
         let path = uv.options.operand(0).filter(|_| uv.names_script());
-        let path = folder
-            .zip(path)
-            .and_then(|(folder, path)| Some(paths::join(&invocation.resolve(folder)?, path)));
+        let path = path.and_then(|it| {
+            Some(paths::join(&uv.options.folder(&["--directory"], invocation)?, it))
+        });
         uv.script = path.and_then(|path| {
             let metadata = repo.parsed::<InlineMetadata>(&path).filter(|it| it.0.is_some())?;
             Some((path, metadata))
         });
-        if !uv.subcommand.starts_with("tool")
-            && !uv.options.has(&["--no-project"])
-            && uv.script.is_none()
-        {
-            uv.project =
-                Pyproject::find(invocation, repo, uv.options.value(&["--project", "--directory"]));
+        let stands_alone = uv.subcommand.starts_with("tool") || uv.options.has(&["--no-project"]);
+        if !stands_alone && uv.script.is_none() {
+            uv.project = Pyproject::nearest(repo, uv.options.folder(PROJECT, invocation));
         }
         uv
     }
@@ -163,10 +160,10 @@ impl CommandLine for Uv {
     }
 
     fn manifest(&self, invocation: &Invocation) -> Option<ManifestLookup> {
-        let start = self.options.value(&["--project", "--directory"]);
         let needs_project =
             matches!(self.subcommand.as_str(), "export" | "lock" | "sync") && !self.names_script();
-        ManifestLookup::upwards(invocation, start, &["pyproject.toml"]).filter(|_| needs_project)
+        let folder = self.options.folder(PROJECT, invocation).filter(|_| needs_project)?;
+        Some(ManifestLookup::upwards(folder, &["pyproject.toml"]))
     }
 
     fn inputs(&self, _: &Invocation, _: &Reader<'_>) -> Vec<Arg> {
@@ -439,7 +436,7 @@ impl UvCall<'_> {
     /// An index without `default = true` is asked first, and adds to the default.
     fn index(&self, from_requirements: Option<Endpoint>) -> Fetch {
         let mut default = self.index_of_command().or(from_requirements);
-        let named = self.options.values(&["--index"]).map(|arg| arg.text.as_str());
+        let named = self.options.texts(&["--index"]);
         let listed =
             ["UV_INDEX", "UV_EXTRA_INDEX_URL"].iter().filter_map(|name| self.cx.variable(name));
         let urls = named.chain(listed.flat_map(str::split_whitespace));

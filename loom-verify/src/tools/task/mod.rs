@@ -35,21 +35,18 @@ pub(super) fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn Co
     matches!(invocation.program()?, "task" | "go-task").then(|| Tasks::followed_by(follow))?
 }
 
-fn follow(invocation: &Invocation, repo: &Reader<'_>) -> Option<TaskRun> {
-    let options = Some(GRAMMAR.read(invocation.args())).filter(|it| !it.has(RUNS_NO_TASK))?;
-    let (path, folder) = locate(&options, invocation, repo)?;
-    let (own, passed) =
-        options.operands.split_at(options.before_dashes.unwrap_or(options.operands.len()));
+fn follow(run: TaskRun<'_>) -> Option<TaskRun<'_>> {
+    let invocation = run.invocation;
+    let options = GRAMMAR.read(invocation.args()).unless(RUNS_NO_TASK)?;
+    let (path, folder) = locate(&options, &run)?;
+    let (own, passed) = options.around_dashes();
     let (overrides, goals): (Vec<_>, Vec<_>) = own.iter().partition(|it| it.text.contains('='));
 
-    let mut task = GoTask::new(invocation, repo, &folder, passed);
+    let mut task = GoTask::new(run, &folder, passed);
     task.overrides = overrides.iter().filter_map(|it| it.text.split_once('=')).collect();
-    let mut files = Vec::new();
-    task.load(
-        &path,
-        &Inclusion { folder, namespaces: vec![String::new()], ..Inclusion::default() },
-        &mut files,
-    );
+    let top = Inclusion { folder, namespaces: vec![String::new()], ..Inclusion::default() };
+    task.load(&path, &top);
+    let files = std::mem::take(&mut task.files);
     let tasks = TaskIndex::of(&files);
     let default = Arg::decoded("default", &invocation.place);
     for goal in if goals.is_empty() { vec![&default] } else { goals } {
@@ -61,11 +58,8 @@ fn follow(invocation: &Invocation, repo: &Reader<'_>) -> Option<TaskRun> {
 }
 
 /// The Taskfile, and the folder that its tasks run in.
-fn locate(
-    options: &Options,
-    invocation: &Invocation,
-    repo: &Reader<'_>,
-) -> Option<(PathBuf, PathBuf)> {
+fn locate(options: &Options, run: &TaskRun<'_>) -> Option<(PathBuf, PathBuf)> {
+    let TaskRun { invocation, repo, .. } = run;
     let resolve = |arg: &Arg| invocation.resolve(arg.known()?);
     let folder = options.value(&["-d", "--dir"]).map(resolve);
     let Some(named) = options.value(&["-t", "--taskfile"]) else {
@@ -159,19 +153,22 @@ impl<'a> TaskIndex<'a> {
 }
 
 /// One run of Task.
-struct GoTask<'a> {
-    invocation: &'a Invocation,
-    repo: &'a Reader<'a>,
+struct GoTask<'a, 'r> {
     /// The command line's `NAME=value`.
     overrides: Vec<(&'a str, &'a str)>,
+    /// The Taskfiles that are loaded so far.
+    files: Vec<Taskfile>,
     /// Those of every file, which Task merges.
     globals: TemplateVars,
     environment: Environment,
-    run: TaskRun,
+    run: TaskRun<'r>,
 }
 
 /// What the commands of one task start with.
+#[derive(Clone)]
 struct TaskSetup {
+    /// What stands before the name of a task that it calls.
+    namespace: String,
     description: String,
     vars: TemplateVars,
     folder: Option<PathBuf>,
@@ -180,57 +177,38 @@ struct TaskSetup {
     guard: Option<Text>,
 }
 
-impl<'a> GoTask<'a> {
-    fn new(invocation: &'a Invocation, repo: &'a Reader<'a>, root: &Path, passed: &[Arg]) -> Self {
-        let mut globals = TemplateVars::default();
+impl<'r> GoTask<'_, 'r> {
+    fn new(run: TaskRun<'r>, root: &Path, passed: &[Arg]) -> Self {
+        let (invocation, mut globals) = (run.invocation, TemplateVars::default());
         invocation.environment.iter().for_each(|(name, value)| globals.set(name, value));
         let quoted =
             |arg: &Arg| shlex::try_quote(&arg.text).map_or(Arg::UNKNOWN.into(), String::from);
         globals.set("CLI_ARGS", passed.iter().map(quoted).collect::<Vec<_>>().join(" "));
         globals.set("TASK_EXE", "task");
         globals.set("ROOT_DIR", root.to_string_lossy());
-        globals.set(
-            "USER_WORKING_DIR",
-            invocation.folder.as_deref().unwrap_or(root).to_string_lossy(),
-        );
+        let start = invocation.folder.as_deref().unwrap_or(root);
+        globals.set("USER_WORKING_DIR", start.to_string_lossy());
         let environment = invocation.environment.clone();
-        Self {
-            invocation,
-            repo,
-            overrides: Vec::new(),
-            globals,
-            environment,
-            run: TaskRun::default(),
-        }
+        Self { overrides: Vec::new(), files: Vec::new(), globals, environment, run }
     }
 
-    fn load(
-        &mut self,
-        path: &Path,
-        inclusion: &Inclusion,
-        files: &mut Vec<Taskfile>,
-    ) -> Option<()> {
-        let config: Arc<Data> = self.run.open(path, self.repo)?;
-        let size = self.repo.read(path)?.text().len() * inclusion.namespaces.len();
+    fn load(&mut self, path: &Path, inclusion: &Inclusion) -> Option<()> {
+        let config: Arc<Data> = self.run.open(path)?;
+        let size = self.run.repo.read(path)?.text().len() * inclusion.namespaces.len();
         (self.run.budget.spend(size) && self.run.budget.enter()).then_some(())?;
-        files.push(Taskfile {
-            config: Arc::clone(&config),
-            path: path.into(),
-            inclusion: inclusion.clone(),
-        });
+        let file =
+            Taskfile { config: config.clone(), path: path.into(), inclusion: inclusion.clone() };
+        self.files.push(file);
         let mut setup = self.setup("a variable".to_owned(), path, inclusion);
         setup.vars.is_open |= !config.get("dotenv").is_absent();
         self.export(config.get("env"), &mut setup);
-        for (name, value) in self.overrides.clone() {
-            setup.vars.set(name, value);
-        }
+        // The command line's values hold inside the file's own, and then replace them.
+        self.overrides.iter().for_each(|(name, value)| setup.vars.set(name, *value));
         self.define(config.get("vars"), &mut setup);
-        for (name, value) in &self.overrides {
-            setup.vars.set(name, *value);
-        }
+        self.overrides.iter().for_each(|(name, value)| setup.vars.set(name, *value));
         (self.globals, self.environment) = (setup.vars.clone(), setup.environment.clone());
         for (namespace, entry) in config.get("includes").entries() {
-            self.include(namespace, entry, (path.parent()?, inclusion), files);
+            self.include(namespace, entry, path.parent()?, inclusion);
         }
         self.run.budget.leave();
         Some(())
@@ -238,63 +216,53 @@ impl<'a> GoTask<'a> {
 
     fn include(
         &mut self,
-        namespace: &str,
+        name: &str,
         entry: &Data,
-        (folder, outer): (&Path, &Inclusion),
-        files: &mut Vec<Taskfile>,
+        folder: &Path,
+        outer: &Inclusion,
     ) -> Option<()> {
         let written = entry.text().or(entry.get("taskfile").text())?;
         let named = paths::join(folder, self.globals.render(written).as_str());
-        let Some(path) = file_at(&named, self.repo) else {
+        let Some(path) = file_at(&named, self.run.repo) else {
             if !entry.get("optional").is_true() {
-                self.run.give_up(
-                    &written.place(),
-                    self.repo,
-                    "includes a Taskfile that is not in the repository",
-                );
+                self.run
+                    .give_up(&written.place(), "includes a Taskfile that is not in the repository");
             }
             self.run.files.push(named);
             return None;
         };
         let mut inclusion = outer.clone();
         if !entry.get("flatten").is_true() {
-            let names =
-                || [namespace].into_iter().chain(entry.get("aliases").texts().map(Text::as_str));
+            let names = || [name].into_iter().chain(entry.get("aliases").texts().map(Text::as_str));
             let nested = |outer| names().map(move |name| format!("{outer}{name}:"));
             inclusion.namespaces = outer.namespaces.iter().flat_map(nested).collect();
         }
         if let Some(named) = entry.get("dir").text() {
             inclusion.folder = paths::join(folder, self.globals.render(named).as_str());
         }
-        let mut setup = self.setup("a variable".to_owned(), &path, &inclusion);
-        self.define(entry.get("vars"), &mut setup);
-        for (name, _) in entry.get("vars").entries() {
-            inclusion.vars.set(name, setup.vars.get(name));
-        }
-        self.load(&path, &inclusion, files)
+        let setup = self.setup("a variable".to_owned(), &path, &inclusion);
+        inclusion.vars.values.extend(self.passed_vars(entry, setup).values);
+        self.load(&path, &inclusion)
     }
 
     fn setup(&mut self, description: String, path: &Path, inclusion: &Inclusion) -> TaskSetup {
         let mut vars = self.globals.clone();
         vars.values.extend(inclusion.vars.values.clone());
-        self.run.budget.spend(vars.values.values().map(|value| value.len() + 32).sum());
+        self.run.budget.spend(vars.size());
         vars.set("TASKFILE", path.to_string_lossy());
         vars.set("TASKFILE_DIR", path.parent().unwrap_or(path).to_string_lossy());
         let (folder, environment) = (Some(inclusion.folder.clone()), self.environment.clone());
-        TaskSetup { description, vars, folder, environment, guard: None }
+        let namespace = inclusion.namespaces[0].clone();
+        TaskSetup { namespace, description, vars, folder, environment, guard: None }
     }
 
     /// Evaluates a table of variables, each of which sees those before it.
     fn define(&mut self, table: &Data, setup: &mut TaskSetup) {
         for (name, value) in table.entries() {
             let value = match (value, value.get("sh").text()) {
-                (_, Some(command)) => self.run.output(self.callee(command, setup), self.repo),
+                (_, Some(command)) => self.run.output(self.callee(command, setup)),
                 (Data::Table(_), None) => Arg::UNKNOWN.into(),
-                _ => value
-                    .texts()
-                    .map(|it| setup.vars.render(it).to_string())
-                    .collect::<Vec<_>>()
-                    .join(" "),
+                _ => setup.vars.render_each(value).join(" "),
             };
             if self.run.budget.spend(value.len()) {
                 setup.vars.set(name, value);
@@ -302,11 +270,19 @@ impl<'a> GoTask<'a> {
         }
     }
 
+    /// The `vars` that an include or a call hands on.
+    fn passed_vars(&mut self, entry: &Data, mut setup: TaskSetup) -> TemplateVars {
+        self.define(entry.get("vars"), &mut setup);
+        let names = entry.get("vars").entries().iter().map(|(name, _)| name);
+        let values = names.map(|name| (name.clone(), setup.vars.get(name))).collect();
+        TemplateVars { values, is_open: false }
+    }
+
     /// What Task itself was started with is kept.
     fn export(&mut self, table: &Data, setup: &mut TaskSetup) {
         self.define(table, setup);
         for (name, _) in table.entries() {
-            if self.invocation.environment.get(name).is_none() {
+            if self.run.invocation.environment.get(name).is_none() {
                 setup.environment.set(name, &setup.vars.get(name));
             }
         }
@@ -333,15 +309,14 @@ impl<'a> GoTask<'a> {
             setup.folder = is_known.then(|| paths::join(&file.inclusion.folder, named.as_str()));
         }
         self.export(body.get("env"), &mut setup);
-        self.run_body(TaskDefinition { file, body }, &mut setup, tasks);
+        self.run_body(body, &mut setup, tasks);
         self.run.budget.leave();
         Some(())
     }
 
-    fn run_body(&mut self, task: TaskDefinition<'_>, setup: &mut TaskSetup, tasks: &TaskIndex<'_>) {
-        let body = task.body;
+    fn run_body(&mut self, body: &Data, setup: &mut TaskSetup, tasks: &TaskIndex<'_>) {
         for dependency in body.get("deps").items() {
-            self.each(dependency, setup, |this, setup| this.refer(dependency, task, setup, tasks));
+            self.each(dependency, setup, |this, setup| this.refer(dependency, setup, tasks));
         }
         for condition in body.get("preconditions").items() {
             self.command(condition.text().or(condition.get("sh").text()), false, setup);
@@ -349,38 +324,31 @@ impl<'a> GoTask<'a> {
         setup.guard = guard(body);
         let short = body.text().map(|_| body).into_iter().chain(body.items());
         for entry in short.chain([body.get("cmd")]).chain(body.get("cmds").items()) {
-            let deferred = Some(entry.get("defer")).filter(|it| !it.is_absent());
+            let deferred = entry.get("defer").present();
             let step = deferred.unwrap_or(entry);
             let is_ignored = |it: &Data| it.get("ignore_error").is_true();
             let ignores_failure = deferred.is_some() || is_ignored(entry) || is_ignored(body);
             self.each(step, setup, |this, setup| match step.text().or(step.get("cmd").text()) {
-                None => this.refer(step, task, setup, tasks),
+                None => this.refer(step, setup, tasks),
                 command => this.command(command, ignores_failure, setup),
             });
         }
     }
 
     /// Runs `step` once, or once for each item of its `for`.
-    fn each(
-        &mut self,
-        entry: &Data,
-        setup: &mut TaskSetup,
-        mut step: impl FnMut(&mut Self, &mut TaskSetup),
-    ) {
+    fn each(&mut self, entry: &Data, setup: &mut TaskSetup, step: impl Fn(&mut Self, &TaskSetup)) {
         let list = entry.get("for");
         let items = match (list, list.get("var").text()) {
             _ if !is_for_this_system(entry) => Vec::new(),
             _ if list.is_absent() => return step(self, setup),
-            (Data::List(_), _) => {
-                list.texts().map(|it| setup.vars.render(it).to_string()).collect()
-            }
+            (Data::List(_), _) => setup.vars.render_each(list),
             (_, Some(name)) if list.get("split").is_absent() => {
                 setup.vars.get(name).split_whitespace().map(str::to_owned).collect()
             }
             _ => vec![Arg::UNKNOWN.into()],
         };
         for item in items {
-            setup.vars.set(list.get("as").text().map_or("ITEM", Text::as_str), item);
+            setup.vars.set(list.get("as").as_str().unwrap_or("ITEM"), item);
             if self.run.budget.spend(0) {
                 step(self, setup);
             }
@@ -388,27 +356,15 @@ impl<'a> GoTask<'a> {
     }
 
     /// Runs the task that `entry` names.
-    fn refer(
-        &mut self,
-        entry: &Data,
-        caller: TaskDefinition<'_>,
-        setup: &mut TaskSetup,
-        tasks: &TaskIndex<'_>,
-    ) {
+    fn refer(&mut self, entry: &Data, setup: &TaskSetup, tasks: &TaskIndex<'_>) {
         let Some(written) = entry.text().or(entry.get("task").text()) else { return };
-        let name = setup.vars.render(written);
-        let namespace = &caller.file.inclusion.namespaces[0];
+        let (name, namespace) = (setup.vars.render(written), &setup.namespace);
         let name =
             name.strip_prefix(':').map_or_else(|| format!("{namespace}{name}"), str::to_owned);
-        let (own, mut given) = (setup.vars.clone(), TemplateVars::default());
-        self.run.budget.spend(own.values.values().map(|value| value.len() + 32).sum());
-        self.define(entry.get("vars"), setup);
-        for (name, _) in entry.get("vars").entries() {
-            given.set(name, setup.vars.get(name));
-        }
-        setup.vars = own;
+        self.run.budget.spend(setup.vars.size());
+        let given = self.passed_vars(entry, setup.clone());
         if self.call(&name, &given, tasks).is_none() {
-            self.run.give_up(&written.place(), self.repo, "calls a task that was not found");
+            self.run.give_up(&written.place(), "calls a task that was not found");
         }
     }
 
@@ -421,10 +377,10 @@ impl<'a> GoTask<'a> {
 
     fn callee(&self, command: &Text, setup: &TaskSetup) -> Callee {
         let script = for_shell(&setup.vars.render(command));
-        let mut callee = Callee::new(&setup.description, script, self.invocation).in_shell(SHELL);
+        let mut callee =
+            Callee::new(&setup.description, script, self.run.invocation).in_shell(SHELL);
         callee.call.folder.clone_from(&setup.folder);
-        callee.call.environment = setup.environment.clone();
-        callee
+        callee.with_environment(setup.environment.clone())
     }
 }
 

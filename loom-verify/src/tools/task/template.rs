@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::repo::Data;
 use crate::shell::Arg;
 use crate::source::{Span, Text};
 use crate::tools::tasks::{placeholders, replaced};
@@ -51,6 +52,16 @@ impl TemplateVars {
             (Span::new(start, span.end), if length > VALUE_LIMIT { unknown() } else { value })
         });
         replaced(text, actions)
+    }
+
+    /// A string, or each string of a list.
+    pub(super) fn render_each(&self, value: &Data) -> Vec<String> {
+        value.texts().map(|it| self.render(it).to_string()).collect()
+    }
+
+    /// About how many bytes a copy takes.
+    pub(super) fn size(&self) -> usize {
+        self.values.values().map(|value| value.len() + 32).sum()
     }
 
     fn act(&self, action: &str, blocks: &mut Vec<TemplateBlock>, is_read: bool) -> String {
