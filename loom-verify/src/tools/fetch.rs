@@ -13,6 +13,8 @@ use crate::source::{Place, SourceFile, Span};
 #[derive(Clone, Debug)]
 pub(crate) struct Fetch {
     pub(crate) source: Source,
+    /// Which of its registry's hosts it asks.
+    pub(super) purpose: Purpose,
     /// Every one of them must be allowed.
     pub(crate) hosts: Vec<String>,
     /// Redirect targets, checksum databases and the like.
@@ -62,6 +64,13 @@ pub(crate) enum When {
     Soft,
 }
 
+impl Registry {
+    /// A fetch that asks only some of its hosts, from none yet.
+    pub(super) fn only(self, purpose: Purpose) -> Fetch {
+        Fetch { purpose, ..self.into() }
+    }
+}
+
 impl From<Registry> for Fetch {
     fn from(registry: Registry) -> Self {
         Self::new(Source::Registry(registry))
@@ -77,6 +86,7 @@ impl Fetch {
     fn new(source: Source) -> Self {
         Self {
             source,
+            purpose: Purpose::Everything,
             hosts: Vec::new(),
             sometimes: Vec::new(),
             may_use_alias: false,
@@ -132,9 +142,9 @@ impl Fetch {
         self
     }
 
-    pub(super) fn with_defaults(mut self, registries: &Registries, purpose: Purpose) -> Self {
+    pub(super) fn with_defaults(mut self, registries: &Registries) -> Self {
         let Source::Registry(registry) = self.source else { return self };
-        let hosts = registries.hosts(registry, purpose);
+        let hosts = registries.hosts(registry, self.purpose);
         if hosts.is_empty() {
             self.unnamed = Some(Unnamed::NotLearnt);
         }
@@ -150,14 +160,17 @@ impl Fetch {
         self
     }
 
-    /// Adds a registry's URL. A public registry that is spelt out still needs all its hosts.
-    pub(super) fn with_index(self, address: Address, purpose: Purpose) -> Self {
-        match (self.source, &address) {
-            (Source::Registry(registry), Address::Host(host)) if registry.is_public_host(host) => {
-                self.with_hosts(registry.public(purpose))
+    /// Adds the URLs of registries. A public registry that is spelt out still needs all its hosts.
+    pub(super) fn and_from(self, endpoints: impl IntoIterator<Item = Endpoint>) -> Self {
+        endpoints.into_iter().fold(self, |fetch, Endpoint { address, place }| {
+            let Self { source, purpose, .. } = fetch;
+            match (source, &address) {
+                (Source::Registry(it), Address::Host(host)) if it.is_public_host(host) => {
+                    fetch.with_hosts(it.public(purpose)).chosen_at(place)
+                }
+                _ => fetch.with_address(address).chosen_at(place),
             }
-            _ => self.with_address(address),
-        }
+        })
     }
 
     /// Adds the hosts of `other`.
@@ -242,29 +255,13 @@ impl Context<'_> {
         names.iter().find_map(|name| self.variable(name)).map(Endpoint::of)
     }
 
-    /// A fetch from where `setting` says, or else from the registry's default hosts.
+    /// A fetch from `endpoint`, or else from the registry's default hosts.
     pub(super) fn fetch_from(
         &self,
-        registry: Registry,
+        registry: impl Into<Fetch>,
         endpoint: Option<Endpoint>,
-        purpose: Purpose,
     ) -> Fetch {
-        match endpoint {
-            Some(endpoint) => Fetch::from(registry).and_from([endpoint], purpose),
-            None => self.fetch(registry, purpose),
-        }
-    }
-}
-
-impl Fetch {
-    pub(super) fn and_from(
-        self,
-        settings: impl IntoIterator<Item = Endpoint>,
-        purpose: Purpose,
-    ) -> Self {
-        settings
-            .into_iter()
-            .fold(self, |fetch, it| fetch.with_index(it.address, purpose).chosen_at(it.place))
+        if endpoint.is_some() { registry.into().and_from(endpoint) } else { self.fetch(registry) }
     }
 }
 

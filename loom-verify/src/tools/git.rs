@@ -121,7 +121,7 @@ impl GitCommand {
         };
         let folders =
             submodules(cx.repo).into_iter().filter(is_named).map(|it| cx.repo.top().join(it.path));
-        Install { provides: folders.map(Resource::File).collect(), ..Install::default() }
+        Install::providing(folders.map(Resource::File))
     }
 }
 
@@ -144,12 +144,7 @@ impl CommandLine for GitCommand {
             }
             _ => None,
         };
-        fetch(self, cx)
-            .map(ToolNeed::from)
-            .into_iter()
-            .chain(further)
-            .chain(self.use_of_repository(cx))
-            .collect()
+        needs![fetch(self, cx), further, self.use_of_repository(cx)]
     }
 
     fn rejection(&self, invocation: &Invocation, _: &Reader<'_>) -> Option<Rejection> {

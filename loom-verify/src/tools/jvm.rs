@@ -3,16 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use super::fetch::line_value;
-use super::packages::{Nesting, usual_folder};
+use super::packages::usual_folder;
 use super::test_run::{Adapter, Start};
 use super::{
-    CommandLine, Context, Ecosystem, Fetch, Grammar, Installed, Options, Project, Purpose, Recipe,
-    Registry, Resource, Suite, TestRun, ToolNeed, Wanted, boxed,
+    Context, Ecosystem, Fetch, Grammar, Installed, Options, Project, Recipe, Registry, Resource,
+    Suite, ToolNeed, Wanted,
 };
 use crate::address::Address;
 use crate::plan::Runner;
 use crate::repo::Reader;
-use crate::shell::Invocation;
 
 /// They fetch and start their tool, and are judged as that tool.
 pub(super) const WRAPPER_SCRIPTS: [&str; 2] = ["gradlew", "mvnw"];
@@ -34,6 +33,7 @@ const MAVEN_WARM_UP: &str = "-B verify '-Dtest=*#none' -DfailIfNoTests=false -Ds
 
 const GRADLE_TEST: Adapter = Adapter {
     filters: &["--tests"],
+    needs: gradle_needs,
     idle: &["-m", "--dry-run", "--test-dry-run", "-x=test", "--exclude-task=test"],
     ..Adapter::new(
         Runner::Gradle,
@@ -45,6 +45,7 @@ const GRADLE_TEST: Adapter = Adapter {
 const MAVEN_TEST: Adapter = Adapter {
     filters: &["-Dtest", "-Dit.test", "-pl", "--projects", "-rf", "--resume-from"],
     idle: &["-DskipTests", "-DskipTests=true", "-Dmaven.test.skip", "-Dmaven.test.skip=true"],
+    needs: maven_needs,
     // Its short options have several letters.
     grammar: Grammar::new(&["-f", "--file", "-s", "--settings", "-P", "-T"]).without_groups(),
     ..Adapter::new(
@@ -68,75 +69,44 @@ pub(super) static MAVEN: Ecosystem = Ecosystem {
     name: "Maven",
     manifests: &["pom.xml"],
     extensions: &["java", "kt"],
-    nesting: Nesting::Member,
     registry: Some(MAVEN_CENTRAL),
-    install_folders: &[],
-    read: |it, _| {
-        matches!(it.program()?, "mvn" | "mvnw")
-            .then(|| boxed(Maven(MAVEN_TEST.options(it.args()))))?
-    },
-    suite: |repo, folder| {
-        Some(suite(Runner::Maven, &format!("{} test", program(repo, folder, "mvn")), repo, folder))
-    },
+    read: |it, _| matches!(it.program()?, "mvn" | "mvnw").then(|| MAVEN_TEST.read(it))?,
+    suite: |repo, folder| Some(suite(Runner::Maven, "mvn", repo, folder)),
     recipe: |repo, folder, _| {
         warm_up(&MAVEN, format!("{} {MAVEN_WARM_UP}", program(repo, folder, "mvn")), repo, folder)
     },
-    adding: |_, _, _| None,
-    adding_in_prose: &[],
-    modes: &[],
+    ..Ecosystem::BASIC
 };
 
 pub(super) static GRADLE: Ecosystem = Ecosystem {
     name: "Gradle",
     manifests: &["settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts"],
     extensions: &["java", "kt"],
-    nesting: Nesting::Member,
     registry: Some(MAVEN_CENTRAL),
-    install_folders: &[],
-    read: |it, _| {
-        matches!(it.program()?, "gradle" | "gradlew")
-            .then(|| boxed(Gradle(GRADLE_TEST.options(it.args()))))?
-    },
-    suite: |repo, folder| {
-        Some(suite(
-            Runner::Gradle,
-            &format!("{} test", program(repo, folder, "gradle")),
-            repo,
-            folder,
-        ))
-    },
+    read: |it, _| matches!(it.program()?, "gradle" | "gradlew").then(|| GRADLE_TEST.read(it))?,
+    suite: |repo, folder| Some(suite(Runner::Gradle, "gradle", repo, folder)),
     recipe: gradle_recipe,
-    adding: |_, _, _| None,
-    adding_in_prose: &[],
-    modes: &[],
+    ..Ecosystem::BASIC
 };
 
 pub(super) static SBT: Ecosystem = Ecosystem {
     name: "sbt",
     manifests: &["build.sbt"],
     extensions: &["scala"],
-    nesting: Nesting::Member,
-    registry: None,
-    install_folders: &[],
-    read: |it, _| (it.program()? == "sbt").then(|| boxed(&SBT_TEST))?,
-    suite: |repo, folder| Some(suite(Runner::Sbt, "sbt test", repo, folder)),
-    recipe: Recipe::unknown,
-    adding: |_, _, _| None,
-    adding_in_prose: &[],
-    modes: &[],
+    read: |it, _| (it.program()? == "sbt").then(|| SBT_TEST.read(it))?,
+    suite: |repo, folder| Some(suite(Runner::Sbt, "sbt", repo, folder)),
+    ..Ecosystem::BASIC
 };
-
-struct Maven(Options);
-
-struct Gradle(Options);
 
 /// The project's wrapper script, if it has one.
 fn program(repo: &Reader<'_>, folder: &Path, name: &str) -> String {
-    if repo.has_file(folder, &format!("{name}w")) { format!("./{name}w") } else { name.to_owned() }
+    let wrapper =
+        WRAPPER_SCRIPTS.iter().find(|it| it.starts_with(name) && repo.has_file(folder, it));
+    wrapper.map_or(name.to_owned(), |it| format!("./{it}"))
 }
 
 /// The tests of its modules count, and a new one goes beside most of them.
-fn suite(runner: Runner, command: &str, repo: &Reader<'_>, folder: &Path) -> Suite {
+fn suite(runner: Runner, tool: &str, repo: &Reader<'_>, folder: &Path) -> Suite {
     let start = folder.strip_prefix(repo.top()).map_or(0, |it| it.as_os_str().len());
     let files = repo.committed_files(folder).map(|it| it[start..].trim_start_matches('/'));
     let is_test = |file: &&str| {
@@ -153,6 +123,7 @@ fn suite(runner: Runner, command: &str, repo: &Reader<'_>, folder: &Path) -> Sui
         None if runner == Runner::Sbt => "src/test/scala/*Test.scala".to_owned(),
         None => "src/test/java/*Test.java".to_owned(),
     };
+    let command = program(repo, folder, tool) + " test";
     Suite { has_tests: !tests.is_empty(), ..Suite::new(runner, command, &file) }
 }
 
@@ -186,13 +157,17 @@ fn gradle_recipe(repo: &Reader<'_>, folder: &Path, _: &Wanted) -> Result<Recipe,
 }
 
 /// What a build needs, given the downloads that it makes. An offline one may get by on the user's cache.
-fn needs(project: Project, is_offline: bool, fetch: Fetch, cx: &Context<'_>) -> Vec<ToolNeed> {
+fn build_needs(
+    project: Project,
+    is_offline: bool,
+    fetch: Fetch,
+    cx: &Context<'_>,
+) -> Vec<ToolNeed> {
     let cache = Resource::Cache(project.clone());
     let has_build =
         project.ecosystem.manifests.iter().any(|it| cx.repo.has_file(&project.folder, it));
-    let used = (is_offline && has_build)
-        .then(|| Installed::new(project, cx.available.provider_of(&cache), true).into());
-    [fetch.unless_cached(cache).into()].into_iter().chain(used).collect()
+    let used = Installed::new(project, cx.available.provider_of(&cache), true);
+    needs![fetch.unless_cached(cache), (is_offline && has_build).then_some(used)]
 }
 
 /// The folder that `option` names, or else the current one.
@@ -201,58 +176,38 @@ fn start(options: &Options, option: &[&str], cx: &Context<'_>) -> PathBuf {
     cx.invocation.resolve(named).unwrap_or_else(|| cx.repo.top().into())
 }
 
-impl CommandLine for Maven {
-    fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
-        if self.0.has(&["-v", "-version"]) || cx.is_query() || self.0.operands.is_empty() {
-            return Vec::new();
-        }
-        // The modules of a build share one download.
-        let start = start(&self.0, &["-f", "--file"], cx);
-        let root = cx.repo.upwards(&start).filter(|it| cx.repo.has_file(it, "pom.xml")).last();
-        let is_offline = self.0.has(&["-o", "--offline"]);
-        let mut fetch = if is_offline {
-            MAVEN_CENTRAL.into()
-        } else {
-            cx.fetch(MAVEN_CENTRAL, Purpose::Everything)
-        };
-        if let Some(address) = distribution(MAVEN_WRAPPER, cx).filter(|_| cx.program() == "mvnw") {
-            let is_central =
-                address.clone().host().is_some_and(|it| MAVEN_CENTRAL.is_public_host(&it));
-            fetch = if is_central && !is_offline { fetch } else { fetch.with_address(address) };
-        }
-        needs(MAVEN.at(root.unwrap_or(&start)), is_offline, fetch.doubtful(), cx)
+fn maven_needs(options: &Options, cx: &Context<'_>) -> Vec<ToolNeed> {
+    if options.has(&["-v", "-version"]) || cx.is_query() || options.operands.is_empty() {
+        return Vec::new();
     }
-
-    fn tests(&self, _: &Invocation) -> Option<TestRun> {
-        MAVEN_TEST.run(self.0.clone())
+    // The modules of a build share one download.
+    let start = start(options, &["-f", "--file"], cx);
+    let root = cx.repo.upwards(&start).filter(|it| cx.repo.has_file(it, "pom.xml")).last();
+    let is_offline = options.has(&["-o", "--offline"]);
+    let mut fetch = if is_offline { MAVEN_CENTRAL.into() } else { cx.fetch(MAVEN_CENTRAL) };
+    if let Some(address) = distribution(MAVEN_WRAPPER, cx).filter(|_| cx.program() == "mvnw") {
+        let is_central = address.clone().host().is_some_and(|it| MAVEN_CENTRAL.is_public_host(&it));
+        fetch = if is_central && !is_offline { fetch } else { fetch.with_address(address) };
     }
+    build_needs(MAVEN.at(root.unwrap_or(&start)), is_offline, fetch.doubtful(), cx)
 }
 
-impl CommandLine for Gradle {
-    fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
-        if cx.is_query() {
-            return Vec::new();
-        }
-        let start = start(&self.0, &["-p", "--project-dir"], cx);
-        let root = GRADLE.manifests.iter().find_map(|it| cx.repo.nearest_with(&start, it));
-        let (builds, is_offline) = (!self.0.operands.is_empty(), self.0.has(&["--offline"]));
-        let itself = (cx.program() == "gradlew").then(|| gradle_itself(cx));
-        let fetch = match itself {
-            _ if builds && !is_offline => {
-                let packages =
-                    cx.fetch(MAVEN_CENTRAL, Purpose::Everything).sometimes(GRADLE_PLUGINS);
-                itself
-                    .into_iter()
-                    .fold(packages, |fetch, it| fetch.sometimes(it.sometimes.clone()).and(it))
-            }
-            itself => itself.unwrap_or(MAVEN_CENTRAL.into()),
-        };
-        needs(GRADLE.at(root.unwrap_or(&start)), builds && is_offline, fetch, cx)
+fn gradle_needs(options: &Options, cx: &Context<'_>) -> Vec<ToolNeed> {
+    if cx.is_query() {
+        return Vec::new();
     }
-
-    fn tests(&self, _: &Invocation) -> Option<TestRun> {
-        GRADLE_TEST.run(self.0.clone())
-    }
+    let start = start(options, &["-p", "--project-dir"], cx);
+    let root = GRADLE.manifests.iter().find_map(|it| cx.repo.nearest_with(&start, it));
+    let (builds, is_offline) = (!options.operands.is_empty(), options.has(&["--offline"]));
+    let itself = (cx.program() == "gradlew").then(|| gradle_itself(cx));
+    let packages =
+        (builds && !is_offline).then(|| cx.fetch(MAVEN_CENTRAL).sometimes(GRADLE_PLUGINS));
+    let fetch = packages
+        .into_iter()
+        .chain(itself)
+        .reduce(|all, it| all.sometimes(it.sometimes.clone()).and(it));
+    let fetch = fetch.unwrap_or(MAVEN_CENTRAL.into());
+    build_needs(GRADLE.at(root.unwrap_or(&start)), builds && is_offline, fetch, cx)
 }
 
 /// The wrapper downloads Gradle even with `--offline`.

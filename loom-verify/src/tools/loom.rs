@@ -16,10 +16,7 @@ pub(super) fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn Co
 impl CommandLine for Loom {
     fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
         let writes_state = matches!(&*self.path, "map" | "knowledge context") && !cx.is_query();
-        writes_state
-            .then_some(ToolNeed::Ungrantable("write access to loom's state"))
-            .into_iter()
-            .collect()
+        needs![writes_state.then_some(ToolNeed::Ungrantable("write access to loom's state"))]
     }
 
     fn rejection(&self, invocation: &Invocation, _: &Reader<'_>) -> Option<Rejection> {

@@ -6,8 +6,8 @@ use super::modes::{formats, serves, watches};
 use super::packages::Nesting;
 use super::test_run::{Adapter, Start};
 use super::{
-    CommandLine, Context, Ecosystem, Install, ManifestLookup, Options, Purpose, Recipe, Registry,
-    Resource, Suite, TestRun, ToolNeed, Unfrozen, boxed,
+    CommandLine, Context, Ecosystem, Install, ManifestLookup, Options, Recipe, Registry, Resource,
+    Suite, TestRun, ToolNeed, Unfrozen, boxed,
 };
 use crate::plan::Runner;
 use crate::repo::Reader;
@@ -77,20 +77,11 @@ impl CommandLine for Mix {
                     _ => (!self.0.has(&["--check-locked"]))
                         .then_some(Unfrozen::Lacks("--check-locked")),
                 };
-                let folders = vec![project.install_folder()];
-                let provides = vec![
-                    Resource::Packages(project.clone()),
-                    Resource::DevPackages(project.clone()),
-                ];
-                let mirror = cx.endpoint(&["HEX_MIRROR"]);
+                let install = Install { unfrozen, ..Install::of(&project) };
                 let fetch = cx
-                    .fetch_from(HEX, mirror, Purpose::Everything)
+                    .fetch_from(HEX, cx.endpoint(&["HEX_MIRROR"]))
                     .filling(Resource::Cache(project));
-                let fetch = (!cx.variable_is_on("HEX_OFFLINE")).then(|| fetch.into());
-                fetch
-                    .into_iter()
-                    .chain([Install { provides, folders, unfrozen, ..Install::default() }.into()])
-                    .collect()
+                needs![(!cx.variable_is_on("HEX_OFFLINE")).then_some(fetch), install]
             }
             task if NEED_DEPENDENCIES.contains(&task)
                 && locked.is_some_and(|it| has_dependencies(cx.repo, it)) =>

@@ -3,6 +3,9 @@
 //! A module reads a command line once, into a [`CommandLine`] that answers every later question.
 //! An [`Ecosystem`] also says how its packages are found, tested and provisioned.
 
+#[macro_use]
+mod needs;
+
 mod batch;
 pub(crate) mod cargo;
 mod compose;
@@ -23,7 +26,7 @@ mod mise;
 mod mix;
 mod modes;
 mod native;
-mod needs;
+
 mod options;
 mod packages;
 mod php;

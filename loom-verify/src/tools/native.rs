@@ -3,7 +3,7 @@
 use super::modes::formats;
 use super::packages::{Nesting, mentions};
 use super::test_run::{Adapter, Start};
-use super::{Ecosystem, Recipe, Suite, boxed};
+use super::{Ecosystem, Suite};
 use crate::plan::Runner;
 
 const SWIFT_TEST: Adapter = Adapter {
@@ -44,15 +44,9 @@ pub(super) static SWIFT: Ecosystem = Ecosystem {
     name: "Swift",
     manifests: &["Package.swift"],
     extensions: &["swift"],
-    nesting: Nesting::Member,
-    registry: None,
-    install_folders: &[],
-    read: |it, _| (it.program()? == "swift").then(|| boxed(&SWIFT_TEST))?,
+    read: |it, _| (it.program()? == "swift").then(|| SWIFT_TEST.read(it))?,
     suite: |_, _| Some(Suite::new(Runner::SwiftTest, "swift test", "tests/*")),
-    recipe: Recipe::unknown,
-    adding: |_, _, _| None,
-    adding_in_prose: &[],
-    modes: &[],
+    ..Ecosystem::BASIC
 };
 
 pub(super) static CMAKE: Ecosystem = Ecosystem {
@@ -60,30 +54,23 @@ pub(super) static CMAKE: Ecosystem = Ecosystem {
     manifests: &["CMakeLists.txt"],
     extensions: &["c", "cc", "cpp"],
     nesting: Nesting::Folder,
-    registry: None,
-    install_folders: &[],
-    read: |it, _| (it.program()? == "ctest").then(|| boxed(&CTEST))?,
+    read: |it, _| (it.program()? == "ctest").then(|| CTEST.read(it))?,
     suite: |_, _| {
         let command = "cmake -B build && cmake --build build && ctest --test-dir build";
         Some(Suite::new(Runner::Ctest, command, "tests/*"))
     },
-    recipe: Recipe::unknown,
-    adding: |_, _, _| None,
-    adding_in_prose: &[],
     modes: &[formats(&["clang-format"], "clang-format --dry-run --Werror")
         .without(&["-Werror", "--Werror", "--dump-config"])],
+    ..Ecosystem::BASIC
 };
 
 pub(super) static DART: Ecosystem = Ecosystem {
     name: "Dart",
     manifests: &["pubspec.yaml"],
     extensions: &["dart"],
-    nesting: Nesting::Member,
-    registry: None,
-    install_folders: &[],
     read: |it, _| match it.program()? {
-        "dart" => boxed(&DART_TEST),
-        "flutter" => boxed(&FLUTTER_TEST),
+        "dart" => DART_TEST.read(it),
+        "flutter" => FLUTTER_TEST.read(it),
         _ => None,
     },
     suite: |repo, folder| {
@@ -93,9 +80,7 @@ pub(super) static DART: Ecosystem = Ecosystem {
         };
         Some(Suite::new(runner, command, "test/*_test.dart"))
     },
-    recipe: Recipe::unknown,
-    adding: |_, _, _| None,
-    adding_in_prose: &[],
     modes: &[formats(&["dart", "format"], "dart format -o none --set-exit-if-changed")
         .without(&["--set-exit-if-changed"])],
+    ..Ecosystem::BASIC
 };

@@ -6,12 +6,23 @@ use std::path::{Path, PathBuf};
 use super::fetch::line_value;
 use super::hooks::ManagedHooks;
 use super::{
-    CommandLine, ECOSYSTEMS, Ecosystem, Fetch, Grammar, Options, Project, Purpose, Registries,
-    Registry, When, js, python,
+    CommandLine, ECOSYSTEMS, Ecosystem, Fetch, Grammar, Options, Project, Registries, When, js,
+    python,
 };
 use crate::repo::{Entry, Reader};
 use crate::shell::{Arg, Invocation, is_shell};
 use crate::source::Place;
+
+/// A list of needs, from any mix of needs, options and lists.
+macro_rules! needs {
+    ($($part:expr),* $(,)?) => {
+        [$($crate::tools::needs::IntoNeeds::into_needs($part)),*].into_iter().flatten().collect()
+    };
+}
+
+pub(super) trait IntoNeeds {
+    fn into_needs(self) -> Vec<ToolNeed>;
+}
 
 #[derive(Clone, Debug)]
 pub(crate) enum ToolNeed {
@@ -227,13 +238,6 @@ impl Context<'_> {
         Installed::new(project, provider, may_borrow).into()
     }
 
-    /// The cache of the nearest project that has one of `manifests`, or else of the current folder.
-    pub(super) fn cache(&self, ecosystem: &'static Ecosystem, manifests: &[&str]) -> Resource {
-        let folder = self.folder().unwrap_or(Path::new(""));
-        let project = manifests.iter().find_map(|name| self.repo.nearest_with(folder, name));
-        Resource::Cache(ecosystem.at(project.unwrap_or(folder)))
-    }
-
     /// The value of `key` in the nearest file called `name`.
     pub(super) fn value_in(&self, name: &str, key: &str) -> Option<Place> {
         line_value(&self.repo.read(&self.repo.nearest_with(self.folder()?, name)?.join(name))?, key)
@@ -254,6 +258,10 @@ impl Context<'_> {
     /// A variable that the traced scripts export with a value.
     pub(super) fn variable(&self, name: &str) -> Option<&str> {
         self.invocation.environment.get(name).filter(|value| !value.is_empty())
+    }
+
+    pub(super) fn sets_any(&self, variables: &[&str]) -> bool {
+        variables.iter().any(|name| self.variable(name).is_some())
     }
 
     pub(super) fn variable_is_on(&self, name: &str) -> bool {
@@ -289,13 +297,31 @@ impl Context<'_> {
     }
 
     /// A fetch from a registry's default hosts.
-    pub(super) fn fetch(&self, registry: Registry, purpose: Purpose) -> Fetch {
-        Fetch::from(registry).with_defaults(self.registries, purpose)
+    pub(super) fn fetch(&self, registry: impl Into<Fetch>) -> Fetch {
+        registry.into().with_defaults(self.registries)
     }
 }
 
 pub(super) fn is_on(value: &str) -> bool {
     ["1", "true", "yes", "on"].iter().any(|word| value.eq_ignore_ascii_case(word))
+}
+
+impl<T: Into<ToolNeed>> IntoNeeds for T {
+    fn into_needs(self) -> Vec<ToolNeed> {
+        vec![self.into()]
+    }
+}
+
+impl<T: IntoNeeds> IntoNeeds for Option<T> {
+    fn into_needs(self) -> Vec<ToolNeed> {
+        self.map(T::into_needs).unwrap_or_default()
+    }
+}
+
+impl<T: Into<ToolNeed>> IntoNeeds for Vec<T> {
+    fn into_needs(self) -> Vec<ToolNeed> {
+        self.into_iter().map(T::into).collect()
+    }
 }
 
 impl From<Fetch> for ToolNeed {
@@ -319,6 +345,25 @@ pub(crate) struct Install {
     pub(crate) lock: Option<Lock>,
     pub(crate) unfrozen: Option<Unfrozen>,
     pub(crate) refusal: Option<Refusal>,
+}
+
+impl Install {
+    pub(super) fn providing(resources: impl IntoIterator<Item = Resource>) -> Self {
+        Self { provides: resources.into_iter().collect(), ..Self::default() }
+    }
+
+    /// An install of all that `project` depends on, into its install folder if it has one.
+    pub(super) fn of(project: &Project) -> Self {
+        let folder = project.ecosystem.install_folders.first().map(|it| project.folder.join(it));
+        let provides =
+            [Resource::Packages, Resource::DevPackages].map(|kind| kind(project.clone()));
+        Self { folders: Vec::from_iter(folder), ..Self::providing(provides) }
+    }
+
+    /// It adds or upgrades packages.
+    pub(super) fn changing(self) -> Self {
+        Self { unfrozen: Some(Unfrozen::ByDesign), ..self }
+    }
 }
 
 /// Why the repository's own files make an install fail.
@@ -407,9 +452,10 @@ impl<'a> Resources<'a> {
         };
         let folders = repo.folders_with(js::MANIFEST);
         let projects = folders.iter().filter(is_installed).map(|it| js::JS.at(it));
-        let resources =
-            projects.flat_map(|it| [Resource::Packages(it.clone()), Resource::DevPackages(it)]);
-        Self { resources: resources.collect(), ..Self::default() }
+        Self {
+            resources: projects.flat_map(|it| Install::of(&it).provides).collect(),
+            ..Self::default()
+        }
     }
 
     pub(crate) fn provider_of(&self, resource: &Resource) -> Option<Provider> {

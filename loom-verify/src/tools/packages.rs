@@ -135,6 +135,22 @@ pub(crate) struct Packages<'a> {
 type EcosystemsByFolder = BTreeMap<PathBuf, Vec<&'static Ecosystem>>;
 
 impl Ecosystem {
+    /// The defaults for an ecosystem that is known only in part.
+    pub(super) const BASIC: Self = Self {
+        name: "",
+        manifests: &[],
+        extensions: &[],
+        nesting: Nesting::Member,
+        registry: None,
+        install_folders: &[],
+        read: |_, _| None,
+        suite: |_, _| None,
+        recipe: |_, _, _| Err("no frozen install is known for it".to_owned()),
+        adding: |_, _, _| None,
+        adding_in_prose: &[],
+        modes: &[],
+    };
+
     pub(crate) fn at(&'static self, folder: impl Into<PathBuf>) -> Project {
         Project { ecosystem: self, folder: folder.into() }
     }
@@ -262,11 +278,6 @@ impl Recipe {
         folder
             .map(|it| Self::new(it, command))
             .ok_or_else(|| format!("it has no committed `{lockfile}`"))
-    }
-
-    /// For an ecosystem that has none.
-    pub(super) fn unknown(_: &Reader<'_>, _: &Path, _: &Wanted) -> Result<Self, String> {
-        Err("no frozen install is known for it".to_owned())
     }
 }
 

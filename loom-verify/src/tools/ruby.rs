@@ -8,7 +8,7 @@ use super::packages::{Nesting, mentions, own_files};
 use super::test_run::{Adapter, Start};
 use super::{
     CommandLine, Context, Ecosystem, Fetch, Fetcher, Grammar, Install, Lock, Options, OutsideWrite,
-    Purpose, Recipe, Registry, Resource, Suite, TestRun, ToolNeed, Unfrozen, Wanted, boxed,
+    Recipe, Registry, Resource, Suite, ToolNeed, Unfrozen, Wanted, boxed,
 };
 use crate::plan::Runner;
 use crate::repo::{Reader, paths};
@@ -32,6 +32,7 @@ const RSPEC: Adapter = Adapter {
     ],
     switches: &["--only-failures", "--next-failure", "--bisect"],
     idle: &["--dry-run"],
+    needs: binstub,
     ..Adapter::new(
         Runner::Rspec,
         Start::Always,
@@ -39,8 +40,11 @@ const RSPEC: Adapter = Adapter {
     )
 };
 
-const MINITEST: Adapter =
-    Adapter { filters: &["-n", "--name"], ..Adapter::new(Runner::Minitest, Start::TEST, &[]) };
+const MINITEST: Adapter = Adapter {
+    filters: &["-n", "--name"],
+    needs: binstub,
+    ..Adapter::new(Runner::Minitest, Start::TEST, &[])
+};
 
 pub(super) const RUBYGEMS: Registry = Registry {
     key: "rubygems",
@@ -72,28 +76,19 @@ pub(super) static RUBY: Ecosystem = Ecosystem {
 /// The subcommand is its first operand, and what `exec` runs are the others.
 struct Bundle(Options);
 
-/// A committed `bin/rails` or its like, which loads the bundle.
-struct Binstub(&'static Adapter);
-
 fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn CommandLine>> {
     match invocation.program()? {
-        "gem" => boxed(Fetcher(|cx| gem(cx).map(ToolNeed::from).into_iter().collect())),
+        "gem" => boxed(Fetcher(|cx| needs![gem(cx)])),
         "bundle" | "bundler" => {
             let mut options = BUNDLE.stopping_at_operand().read(invocation.args());
             let is_exec = options.operand(0) == Some("exec");
-            let subcommand = options.take_subcommand(if is_exec {
-                BUNDLE.stopping_at_operand()
-            } else {
-                BUNDLE
-            });
+            let grammar = if is_exec { BUNDLE.stopping_at_operand() } else { BUNDLE };
+            let subcommand = options.take_subcommand(grammar);
             options.operands.splice(..0, subcommand);
             boxed(Bundle(options))
         }
-        name @ ("rspec" | "rake" | "rails") => {
-            let adapter = if name == "rspec" { &RSPEC } else { &MINITEST };
-            let is_binstub = invocation.argv[0].text.trim_start_matches("./").starts_with("bin/");
-            if is_binstub { boxed(Binstub(adapter)) } else { boxed(adapter) }
-        }
+        "rspec" => RSPEC.read(invocation),
+        "rake" | "rails" => MINITEST.read(invocation),
         _ => None,
     }
 }
@@ -173,33 +168,40 @@ impl Bundle {
         self.0.operands.first().map_or("install", |word| word.text.as_str())
     }
 
+    fn fetch(&self, cx: &Context<'_>) -> Option<Fetch> {
+        let fetch = cx.fetch_from(RUBYGEMS, cx.value_in(GEMFILE, "source").map(Endpoint::at));
+        let folder = cx.folder().unwrap_or(Path::new(""));
+        let cache =
+            Resource::Cache(RUBY.at(cx.repo.nearest_with(folder, GEMFILE).unwrap_or(folder)));
+        match self.subcommand() {
+            _ if self.0.has(&["--local"]) => None,
+            "install" => Some(fetch.unless_cached(cache)),
+            "update" | "add" => Some(fetch.filling(cache)),
+            _ => None,
+        }
+    }
+
     fn installation(&self, folder: &Path, cx: &Context<'_>) -> Vec<ToolNeed> {
         let (project, settings, lockfile) =
             (RUBY.at(folder), folder.join(SETTINGS), folder.join(LOCKFILE));
         let is_frozen = self.0.has(&["--frozen", "--deployment"])
             || ["BUNDLE_FROZEN", "BUNDLE_DEPLOYMENT"].iter().any(|it| cx.variable_is_on(it));
         let is_moved = self.0.has(&["--path", "--deployment"])
-            || ["BUNDLE_PATH", "BUNDLE_DEPLOYMENT", "GEM_HOME"]
-                .iter()
-                .any(|it| cx.variable(it).is_some())
+            || cx.sets_any(&["BUNDLE_PATH", "BUNDLE_DEPLOYMENT", "GEM_HOME"])
             || cx.repo.worktree_has(&settings)
             || cx.available.has(&Resource::File(settings));
         let writes = !is_moved && !cx.available.has(&Resource::Packages(project.clone()));
+        let lock = if is_frozen { Lock::Requires } else { Lock::Creates };
         let install = Install {
-            provides: vec![Resource::Packages(project.clone()), Resource::DevPackages(project)],
-            lock: (!cx.repo.worktree_has(&lockfile)).then_some(if is_frozen {
-                Lock::Requires(lockfile)
-            } else {
-                Lock::Creates(lockfile)
-            }),
+            lock: (!cx.repo.worktree_has(&lockfile)).then(|| lock(lockfile)),
             unfrozen: (self.subcommand() != "install").then_some(Unfrozen::ByDesign),
-            ..Install::default()
+            ..Install::of(&project)
         };
-        [install.into()].into_iter().chain(writes.then_some(ToolNeed::Writes(USERS_GEMS))).collect()
+        needs![install, writes.then_some(ToolNeed::Writes(USERS_GEMS))]
     }
 
     /// `bundle config set --local path DIR` sends later installs into the worktree.
-    fn configuration(&self, folder: &Path) -> Option<ToolNeed> {
+    fn configuration(&self, folder: &Path) -> Option<Install> {
         let words = self.0.words();
         let path = match words[1..].strip_prefix(&["set"]).unwrap_or(&words[1..]) {
             ["path", path] => *path,
@@ -209,14 +211,7 @@ impl Bundle {
         let mut folders = vec![folder.join(".bundle"), paths::join(folder, path)];
         folders.dedup();
         folders.retain(|_| self.0.has(&["--local"]));
-        Some(
-            Install {
-                provides: vec![Resource::File(folder.join(SETTINGS))],
-                folders,
-                ..Install::default()
-            }
-            .into(),
-        )
+        Some(Install { folders, ..Install::providing([Resource::File(folder.join(SETTINGS))]) })
     }
 }
 
@@ -231,19 +226,18 @@ impl CommandLine for Bundle {
         if cx.is_query() || self.0.has(&["-v"]) {
             return Vec::new();
         }
-        let mut needs = Vec::from_iter(bundle(&self.0, cx).map(ToolNeed::from));
-        let Some(folder) = project(self.0.value(&["--gemfile"]), cx) else { return needs };
+        let fetch = self.fetch(cx);
+        let Some(folder) = project(self.0.value(&["--gemfile"]), cx) else { return needs![fetch] };
         let is_vendored = || cx.repo.is_committed(&folder.join("vendor/cache")) == Some(true);
         match self.subcommand() {
             "install" if self.0.has(&["--local"]) && !is_vendored() => {
-                needs.extend(uses_bundle(folder, cx))
+                needs![uses_bundle(folder, cx)]
             }
-            "install" | "update" | "add" => needs.extend(self.installation(&folder, cx)),
-            "config" => needs.extend(self.configuration(&folder)),
-            "exec" => needs.extend(uses_bundle(folder, cx)),
-            _ => {}
+            "install" | "update" | "add" => needs![fetch, self.installation(&folder, cx)],
+            "config" => needs![self.configuration(&folder)],
+            "exec" => needs![uses_bundle(folder, cx)],
+            _ => Vec::new(),
         }
-        needs
     }
 
     fn launches(&self) -> bool {
@@ -251,14 +245,10 @@ impl CommandLine for Bundle {
     }
 }
 
-impl CommandLine for Binstub {
-    fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
-        project(None, cx).and_then(|it| uses_bundle(it, cx)).into_iter().collect()
-    }
-
-    fn tests(&self, invocation: &Invocation) -> Option<TestRun> {
-        self.0.tests(invocation)
-    }
+/// A committed `bin/rails` or its like loads the bundle.
+fn binstub(_: &Options, cx: &Context<'_>) -> Vec<ToolNeed> {
+    let is_binstub = cx.invocation.argv[0].text.trim_start_matches("./").starts_with("bin/");
+    needs![is_binstub.then(|| uses_bundle(project(None, cx)?, cx))]
 }
 
 fn gem(cx: &Context<'_>) -> Option<Fetch> {
@@ -266,10 +256,8 @@ fn gem(cx: &Context<'_>) -> Option<Fetch> {
         cx.options(Grammar::new(&["-s", "--source", "-v", "--version", "-i", "--install-dir"]));
     let source = options.value(&["-s", "--source"]).map(Endpoint::of_arg);
     let fetch = match source {
-        Some(source) if options.has(&["--clear-sources"]) => {
-            cx.fetch_from(RUBYGEMS, Some(source), Purpose::Everything)
-        }
-        added => cx.fetch(RUBYGEMS, Purpose::Everything).and_from(added, Purpose::Everything),
+        Some(source) if options.has(&["--clear-sources"]) => cx.fetch_from(RUBYGEMS, Some(source)),
+        added => cx.fetch(RUBYGEMS).and_from(added),
     };
     match options.operand(0)? {
         _ if options.has(&["--local", "-l"]) => None,
@@ -277,18 +265,6 @@ fn gem(cx: &Context<'_>) -> Option<Fetch> {
             Some(fetch.unless_cached(Resource::Tool(options.operand(1)?.to_owned())))
         }
         "update" | "fetch" => Some(fetch),
-        _ => None,
-    }
-}
-
-fn bundle(options: &Options, cx: &Context<'_>) -> Option<Fetch> {
-    let source = cx.value_in("Gemfile", "source").map(Endpoint::at);
-    let fetch = cx.fetch_from(RUBYGEMS, source, Purpose::Everything);
-    let cache = cx.cache(&RUBY, &["Gemfile"]);
-    match options.operands.first().map_or("install", |word| word.text.as_str()) {
-        _ if options.has(&["--local"]) => None,
-        "install" => Some(fetch.unless_cached(cache)),
-        "update" | "add" => Some(fetch.filling(cache)),
         _ => None,
     }
 }

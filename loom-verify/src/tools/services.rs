@@ -52,10 +52,8 @@ pub(super) fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn Co
 fn needs(cx: &Context<'_>) -> Vec<ToolNeed> {
     let invocation = cx.invocation;
     let packages = system_packages(invocation).into_iter().map(ToolNeed::SystemPackage);
-    packages
-        .chain(login(invocation).map(ToolNeed::Login))
-        .chain(daemon(invocation).map(ToolNeed::Ungrantable))
-        .collect()
+    let daemon = daemon(invocation).map(ToolNeed::Ungrantable);
+    packages.chain(login(invocation).map(ToolNeed::Login)).chain(daemon).collect()
 }
 
 fn login(invocation: &Invocation) -> Option<&'static str> {

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::{CommandLine, Flag, Grammar, ManifestLookup, Options, cargo};
+use super::{CommandLine, Context, Flag, Grammar, ManifestLookup, Options, ToolNeed, boxed, cargo};
 use crate::plan::Runner;
+use crate::repo::Reader;
 use crate::shell::{Arg, Invocation};
 use crate::source::Span;
 
@@ -31,6 +32,10 @@ pub(super) struct Adapter {
     pub(super) operand: fn(&str) -> Coverage,
     /// The files that mark its project, if it needs one.
     pub(super) manifests: Words,
+    /// See [`CommandLine::needs`].
+    pub(super) needs: fn(&Options, &Context<'_>) -> Vec<ToolNeed>,
+    /// What a run of its tests fails without. See [`CommandLine::inputs`].
+    pub(super) inputs: fn(&Invocation, &Reader<'_>) -> Vec<Arg>,
 }
 
 /// What makes a command of the program a test run.
@@ -175,7 +180,14 @@ impl Adapter {
             build: &[],
             operand: left_by_path,
             manifests: &[],
+            needs: |_, _| Vec::new(),
+            inputs: |_, _| Vec::new(),
         }
+    }
+
+    /// The command line of a program about which the adapter tells all.
+    pub(super) fn read(&'static self, invocation: &Invocation) -> Option<Box<dyn CommandLine>> {
+        boxed(AdaptedCommand(self, self.options(invocation.args())))
     }
 
     /// Both sides of `--` choose tests.
@@ -213,15 +225,24 @@ fn task(word: &Arg) -> &str {
     word.text.split(' ').next().and_then(|path| path.rsplit(':').next()).unwrap_or_default()
 }
 
-/// A program that does nothing but run tests.
-impl CommandLine for &'static Adapter {
-    fn tests(&self, invocation: &Invocation) -> Option<TestRun> {
-        self.run(self.options(invocation.args()))
+struct AdaptedCommand(&'static Adapter, Options);
+
+impl CommandLine for AdaptedCommand {
+    fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
+        (self.0.needs)(&self.1, cx)
     }
 
     fn manifest(&self, invocation: &Invocation) -> Option<ManifestLookup> {
-        let folder = invocation.folder.clone().filter(|_| !self.manifests.is_empty())?;
-        Some(ManifestLookup::upwards(folder, self.manifests))
+        let folder = invocation.folder.clone().filter(|_| !self.0.manifests.is_empty())?;
+        Some(ManifestLookup::upwards(folder, self.0.manifests))
+    }
+
+    fn inputs(&self, invocation: &Invocation, repo: &Reader<'_>) -> Vec<Arg> {
+        self.tests(invocation).map(|_| (self.0.inputs)(invocation, repo)).unwrap_or_default()
+    }
+
+    fn tests(&self, _: &Invocation) -> Option<TestRun> {
+        self.0.run(self.1.clone())
     }
 }
 

@@ -37,14 +37,9 @@ pub(super) fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn Co
         })),
         "wget" => boxed(Fetcher(|cx| {
             let options = cx.options(WGET);
-            transfer(
-                &options,
-                !options.value(&["--max-redirect"]).is_some_and(|it| it.is_any(&["0"])),
-            )
+            transfer(&options, options.text(&["--max-redirect"]) != Some("0"))
         })),
-        "gh" => boxed(Fetcher(|cx| {
-            gh(cx).map(ToolNeed::from).into_iter().chain([ToolNeed::Login("gh")]).collect()
-        })),
+        "gh" => boxed(Fetcher(|cx| needs![gh(cx), ToolNeed::Login("gh")])),
         _ => None,
     }
 }
@@ -68,7 +63,7 @@ fn transfer(options: &Options, follows_redirects: bool) -> Vec<ToolNeed> {
     let fetch = addresses.into_iter().fold(Fetch::of("from the network"), Fetch::with_address);
     let redirects =
         targets.iter().filter(|_| follows_redirects).filter_map(|it| redirect_of(&it.text));
-    [fetch.with_hosts(redirects).into()].into_iter().chain(loopback).collect()
+    needs![fetch.with_hosts(redirects), loopback]
 }
 
 /// The host to which GitHub always sends a request for `url`.

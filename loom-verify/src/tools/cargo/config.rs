@@ -90,8 +90,8 @@ impl CargoConfig {
                 Some("git") if purpose == Purpose::Index => {
                     Fetch::from(CRATES).with_hosts(["github.com"])
                 }
-                Some("git") => cx.fetch(CRATES, Purpose::Files).with_hosts(["github.com"]),
-                _ => cx.fetch(CRATES, purpose),
+                Some("git") => cx.fetch(CRATES.only(Purpose::Files)).with_hosts(["github.com"]),
+                _ => cx.fetch(CRATES.only(purpose)),
             };
         }
         if ["directory", "local-registry"]
@@ -105,7 +105,7 @@ impl CargoConfig {
             .or_else(|| self.endpoint(&["source", name, "registry"]))
             .or_else(|| self.endpoint(&["registries", name, "index"]))
             .unwrap_or(Endpoint::UNKNOWN);
-        cx.fetch_from(CRATES, Some(endpoint), purpose)
+        cx.fetch_from(CRATES.only(purpose), Some(endpoint))
     }
 
     /// Whether a git dependency on `host` is replaced by a vendored copy.

@@ -57,6 +57,7 @@ const NEED_MANIFEST: &[&str] = &[
     "bench", "build", "check", "clippy", "doc", "fetch", "fmt", "metadata", "nextest", "run",
     "test", "tree",
 ];
+const COMPILES: &[&str] = &["bench", "build", "check", "clippy", "run", "test"];
 const BUILT_IN: &[&str] = &[
     "add", "bench", "build", "check", "doc", "fetch", "install", "metadata", "publish", "run",
     "test", "tree", "update",
@@ -177,11 +178,8 @@ impl Cargo {
         let mut options = GRAMMAR.stopping_at_operand().read(args);
         // `cargo run` hands its program all that follows the first operand.
         let is_run = options.operands.first()?.is_any(&["run", "r"]);
-        let subcommand = options.take_subcommand(if is_run {
-            GRAMMAR.stopping_at_operand()
-        } else {
-            GRAMMAR
-        })?;
+        let grammar = if is_run { GRAMMAR.stopping_at_operand() } else { GRAMMAR };
+        let subcommand = options.take_subcommand(grammar)?;
         let passed = options.before_dashes.take().map(|at| options.operands.split_off(at));
         Some(Self { subcommand, options, passed: passed.unwrap_or_default(), is_aliased: false })
     }
@@ -201,13 +199,7 @@ impl Cargo {
     fn compilation(&self, cx: &Context<'_>) -> Option<ToolNeed> {
         let options = &self.options;
         let profile = match options.text(&["--profile"]) {
-            _ if !matches!(
-                self.name(),
-                "bench" | "build" | "check" | "clippy" | "run" | "test"
-            ) =>
-            {
-                return None;
-            }
+            _ if !COMPILES.contains(&self.name()) => return None,
             Some("dev" | "test") => "debug",
             Some("bench") => "release",
             Some(name) => name,
@@ -228,7 +220,7 @@ impl Cargo {
     }
 
     /// What it needs of the host.
-    fn host_needs(&self, cx: &Context<'_>) -> impl Iterator<Item = ToolNeed> {
+    fn host_needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
         let (name, options) = (self.name(), &self.options);
         let advisories = match name {
             "audit" if options.has(&["--no-fetch", "-n"]) => Some(".cargo/advisory-db"),
@@ -240,18 +232,14 @@ impl Cargo {
         let has_own_root = options.has(&["--root"])
             || cx.variable("CARGO_INSTALL_ROOT").is_some()
             || has_own_home(cx.invocation);
-        let programs = options
-            .operands
-            .iter()
-            .map(|it| Resource::Tool(it.text.split('@').next().unwrap_or_default().to_owned()));
-        let needs = [
-            installs.then(|| Install { provides: programs.collect(), ..Install::default() }.into()),
+        let names = options.words().into_iter().filter_map(|it| it.split('@').next());
+        needs![
+            installs.then(|| Install::providing(names.map(|it| Resource::Tool(it.into())))),
             (installs && !has_own_root).then_some(ToolNeed::Writes(USERS_PROGRAMS)),
             PLUGINS.contains(&name).then(|| ToolNeed::Program(format!("cargo-{name}"))),
             advisories.filter(|_| !options.has(&["--db"])).map(ToolNeed::Advisories),
             logs_in.then_some(ToolNeed::Login("cargo")),
-        ];
-        needs.into_iter().flatten()
+        ]
     }
 }
 
@@ -260,16 +248,13 @@ impl CommandLine for Cargo {
         if cx.is_query() {
             return Vec::new();
         }
-        downloads(self, cx)
-            .into_iter()
-            .chain(self.host_needs(cx))
-            .chain(
-                self.project(cx.invocation, cx.repo)
-                    .and_then(|it| it.interference(cx.repo))
-                    .map(ToolNeed::Climbs),
-            )
-            .chain(self.compilation(cx))
-            .collect()
+        let climb = self.project(cx.invocation, cx.repo).and_then(|it| it.interference(cx.repo));
+        needs![
+            downloads(self, cx),
+            self.host_needs(cx),
+            climb.map(ToolNeed::Climbs),
+            self.compilation(cx)
+        ]
     }
 
     fn rejection(&self, _: &Invocation, _: &Reader<'_>) -> Option<Rejection> {
@@ -310,11 +295,8 @@ impl CommandLine for Cargo {
         };
         let (own, passed) = (self.options.clone(), GRAMMAR.read(&self.passed));
         let operands = [vec![self.subcommand.clone()], own.operands, passed.operands].concat();
-        adapter.run(Options {
-            flags: [own.flags, passed.flags].concat(),
-            operands,
-            before_dashes: None,
-        })
+        let flags = [own.flags, passed.flags].concat();
+        adapter.run(Options { flags, operands, before_dashes: None })
     }
 
     fn only_reads(&self) -> bool {
@@ -335,11 +317,7 @@ impl CommandLine for Rustup {
         let writes = fetch.is_some()
             && self.0.operand(0) != Some("check")
             && cx.variable("RUSTUP_HOME").is_none();
-        fetch
-            .map(ToolNeed::from)
-            .into_iter()
-            .chain(writes.then_some(ToolNeed::Writes(USERS_TOOLCHAINS)))
-            .collect()
+        needs![fetch, writes.then_some(ToolNeed::Writes(USERS_TOOLCHAINS))]
     }
 }
 
@@ -362,55 +340,46 @@ fn downloads(cargo: &Cargo, cx: &Context<'_>) -> Vec<ToolNeed> {
         CargoConfig::read(cx.invocation, cx.repo, options, cx.folder().filter(|_| !is_foreign));
 
     if let Some(fetch) = advisories(options, subcommand, operands) {
-        return vec![fetch.into()];
+        return needs![fetch];
     }
     if options.has(&["--offline", "--frozen"]) || config.is_offline(cx) {
         return Vec::new();
     }
     let registry = |purpose: Purpose| match options.value(&["--index"]) {
-        Some(index) => cx.fetch_from(CRATES, Some(Endpoint::of_arg(index)), purpose),
+        Some(index) => cx.fetch_from(CRATES.only(purpose), Some(Endpoint::of_arg(index))),
         None => config.fetch(cx, options.text(&["--registry"]), purpose),
     };
     let project = || CargoWorkspace::find(cx, options);
-    let changes_project =
-        || Install { unfrozen: Some(Unfrozen::ByDesign), ..Install::default() }.into();
+    let is_self_contained =
+        || options.has(&["--path"]) && project().is_some_and(|it| !it.has_remote_dependencies());
+
     match subcommand {
-        "install" if options.has(&["--list"]) => Vec::new(),
-        "install"
-            if options.has(&["--path"])
-                && project().is_some_and(|it| !it.has_remote_dependencies()) =>
-        {
-            Vec::new()
-        }
+        "install" if options.has(&["--list"]) || is_self_contained() => Vec::new(),
         "install" => match options.value(&["--git"]) {
             Some(url) => {
                 let fetch = Fetch::from(CRATES).with_address(Address::of_location(&url.text));
-                vec![fetch.sometimes(registry(Purpose::IndexAndFiles).hosts).into()]
+                needs![fetch.sometimes(registry(Purpose::IndexAndFiles).hosts)]
             }
-            None => vec![registry(Purpose::Everything).into()],
+            None => needs![registry(Purpose::Everything)],
         },
         "fetch" => fetch_project(cx, options, &config, project()),
         "add" if options.has(&["--path"]) => Vec::new(),
         "add" | "update" | "generate-lockfile" => {
-            vec![registry(Purpose::Index).into(), changes_project()]
+            needs![registry(Purpose::Index), Install::default().changing()]
         }
         "search" | "info" | "publish" => {
-            let rest = registry(Purpose::Everything).hosts;
-            let fetch = registry(Purpose::Index);
-            let further: Vec<String> =
-                rest.into_iter().filter(|host| !fetch.hosts.contains(host)).collect();
-            vec![fetch.sometimes(further).into()]
+            let (fetch, mut further) =
+                (registry(Purpose::Index), registry(Purpose::Everything).hosts);
+            further.retain(|host| !fetch.hosts.contains(host));
+            needs![fetch.sometimes(further)]
         }
         "metadata" if options.has(&["--no-deps"]) => Vec::new(),
-        _ if BUILDS.iter().copied().any(|name| name == subcommand) => {
+        _ if BUILDS.contains(&subcommand) => {
             let Some(project) = project() else { return Vec::new() };
             let is_moved = options.has(&["--target-dir"]) || config.moves_output(cx);
             let compiles = !is_moved && !matches!(subcommand, "metadata" | "tree" | "vendor");
             let folders = compiles.then(|| project.root.join(OUTPUT_FOLDER)).into_iter().collect();
-            vec![
-                build(cx, &config, &project).into(),
-                Install { folders, ..Install::default() }.into(),
-            ]
+            needs![build(cx, &config, &project), Install { folders, ..Install::default() },]
         }
         _ => Vec::new(),
     }
@@ -418,12 +387,9 @@ fn downloads(cargo: &Cargo, cx: &Context<'_>) -> Vec<ToolNeed> {
 
 fn build(cx: &Context<'_>, config: &CargoConfig, project: &CargoWorkspace) -> Fetch {
     let cache = Resource::Cache(RUST.at(&project.root));
-    let pins_toolchain = ["rust-toolchain.toml", "rust-toolchain"]
-        .iter()
-        .any(|name| cx.folder().is_some_and(|folder| cx.repo.nearest_with(folder, name).is_some()));
-    let fetch = project
-        .fetch(cx, config, Purpose::IndexAndFiles)
-        .sometimes(pins_toolchain.then_some(TOOLCHAIN_HOST));
+    let has = |name| cx.folder().is_some_and(|it| cx.repo.nearest_with(it, name).is_some());
+    let toolchain = (has("rust-toolchain.toml") || has("rust-toolchain")).then_some(TOOLCHAIN_HOST);
+    let fetch = project.fetch(cx, config, Purpose::IndexAndFiles).sometimes(toolchain);
     // Without a lockfile cargo asks the index every time, until some command has written one.
     if project.is_locked || cx.available.has(&cache) {
         fetch.unless_cached(cache)
@@ -441,7 +407,7 @@ fn fetch_project(
     let whole_registry = config.fetch(cx, None, Purpose::Everything);
     let Some(project) = project else {
         let folder = cx.folder().map(Path::to_path_buf).unwrap_or_default();
-        return vec![whole_registry.filling(Resource::Cache(RUST.at(folder))).into()];
+        return needs![whole_registry.filling(Resource::Cache(RUST.at(folder)))];
     };
     let fetch = if project.has_remote_dependencies() {
         project.fetch(cx, config, Purpose::Everything)
@@ -455,7 +421,7 @@ fn fetch_project(
         lock: lockfile.map(if is_frozen { Lock::Requires } else { Lock::Creates }),
         ..Install::default()
     };
-    vec![fetch.filling(Resource::Cache(RUST.at(project.root))).into(), install.into()]
+    needs![fetch.filling(Resource::Cache(RUST.at(project.root))), install]
 }
 
 fn advisories(options: &Options, subcommand: &str, operands: &[&str]) -> Option<Fetch> {
@@ -469,9 +435,7 @@ fn advisories(options: &Options, subcommand: &str, operands: &[&str]) -> Option<
         ("deny", ["fetch", ..]) => true,
         _ => false,
     };
-    let address = options
-        .value(&["--url"])
-        .map_or(Address::Host("github.com".into()), |it| Address::of_location(&it.text));
+    let address = Address::of_location(options.text(&["--url"]).unwrap_or("https://github.com"));
     fetches.then(|| Fetch::of("the advisory database").with_address(address))
 }
 

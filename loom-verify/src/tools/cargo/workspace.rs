@@ -60,16 +60,14 @@ impl CargoWorkspace {
     }
 
     pub(super) fn fetch(&self, cx: &Context<'_>, config: &CargoConfig, purpose: Purpose) -> Fetch {
-        self.origins.iter().fold(CRATES.into(), |fetch: Fetch, origin| match origin {
+        self.origins.iter().fold(CRATES.only(purpose), |fetch, origin| match origin {
             Origin::Registry(name) => fetch.and(config.fetch(cx, name.as_deref(), purpose)),
             Origin::Git(Endpoint { address: Address::Host(host), .. })
                 if config.vendors_git(host) =>
             {
                 fetch
             }
-            Origin::Index(endpoint) | Origin::Git(endpoint) => {
-                fetch.and_from([endpoint.clone()], purpose)
-            }
+            Origin::Index(endpoint) | Origin::Git(endpoint) => fetch.and_from([endpoint.clone()]),
         })
     }
 }

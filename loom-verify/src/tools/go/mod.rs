@@ -11,8 +11,8 @@ use super::tasks::range_of;
 use super::test_run::{Adapter, Start};
 use super::{
     CommandLine, Context, Coverage, Ecosystem, Fetch, Fetcher, Grammar, Install, Installed,
-    Interference, ManifestLookup, Options, OutsideWrite, Purpose, Recipe, Registry, Rejection,
-    Resource, Suite, TestRun, ToolNeed, Unfrozen, Wanted, boxed,
+    Interference, ManifestLookup, Options, OutsideWrite, Recipe, Registry, Rejection, Resource,
+    Suite, TestRun, ToolNeed, Wanted, boxed,
 };
 use crate::address::Address;
 use crate::plan::Runner;
@@ -178,13 +178,12 @@ impl Go {
     /// What `go install` leaves behind.
     fn installation(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
         let ["install", ref packages @ ..] = self.options.words()[..] else { return Vec::new() };
-        let provides =
-            packages.iter().map(|it| Resource::Tool(program_name(it).to_owned())).collect();
-        let is_moved = ["GOBIN", "GOPATH"].iter().any(|it| cx.variable(it).is_some());
-        [Install { provides, ..Install::default() }.into()]
-            .into_iter()
-            .chain((!is_moved).then_some(ToolNeed::Writes(USERS_PROGRAMS)))
-            .collect()
+        let provides = packages.iter().map(|it| Resource::Tool(program_name(it).to_owned()));
+        let is_moved = cx.sets_any(&["GOBIN", "GOPATH"]);
+        needs![
+            Install::providing(provides),
+            (!is_moved).then_some(ToolNeed::Writes(USERS_PROGRAMS))
+        ]
     }
 }
 
@@ -231,7 +230,7 @@ impl CommandLine for Go {
         let climbs = self.needs_module() && !self.options.has(&["-m"]);
         let interference =
             self.folder.as_ref().filter(|_| climbs).and_then(|it| interference(it, cx));
-        downloads(self, cx).into_iter().chain(self.installation(cx)).chain(interference).collect()
+        needs![downloads(self, cx), self.installation(cx), interference]
     }
 
     fn rejection(&self, invocation: &Invocation, _: &Reader<'_>) -> Option<Rejection> {
@@ -299,14 +298,14 @@ fn loader(cx: &Context<'_>) -> Vec<ToolNeed> {
     }
     let database = (cx.program() == "govulncheck").then(|| {
         let url = options.text(&["-db"]).unwrap_or("https://vuln.go.dev");
-        Fetch::of("the vulnerability database").with_address(Address::of_location(url)).into()
+        Fetch::of("the vulnerability database").with_address(Address::of_location(url))
     });
     let place = &cx.invocation.place;
     let vet = Invocation {
         argv: vec![Arg::decoded("go", place), Arg::decoded("vet", place)],
         ..cx.invocation.clone()
     };
-    Go::read(&vet).needs(cx).into_iter().chain(database).collect()
+    needs![Go::read(&vet).needs(cx), database]
 }
 
 fn downloads(go: &Go, cx: &Context<'_>) -> Vec<ToolNeed> {
@@ -325,42 +324,31 @@ fn downloads(go: &Go, cx: &Context<'_>) -> Vec<ToolNeed> {
         }
         _ => of_module().unless_cached(cache.clone()).into(),
     };
-    let changes_module =
-        || Install { unfrozen: Some(Unfrozen::ByDesign), ..Install::default() }.into();
+    let verified = |fetch: Fetch| fetch.sometimes([CHECKSUM_DATABASE]);
+    let change = Install::default().changing();
 
     match options.words()[..] {
-        ["get", ref modules @ ..] => {
-            vec![
-                download(cx, modules).sometimes([CHECKSUM_DATABASE]).filling(cache).into(),
-                changes_module(),
-            ]
-        }
+        ["get", ref modules @ ..] => needs![verified(download(cx, modules)).filling(cache), change],
         ["install" | "run", package, ..] if package.contains('@') => {
-            vec![download(cx, &[package]).sometimes([CHECKSUM_DATABASE]).into()]
+            needs![verified(download(cx, &[package]))]
         }
-        ["mod", "download"] => vec![of_module().filling(cache).into()],
+        ["mod", "download"] => needs![of_module().filling(cache)],
         ["mod", "download", ref modules @ ..] => {
-            vec![download(cx, modules).filling(cache).into()]
+            needs![download(cx, modules).filling(cache)]
         }
         ["work", "init", ..] => {
-            let provides =
-                go.folder.iter().map(|it| Resource::File(it.join(WORKSPACE_FILE))).collect();
-            vec![Install { provides, ..Install::default() }.into()]
+            let file = go.folder.as_ref().map(|it| Resource::File(it.join(WORKSPACE_FILE)));
+            needs![Install::providing(file)]
         }
         _ if requirements.is_empty() => Vec::new(),
-        ["mod", "tidy", ..] => {
-            vec![
-                of_module().sometimes([CHECKSUM_DATABASE]).unless_cached(cache).into(),
-                changes_module(),
-            ]
-        }
+        ["mod", "tidy", ..] => needs![verified(of_module()).unless_cached(cache), change],
         ["mod", "vendor" | "verify" | "graph" | "why", ..] | ["work", "sync" | "vendor", ..] => {
-            vec![of_module().unless_cached(cache).into()]
+            needs![of_module().unless_cached(cache)]
         }
         _ if main.as_ref().is_some_and(|it| is_vendored(&it.root, options, cx)) => Vec::new(),
         ["tool", name] if !BUILT_IN_TOOLS.contains(&name) => vec![build()],
         [name, ..] if BUILDS.contains(&name) => vec![build()],
-        ["fmt" | "generate", ..] => vec![of_module().soft().into()],
+        ["fmt" | "generate", ..] => needs![of_module().soft()],
         _ => Vec::new(),
     }
 }
@@ -385,7 +373,7 @@ fn download(cx: &Context<'_>, modules: &[impl AsRef<str>]) -> Fetch {
         Some("direct") if public.is_empty() => Fetch::from(GO_PROXY).with_address(Address::Unknown),
         Some("direct") => from_source(GO_PROXY.into(), &public),
         Some(url) => Fetch::from(GO_PROXY).with_address(Address::of_url(url)),
-        None => cx.fetch(GO_PROXY, Purpose::Everything),
+        None => cx.fetch(GO_PROXY),
     };
     let redirects = fetch.hosts.iter().any(|host| GO_PROXY.is_public_host(host));
     from_source(fetch, &private).sometimes(redirects.then_some(ARCHIVE_REDIRECT))
@@ -393,19 +381,13 @@ fn download(cx: &Context<'_>, modules: &[impl AsRef<str>]) -> Fetch {
 
 /// Each pattern is a glob for the leading elements of a module's path.
 fn is_private(module: &str, patterns: &str) -> bool {
-    patterns
-        .split(',')
-        .map(|pattern| pattern.trim_end_matches('/'))
-        .filter(|it| !it.is_empty())
-        .any(|pattern| {
-            let mut elements = module.split(['/', '@']);
-            let matches = |glob: &str, element: &str| {
-                Glob::new(glob).is_some_and(|glob| glob.matches(element))
-            };
-            pattern
-                .split('/')
-                .all(|glob| elements.next().is_some_and(|element| matches(glob, element)))
-        })
+    let matches = |glob, element| Glob::new(glob).is_some_and(|glob| glob.matches(element));
+    let mut patterns = patterns.split(',').map(|it| it.trim_end_matches('/'));
+    patterns.any(|pattern| {
+        let mut elements = module.split(['/', '@']);
+        !pattern.is_empty()
+            && pattern.split('/').all(|glob| elements.next().is_some_and(|it| matches(glob, it)))
+    })
 }
 
 fn is_vendored(root: &Path, options: &Options, cx: &Context<'_>) -> bool {

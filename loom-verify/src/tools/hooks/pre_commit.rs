@@ -252,7 +252,7 @@ fn environment(cx: &Context<'_>, hook: &PreCommitHook) -> Option<Fetch> {
     let language = hook.language.as_ref()?;
     let (name, registry) = REGISTRIES.into_iter().find(|(name, _)| *name == language.as_str())?;
     let cache = Resource::Tool(format!("the {name} environment of the hook {}", hook.id));
-    let fetch = cx.fetch(registry, Purpose::Everything).chosen_at([language.place()]);
+    let fetch = cx.fetch(registry).chosen_at([language.place()]);
     (name == "python" || !hook.additional_dependencies.is_empty())
         .then(|| fetch.unless_cached(cache))
 }

@@ -13,7 +13,7 @@ use crate::source::{Place, SourceFile};
 use crate::tools::fetch::{Endpoint, line_value};
 use crate::tools::lockfile::LockedSources;
 use crate::tools::needs::is_on;
-use crate::tools::{Context, Fetch, Purpose, Resource};
+use crate::tools::{Context, Fetch, Resource};
 
 pub(super) const NPMRC: &str = ".npmrc";
 const NPM_VARIABLES: [&str; 2] = ["npm_config_registry", "NPM_CONFIG_REGISTRY"];
@@ -88,7 +88,7 @@ impl<'a> Client<'a> {
             None => {
                 match PackageSpec::parse(spec).scope().and_then(|scope| self.scoped_registry(scope))
                 {
-                    Some(endpoint) => fetch.and_from([endpoint], Purpose::Everything),
+                    Some(endpoint) => fetch.and_from([endpoint]),
                     None => self.add_default(fetch),
                 }
             }
@@ -125,9 +125,14 @@ impl<'a> Client<'a> {
             let scoped = || self.scoped_registry(PackageSpec::parse(dependency.name).scope()?);
             let direct = source_of(dependency.range)
                 .map(|address| Endpoint { address, place: Some(dependency.range.place()) });
-            fetch = fetch.and_from(direct.or_else(scoped), Purpose::Everything);
+            fetch = fetch.and_from(direct.or_else(scoped));
         }
-        fetch.and_from(fixed.into_iter().cloned(), Purpose::Everything)
+        fetch.and_from(fixed.into_iter().cloned())
+    }
+
+    /// A fetch of what the project depends on and the user's cache lacks.
+    pub(super) fn fetch_lacking(&self) -> Fetch {
+        self.fetch_project().unless_cached(self.cache())
     }
 
     /// Whether the repository holds a cache or a mirror of its packages.
@@ -155,11 +160,10 @@ impl<'a> Client<'a> {
 
     fn add_default(&self, fetch: Fetch) -> Fetch {
         match self.registry() {
-            Some(endpoint) => fetch.and_from([endpoint], Purpose::Everything),
+            Some(endpoint) => fetch.and_from([endpoint]),
             None => {
                 let may_use_alias = self.command.manager == Manager::Yarn;
-                Fetch { may_use_alias, ..fetch }
-                    .with_defaults(self.cx.registries, Purpose::Everything)
+                Fetch { may_use_alias, ..fetch }.with_defaults(self.cx.registries)
             }
         }
     }

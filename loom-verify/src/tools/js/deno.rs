@@ -12,11 +12,10 @@ use crate::repo::{Data, Reader};
 use crate::shell::{Arg, Behaviour, Callee, Invocation};
 use crate::tools::fetch::Endpoint;
 use crate::tools::modes::{formats, serves, watches};
-use crate::tools::packages::Nesting;
 use crate::tools::tasks::dependencies_first;
 use crate::tools::{
-    CommandLine, Context, Ecosystem, Fetch, Grammar, Install, Options, Purpose, Recipe, Registry,
-    Resource, ToolNeed, boxed,
+    CommandLine, Context, Ecosystem, Fetch, Grammar, Install, Options, Registry, Resource,
+    ToolNeed, boxed,
 };
 
 const GRAMMAR: Grammar = Grammar::new(&[
@@ -27,21 +26,15 @@ const JSR: Registry = Registry::at("jsr", "the JSR registry", "jsr.io");
 
 pub(in crate::tools) static DENO: Ecosystem = Ecosystem {
     name: "Deno",
-    manifests: &[],
     extensions: &["js", "ts"],
-    nesting: Nesting::Member,
     registry: Some(JSR),
-    install_folders: &[],
     read,
-    suite: |_, _| None,
-    recipe: Recipe::unknown,
-    adding: |_, _, _| None,
-    adding_in_prose: &[],
     modes: &[
         watches(&["deno", "test"]).with(&["--watch"]),
         serves(&["deno", "serve"]),
         formats(&["deno", "fmt"], "deno fmt --check").without(&["--check"]),
     ],
+    ..Ecosystem::BASIC
 };
 
 struct Deno {
@@ -133,35 +126,22 @@ fn modules(subcommand: &str, options: &Options, cx: &Context<'_>) -> Vec<ToolNee
         .is_some_and(|it| it.dependencies().next().is_some());
 
     let npmrc = || npmrc_value(cx.repo, project, "registry").map(Endpoint::at);
-    let npm = || {
-        cx.fetch_from(
-            NPM,
-            cx.endpoint(&["NPM_CONFIG_REGISTRY"]).or_else(npmrc),
-            Purpose::Everything,
-        )
-    };
+    let npm = || cx.fetch_from(NPM, cx.endpoint(&["NPM_CONFIG_REGISTRY"]).or_else(npmrc));
     let urls = modules
         .iter()
         .filter(|module| module.starts_with("https://"))
         .map(|url| Address::of_url(url));
     let fetches = [
         (uses("npm:") || declares).then(npm).map(|fetch| (fetch, &JS)),
-        uses("jsr:").then(|| (cx.fetch(JSR, Purpose::Everything), &DENO)),
+        uses("jsr:").then(|| (cx.fetch(JSR), &DENO)),
         Some((urls.fold(Fetch::of("remote modules"), Fetch::with_address), &DENO)),
     ];
     let cached = |(fetch, ecosystem): (Fetch, &'static Ecosystem)| {
-        fetch.unless_cached(Resource::Cache(ecosystem.at(project))).into()
+        fetch.unless_cached(Resource::Cache(ecosystem.at(project)))
     };
-    let mut needs: Vec<ToolNeed> = fetches.into_iter().flatten().map(cached).collect();
-    if let Some(package) = package.filter(|_| subcommand == "install" && declares) {
-        let provides =
-            vec![Resource::Packages(JS.at(package)), Resource::DevPackages(JS.at(package))];
-        needs.push(
-            Install { provides, folders: vec![package.join("node_modules")], ..Install::default() }
-                .into(),
-        );
-    }
-    needs
+    let installed = package.filter(|_| subcommand == "install" && declares);
+    let fetches: Vec<Fetch> = fetches.into_iter().flatten().map(cached).collect();
+    needs![fetches, installed.map(|it| Install::of(&JS.at(it)))]
 }
 
 #[cfg(test)]

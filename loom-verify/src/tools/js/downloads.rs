@@ -172,10 +172,9 @@ impl CommandLine for &'static Downloader {
         let subcommand = options.operand(0).unwrap_or_default();
         let downloads = self.subcommands.contains(&subcommand) && !self.came_with_install(cx);
         let installs_libraries = subcommand == "install-deps" || options.has(&["--with-deps"]);
-        let needs = [
-            downloads.then(|| self.fetch(cx).unless_cached(self.resource()).into()),
+        needs![
+            downloads.then(|| self.fetch(cx).unless_cached(self.resource())),
             installs_libraries.then(|| ToolNeed::SystemPackage("playwright-deps".to_owned())),
-        ];
-        needs.into_iter().flatten().collect()
+        ]
     }
 }

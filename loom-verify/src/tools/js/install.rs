@@ -50,12 +50,7 @@ pub(super) fn project(client: &Client<'_>, is_clean: bool) -> Vec<ToolNeed> {
     };
     // The lockfile alone tells what a frozen install would do.
     let fetch = (!(is_dry && is_frozen)).then(|| client.fetch_project().filling(client.cache()));
-    fetch
-        .map(ToolNeed::from)
-        .into_iter()
-        .chain(cached_packages(client).filter(|_| !is_dry))
-        .chain([install.into()])
-        .collect()
+    needs![fetch, cached_packages(client).filter(|_| !is_dry), install]
 }
 
 /// Why the manager stops at an option that loom demands.
@@ -97,23 +92,19 @@ pub(super) fn packages(client: &Client<'_>, specs: &[Arg]) -> Vec<ToolNeed> {
     let names = specs.iter().map(|spec| PackageSpec::parse(&spec.text).name.to_owned());
     if client.command.is_global() {
         let programs = names.flat_map(|name| programs_of(&name)).map(Resource::Tool);
-        return vec![
-            fetch.into(),
-            Install { provides: programs.collect(), ..Install::default() }.into(),
-        ];
+        return needs![fetch, Install::providing(programs),];
     }
     let mut install = installation(client);
     if let Some(package) = &client.package {
         install.provides.extend(names.map(|name| Resource::Package(JS.at(package), name)));
     }
     install.unfrozen = (!client.command.options.has(&["--no-save"])).then_some(Unfrozen::ByDesign);
-    vec![fetch.into(), install.into()]
+    needs![fetch, install]
 }
 
 /// `npm uninstall` in a fresh worktree installs all the other packages.
 pub(super) fn rest(client: &Client<'_>) -> Vec<ToolNeed> {
-    let install = Install { unfrozen: Some(Unfrozen::ByDesign), ..installation(client) };
-    vec![client.fetch_project().unless_cached(client.cache()).into(), install.into()]
+    needs![client.fetch_lacking(), installation(client).changing()]
 }
 
 /// The install that pnpm makes unasked, from version 11, before it runs anything.
@@ -124,23 +115,20 @@ pub(super) fn before_running(client: &Client<'_>) -> Option<Vec<ToolNeed>> {
             .map_or(client.is_modern_pnpm(), |mode| mode.text() == "install" || is_on(mode.text()))
     };
     let is_installed = client.cx.available.has(&Resource::Packages(JS.at(client.package.clone()?)));
-    (client.command.manager == Manager::Pnpm && !is_installed && verifies()).then(|| {
-        vec![
-            client.fetch_project().unless_cached(client.cache()).into(),
-            installation(client).into(),
-        ]
-    })
+    (client.command.manager == Manager::Pnpm && !is_installed && verifies())
+        .then(|| needs![client.fetch_lacking(), installation(client),])
 }
 
 /// `npm rebuild` runs the install scripts of the packages that it names, or else of all.
 pub(super) fn rebuild(client: &Client<'_>) -> Install {
-    let provides = match &client.command.options.words()[..] {
-        [] => served_packages(client).into_iter().map(|it| Resource::Built(JS.at(it))).collect(),
-        named => {
-            named.iter().map(|name| outcome_of_script(PackageSpec::parse(name).name)).collect()
+    match &client.command.options.words()[..] {
+        [] => {
+            Install::providing(served_packages(client).iter().map(|it| Resource::Built(JS.at(it))))
         }
-    };
-    Install { provides, ..Install::default() }
+        named => Install::providing(
+            named.iter().map(|it| outcome_of_script(PackageSpec::parse(it).name)),
+        ),
+    }
 }
 
 fn installation(client: &Client<'_>) -> Install {

@@ -36,15 +36,14 @@ use std::path::Path;
 use super::packages::Nesting;
 use super::wrappers::{Operands, Wrapper, after_dashes, wrapper};
 use super::{
-    CommandLine, Context, Ecosystem, Fetch, Fetcher, Grammar, ManifestLookup, MissingName,
-    OutsideWrite, Registry, Rejection, Resource, TaskRunner, TestRun, ToolNeed, boxed,
+    CommandLine, Context, Ecosystem, Fetch, ManifestLookup, MissingName, OutsideWrite, Registry,
+    Rejection, Resource, TaskRunner, TestRun, ToolNeed, boxed,
 };
 use crate::repo::Reader;
 use crate::shell::{Arg, Behaviour, Invocation};
 use client::Client;
 use command::{PackageSpec, Program};
-use node::{Corepack, NodeCommand, Tsx};
-use test_runners::{BUN_TEST, JEST, JsRunner, MOCHA, VITEST};
+use test_runners::{BUN_TEST, JEST, MOCHA, VITEST};
 
 pub(super) use binaries::check_path;
 pub(crate) use command::{Action, JsCommand};
@@ -119,22 +118,18 @@ pub(crate) static JS: Ecosystem = Ecosystem {
 
 fn read(invocation: &Invocation, repo: &Reader<'_>) -> Option<Box<dyn CommandLine>> {
     match invocation.program()? {
-        "node" => boxed(NodeCommand::read(invocation.args())),
-        "tsx" => boxed(Tsx(NodeCommand::read(invocation.args()))),
-        "corepack" => boxed(Corepack::read(invocation.args())),
         "npm-run-all" | "npm-run-all2" | "run-s" | "run-p" => boxed(TaskRunner(runners::run_all)),
         "concurrently" | "conc" => boxed(TaskRunner(runners::concurrently)),
-        "husky" => boxed(Fetcher(|cx| {
-            node::husky(cx, &cx.options(Grammar::new(&[])).words()).into_iter().collect()
-        })),
+
         "turbo" => boxed(TaskRunner(monorepo::turbo)),
         "lerna" => boxed(TaskRunner(monorepo::lerna)),
         "nx" => boxed(TaskRunner(nx::nx)),
-        "vitest" => boxed(JsRunner(&VITEST)),
-        "jest" => boxed(JsRunner(&JEST)),
-        "mocha" | "_mocha" => boxed(JsRunner(&MOCHA)),
+        "vitest" => VITEST.read(invocation),
+        "jest" => JEST.read(invocation),
+        "mocha" | "_mocha" => MOCHA.read(invocation),
         _ => JsCommand::read(invocation, repo)
             .and_then(boxed)
+            .or_else(|| node::read(invocation))
             .or_else(|| downloads::read(invocation))
             .or_else(|| Wrapper::among(WRAPPERS, invocation)),
     }
@@ -164,9 +159,7 @@ impl CommandLine for JsCommand {
         let installs_globally = self.is_global()
             && matches!(self.action, Action::Add { .. })
             && !self.options.has(&["--prefix", "--dry-run"])
-            && ["npm_config_prefix", "NPM_CONFIG_PREFIX"]
-                .iter()
-                .all(|it| cx.variable(it).is_none());
+            && !cx.sets_any(&["npm_config_prefix", "NPM_CONFIG_PREFIX"]);
         needs.extend(installs_globally.then_some(ToolNeed::Writes(GLOBAL_PACKAGES)));
         needs.extend(self.logs_in().then_some(ToolNeed::Login("npm")));
         needs
@@ -214,18 +207,14 @@ fn of_action(client: &Client<'_>) -> Vec<ToolNeed> {
             fetch_and_run(client, specs, program, *prefers_local)
         }
         Action::Exec(Program::Binary(argv)) => {
-            let used = local::declared(
-                cx,
-                command.folder.as_deref(),
-                &argv[0].text,
-                command.manager == Manager::Bun,
-            );
-            install::before_running(client).unwrap_or_else(|| used.into_iter().collect())
+            let (folder, may_borrow) = (command.folder.as_deref(), command.manager == Manager::Bun);
+            let used = local::declared(cx, folder, &argv[0].text, may_borrow);
+            install::before_running(client).unwrap_or_else(|| needs![used])
         }
         Action::Run { .. } => install::before_running(client).unwrap_or_default(),
-        Action::Create { starter } => vec![client.fetch_packages([starter.text.as_str()]).into()],
+        Action::Create { starter } => needs![client.fetch_packages([starter.text.as_str()])],
         Action::RunFile { file } => {
-            imports::auto_install(client, file.as_ref()).into_iter().collect()
+            needs![imports::auto_install(client, file.as_ref())]
         }
         Action::Other { name } => other(client, name),
         Action::Exec(Program::Shell(_)) | Action::Query | Action::Unknown => Vec::new(),
@@ -239,17 +228,17 @@ fn other(client: &Client<'_>, subcommand: &str) -> Vec<ToolNeed> {
         ("update", _) => install::packages(client, &[]),
         ("uninstall" | "dedupe", _) if !client.command.is_global() => install::rest(client),
         ("test", Manager::Bun) => {
-            local::dependencies(client.cx, client.package.as_deref()).into_iter().collect()
+            needs![local::dependencies(client.cx, client.package.as_deref())]
         }
-        ("rebuild", _) => vec![install::rebuild(client).into()],
+        ("rebuild", _) => needs![install::rebuild(client)],
         ("fetch", Manager::Pnpm) => {
-            vec![client.fetch_project().unless_cached(client.cache()).into()]
+            needs![client.fetch_lacking()]
         }
-        ("npm", Manager::Yarn) if matches!(operand, Some("audit" | "info")) => vec![ask().into()],
-        ("outdated", Manager::Npm) | ("init", Manager::Bun) => vec![ask().soft().into()],
-        ("outdated", _) => vec![ask().into()],
+        ("npm", Manager::Yarn) if matches!(operand, Some("audit" | "info")) => needs![ask()],
+        ("outdated", Manager::Npm) | ("init", Manager::Bun) => needs![ask().soft()],
+        ("outdated", _) => needs![ask()],
         _ if ALWAYS_ASK.contains(&subcommand) && !client.command.options.has(&["--dry-run"]) => {
-            vec![ask().into()]
+            needs![ask()]
         }
         _ => Vec::new(),
     }

@@ -11,8 +11,8 @@ use crate::shell::{Arg, Behaviour, Invocation, Wrapped};
 use crate::tools::needs::is_on;
 use crate::tools::wrappers::unversioned;
 use crate::tools::{
-    CommandLine, Context, Fetch, Grammar, HooksSetup, Install, Options, Purpose, Resource, TestRun,
-    ToolNeed,
+    CommandLine, Context, Fetch, Fetcher, Grammar, HooksSetup, Install, Options, Resource, TestRun,
+    ToolNeed, boxed,
 };
 
 pub(in crate::tools) const NODE: Grammar = Grammar::new(&[
@@ -25,17 +25,18 @@ pub(in crate::tools) const NODE_RUNS_NO_FILE: &[&str] =
 const MANAGED: [&str; 6] = ["npm", "npx", "pnpm", "pnpx", "yarn", "yarnpkg"];
 const YARN_RELEASES: &str = "repo.yarnpkg.com";
 
-/// Its options end at the file that it runs.
-pub(super) struct NodeCommand(Options);
+/// Its options end at the file that it runs. tsx hands its own on to node.
+struct NodeCommand(Options);
 
-/// It hands its options on to node.
-pub(super) struct Tsx(pub(super) NodeCommand);
+struct Corepack(Options);
 
-pub(super) struct Corepack(Options);
-
-impl NodeCommand {
-    pub(super) fn read(args: &[Arg]) -> Self {
-        Self(NODE.stopping_at_operand().read(args))
+pub(super) fn read(invocation: &Invocation) -> Option<Box<dyn CommandLine>> {
+    let options = |grammar: Grammar| grammar.stopping_at_operand().read(invocation.args());
+    match invocation.program()? {
+        "node" | "tsx" => boxed(NodeCommand(options(NODE))),
+        "corepack" => boxed(Corepack(options(Grammar::new(&[])))),
+        "husky" => boxed(Fetcher(|cx| needs![husky(cx, &cx.options(Grammar::new(&[])).words())])),
+        _ => None,
     }
 }
 
@@ -52,10 +53,10 @@ impl CommandLine for NodeCommand {
         let husky = (self.0.operand(0) == Some(".husky/install.mjs")).then(|| husky(cx, &[]));
         let installs_electron =
             cx.invocation.args().iter().any(|it| it.text.contains("electron/install"));
-        let install = installs_electron.then(|| {
-            Install { provides: vec![outcome_of_script("electron")], ..Install::default() }.into()
-        });
-        husky.flatten().into_iter().chain(install).collect()
+        needs![
+            husky,
+            installs_electron.then(|| Install::providing([outcome_of_script("electron")]))
+        ]
     }
 
     fn inputs(&self, invocation: &Invocation, repo: &Reader<'_>) -> Vec<Arg> {
@@ -68,22 +69,6 @@ impl CommandLine for NodeCommand {
     }
 }
 
-impl CommandLine for Tsx {
-    fn inputs(&self, invocation: &Invocation, repo: &Reader<'_>) -> Vec<Arg> {
-        self.0.inputs(invocation, repo)
-    }
-
-    fn tests(&self, invocation: &Invocation) -> Option<TestRun> {
-        self.0.tests(invocation)
-    }
-}
-
-impl Corepack {
-    pub(super) fn read(args: &[Arg]) -> Self {
-        Self(Grammar::new(&[]).stopping_at_operand().read(args))
-    }
-}
-
 impl CommandLine for Corepack {
     fn behaviour(&self, invocation: &Invocation, _: &Reader<'_>) -> Behaviour {
         // Its other subcommands are its own.
@@ -93,9 +78,9 @@ impl CommandLine for Corepack {
     fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
         let programs = MANAGED.iter().map(|name| Resource::Tool((*name).to_owned()));
         if self.0.operand(0) == Some("enable") {
-            return vec![Install { provides: programs.collect(), ..Install::default() }.into()];
+            return needs![Install::providing(programs)];
         }
-        corepack(&self.0, cx).filter(|_| !cx.is_query()).map(ToolNeed::from).into_iter().collect()
+        needs![corepack(&self.0, cx).filter(|_| !cx.is_query())]
     }
 
     fn launches(&self) -> bool {
@@ -105,10 +90,8 @@ impl CommandLine for Corepack {
 
 fn corepack(options: &Options, cx: &Context<'_>) -> Option<Fetch> {
     let manifest = cx.folder().and_then(|it| cx.repo.package_json(cx.repo.nearest_package(it)?));
-    let pinned = manifest
-        .as_ref()
-        .and_then(|it| it.package_manager())
-        .map(|(it, version)| (it.name(), version));
+    let pinned = manifest.as_ref().and_then(|it| it.package_manager());
+    let pinned = pinned.map(|(it, version)| (it.name(), version));
     let word = match options.operand(0)? {
         "prepare" | "install" | "use" | "up" | "pack" => {
             let mut named = options.operands[1..].iter().map(|arg| arg.text.as_str());
@@ -127,13 +110,13 @@ fn corepack(options: &Options, cx: &Context<'_>) -> Option<Fetch> {
         None if manager == "yarn" && !version.starts_with('1') => {
             Fetch::of("Yarn").with_hosts([YARN_RELEASES])
         }
-        endpoint => cx.fetch_from(NPM, endpoint, Purpose::Everything),
+        endpoint => cx.fetch_from(NPM, endpoint),
     };
     Some(fetch.unless_cached(Resource::Tool(format!("{manager} itself"))))
 }
 
 /// How husky, given these operands, sets git's hooks up.
-pub(super) fn husky(cx: &Context<'_>, operands: &[&str]) -> Option<ToolNeed> {
+fn husky(cx: &Context<'_>, operands: &[&str]) -> Option<ToolNeed> {
     let (folder, is_install) = match operands {
         _ if cx.variable("HUSKY") == Some("0") => return None,
         ["install", rest @ ..] => (rest.first().copied().unwrap_or(".husky"), true),

@@ -8,13 +8,14 @@ use super::node::NODE;
 use super::scripts::trace_script;
 use crate::plan::Runner;
 use crate::repo::Reader;
-use crate::shell::{Arg, Invocation};
+use crate::shell::Invocation;
+use crate::tools::TestRun;
 use crate::tools::test_run::{Adapter, Start};
-use crate::tools::{CommandLine, TestRun};
 
 pub(super) const VITEST: Adapter = Adapter {
     filters: &["-t", "--testNamePattern", "--shard", "--project"],
     switches: &["--changed"],
+    inputs: imported_builds,
     ..Adapter::new(
         Runner::Vitest,
         Start::Optional(&["run", "watch"], &["list", "init", "bench"]),
@@ -30,6 +31,7 @@ pub(super) const JEST: Adapter = Adapter {
     filters: &["-t", "--testNamePattern", "--testPathPattern", "--testPathPatterns"],
     switches: &["-o", "--onlyChanged"],
     idle: &["--listTests", "--showConfig", "--clearCache"],
+    inputs: imported_builds,
     ..Adapter::new(
         Runner::Jest,
         Start::Always,
@@ -44,6 +46,7 @@ pub(super) const JEST: Adapter = Adapter {
 pub(super) const MOCHA: Adapter = Adapter {
     filters: &["-g", "--grep", "-f", "--fgrep"],
     idle: &["--dry-run"],
+    inputs: imported_builds,
     ..Adapter::new(
         Runner::Mocha,
         Start::Always,
@@ -82,19 +85,6 @@ pub(super) const UNADAPTED: &[&str] = &[
 
 /// Frameworks' programs, which start a runner when their subcommand is `test` or `test:unit`.
 const FRAMEWORKS: &[&str] = &["craco", "ember", "ng", "react-scripts", "vue-cli-service"];
-
-/// A program that does nothing but run JS tests.
-pub(super) struct JsRunner(pub(super) &'static Adapter);
-
-impl CommandLine for JsRunner {
-    fn tests(&self, invocation: &Invocation) -> Option<TestRun> {
-        self.0.tests(invocation)
-    }
-
-    fn inputs(&self, invocation: &Invocation, repo: &Reader<'_>) -> Vec<Arg> {
-        self.tests(invocation).map(|_| imported_builds(invocation, repo)).unwrap_or_default()
-    }
-}
 
 /// A runner that a script starts in its own package.
 pub(super) struct ScriptedRun {

@@ -9,8 +9,8 @@ use crate::shell::{Arg, Behaviour, Callee, Environment, Invocation, Wrapped};
 use crate::source::{Span, Text};
 use crate::tools::tasks::replaced;
 use crate::tools::{
-    CommandLine, Context, Fetch, Grammar, Install, Lock, MissingName, Options, Purpose, Recipe,
-    Resource, ToolNeed, Unfrozen, Wanted,
+    CommandLine, Context, Fetch, Grammar, Install, Lock, MissingName, Options, Recipe, Resource,
+    ToolNeed, Unfrozen, Wanted,
 };
 
 const GRAMMAR: Grammar = Grammar::new(&["-d", "--working-dir", "--timeout"]);
@@ -115,15 +115,12 @@ impl CommandLine for Composer {
             Some("install" | "i") if cx.repo.worktree_has(&folder.join(LOCKFILE)) => {
                 Fetch::from(PACKAGIST)
             }
-            Some("install" | "i" | "update" | "u" | "require") => {
-                cx.fetch(PACKAGIST, Purpose::Everything)
-            }
+            Some("install" | "i" | "update" | "u" | "require") => cx.fetch(PACKAGIST),
             _ => return Vec::new(),
         };
         let fetch = fetch.with_hosts(ARCHIVES).unless_cached(Resource::Cache(PHP.at(folder)));
-        let fetch = (!cx.variable_is_on("COMPOSER_DISABLE_NETWORK")).then(|| fetch.into());
-        let install = (!self.options.has(&["--dry-run"])).then(|| self.install(folder, cx).into());
-        fetch.into_iter().chain(install).collect()
+        let fetch = (!cx.variable_is_on("COMPOSER_DISABLE_NETWORK")).then_some(fetch);
+        needs![fetch, (!self.options.has(&["--dry-run"])).then(|| self.install(folder, cx))]
     }
 
     fn missing(&self, _: &Invocation, repo: &Reader<'_>) -> Option<MissingName> {

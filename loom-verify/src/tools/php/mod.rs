@@ -130,10 +130,8 @@ impl CommandLine for PhpCommand {
             cx.repo.config_file(&folder, [MANIFEST]).is_some_and(|it| names_it(&it));
         let resource = if is_for_development { Resource::DevPackages } else { Resource::Packages };
         let project = PHP.at(folder);
-        vec![
-            Installed::new(project.clone(), cx.available.provider_of(&resource(project)), false)
-                .into(),
-        ]
+        let provider = cx.available.provider_of(&resource(project.clone()));
+        needs![Installed::new(project, provider, false)]
     }
 
     fn tests(&self, _: &Invocation) -> Option<TestRun> {

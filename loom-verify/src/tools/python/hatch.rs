@@ -186,11 +186,8 @@ impl CommandLine for Hatch {
         let is_inside = cx.variable("HATCH_DATA_DIR").is_some()
             || self.options.has(&["--data-dir"])
             || !self.setting(&["path"]).is_absent();
-        let fetch = self.installs_anything().then(|| pip::index(cx, None).filling(made).into());
-        fetch
-            .into_iter()
-            .chain((cx.is_provision && !is_inside).then_some(ToolNeed::Writes(DATA_FOLDER)))
-            .collect()
+        let fetch = self.installs_anything().then(|| pip::index(cx, None).filling(made));
+        needs![fetch, (cx.is_provision && !is_inside).then_some(ToolNeed::Writes(DATA_FOLDER))]
     }
 
     fn launches(&self) -> bool {

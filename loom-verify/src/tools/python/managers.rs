@@ -10,9 +10,7 @@ use super::venv::{USUAL_NAME, Venv, in_venv};
 use crate::repo::{Data, Reader};
 use crate::shell::{Arg, Behaviour, Invocation, Wrapped};
 use crate::tools::fetch::Endpoint;
-use crate::tools::{
-    CommandLine, Context, Fetch, Grammar, Install, Lock, Options, Part, Purpose, ToolNeed, Unfrozen,
-};
+use crate::tools::{CommandLine, Context, Fetch, Grammar, Install, Lock, Options, Part, ToolNeed};
 
 const POETRY_FOLDER: &[&str] = &["-C", "--directory", "-P", "--project"];
 const POETRY_LISTS: &[&str] = &["--with", "--without", "--only", "-E", "--extras"];
@@ -135,9 +133,9 @@ impl CommandLine for Poetry {
         let fetch = || sources(cx, project.map_or(&Data::Other, |it| &it.manifest)).into();
         let install = || project.map(|it| self.install(cx, it)).unwrap_or_default();
         match (self.subcommand.as_str(), project) {
-            ("install" | "sync", _) => vec![fetch(), install().into()],
+            ("install" | "sync", _) => needs![fetch(), install()],
             ("add" | "update" | "lock", _) => {
-                vec![fetch(), Install { unfrozen: Some(Unfrozen::ByDesign), ..install() }.into()]
+                needs![fetch(), install().changing()]
             }
             ("build", Some(project))
                 if !project.manifest.get("build-system").is_absent()
@@ -166,9 +164,9 @@ fn sources(cx: &Context<'_>, manifest: &Data) -> Fetch {
     };
     let keeps_public =
         !sources.iter().any(is_primary) || sources.iter().any(|it| it.get("url").is_absent());
-    let fetch = if keeps_public { cx.fetch(PYPI, Purpose::Everything) } else { PYPI.into() };
+    let fetch = if keeps_public { cx.fetch(PYPI) } else { PYPI.into() };
     let asked = sources.iter().filter(|it| it.get("priority").as_str() != Some("explicit"));
-    fetch.and_from(asked.filter_map(|it| Endpoint::in_file(it.get("url"))), Purpose::Everything)
+    fetch.and_from(asked.filter_map(|it| Endpoint::in_file(it.get("url"))))
 }
 
 impl CommandLine for OtherManager {
@@ -194,19 +192,16 @@ impl CommandLine for OtherManager {
                         venv.with(folder.into_iter().chain([Part::Package(root.into())]));
                     // Their choice of groups is not followed.
                     provides.push(venv.anything());
-                    Install { provides, ..Install::default() }.into()
+                    Install::providing(provides)
                 });
-                [cx.fetch(PYPI, Purpose::Everything).doubtful().into()]
-                    .into_iter()
-                    .chain(install)
-                    .collect()
+                needs![cx.fetch(PYPI).doubtful(), install]
             }
             "run" => {
                 let has_dependencies = |root: &&Path| {
                     cx.program() == "pipenv"
                         || Pyproject::at(cx.repo, root).is_some_and(|it| it.has_dependencies())
                 };
-                root.filter(has_dependencies).map(|it| environment_of(cx, it)).into_iter().collect()
+                needs![root.filter(has_dependencies).map(|it| environment_of(cx, it))]
             }
             _ => Vec::new(),
         }

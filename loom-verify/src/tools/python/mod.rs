@@ -130,14 +130,12 @@ fn read(invocation: &Invocation, repo: &Reader<'_>) -> Option<Box<dyn CommandLin
         "hatch" => boxed(Hatch::read(invocation, repo)),
         "tox" => boxed(Fetcher(sessions::tox)),
         "nox" => boxed(Fetcher(sessions::nox)),
-        "build" => boxed(Fetcher(|cx| if is_module(cx) { build(cx) } else { Vec::new() })),
+        "build" => boxed(Fetcher(|cx| needs![is_module(cx).then(|| build(cx))])),
         "pyproject-build" => boxed(Fetcher(build)),
-        "venv" => {
-            boxed(Fetcher(|cx| if is_module(cx) { new_environment(cx, true) } else { Vec::new() }))
-        }
+        "venv" => boxed(Fetcher(|cx| needs![is_module(cx).then(|| new_environment(cx, true))])),
         "virtualenv" => boxed(Fetcher(|cx| new_environment(cx, false))),
-        "pytest" | "py.test" => boxed(&suite::PYTEST),
-        "unittest" => boxed(&suite::UNITTEST),
+        "pytest" | "py.test" => suite::PYTEST.read(invocation),
+        "unittest" => suite::UNITTEST.read(invocation),
         _ => Wrapper::among(WRAPPERS, invocation),
     }
 }
@@ -223,7 +221,7 @@ fn new_environment(cx: &Context<'_>, shows_in_git: bool) -> Vec<ToolNeed> {
     };
     let provides = Venv::created(cx, &folder);
     let folders = shows_in_git.then_some(folder).into_iter().collect();
-    vec![Install { provides, folders, ..Install::default() }.into()]
+    needs![Install { provides, folders, ..Install::default() }]
 }
 
 /// The install of a program for the user, which lands in the home folder unless `variable` moves it.
@@ -239,10 +237,10 @@ fn tool_install(
     };
     let written = tool.map(|it| it.text.to_string());
     let names = written.as_deref().and_then(requirements::name_of).into_iter().chain(written);
-    let install = Install { provides: names.map(Resource::Tool).collect(), ..Install::default() };
+
     let write = (cx.is_provision && cx.variable(variable).is_none())
         .then_some(ToolNeed::Writes(USER_INSTALL));
-    [fetch.into(), install.into()].into_iter().chain(write).collect()
+    needs![fetch, Install::providing(names.map(Resource::Tool)), write]
 }
 
 /// The folder that setuptools leaves beside the code of a package that it builds.
@@ -257,5 +255,5 @@ fn build_litter(repo: &Reader<'_>, project: &Pyproject) -> Option<PathBuf> {
 fn build(cx: &Context<'_>) -> Vec<ToolNeed> {
     let is_isolated =
         !cx.options(Grammar::new(&["-o", "--outdir", "-C"])).has(&["-n", "--no-isolation"]);
-    is_isolated.then(|| pip::index(cx, None).into()).into_iter().collect()
+    needs![is_isolated.then(|| pip::index(cx, None))]
 }

@@ -48,14 +48,14 @@ pub(super) fn pip(cx: &Context<'_>) -> Vec<ToolNeed> {
             // A requirements file's index line beats even the flag.
             let fetch = request.fetch(&venv, index(cx, request.index().or_else(flag)));
             if subcommand != "install" || options.has(&["--dry-run"]) {
-                return vec![fetch.into()];
+                return needs![fetch];
             }
             let write = (is_on_host && cx.is_provision).then_some(ToolNeed::Writes(HOST_INSTALL));
-            [fetch.into(), request.install(&venv).into()].into_iter().chain(write).collect()
+            needs![fetch, request.install(&venv), write]
         }
-        Some("index") => vec![index(cx, flag()).into()],
+        Some("index") => needs![index(cx, flag())],
         Some("list") if options.has(&["-o", "--outdated"]) => {
-            vec![index(cx, flag()).soft().into()]
+            needs![index(cx, flag()).soft()]
         }
         _ => Vec::new(),
     }
@@ -68,9 +68,7 @@ fn is_hosts(cx: &Context<'_>) -> bool {
         .known()
         .is_some_and(|word| !word.contains('/') || word.starts_with("/usr/"))
         && !is_launched
-        && ["PATH", "PIP_TARGET", "PIP_PREFIX", "PYTHONUSERBASE"]
-            .iter()
-            .all(|it| cx.variable(it).is_none())
+        && !cx.sets_any(&["PATH", "PIP_TARGET", "PIP_PREFIX", "PYTHONUSERBASE"])
 }
 
 pub(super) struct Pipx;
@@ -85,7 +83,7 @@ impl CommandLine for Pipx {
             Some("install") => {
                 super::tool_install(cx, fetch, options.operands.first(), "PIPX_HOME")
             }
-            Some("run" | "inject" | "upgrade" | "reinstall") => vec![fetch.into()],
+            Some("run" | "inject" | "upgrade" | "reinstall") => needs![fetch],
             _ => Vec::new(),
         }
     }
@@ -98,8 +96,7 @@ pub(super) fn index(cx: &Context<'_>, chosen: Option<Endpoint>) -> Fetch {
     }
     let extra =
         cx.variable("PIP_EXTRA_INDEX_URL").unwrap_or_default().split_whitespace().map(Endpoint::of);
-    cx.fetch_from(PYPI, chosen.or_else(|| cx.endpoint(&["PIP_INDEX_URL"])), Purpose::Everything)
-        .and_from(extra, Purpose::Everything)
+    cx.fetch_from(PYPI, chosen.or_else(|| cx.endpoint(&["PIP_INDEX_URL"]))).and_from(extra)
 }
 
 /// What one command asks for.
@@ -150,16 +147,10 @@ impl<'a> Request<'a> {
         let extra = extra.chain(self.files.iter().flat_map(|it| it.extra_indexes.clone()));
         let has_no_index =
             self.options.has(&["--no-index"]) || self.files.iter().any(|it| it.has_no_index);
-        let fetch = if has_no_index {
-            PYPI.into()
-        } else {
-            from_index.and_from(extra, Purpose::Everything)
-        };
+        let fetch = if has_no_index { PYPI.into() } else { from_index.and_from(extra) };
         let direct = self.named.iter().copied().filter_map(direct_url).map(Endpoint::of);
-        fetch.and_from(
-            direct.chain(self.files.iter().flat_map(|it| it.direct.clone())),
-            Purpose::Files,
-        )
+        let direct = direct.chain(self.files.iter().flat_map(|it| it.direct.clone()));
+        Fetch { purpose: Purpose::Files, ..fetch }.and_from(direct)
     }
 
     pub(super) fn install(&self, venv: &Venv<'_>) -> Install {

@@ -100,8 +100,8 @@ fn is_made(cx: &Context<'_>, folder: &Path, session: &str) -> bool {
 fn installs(cx: &Context<'_>, folder: &Path, sessions: &[&str], fetches: bool) -> Vec<ToolNeed> {
     let provides =
         sessions.iter().filter(|_| cx.is_provision).map(|it| environment(cx, folder, it));
-    let install = Install { provides: provides.collect(), ..Install::default() };
+
     let fetch =
         pip::index(cx, None).filling(Resource::Tool(cx.program().to_owned() + " environments"));
-    fetches.then(|| fetch.into()).into_iter().chain([install.into()]).collect()
+    needs![fetches.then_some(fetch), Install::providing(provides)]
 }

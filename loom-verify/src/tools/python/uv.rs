@@ -196,11 +196,11 @@ impl UvCall<'_> {
     fn online_needs(&self, subcommand: &str) -> Vec<ToolNeed> {
         let (options, project) = (self.options, self.uv.project.as_deref());
         let index = || ToolNeed::from(self.index(None));
-        let changes = || {
-            let install = self.install(self.chosen());
-            ToolNeed::from(Install { unfrozen: Some(Unfrozen::ByDesign), ..install })
-        };
+        let changes = || ToolNeed::from(self.install(self.chosen()).changing());
         let tool = options.value(&["--from"]).or(options.operands.first());
+        let is_installed = |it: &Arg| self.cx.available.has(&Resource::Tool(it.text.to_string()));
+        let must_resolve =
+            || self.lockfile().is_none() && project.is_some_and(Pyproject::has_dependencies);
         let is_upgrade = options.has(&["-U", "--upgrade", "-P", "--upgrade-package"]);
         match subcommand {
             "sync" | "run" if let Some(script) = &self.uv.script => self.script(script),
@@ -210,20 +210,9 @@ impl UvCall<'_> {
             "add" | "remove" if options.has(&["--frozen"]) => vec![changes()],
             "add" | "remove" => vec![index(), changes()],
             "lock" if is_upgrade => vec![index(), changes()],
-            "lock" | "tree" | "export"
-                if self.lockfile().is_none()
-                    && project.is_some_and(Pyproject::has_dependencies) =>
-            {
-                vec![index()]
-            }
+            "lock" | "tree" | "export" if must_resolve() => vec![index()],
             "pip install" | "pip sync" | "pip compile" => self.pip(subcommand),
-            "tool run"
-                if tool.is_none_or(|it| {
-                    self.cx.available.has(&Resource::Tool(it.text.to_string()))
-                }) =>
-            {
-                Vec::new()
-            }
+            "tool run" if tool.is_none_or(is_installed) => Vec::new(),
             "tool run" | "tool upgrade" => vec![index()],
             "tool install" => tool_install(self.cx, self.index(None), tool, "UV_TOOL_DIR"),
             "build" if project.map(Pyproject::backend) != Some(OWN_BACKEND) => vec![index()],
@@ -233,14 +222,13 @@ impl UvCall<'_> {
                     None => Some(self.venv.root.join(USUAL_NAME)),
                 };
                 let provides = folder.map(|it| Venv::created(self.cx, &it)).unwrap_or_default();
-                let install = Install { provides, ..Install::default() }.into();
-                options.has(&["--seed"]).then(index).into_iter().chain([install]).collect()
+                needs![options.has(&["--seed"]).then(index), Install::providing(provides)]
             }
             "publish" if !options.has(&["--dry-run"]) => vec![ToolNeed::Login("pypi")],
             "python install" => {
                 let fetch =
                     Fetch::of("a Python build").with_hosts([PYTHON_HOST]).sometimes(["github.com"]);
-                vec![fetch.unless_cached(Resource::Tool("python".into())).into()]
+                needs![fetch.unless_cached(Resource::Tool("python".into()))]
             }
             _ => Vec::new(),
         }
@@ -253,7 +241,7 @@ impl UvCall<'_> {
             metadata.0.iter().any(|it| !it.get("dependencies").items().is_empty());
         let is_made = self.cx.available.provider_of(&made) == Some(Provider::Provision);
         let fetches = (has_dependencies && !is_made) || self.options.has(WITH);
-        fetches.then(|| self.index(None).filling(made).into()).into_iter().collect()
+        needs![fetches.then(|| self.index(None).filling(made))]
     }
 
     fn run(&self) -> Vec<ToolNeed> {
@@ -285,7 +273,7 @@ impl UvCall<'_> {
             unfrozen: (!self.is_frozen()).then_some(Unfrozen::Lacks("--frozen")),
             ..self.install(parts)
         };
-        vec![need, install.into()]
+        needs![need, install]
     }
 
     /// What an earlier `uv run` of the stage had to fetch does not count, so that all are seen to fail.
@@ -298,14 +286,9 @@ impl UvCall<'_> {
             _ => venv.holds(part),
         };
         let lacking: Vec<Part> = parts.iter().filter(|it| !is_there(it)).cloned().collect();
-        let install = self.install(parts).into();
+        let install = self.install(parts);
         let Some(first) = lacking.first() else {
-            return venv
-                .provider()
-                .map(|_| venv.used(Vec::new(), true))
-                .into_iter()
-                .chain([install])
-                .collect();
+            return needs![venv.provider().map(|_| venv.used(Vec::new(), true)), install];
         };
         let fetch = self.download(&lacking, Purpose::Files);
         let project = PYTHON.at(&venv.root);
@@ -323,7 +306,7 @@ impl UvCall<'_> {
         let is_spared = self.lockfile().is_some() && !self.moves_index() && fetch.is_remote();
         let used = ((is_spared && !self.cx.is_provision) || self.is_offline())
             .then(|| venv.used(lacking, true));
-        [fetch.into(), install].into_iter().chain(used).collect()
+        needs![fetch, install, used]
     }
 
     /// From the hosts in the lockfile, and from the index for what that does not pin.
@@ -333,7 +316,7 @@ impl UvCall<'_> {
         let Some(locked) = locked.filter(|it| !it.sources.is_empty() && !self.moves_index()) else {
             return self.index(None);
         };
-        let fetch = Fetch::from(PYPI).and_from(locked.sources.iter().cloned(), purpose);
+        let fetch = PYPI.only(purpose).and_from(locked.sources.iter().cloned());
         if parts.iter().any(|it| self.needs_backend(it)) {
             fetch.and(self.index(None))
         } else {
@@ -392,11 +375,11 @@ impl UvCall<'_> {
         };
         let venv = named.or_else(|| Venv::active(cx)).or_else(nearest).filter(|_| !is_system);
         let venv = venv.unwrap_or_else(|| Venv::host(cx));
-        let fetch = request.fetch(&venv, self.index(request.index())).into();
-        let install = (subcommand != "pip compile").then(|| request.install(&venv).into());
+        let fetch = request.fetch(&venv, self.index(request.index()));
+        let install = (subcommand != "pip compile").then(|| request.install(&venv));
         let write =
             (is_system && cx.is_provision).then_some(ToolNeed::Writes(super::pip::HOST_INSTALL));
-        [fetch].into_iter().chain(install).chain(write).collect()
+        needs![fetch, install, write]
     }
 
     fn lockfile(&self) -> Option<PathBuf> {
@@ -454,7 +437,7 @@ impl UvCall<'_> {
             }
             default = default.take().or_else(|| Endpoint::in_file(settings.get("index-url")));
         });
-        self.cx.fetch_from(PYPI, default, Purpose::Everything).and_from(extra, Purpose::Everything)
+        self.cx.fetch_from(PYPI, default).and_from(extra)
     }
 }
 
