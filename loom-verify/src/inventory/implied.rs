@@ -63,12 +63,8 @@ impl<'a> RepoNeeds<'a> {
             area.iter().any(|it| it.starts_with(package) || (is_own && package.starts_with(it)))
         };
         needs.extend(self.submodules.iter().map(|it| of_submodule(work, it)));
-        // A sample's downloads matter only to a stage that works in it.
-        let uses = |package: &Path| match is_sample(work.analysis.repo, package) {
-            true => area.iter().any(|it| it.starts_with(package)),
-            false => touches(package),
-        };
-        let downloads = self.downloads.iter().filter(|it| uses(&it.recipe.folder));
+
+        let downloads = self.downloads.iter().filter(|it| touches(&it.recipe.folder));
         needs.extend(downloads.flat_map(|it| of_download(work, it)));
         for packages in &self.js_packages {
             if !work.analysis.plan.is_version_1() {

@@ -20,28 +20,24 @@ pub(super) fn needs(visit: &Visit<'_>, run: &Run<'_>, step: &Step) -> Vec<Need> 
 }
 
 fn of_tool(visit: &Visit<'_>, step: &Step, need: &ToolNeed) -> Option<Need> {
+    let ask = |kind, name: &str, predicate, question| {
+        visit.need(kind, name, Status::NeedsPerson, predicate).raising(question)
+    };
     Some(match need {
         ToolNeed::Variable(name) if is_secret_name(name) => variable(visit, name, false),
-        ToolNeed::Login(name) => visit
-            .need(
-                Kind::Credential,
-                name,
-                Status::NeedsPerson,
-                "needs a login, which loom withholds",
-            )
-            .asking(question(&format!("the `{name}` login"))),
+        ToolNeed::Login(name) => {
+            let question = question(&format!("the `{name}` login"));
+            ask(Kind::Credential, name, "needs a login, which loom withholds", question)
+        }
         ToolNeed::Program(name) => tool(visit, step, name),
-        ToolNeed::SystemPackage(name) => visit
-            .need(Kind::HostTool, name, Status::NeedsPerson, "installs a system package")
-            .asking(format!("Who installs the system package `{name}` where loom runs?")),
+        ToolNeed::SystemPackage(name) => {
+            let question = format!("Who installs the system package `{name}` where loom runs?");
+            ask(Kind::HostTool, name, "installs a system package", question)
+        }
         ToolNeed::Advisories(folder) => {
-            let name = format!("~/{folder}");
-            let need = visit.need(
-                Kind::Path,
-                &name,
-                Status::Allowed,
-                "reads the host's copy of the advisory database",
-            );
+            let (name, predicate) =
+                (format!("~/{folder}"), "reads the host's copy of the advisory database");
+            let need = visit.need(Kind::Path, &name, Status::Allowed, predicate);
             let question =
                 format!("`{name}` is not here. Who fetches the advisory database where loom runs?");
             if is_in_home(folder) { need } else { need.asking(question) }
@@ -69,7 +65,11 @@ fn program(visit: &Visit<'_>, run: &Run<'_>, step: &Step) -> Option<Need> {
 }
 
 fn tool(visit: &Visit<'_>, step: &Step, program: &str) -> Need {
-    let need = |status, reason| visit.need_because(Kind::HostTool, program, status, reason);
+    // A tool is listed once, whichever command runs it, so its reason names none.
+    let need = |status, reason: &str| Need {
+        reason: reason.to_owned(),
+        ..visit.need(Kind::HostTool, program, status, "")
+    };
     if step.ungrantable().is_some() && visit.phase.is_sandboxed() {
         need(Status::NeedsPerson, "it needs a daemon that no sandbox can reach")
             .asking(format!("No stage can use `{program}`. Will a person run that step?"))

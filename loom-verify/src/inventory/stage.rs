@@ -91,22 +91,12 @@ impl<'a> Visit<'a> {
 
     /// `predicate` follows the subject in the reason.
     pub(super) fn need(&self, kind: Kind, name: &str, status: Status, predicate: &str) -> Need {
-        self.need_because(kind, name, status, &format!("{} {predicate}", self.subject))
-    }
-
-    pub(super) fn need_because(
-        &self,
-        kind: Kind,
-        name: &str,
-        status: Status,
-        reason: &str,
-    ) -> Need {
         Need {
             kind,
             name: mask_credentials(name).into_owned(),
             phase: self.phase,
             status,
-            reason: mask_credentials(reason).into_owned(),
+            reason: mask_credentials(&format!("{} {predicate}", self.subject)).into_owned(),
             place: self.place.clone(),
             remedy: None,
             is_occasional: false,

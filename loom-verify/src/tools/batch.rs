@@ -1,6 +1,7 @@
 //! The programs that run a command for each of many inputs: xargs, find and GNU parallel.
 
 use super::Grammar;
+use super::tasks::with_each_replaced;
 use crate::shell::{Arg, Behaviour, ExitStatus, Invocation, Wrapped};
 use crate::source::Span;
 
@@ -90,13 +91,5 @@ fn replaced(arg: &Arg, marker: &str, splits: bool) -> Arg {
     if marker.is_empty() || !arg.text.contains(marker) {
         return arg.clone();
     }
-    let mut text = arg.text.slice(Span::empty(0));
-    let mut kept = 0;
-    for (at, _) in arg.text.match_indices(marker) {
-        text.push_slice(&arg.text, Span::new(kept, at));
-        kept = at + marker.len();
-        text.push_decoded(UNKNOWN, arg.text.span_of(Span::new(at, kept)));
-    }
-    text.push_slice(&arg.text, Span::new(kept, arg.text.len()));
-    Arg { text, splits, ..arg.clone() }
+    Arg { text: with_each_replaced(&arg.text, marker, UNKNOWN), splits, ..arg.clone() }
 }

@@ -1,6 +1,6 @@
 //! `test` and `[`.
 
-use super::{CommandLine, Rejection, boxed};
+use super::{CommandLine, Rejection, Validator, boxed};
 use crate::repo::Reader;
 use crate::shell::{Arg, Invocation};
 
@@ -14,15 +14,7 @@ const BINARY: &[&str] = &["=", "==", "!=", "=~", "<", ">", "-nt", "-ot", "-ef", 
 
 pub(super) fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn CommandLine>> {
     let word = invocation.argv[0].known()?;
-    (word == "test" || word.starts_with('[')).then(|| boxed(Condition))?
-}
-
-struct Condition;
-
-impl CommandLine for Condition {
-    fn rejection(&self, invocation: &Invocation, _: &Reader<'_>) -> Option<Rejection> {
-        rejection(invocation)
-    }
+    (word == "test" || word.starts_with('[')).then(|| boxed(Validator(rejection)))?
 }
 
 fn rejection(invocation: &Invocation) -> Option<Rejection> {

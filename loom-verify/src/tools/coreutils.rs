@@ -76,6 +76,7 @@ pub(super) fn status(invocation: &Invocation) -> Option<ExitStatus> {
         "mkdir" => options(&[]).has(&["-p", "--parents"]).then_some(ExitStatus::Likely),
         "sed" => sed(&options(&["-e", "-f", "--expression", "--file"])),
         "awk" | "gawk" | "mawk" => awk(&options(&["-F", "-v", "-f"])),
+        "jq" | "yq" => jq(args, &options(&[])),
         _ => filter(program, args),
     }
 }
@@ -100,6 +101,16 @@ fn sed(options: &Options) -> Option<ExitStatus> {
 fn quits_with_status(script: &str) -> bool {
     let is_number = |rest: &str| rest.trim_start().starts_with(|it: char| it.is_ascii_digit());
     script.split(['q', 'Q']).skip(1).any(is_number)
+}
+
+/// `jq . file` and `jq empty file` do check something: that the file parses.
+fn jq(args: &[Arg], options: &Options) -> Option<ExitStatus> {
+    let filter = options.operand(0)?;
+    let may_fail = options.has(&["-e", "--exit-status", "-f", "--from-file"])
+        || args.iter().any(|arg| arg.text.contains("error") || arg.text.contains(Arg::UNKNOWN))
+        || args.iter().any(|arg| arg.is_any(&[".", "empty"]))
+        || filter.is_empty();
+    (!may_fail).then_some(ExitStatus::Printed("add `-e`, which fails on `false` and `null`"))
 }
 
 fn awk(options: &Options) -> Option<ExitStatus> {

@@ -180,41 +180,27 @@ fn gitmodules(repo: &Reader<'_>, key: &str) -> Vec<(String, Place)> {
 }
 
 fn fetch(git: &GitCommand, cx: &Context<'_>) -> Option<Fetch> {
-    let (subcommand, options) = (git.name(), &git.options);
-    let operand = |index: usize| options.operands.get(index).map(|arg| arg.text.as_str());
-    let fetch = Fetch::of("from a git remote");
-    match (subcommand, operand(0)) {
-        ("clone", url) => {
-            Some(fetch.with_address(url.map_or(Address::Unknown, Address::of_location)))
+    let (fetch, words) = (Fetch::of("from a git remote"), git.options.words());
+    // A relative URL starts from the repository's own remote.
+    let of_submodule = |(url, _): (String, Place)| match url.starts_with("..") {
+        true => remote_address(cx, "origin"),
+        false => Address::of_location(&url),
+    };
+    let addresses = match (git.name(), &words[..]) {
+        ("clone", []) => return Some(fetch.with_address(Address::Unknown)),
+        (name @ ("clone" | "ls-remote"), [url, ..]) if name == "clone" || url.contains("://") => {
+            return Some(fetch.with_address(Address::of_location(url)));
         }
-        ("ls-remote", Some(url)) if url.contains("://") => {
-            Some(fetch.with_address(Address::of_location(url)))
+        ("fetch" | "pull" | "push" | "ls-remote", _) => {
+            vec![remote_address(cx, words.first().unwrap_or(&"origin"))]
         }
-        ("fetch" | "pull" | "push" | "ls-remote", remote) => {
-            Some(fetch.with_address(remote_address(cx, remote.unwrap_or("origin"))).doubtful())
+        ("submodule", ["add", url, ..]) => vec![Address::of_location(url)],
+        ("submodule", ["update", ..]) => {
+            gitmodules(cx.repo, "url").into_iter().map(of_submodule).collect()
         }
-        ("submodule", Some("add")) => {
-            Some(fetch.with_address(Address::of_location(operand(1)?)).doubtful())
-        }
-        ("submodule", Some("update")) => {
-            // A relative URL starts from the repository's own remote.
-            let address = |(url, _): (String, Place)| {
-                if url.starts_with("..") {
-                    remote_address(cx, "origin")
-                } else {
-                    Address::of_location(&url)
-                }
-            };
-            Some(
-                gitmodules(cx.repo, "url")
-                    .into_iter()
-                    .map(address)
-                    .fold(fetch, Fetch::with_address)
-                    .doubtful(),
-            )
-        }
-        _ => None,
-    }
+        _ => return None,
+    };
+    Some(addresses.into_iter().fold(fetch, Fetch::with_address).doubtful())
 }
 
 fn remote_address(cx: &Context<'_>, remote: &str) -> Address {

@@ -20,30 +20,25 @@ impl CommandLine for Loom {
     }
 
     fn rejection(&self, invocation: &Invocation, _: &Reader<'_>) -> Option<Rejection> {
-        rejection(self, invocation)
+        let Self { path, rest } = self;
+        let options = GRAMMAR.read(rest).unless(&["-h"])?;
+        let (count, needed) = match path.as_str() {
+            "init" | "plan verify" => (1, "the path of a plan"),
+            "stage block" => (2, "a stage's id and a reason"),
+            "stage retry" | "stage amend" => (1, "a stage's id"),
+            dispute if dispute.starts_with("stage dispute-") => (1, "a stage's id"),
+            _ => return None,
+        };
+        if options.operands.len() < count {
+            return Some(Rejection::at(&invocation.place, format!("`loom {path}` needs {needed}")));
+        }
+        (path == "plan verify").then_some(())?;
+        if let Some(flag) = options.flags.iter().find(|flag| !flag.is_any(VERIFY_OPTIONS)) {
+            return Some(Rejection::no_option("loom plan verify", flag, VERIFY_OPTIONS));
+        }
+        Some(Rejection::at(
+            &options.operands.get(1)?.place,
+            "`loom plan verify` takes only one plan",
+        ))
     }
-}
-
-fn rejection(Loom { path, rest }: &Loom, invocation: &Invocation) -> Option<Rejection> {
-    let options = GRAMMAR.read(rest).unless(&["-h"])?;
-    let (count, needed) = match path.as_str() {
-        "init" | "plan verify" => (1, "the path of a plan"),
-        "stage block" => (2, "a stage's id and a reason"),
-        "stage retry" | "stage amend" => (1, "a stage's id"),
-        dispute if dispute.starts_with("stage dispute-") => (1, "a stage's id"),
-        _ => return None,
-    };
-    if options.operands.len() < count {
-        return Some(Rejection::at(&invocation.place, format!("`loom {path}` needs {needed}")));
-    }
-    (path == "plan verify").then_some(())?;
-    let unknown = options.flags.iter().find(|flag| !flag.is_any(VERIFY_OPTIONS));
-    unknown.map(|flag| Rejection::no_option("loom plan verify", flag, VERIFY_OPTIONS)).or_else(
-        || {
-            Some(Rejection::at(
-                &options.operands.get(1)?.place,
-                "`loom plan verify` takes only one plan",
-            ))
-        },
-    )
 }

@@ -205,6 +205,15 @@ impl CommandLine for Fetcher {
     }
 }
 
+/// A tool of which it is only known what it refuses.
+struct Validator(fn(&Invocation) -> Option<Rejection>);
+
+impl CommandLine for Validator {
+    fn rejection(&self, invocation: &Invocation, _: &Reader<'_>) -> Option<Rejection> {
+        self.0(invocation)
+    }
+}
+
 /// A tool that only runs shell text from a file of the repository.
 struct TaskRunner(fn(&Invocation, &Reader<'_>) -> Option<Vec<Callee>>);
 

@@ -448,11 +448,27 @@ pub(super) fn own_files<'r>(repo: &'r Reader<'_>, folder: &Path, manifest: &str)
 
 /// The folder that holds most of `files`, with its `/`. Of equals, the first.
 pub(super) fn usual_folder<'f>(files: impl IntoIterator<Item = &'f str>) -> Option<&'f str> {
+    commonest(files.into_iter().map(|file| file.rfind('/').map_or("", |slash| &file[..=slash])))
+}
+
+/// The first in order, of those that occur most.
+pub(super) fn commonest<'a>(items: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    for file in files {
-        *counts.entry(&file[..file.rfind('/').map_or(0, |slash| slash + 1)]).or_default() += 1;
-    }
-    counts.into_iter().rev().max_by_key(|(_, count)| *count).map(|(folder, _)| folder)
+    items.for_each(|it| *counts.entry(it).or_default() += 1);
+    counts.into_iter().min_by_key(|(_, count)| Reverse(*count)).map(|(item, _)| item)
+}
+
+/// The files that git lists under `folder`, from there.
+pub(super) fn files_under<'r>(
+    repo: &'r Reader<'_>,
+    folder: &Path,
+) -> impl Iterator<Item = &'r str> + use<'r> {
+    let inside = folder.strip_prefix(repo.top()).ok().and_then(Path::to_str);
+    let files = inside.zip(repo.listing().ok()).map(|(inside, listing)| {
+        let length = inside.len();
+        listing.under(inside).map(move |(path, _)| path[length..].trim_start_matches('/'))
+    });
+    files.into_iter().flatten()
 }
 
 /// Whether a line of the file, other than a comment, holds `word`.

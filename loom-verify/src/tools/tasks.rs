@@ -268,8 +268,11 @@ pub(super) fn join_lines(mut all: Text, line: Text) -> Text {
 
 /// `text` with each [`Arg::UNKNOWN`] in a form that a shell reads as unknown.
 pub(super) fn for_shell(text: &Text) -> Text {
-    let unknown = text.match_indices(Arg::UNKNOWN).map(|(at, _)| Span::new(at, at + 1));
-    replaced(text, unknown.map(|range| (range, UNKNOWN_WORD)))
+    with_each_replaced(text, &Arg::UNKNOWN.to_string(), UNKNOWN_WORD)
+}
+
+pub(super) fn with_each_replaced(text: &Text, pattern: &str, value: &str) -> Text {
+    replaced(text, text.matches(pattern).map(|found| (range_of(text, found), value)))
 }
 
 /// `text` with some ranges replaced. They come in order and do not overlap.
@@ -313,19 +316,21 @@ pub(super) fn part_of(text: &Text, part: &str) -> Text {
     text.slice(range_of(text, part))
 }
 
-/// `tasks` and all that they depend on, each once, with those that were found last in front.
-pub(super) fn dependencies_first<'a, I: Iterator<Item = &'a str>>(
-    tasks: impl IntoIterator<Item = &'a str>,
-    dependencies: impl Fn(&'a str) -> I,
-) -> Vec<&'a str> {
-    let mut seen = HashSet::new();
-    let mut found: Vec<&str> = tasks.into_iter().filter(|task| seen.insert(*task)).collect();
-    found.reverse();
-    let mut next = 0;
-    while let Some(&task) = found.get(next) {
-        found.extend(dependencies(task).filter(|needed| seen.insert(*needed)));
-        next += 1;
+/// Each of `starts` and all that it leads to, once, and after what it leads to.
+pub(super) fn post_order<T: Clone + Eq + Hash>(
+    starts: Vec<T>,
+    next: impl Fn(&T) -> Vec<T>,
+) -> Vec<T> {
+    let (mut seen, mut order) = (HashSet::new(), Vec::new());
+    let mut pending: Vec<(T, bool)> = starts.into_iter().rev().map(|it| (it, false)).collect();
+    while let Some((node, is_expanded)) = pending.pop() {
+        if is_expanded {
+            order.push(node);
+        } else if seen.insert(node.clone()) {
+            let following = next(&node);
+            pending.push((node, true));
+            pending.extend(following.into_iter().rev().map(|it| (it, false)));
+        }
     }
-    found.reverse();
-    found
+    order
 }

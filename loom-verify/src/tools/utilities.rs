@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::git::GitCommand;
-use super::{CommandLine, Grammar, Options, Rejection, boxed, js, php, python};
+use super::{CommandLine, Grammar, Rejection, Validator, boxed, js, php, python};
 use crate::repo::Reader;
-use crate::shell::{Arg, Behaviour, ExitStatus, Invocation, is_shell};
+use crate::shell::{Arg, Invocation, is_shell};
 
 /// Builtins, and what every machine that runs loom has.
 const GIVEN: &[&str] = &[
@@ -134,33 +134,9 @@ pub(crate) fn advice_on_repeat(
 }
 
 pub(super) fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn CommandLine>> {
-    matches!(invocation.program()?, "find" | "cp" | "mv" | "diff" | "jq" | "yq")
-        .then(|| boxed(Utility))?
-}
-
-struct Utility;
-
-impl CommandLine for Utility {
-    fn behaviour(&self, invocation: &Invocation, _: &Reader<'_>) -> Behaviour {
-        let (args, is_jq) = (invocation.args(), matches!(invocation.program(), Some("jq" | "yq")));
-        is_jq.then(|| jq(args, &Grammar::new(&[]).read(args))).flatten().into()
+    match invocation.program()? {
+        "find" => boxed(Validator(find)),
+        "cp" | "mv" | "diff" => boxed(Validator(lone_operand)),
+        _ => None,
     }
-
-    fn rejection(&self, invocation: &Invocation, _: &Reader<'_>) -> Option<Rejection> {
-        match invocation.program()? {
-            "find" => find(invocation),
-            "cp" | "mv" | "diff" => lone_operand(invocation),
-            _ => None,
-        }
-    }
-}
-
-/// `jq . file` and `jq empty file` do check something: that the file parses.
-fn jq(args: &[Arg], options: &Options) -> Option<ExitStatus> {
-    let filter = options.operand(0)?;
-    let may_fail = options.has(&["-e", "--exit-status", "-f", "--from-file"])
-        || args.iter().any(|arg| arg.text.contains("error") || arg.text.contains(Arg::UNKNOWN))
-        || args.iter().any(|arg| matches!(arg.text.as_str(), "." | "empty"))
-        || filter.is_empty();
-    (!may_fail).then_some(ExitStatus::Printed("add `-e`, which fails on `false` and `null`"))
 }

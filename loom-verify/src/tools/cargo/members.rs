@@ -75,6 +75,10 @@ impl Manifest {
         !self.data.get("package").is_absent()
     }
 
+    fn member_patterns(&self) -> impl Iterator<Item = &str> {
+        self.data.at(&["workspace", "members"]).texts().map(Text::as_str)
+    }
+
     /// The top of its workspace, if a worktree has one.
     pub(super) fn workspace(&self, repo: &Reader<'_>) -> Option<Self> {
         if let Some(named) = self.data.at(&["package", "workspace"]).as_str() {
@@ -143,8 +147,7 @@ impl Manifest {
 impl MemberGraph {
     /// `start`, those that `root` lists, and all that they depend on by path.
     fn read(root: &Manifest, start: &Manifest, repo: &Reader<'_>) -> Self {
-        let patterns = root.data.at(&["workspace", "members"]).texts();
-        let listed = patterns.flat_map(|it| {
+        let listed = root.member_patterns().flat_map(|it| {
             repo.files_matching(&root.folder, &format!("{}/{MANIFEST}", it.trim_end_matches('/')))
         });
         let listed: Vec<Manifest> =
@@ -219,39 +222,20 @@ impl<'a> CargoMembers<'a> {
 
     /// Whether every manifest that is named could be read.
     fn is_complete(&self) -> bool {
-        let root = &self.graph.all[0];
-        let plain = root
-            .data
-            .at(&["workspace", "members"])
-            .texts()
-            .filter(|it| !it.contains(['*', '?', '[']));
-        let mut named = plain
-            .map(|it| paths::join(&root.folder, it.as_str()))
-            .chain(self.graph.linked.iter().map(|(it, _)| it.clone()));
-        named.all(|folder| self.graph.folders.contains(&folder))
+        let plain = self.graph.all[0].member_patterns().filter(|it| !it.contains(['*', '?', '[']));
+        let listed = plain.map(|it| paths::join(&self.graph.all[0].folder, it));
+        let linked = self.graph.linked.iter().map(|(folder, _)| folder.clone());
+        listed.chain(linked).all(|folder| self.graph.folders.contains(&folder))
     }
 
     /// `-p` may also name a dependency, at any depth.
     fn missing_package(&self, name: &Arg) -> Option<MissingName> {
-        let root = &self.graph.all[0];
-        let patterns = root.data.at(&["workspace", "members"]).texts();
-        let new = patterns.filter_map(|it| {
-            Some(paths::join(&root.folder, it.strip_suffix('*')?).join(name.text.as_str()))
-        });
-        let files = self
-            .graph
-            .all
-            .iter()
-            .map(|it| it.folder.clone())
-            .chain(new)
-            .map(|it| it.join(MANIFEST));
-        let missing = MissingName::new(
-            "package",
-            name,
-            self.graph.all.iter().filter_map(Manifest::name),
-            files.collect(),
-        )
-        .refused();
+        let (all, root) = (&self.graph.all, &self.graph.all[0]);
+        let parents = root.member_patterns().filter_map(|it| it.strip_suffix('*'));
+        let new = parents.map(|it| paths::join(&root.folder, it).join(name.text.as_str()));
+        let files = all.iter().map(|it| it.folder.clone()).chain(new).map(|it| it.join(MANIFEST));
+        let names = all.iter().filter_map(Manifest::name);
+        let missing = MissingName::new("package", name, names, files.collect()).refused();
         let may_be_dependency =
             match self.repo.load(&root.folder.join("Cargo.lock"), lockfile::SIZE_LIMIT) {
                 Ok(lockfile) => lockfile.text().contains(&format!("name = \"{}\"", name.text)),

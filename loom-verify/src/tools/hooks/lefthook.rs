@@ -10,14 +10,11 @@ use crate::source::{Span, Text};
 use crate::tools::tasks::{UNKNOWN_WORD, replaced};
 use crate::tools::{CommandLine, Context, Grammar, Options, ToolNeed};
 
-const GRAMMAR: Grammar = Grammar::new(&[
+pub(super) const GRAMMAR: Grammar = Grammar::new(&[
     "--job", "--jobs", "--tag", "--command", "--commands", "--exclude", "--file", "--colors",
 ]);
 
-pub(super) struct Lefthook {
-    environment: Environment,
-    options: Options,
-}
+pub(super) struct Lefthook(pub(super) Options);
 
 impl CommandLine for Lefthook {
     fn behaviour(&self, invocation: &Invocation, repo: &Reader<'_>) -> Behaviour {
@@ -25,14 +22,14 @@ impl CommandLine for Lefthook {
     }
 
     fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
-        if self.hook().is_none() && self.options.operand(0) != Some("install") {
+        if self.hook(cx.invocation).is_none() && self.0.operand(0) != Some("install") {
             return Vec::new();
         }
-        let config = self.config(cx.repo);
-        let remotes = config.get("remotes").items();
+        let files = config_files(cx.repo, &cx.invocation.environment);
+        let remotes = Merged::of(&files).get("remotes").items();
         let urls = remotes.iter().filter_map(|(_, remote)| remote.get("git_url").text());
         let mut needs = vec![cloning("its remote settings", urls).soft().into()];
-        if let ["install", ref names @ ..] = self.options.words()[..] {
+        if let ["install", ref names @ ..] = self.0.words()[..] {
             needs.extend(
                 HookManager::Lefthook.installing(names.iter().map(|it| (*it).to_owned()).collect()),
             );
@@ -42,41 +39,28 @@ impl CommandLine for Lefthook {
 }
 
 impl Lefthook {
-    pub(super) fn read(invocation: &Invocation) -> Self {
-        Self {
-            environment: invocation.environment.clone(),
-            options: GRAMMAR.read(invocation.args()),
-        }
-    }
-
     /// The hook that it runs.
-    fn hook(&self) -> Option<&str> {
-        let is_off = matches!(self.environment.get("LEFTHOOK"), Some("0" | "false"));
-        self.options.operand(1).filter(|_| self.options.operand(0) == Some("run") && !is_off)
-    }
-
-    fn config(&self, repo: &Reader<'_>) -> LefthookConfig {
-        lefthook_config(repo, self.environment.get("LEFTHOOK_CONFIG"))
+    fn hook(&self, invocation: &Invocation) -> Option<&str> {
+        let is_off = matches!(invocation.environment.get("LEFTHOOK"), Some("0" | "false"));
+        self.0.operand(1).filter(|_| self.0.operand(0) == Some("run") && !is_off)
     }
 }
 
 const EXTENSIONS: [&str; 5] = ["yml", "yaml", "json", "jsonc", "toml"];
 
-/// The files, weakest first.
-struct LefthookConfig(Vec<Arc<Data>>);
-
 /// The values that the files give one key, weakest first.
 #[derive(Clone)]
 struct Merged<'a>(Vec<&'a Data>);
 
-/// `named` is the value of `LEFTHOOK_CONFIG`.
-fn lefthook_config(repo: &Reader<'_>, named: Option<&str>) -> LefthookConfig {
+/// Weakest first.
+fn config_files(repo: &Reader<'_>, environment: &Environment) -> Vec<Arc<Data>> {
+    let named = environment.get("LEFTHOOK_CONFIG");
     let main = named.map_or_else(|| file_names("lefthook"), |name| vec![name.to_owned()]);
     // An ignored local file stays behind in the main checkout.
     let is_listed = |name: &String| repo.tracking(&repo.top().join(name)).is_some();
     let local = file_names("lefthook-local").into_iter().filter(is_listed).collect();
     let files = [main, local].into_iter().filter_map(|names| repo.config_file(repo.top(), names));
-    LefthookConfig(files.flat_map(|file| with_extensions(repo, file)).collect())
+    files.flat_map(|file| with_extensions(repo, file)).collect()
 }
 
 fn with_extensions(repo: &Reader<'_>, file: Arc<Data>) -> Vec<Arc<Data>> {
@@ -86,7 +70,7 @@ fn with_extensions(repo: &Reader<'_>, file: Arc<Data>) -> Vec<Arc<Data>> {
 }
 
 pub(super) fn has_hook(name: &str, repo: &Reader<'_>) -> bool {
-    !lefthook_config(repo, None).get(name).value().is_absent()
+    config_files(repo, &Environment::default()).iter().any(|it| !it.get(name).is_absent())
 }
 
 pub(super) fn file_names(stem: &str) -> Vec<String> {
@@ -95,13 +79,11 @@ pub(super) fn file_names(stem: &str) -> Vec<String> {
     EXTENSIONS.into_iter().flat_map(names).collect()
 }
 
-impl LefthookConfig {
-    fn get(&self, key: &str) -> Merged<'_> {
-        Merged(self.0.iter().map(|file| &**file).collect()).get(key)
-    }
-}
-
 impl<'a> Merged<'a> {
+    fn of(files: &'a [Arc<Data>]) -> Self {
+        Self(files.iter().map(|file| &**file).collect())
+    }
+
     fn get(&self, key: &str) -> Self {
         Self(self.0.iter().map(|table| table.get(key)).filter(|it| !it.is_absent()).collect())
     }
@@ -147,9 +129,9 @@ fn merged<'a>(values: impl Iterator<Item = (&'a str, &'a Data)>) -> Vec<(&'a str
 const FILE_TEMPLATES: [&str; 4] = ["files", "staged_files", "all_files", "push_files"];
 
 struct HookRun<'a> {
-    command: &'a Lefthook,
+    options: &'a Options,
     invocation: &'a Invocation,
-    config: &'a LefthookConfig,
+    config: &'a Merged<'a>,
     hook: &'a str,
     top: &'a Path,
 }
@@ -164,8 +146,9 @@ struct Inherited {
 }
 
 fn callees(command: &Lefthook, invocation: &Invocation, repo: &Reader<'_>) -> Option<Vec<Callee>> {
-    let (hook, config) = (command.hook()?, &command.config(repo));
-    let run = HookRun { command, invocation, config, hook, top: repo.top() };
+    let (hook, files) = (command.hook(invocation)?, config_files(repo, &invocation.environment));
+    let config = &Merged::of(&files);
+    let run = HookRun { options: &command.0, invocation, config, hook, top: repo.top() };
     let context = Inherited {
         folder: repo.top().to_path_buf(),
         environment: invocation.environment.clone(),
@@ -240,9 +223,8 @@ impl HookRun<'_> {
     }
 
     fn chosen_names(&self) -> impl Iterator<Item = &str> {
-        let values =
-            self.command.options.values(&["--job", "--jobs", "--command", "--commands", "--tag"]);
-        values.flat_map(|value| value.text.split(','))
+        let lists = self.options.texts(&["--job", "--jobs", "--command", "--commands", "--tag"]);
+        lists.flat_map(|list| list.split(','))
     }
 
     fn is_excluded(&self, name: &str, job: &Merged<'_>) -> bool {

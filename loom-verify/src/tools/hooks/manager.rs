@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{HookScript, call, lefthook, pre_commit};
-use crate::repo::{Hook, HookState, Reader};
+use crate::repo::{Data, Hook, HookState, Reader};
 use crate::source::Text;
 use crate::tools::js::MANIFEST;
 use crate::tools::{CommandLine, HooksSetup, ToolNeed};
@@ -65,17 +65,12 @@ impl HookManager {
     }
 
     pub(super) fn config(self, repo: &Reader<'_>) -> Option<PathBuf> {
-        let names = match self {
-            Self::PreCommit => vec![".pre-commit-config.yaml".to_owned()],
-            Self::Prek => ["prek.toml", ".pre-commit-config.yaml", ".pre-commit-config.yml"]
-                .map(str::to_owned)
-                .into(),
-            Self::Lefthook => lefthook::file_names("lefthook"),
-            Self::SimpleGitHooks => vec![
-                ".simple-git-hooks.json".to_owned(),
-                "simple-git-hooks.json".to_owned(),
-                MANIFEST.to_owned(),
-            ],
+        let lefthook = lefthook::file_names("lefthook");
+        let names: &[&str] = match self {
+            Self::PreCommit => &[".pre-commit-config.yaml"],
+            Self::Prek => &["prek.toml", ".pre-commit-config.yaml", ".pre-commit-config.yml"],
+            Self::Lefthook => &Vec::from_iter(lefthook.iter().map(String::as_str)),
+            Self::SimpleGitHooks => &[".simple-git-hooks.json", "simple-git-hooks.json", MANIFEST],
         };
         names.iter().map(|name| repo.top().join(name)).find(|it| repo.entry(it).is_file())
     }
@@ -105,11 +100,10 @@ impl ManagedHooks {
             HookManager::Lefthook if lefthook::has_hook(name, repo) => {
                 stand_in(format!("lefthook run {name}"))
             }
-            HookManager::SimpleGitHooks if path.ends_with(MANIFEST) => {
-                repo.package_json(repo.top())?.field(manager.name()).get(name).text().cloned()
-            }
             HookManager::SimpleGitHooks => {
-                repo.config_file(repo.top(), [&path])?.get(name).text().cloned()
+                let keys = [manager.name(), name];
+                let keys = if path.ends_with(MANIFEST) { &keys[..] } else { &keys[1..] };
+                repo.parsed::<Data>(&path)?.at(keys).text().cloned()
             }
             _ => None,
         }?;

@@ -1,12 +1,12 @@
 //! pre-commit, and prek, which takes the same command line and config, or that config in TOML.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{HookManager, cloning};
-use crate::repo::{Data, FileFormat, Reader};
+use crate::repo::{Data, Reader};
 use crate::shell::{Arg, Behaviour, Callee, Invocation};
-use crate::source::{SourceFile, Span, Text};
+use crate::source::{Span, Text};
 use crate::tools::cargo::CRATES;
 use crate::tools::go::GO_PROXY;
 use crate::tools::js::NPM;
@@ -27,8 +27,11 @@ const GRAMMAR: Grammar = Grammar::new(&[
 ]);
 
 pub(super) struct PreCommit {
-    invocation: Invocation,
+    manager: HookManager,
     options: Options,
+    config: Option<PathBuf>,
+    /// The hooks that it is told to leave out.
+    skipped: Vec<String>,
 }
 
 impl CommandLine for PreCommit {
@@ -37,11 +40,10 @@ impl CommandLine for PreCommit {
     }
 
     fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
-        let mut needs: Vec<ToolNeed> =
-            fetches(self, cx).into_iter().flatten().map(ToolNeed::from).collect();
+        let mut needs: Vec<ToolNeed> = needs![fetches(self, cx)];
         if self.subcommand() == "install" {
             let names = self.options.values(&["-t", "--hook-type"]).map(|it| it.text.to_string());
-            needs.extend(self.manager().installing(names.collect()));
+            needs.extend(self.manager.installing(names.collect()));
         } else if self.prepares_all() {
             needs.push(ToolNeed::Repository { writes: false });
         }
@@ -50,22 +52,25 @@ impl CommandLine for PreCommit {
 }
 
 impl PreCommit {
-    pub(super) fn read(invocation: &Invocation) -> Option<Self> {
-        let options = GRAMMAR.read(invocation.args());
-        (!options.has(&["-h", "--help", "-V", "--version"]))
-            .then(|| Self { invocation: invocation.clone(), options })
+    pub(super) fn read(invocation: &Invocation, repo: &Reader<'_>) -> Option<Self> {
+        let options =
+            GRAMMAR.read(invocation.args()).unless(&["-h", "--help", "-V", "--version"])?;
+        let is_prek = invocation.program() == Some("prek");
+        let manager = if is_prek { HookManager::Prek } else { HookManager::PreCommit };
+        // It moves to the repository's top first, unless a relative file is named from elsewhere.
+        let config = match options.value(&["-c", "--config"]) {
+            Some(path) => path.known().and_then(|it| invocation.resolve(it)),
+            None => manager.config(repo),
+        };
+        let listed =
+            ["SKIP", "PREK_SKIP"].into_iter().filter_map(|it| invocation.environment.get(it));
+        let skipped = listed.chain(options.texts(&["--skip"])).flat_map(|it| it.split(','));
+        let skipped = skipped.map(|it| it.trim().to_owned()).collect();
+        Some(Self { manager, options, config, skipped })
     }
 
     fn subcommand(&self) -> &str {
         self.options.operands.first().map_or("run", |word| &word.text)
-    }
-
-    fn manager(&self) -> HookManager {
-        if self.invocation.program() == Some("prek") {
-            HookManager::Prek
-        } else {
-            HookManager::PreCommit
-        }
     }
 
     /// Whether it builds the environment of every hook.
@@ -78,26 +83,23 @@ impl PreCommit {
         matches!(self.subcommand(), "run" | "hook-impl")
     }
 
-    /// It moves to the repository's top first, unless a relative file is named from elsewhere.
-    fn config(&self, repo: &Reader<'_>) -> Option<Arc<PreCommitConfig>> {
-        repo.parsed(&match self.options.value(&["-c", "--config"]) {
-            Some(path) => self.invocation.resolve(path.known()?)?,
-            None => self.manager().config(repo)?,
-        })
+    fn config(&self, repo: &Reader<'_>) -> Option<Arc<Data>> {
+        repo.parsed(self.config.as_ref()?)
     }
 
     /// Whether this run starts `hook`, given files that it applies to.
-    fn runs(&self, hook: &PreCommitHook) -> bool {
+    fn runs(&self, hook: &Data, config: &Data) -> bool {
         let stage = self.options.value(&["--hook-stage", "--stage", "--hook-type"]);
-        let named = self.options.operand(1).filter(|_| self.names_a_hook());
-        let listed =
-            ["SKIP", "PREK_SKIP"].into_iter().filter_map(|it| self.invocation.environment.get(it));
-        let mut skipped =
-            listed.chain(self.options.texts(&["--skip"])).flat_map(|it| it.split(','));
+        // Stages once went without their `pre-`.
+        let stage = stage.and_then(Arg::known).unwrap_or("commit").trim_start_matches("pre-");
+        let own = Some(hook.get("stages")).filter(|it| it.texts().next().is_some());
+        let mut stages = own.unwrap_or(config.get("default_stages")).texts().peekable();
+        let is_called =
+            |name: &str| ["id", "alias"].iter().any(|it| hook.get(it).as_str() == Some(name));
         self.runs_hooks()
-            && hook.runs_at(stage.and_then(Arg::known).unwrap_or("pre-commit"))
-            && named.is_none_or(|name| hook.is_called(name))
-            && !skipped.any(|name| hook.is_called(name.trim()))
+            && (stages.peek().is_none() || stages.any(|it| it.trim_start_matches("pre-") == stage))
+            && self.options.operand(1).filter(|_| self.names_a_hook()).is_none_or(is_called)
+            && !self.skipped.iter().any(|name| is_called(name))
     }
 
     /// An operand after `--files` is one more file.
@@ -112,115 +114,46 @@ impl PreCommit {
 
 /// Whether `install` writes the hook `name` unasked.
 pub(super) fn installs_by_default(config: &Path, name: &str, repo: &Reader<'_>) -> bool {
-    repo.parsed::<PreCommitConfig>(config).is_some_and(|it| match &it.hook_types[..] {
-        [] => name == "pre-commit",
-        listed => listed.iter().any(|it| it.as_str() == name),
+    repo.parsed::<Data>(config).is_some_and(|config| {
+        let mut listed = config.get("default_install_hook_types").texts().peekable();
+        if listed.peek().is_none() {
+            name == "pre-commit"
+        } else {
+            listed.any(|it| it.as_str() == name)
+        }
     })
 }
 
-struct PreCommitConfig {
-    /// Its `default_install_hook_types`.
-    hook_types: Vec<Text>,
-    repos: Vec<PreCommitRepo>,
-}
-
-struct PreCommitRepo {
-    /// Where it is cloned from. Nothing for `local` hooks and for the tool's own.
-    url: Option<Text>,
-    hooks: Vec<PreCommitHook>,
-}
-
-struct PreCommitHook {
-    id: Text,
-    alias: Option<Text>,
-    /// A remote hook mostly leaves this and the language to its own repository.
-    entry: Option<Text>,
-    language: Option<Text>,
-    args: Vec<Text>,
-    additional_dependencies: Vec<Text>,
-    passes_filenames: bool,
-    /// Empty if it runs at every stage.
-    stages: Vec<Text>,
-}
-
-impl FileFormat for PreCommitConfig {
-    fn parse(file: &Arc<SourceFile>) -> Result<Self, String> {
-        let config = Data::parse(file)?;
-        let default_stages = config.get("default_stages");
-        let read_repo = |repo: &Data| PreCommitRepo {
-            url: repo
-                .get("repo")
-                .text()
-                .filter(|it| !matches!(it.as_str(), "local" | "meta" | "builtin"))
-                .cloned(),
-            hooks: repo
-                .get("hooks")
-                .items()
-                .iter()
-                .filter_map(|it| PreCommitHook::read(it, default_stages))
-                .collect(),
-        };
-        Ok(Self {
-            hook_types: config.get("default_install_hook_types").texts().cloned().collect(),
-            repos: config.get("repos").items().iter().map(read_repo).collect(),
-        })
-    }
-}
-
-impl PreCommitHook {
-    fn read(hook: &Data, default_stages: &Data) -> Option<Self> {
-        let text = |key| hook.get(key).text().cloned();
-        let texts = |list: &Data| list.texts().cloned().collect();
-        let stages = Some(hook.get("stages")).filter(|stages| stages.texts().next().is_some());
-        let passes_filenames = hook.get("pass_filenames");
-        Some(Self {
-            id: text("id")?,
-            alias: text("alias"),
-            entry: text("entry"),
-            language: text("language"),
-            args: texts(hook.get("args")),
-            additional_dependencies: texts(hook.get("additional_dependencies")),
-            passes_filenames: passes_filenames.is_absent() || passes_filenames.is_true(),
-            stages: texts(stages.unwrap_or(default_stages)),
-        })
-    }
-
-    /// Stages once went without their `pre-`.
-    fn runs_at(&self, stage: &str) -> bool {
-        let is_stage =
-            |it: &Text| it.trim_start_matches("pre-") == stage.trim_start_matches("pre-");
-        self.stages.is_empty() || self.stages.iter().any(is_stage)
-    }
-
-    fn is_called(&self, name: &str) -> bool {
-        self.id.as_str() == name || self.alias.as_deref() == Some(name)
-    }
+fn hooks(config: &Data) -> impl Iterator<Item = &Data> {
+    let hooks = config.get("repos").items().iter().flat_map(|it| it.get("hooks").items());
+    hooks.filter(|hook| hook.get("id").text().is_some())
 }
 
 fn callees(command: &PreCommit, invocation: &Invocation, repo: &Reader<'_>) -> Option<Vec<Callee>> {
     let config = command.config(repo)?;
-    let hooks = config.repos.iter().flat_map(|it| &it.hooks).filter(|hook| command.runs(hook));
-    let run = |hook: &PreCommitHook| {
-        let callee = Callee::new(format!("the hook `{}`", hook.id), script(hook)?, invocation);
-        Some(callee.in_folder(repo.top()))
+    let hooks = hooks(&config).filter(|hook| command.runs(hook, &config));
+    let run = |hook: &Data| {
+        let description = format!("the hook `{}`", hook.get("id").text()?);
+        Some(Callee::new(description, script(hook)?, invocation).in_folder(repo.top()))
     };
     Some(hooks.filter_map(run).collect())
 }
 
-/// Any other language runs its entry from an environment of its own.
-fn script(hook: &PreCommitHook) -> Option<Text> {
-    let entry = hook.entry.as_ref()?;
+/// A remote hook mostly leaves its entry to its own repository, and any other language runs the
+/// entry from an environment of its own.
+fn script(hook: &Data) -> Option<Text> {
+    let entry = hook.get("entry").text()?;
     let mut script = Text::empty(entry.place());
-    match hook.language.as_deref()?.trim_start_matches("unsupported_") {
+    match hook.get("language").as_str()?.trim_start_matches("unsupported_") {
         "system" | "unsupported" => {}
         "script" => script.push_decoded("./", entry.span_of(Span::empty(0))),
         _ => return None,
     }
     script.push_slice(entry, Span::new(0, entry.trim_end().len()));
-    for arg in &hook.args {
+    for arg in hook.get("args").texts() {
         append(&mut script, &format!(" {}", shlex::try_quote(arg).ok()?));
     }
-    if hook.passes_filenames {
+    if hook.get("pass_filenames").present().is_none_or(Data::is_true) {
         append(&mut script, &format!(" {UNKNOWN_WORD}"));
     }
     Some(script)
@@ -236,24 +169,28 @@ fn fetches(command: &PreCommit, cx: &Context<'_>) -> Option<Vec<Fetch>> {
     let clones = repositories(&config)
         .sometimes(cx.registries.hosts(PYPI, Purpose::Everything))
         .unless_cached(Resource::Tool("the repositories of pre-commit".into()));
-    let hooks = config.repos.iter().flat_map(|repo| &repo.hooks);
-    let environments =
-        hooks.filter(|it| installs_all || command.runs(it)).filter_map(|it| environment(cx, it));
+    let chosen = hooks(&config).filter(|it| installs_all || command.runs(it, &config));
+    let environments = chosen.filter_map(|it| environment(cx, it));
     Some([clones].into_iter().chain(environments).collect())
 }
 
 /// Each is cloned, even if none of its hooks is to run.
-fn repositories(config: &PreCommitConfig) -> Fetch {
-    cloning("its hook repositories", config.repos.iter().filter_map(|repo| repo.url.as_ref()))
+fn repositories(config: &Data) -> Fetch {
+    let urls = config.get("repos").items().iter().filter_map(|it| it.get("repo").text());
+    cloning(
+        "its hook repositories",
+        urls.filter(|it| !matches!(it.as_str(), "local" | "meta" | "builtin")),
+    )
 }
 
 /// A Python environment needs the registry even with nothing to install.
-fn environment(cx: &Context<'_>, hook: &PreCommitHook) -> Option<Fetch> {
-    let language = hook.language.as_ref()?;
+fn environment(cx: &Context<'_>, hook: &Data) -> Option<Fetch> {
+    let language = hook.get("language").text()?;
     let (name, registry) = REGISTRIES.into_iter().find(|(name, _)| *name == language.as_str())?;
-    let cache = Resource::Tool(format!("the {name} environment of the hook {}", hook.id));
+    let cache =
+        Resource::Tool(format!("the {name} environment of the hook {}", hook.get("id").text()?));
     let fetch = cx.fetch(registry).chosen_at([language.place()]);
-    (name == "python" || !hook.additional_dependencies.is_empty())
+    (name == "python" || hook.get("additional_dependencies").texts().next().is_some())
         .then(|| fetch.unless_cached(cache))
 }
 

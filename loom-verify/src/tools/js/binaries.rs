@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::JS;
 use super::client::npmrc_value;
-use super::local::supplier;
+use super::local::{declares, supplier};
 use super::lockfile::LockedLayout;
 use super::manager::Manager;
 use super::manifest::DependencyKind;
@@ -43,18 +43,13 @@ pub(in crate::tools) fn check_path(cx: &Context<'_>, used: Installed) -> Install
         return only_through_yarn(used, program);
     }
     let path = folder.join(BINARIES).join(program);
-    if cx.invocation.argv[0]
-        .known()
-        .and_then(|it| cx.invocation.resolve(it))
-        .is_none_or(|it| it != path)
+    if cx.invocation.argv[0].known().and_then(|it| cx.invocation.resolve(it)).as_ref()
+        != Some(&path)
     {
         return used;
     }
-    let declarers: Vec<PathBuf> = repo
-        .installed_together(folder)
-        .into_iter()
-        .filter(|it| declares(repo, it, program))
-        .collect();
+    let mut declarers = repo.installed_together(folder);
+    declarers.retain(|it| declares(repo, it, program));
     let is_installed = |package: &PathBuf| {
         let kind = repo.package_json(package).and_then(|it| Some(supplier(&it, program)?.kind));
         kind != Some(DependencyKind::Dev)
@@ -94,17 +89,13 @@ pub(super) fn undeclared(package: &Path, spec: &str) -> Installed {
     Installed { advice: Some(advice), ..Installed::new(JS.at(package), None, true) }
 }
 
-fn declares(repo: &Reader<'_>, package: &Path, program: &str) -> bool {
-    repo.package_json(package).is_some_and(|it| supplier(&it, program).is_some())
-}
-
 /// The folder whose `node_modules` gets the program of one of `declarer`'s dependencies.
 fn holder(repo: &Reader<'_>, declarer: &Path, program: &str) -> PathBuf {
     let root = repo.install_root(declarer);
     let stays = || {
         let lockfile = repo.js_lockfile(declarer)?;
         let (layout, manifest) =
-            (repo.parsed::<LockedLayout>(&lockfile.path)?, repo.package_json(declarer)?);
+            (repo.parsed::<LockedLayout>(&lockfile)?, repo.package_json(declarer)?);
         let path = paths::relative(&root, declarer)
             .join("node_modules")
             .join(supplier(&manifest, program)?.name);

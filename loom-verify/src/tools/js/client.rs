@@ -32,18 +32,10 @@ pub(super) struct Client<'a> {
 
 impl<'a> Client<'a> {
     pub(super) fn new(cx: &'a Context<'a>, command: &'a JsCommand) -> Self {
-        let package = command
-            .folder
-            .as_deref()
-            .map(|folder| cx.repo.nearest_package(folder).unwrap_or(folder));
+        let package = command.folder.as_deref().map(|it| cx.repo.nearest_package(it).unwrap_or(it));
         let workspace = package.and_then(|package| cx.repo.workspace_for(command.manager, package));
         let package = package.map(Path::to_path_buf);
-        Self {
-            cx,
-            command,
-            root: workspace.map(|workspace| workspace.root).or(package.clone()),
-            package,
-        }
+        Self { cx, command, root: workspace.map(|it| it.root).or(package.clone()), package }
     }
 
     pub(super) fn cache(&self) -> Resource {
@@ -51,28 +43,22 @@ impl<'a> Client<'a> {
     }
 
     pub(super) fn is_offline(&self) -> bool {
-        let is_off = |value: &str| !is_on(value);
-        self.command.options.is_on(&["--offline"])
-            || match self.command.manager {
-                Manager::Yarn if self.is_modern_yarn() => {
-                    let in_file = || {
-                        self.yaml_value(".yarnrc.yml", &["enableNetwork"])
-                            .map(|it| is_off(it.text()))
-                    };
-                    self.cx
-                        .variable("YARN_ENABLE_NETWORK")
-                        .map(is_off)
-                        .or_else(in_file)
-                        .unwrap_or(false)
-                }
-                Manager::Npm | Manager::Pnpm => {
-                    ["npm_config_offline", "NPM_CONFIG_OFFLINE"]
-                        .iter()
-                        .any(|name| self.cx.variable_is_on(name))
-                        || self.npmrc("offline").is_some_and(|value| is_on(value.text()))
-                }
-                Manager::Yarn | Manager::Bun => false,
+        let variables = ["npm_config_offline", "NPM_CONFIG_OFFLINE"];
+        match self.command.manager {
+            _ if self.command.options.is_on(&["--offline"]) => true,
+            Manager::Yarn if self.is_modern_yarn() => match self.cx.variable("YARN_ENABLE_NETWORK")
+            {
+                Some(value) => !is_on(value),
+                None => self
+                    .yaml_value(".yarnrc.yml", &["enableNetwork"])
+                    .is_some_and(|it| !is_on(it.text())),
+            },
+            Manager::Npm | Manager::Pnpm => {
+                variables.iter().any(|name| self.cx.variable_is_on(name))
+                    || self.npmrc("offline").is_some_and(|value| is_on(value.text()))
             }
+            Manager::Yarn | Manager::Bun => false,
+        }
     }
 
     /// A fetch of the packages that `specs` name, or with none, a question to the registry.
@@ -104,8 +90,7 @@ impl<'a> Client<'a> {
         let (repo, manager) = (self.cx.repo, self.command.manager);
         let lockfile =
             self.package.as_deref().and_then(|package| repo.js_lockfile_for(manager, package));
-        let locked =
-            lockfile.and_then(|lockfile| repo.parsed::<LockedSources<JsLock>>(&lockfile.path));
+        let locked = lockfile.and_then(|lockfile| repo.parsed::<LockedSources<JsLock>>(&lockfile));
         // Yarn 1 keeps to its lockfile; the others move the public registry to the configured one.
         let follows_setting = |source: &&Endpoint| {
             manager != Manager::Yarn

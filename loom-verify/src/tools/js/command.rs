@@ -25,7 +25,29 @@ pub(crate) struct JsCommand {
 impl JsCommand {
     /// Nothing if `invocation` is of another tool. The repository tells a script from a binary.
     pub(super) fn read(invocation: &Invocation, repo: &Reader<'_>) -> Option<Self> {
-        read(invocation, repo)
+        let program = invocation.program()?;
+        let manager = match program {
+            "npx" => Npm,
+            "pnpx" => Pnpm,
+            "bunx" => Bun,
+            "yarnpkg" => Yarn,
+            name => Manager::named(name)?,
+        };
+        let options = Options { operands: invocation.args().to_vec(), ..Options::default() };
+        let mut reading = Reading { invocation, repo, manager, options, selection: None };
+        let action = match program {
+            "npx" => reading.fetch_exec(NPX.stopping_at_operand()),
+            "pnpx" | "bunx" => reading.fetch_exec(reading.leading()),
+            _ => reading.subcommand(),
+        };
+        let asks_for_help = reading.options.has(&["--help", "-h"]);
+        Some(Self {
+            manager,
+            folder: reading.options.folder(&FOLDER_OPTIONS, invocation),
+            selection: reading.selection(),
+            action: if asks_for_help { Action::Query } else { action },
+            options: reading.options,
+        })
     }
 
     /// The binary that `npx X`, `pnpm exec X`, `yarn X` and their like start.
@@ -56,6 +78,34 @@ impl JsCommand {
     pub(crate) fn packages(&self, repo: &Reader<'_>) -> Vec<PathBuf> {
         let selected = |folder| self.selection.packages(self.manager, folder, repo);
         self.folder.as_deref().map(selected).unwrap_or_default()
+    }
+
+    /// The packages that an install takes in. With no selection that is the whole workspace.
+    pub(super) fn installed(&self, repo: &Reader<'_>) -> Vec<PathBuf> {
+        let Some(folder) = self.folder.as_deref() else { return Vec::new() };
+        let (package, options) = (repo.nearest_package(folder).unwrap_or(folder), &self.options);
+        let keeps_to_itself = options.has(&["--ignore-workspace", "--no-workspaces"])
+            || (options.has(&["--workspaces"]) && !options.is_on(&["--workspaces"]));
+        match (
+            repo.workspace_for(self.manager, package).filter(|_| !keeps_to_itself),
+            &self.selection,
+        ) {
+            (None, _) => vec![package.into()],
+            // Inside a member, npm installs that member alone.
+            (Some(it), Selection::Nearest) if self.manager == Npm && package != it.root => {
+                vec![package.into()]
+            }
+            (Some(it), Selection::Nearest | Selection::All { with_root: true }) => {
+                [vec![it.root.clone()], it.members(repo)].concat()
+            }
+            _ => self.packages(repo),
+        }
+    }
+
+    /// Whether an install leaves the project as it is.
+    pub(super) fn installs_nothing(&self) -> bool {
+        self.is_global()
+            || self.options.is_on(&["--dry-run", "--package-lock-only", "--lockfile-only"])
     }
 }
 
@@ -133,6 +183,8 @@ impl<'a> PackageSpec<'a> {
     }
 }
 
+pub(super) const SOURCE_EXTENSIONS: [&str; 8] =
+    ["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"];
 const FOLDER_OPTIONS: [&str; 4] = ["--prefix", "-C", "--dir", "--cwd"];
 const QUERY_OPTIONS: [&str; 5] = ["--version", "-v", "--help", "-h", "--revision"];
 
@@ -144,32 +196,6 @@ struct Reading<'a> {
     options: Options,
     /// What a subcommand such as `yarn workspace` has selected.
     selection: Option<Selection>,
-}
-
-fn read(invocation: &Invocation, repo: &Reader<'_>) -> Option<JsCommand> {
-    let program = invocation.program()?;
-    let manager = match program {
-        "npx" => Npm,
-        "pnpx" => Pnpm,
-        "bunx" => Bun,
-        "yarnpkg" => Yarn,
-        name => Manager::named(name)?,
-    };
-    let options = Options { operands: invocation.args().to_vec(), ..Options::default() };
-    let mut reading = Reading { invocation, repo, manager, options, selection: None };
-    let action = match program {
-        "npx" => reading.fetch_exec(NPX.stopping_at_operand()),
-        "pnpx" | "bunx" => reading.fetch_exec(reading.leading()),
-        _ => reading.subcommand(),
-    };
-    let asks_for_help = reading.options.has(&["--help", "-h"]);
-    Some(JsCommand {
-        manager,
-        folder: reading.options.folder(&FOLDER_OPTIONS, invocation),
-        selection: reading.selection(),
-        action: if asks_for_help { Action::Query } else { action },
-        options: reading.options,
-    })
 }
 
 impl Reading<'_> {
@@ -282,19 +308,14 @@ impl Reading<'_> {
             self.take_word().map(|it| Flag { name: name.into(), value: None, place: it.place });
         self.options.flags.extend(flag);
     }
-}
 
-pub(super) const SOURCE_EXTENSIONS: [&str; 8] =
-    ["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"];
-
-impl Reading<'_> {
     /// A script, or with `falls_back` whatever else goes by a name that no script has.
     fn run(&mut self, falls_back: bool) -> Action {
         // Only npm looks for its own options after the script's name.
         let is_npm = self.manager == Npm;
         self.take_options(if is_npm { subcommands::grammar(Npm) } else { self.leading() });
         let Some((script, args)) = self.options.operands.split_first() else {
-            return self.bare_run();
+            return if self.manager == Bun { self.bare() } else { Action::Query };
         };
         match script.known().filter(|name| falls_back && !self.has_script(name)) {
             Some(name) if self.manager == Bun && is_file(name) => {
@@ -310,10 +331,6 @@ impl Reading<'_> {
                 Action::Run { script: script.clone(), args: args[drops_dashes.into()..].to_vec() }
             }
         }
-    }
-
-    fn bare_run(&self) -> Action {
-        if self.manager == Bun { self.bare() } else { Action::Query }
     }
 
     fn exec(&mut self) -> Action {

@@ -12,7 +12,7 @@ use crate::repo::{Data, Reader};
 use crate::shell::{Arg, Behaviour, Callee, Invocation};
 use crate::tools::fetch::Endpoint;
 use crate::tools::modes::{formats, serves, watches};
-use crate::tools::tasks::dependencies_first;
+use crate::tools::tasks::post_order;
 use crate::tools::{
     CommandLine, Context, Ecosystem, Fetch, Grammar, Install, Options, Registry, Resource,
     ToolNeed, boxed,
@@ -22,6 +22,10 @@ const GRAMMAR: Grammar = Grammar::new(&[
     "-c", "--config", "--cwd", "-f", "--filter", "--import-map", "--cert", "--location", "--seed",
 ])
 .stopping_at_operand();
+const CONFIGS: [&str; 2] = ["deno.json", "deno.jsonc"];
+/// The subcommands that load modules.
+const LOADERS: &[&str] =
+    &["run", "install", "add", "cache", "test", "check", "compile", "bench", "serve", "x"];
 const JSR: Registry = Registry::at("jsr", "the JSR registry", "jsr.io");
 
 pub(in crate::tools) static DENO: Ecosystem = Ecosystem {
@@ -50,11 +54,8 @@ fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn CommandLine>>
 
 impl CommandLine for Deno {
     fn behaviour(&self, invocation: &Invocation, repo: &Reader<'_>) -> Behaviour {
-        self.subcommand
-            .is_any(&["task"])
-            .then(|| task(&self.options, invocation, repo))
-            .flatten()
-            .into()
+        let is_task = self.subcommand.is_any(&["task"]);
+        is_task.then(|| task(&self.options, invocation, repo)).flatten().into()
     }
 
     fn needs(&self, cx: &Context<'_>) -> Vec<ToolNeed> {
@@ -71,24 +72,17 @@ fn task(options: &Options, invocation: &Invocation, repo: &Reader<'_>) -> Option
     };
     let tasks = config.get("tasks");
     let run = |task: &str| {
-        let callee = Callee::new(
-            format!("the task `{task}`"),
-            command(tasks, task)?.text()?.clone(),
-            invocation,
-        );
+        let script = command(tasks, task)?.text()?.clone();
+        let callee = Callee::new(format!("the task `{task}`"), script, invocation);
         Some(callee.in_folder(folder).with_args(if task == name { args } else { &[] }))
     };
-    let order = dependencies_first([name], |task| {
-        tasks.get(task).get("dependencies").texts().map(|it| it.as_str())
-    });
-    Some(order.into_iter().filter_map(run).collect())
+    let needed =
+        |task: &&str| tasks.at(&[task, "dependencies"]).texts().map(|it| it.as_str()).collect();
+    Some(post_order(vec![name], needed).into_iter().filter_map(run).collect())
 }
 
 fn nearest_config<'p>(folder: &'p Path, repo: &Reader<'_>) -> Option<(&'p Path, Arc<Data>)> {
-    let config_in = |folder: &Path| {
-        ["deno.json", "deno.jsonc"].iter().find_map(|it| repo.parsed(&folder.join(it)))
-    };
-    repo.upwards(folder).find_map(|above| Some((above, config_in(above)?)))
+    repo.upwards(folder).find_map(|above| Some((above, repo.config_file(above, CONFIGS)?)))
 }
 
 /// A task is its command, or a table that may hold one.
@@ -98,19 +92,9 @@ fn command<'a>(tasks: &'a Data, name: &str) -> Option<&'a Data> {
 }
 
 fn modules(subcommand: &str, options: &Options, cx: &Context<'_>) -> Vec<ToolNeed> {
-    let loads_modules =
-        ["run", "install", "add", "cache", "test", "check", "compile", "bench", "serve", "x"];
-
-    let Some(folder) = cx
-        .folder()
-        .filter(|_| loads_modules.contains(&subcommand) && !options.has(&["--cached-only"]))
-    else {
-        return Vec::new();
-    };
-
-    let config = ["deno.json", "deno.jsonc"]
-        .iter()
-        .find_map(|it| Some(cx.repo.nearest_with(folder, it)?.join(it)));
+    let loads = LOADERS.contains(&subcommand) && !options.has(&["--cached-only"]);
+    let Some(folder) = cx.folder().filter(|_| loads) else { return Vec::new() };
+    let config = CONFIGS.iter().find_map(|it| Some(cx.repo.nearest_with(folder, it)?.join(it)));
     let package = cx.repo.nearest_package(folder);
     let project =
         config.as_deref().and_then(|config| config.parent()).or(package).unwrap_or(folder);

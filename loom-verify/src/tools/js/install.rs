@@ -10,15 +10,13 @@ use super::local::programs_of;
 use super::manager::Manager;
 use super::recipe::{InstallBlocker, locks_pnpmfile};
 use super::scripts::ignores_scripts;
-use super::selection::Selection;
 use crate::shell::Arg;
 use crate::tools::needs::is_on;
-use crate::tools::{Install, Installed, Lock, Refusal, Resource, ToolNeed, Unfrozen};
+use crate::tools::{Install, Installed, Lock, Project, Refusal, Resource, ToolNeed, Unfrozen};
 
 const FROZEN: [&str; 2] = ["--frozen-lockfile", "--immutable"];
 const LEAVES_LOCKFILE: [&str; 4] =
     ["--no-save", "--no-package-lock", "--no-lockfile", "--pure-lockfile"];
-const INSTALLS_NOTHING: [&str; 3] = ["--dry-run", "--package-lock-only", "--lockfile-only"];
 
 /// `npm ci`, `bun install` and their like.
 pub(super) fn project(client: &Client<'_>, is_clean: bool) -> Vec<ToolNeed> {
@@ -76,12 +74,9 @@ fn cached_packages(client: &Client<'_>) -> Option<ToolNeed> {
     let is_vendored =
         client.command.options.has(&["--cache", "--cache-folder", "--cache-dir", "--store-dir"])
             || client.vendors_packages();
-    let has_dependencies = cx
-        .repo
-        .installed_together(root)
-        .iter()
-        .filter_map(|it| cx.repo.package_json(it))
-        .any(|it| it.dependencies().next().is_some());
+    let mut manifests =
+        cx.repo.installed_together(root).into_iter().filter_map(|it| cx.repo.package_json(&it));
+    let has_dependencies = manifests.any(|it| it.dependencies().next().is_some());
     let provider = cx.available.provider_of(&client.cache());
     (has_dependencies && !is_vendored).then(|| Installed::new(JS.at(root), provider, true).into())
 }
@@ -122,9 +117,9 @@ pub(super) fn before_running(client: &Client<'_>) -> Option<Vec<ToolNeed>> {
 /// `npm rebuild` runs the install scripts of the packages that it names, or else of all.
 pub(super) fn rebuild(client: &Client<'_>) -> Install {
     match &client.command.options.words()[..] {
-        [] => {
-            Install::providing(served_packages(client).iter().map(|it| Resource::Built(JS.at(it))))
-        }
+        [] => Install::providing(
+            client.command.installed(client.cx.repo).iter().map(|it| Resource::Built(JS.at(it))),
+        ),
         named => Install::providing(
             named.iter().map(|it| outcome_of_script(PackageSpec::parse(it).name)),
         ),
@@ -132,19 +127,15 @@ pub(super) fn rebuild(client: &Client<'_>) -> Install {
 }
 
 fn installation(client: &Client<'_>) -> Install {
-    let options = &client.command.options;
-    if options.has(&INSTALLS_NOTHING) || client.command.is_global() {
+    if client.command.installs_nothing() {
         return Install::default();
     }
-    let served = served_packages(client);
-    let mut provides: Vec<Resource> =
-        served.iter().map(|it| Resource::Packages(JS.at(it))).collect();
-    if !omits_development(client) {
-        provides.extend(served.iter().map(|folder| Resource::DevPackages(JS.at(folder))));
-    }
-    if !ignores_scripts(client.command, client.cx.invocation, client.cx.repo) {
-        provides.extend(served.iter().map(|folder| Resource::Built(JS.at(folder))));
-    }
+    let served = client.command.installed(client.cx.repo);
+    let runs_scripts = !ignores_scripts(client.command, client.cx.invocation, client.cx.repo);
+    let each = |kind: fn(Project) -> Resource| served.iter().map(move |it| kind(JS.at(it)));
+    let development = each(Resource::DevPackages).filter(|_| !omits_development(client));
+    let built = each(Resource::Built).filter(|_| runs_scripts);
+    let provides = each(Resource::Packages).chain(development).chain(built).collect();
     let has_node_modules = !(client.is_modern_yarn()
         && client.root.iter().any(|it| client.cx.repo.uses_plug_n_play(it)));
     let own_folders = served.iter().filter(|_| client.command.manager == Manager::Pnpm);
@@ -153,29 +144,6 @@ fn installation(client: &Client<'_>) -> Install {
     folders.dedup();
     folders.retain(|_| has_node_modules);
     Install { provides, folders, ..Install::default() }
-}
-
-fn served_packages(client: &Client<'_>) -> Vec<PathBuf> {
-    let (repo, command) = (client.cx.repo, client.command);
-    let Some(package) = client.package.clone() else { return Vec::new() };
-    let options = &command.options;
-    let keeps_to_itself = options.has(&["--ignore-workspace", "--no-workspaces"])
-        || (options.has(&["--workspaces"]) && !options.is_on(&["--workspaces"]));
-    let Some(workspace) =
-        repo.workspace_for(command.manager, &package).filter(|_| !keeps_to_itself)
-    else {
-        return vec![package];
-    };
-    match command.selection {
-        // Inside a member, npm installs that member alone.
-        Selection::Nearest if command.manager == Manager::Npm && package != workspace.root => {
-            vec![package]
-        }
-        Selection::Nearest | Selection::All { with_root: true } => {
-            [workspace.root.clone()].into_iter().chain(workspace.members(repo)).collect()
-        }
-        _ => command.packages(repo),
-    }
 }
 
 fn omits_development(client: &Client<'_>) -> bool {

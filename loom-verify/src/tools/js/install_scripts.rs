@@ -243,7 +243,7 @@ fn necessity_of(dependency: Dependency<'_>, is_marked: bool) -> Option<Necessity
 
 /// The dependencies that the lockfile says have a script, or that the project allows to run one.
 fn marked(repo: &Reader<'_>, root: &Path) -> Vec<Text> {
-    let locked = repo.js_lockfile(root).and_then(|it| repo.parsed::<LockedScripts>(&it.path));
+    let locked = repo.js_lockfile(root).and_then(|it| repo.parsed::<LockedScripts>(&it));
     let mut names: Vec<Text> = locked.iter().flat_map(|it| &it.0).cloned().collect();
     let (manifest, pnpm) =
         (repo.package_json(root), repo.config_file(root, ["pnpm-workspace.yaml"]));

@@ -85,12 +85,7 @@ pub(super) fn declared(
 ) -> Option<ToolNeed> {
     let folder = folder?;
     installed(cx, folder, PackageSpec { name: program, version: None }).or_else(|| {
-        let declares = |project: &&Path| {
-            cx.repo
-                .package_json(project)
-                .is_some_and(|manifest| supplier(&manifest, program).is_some())
-        };
-        let project = cx.repo.upwards(folder).find(declares)?.to_path_buf();
+        let project = cx.repo.upwards(folder).find(|it| declares(cx.repo, it, program))?;
         Some(Installed::new(JS.at(project), None, may_borrow).into())
     })
 }
@@ -131,15 +126,11 @@ fn has_program(cx: &Context<'_>, project: &Path, spec: PackageSpec<'_>) -> bool 
         (None, Some(_)) => false,
         (None, None) => {
             let is_hoisted = || {
-                let workspace =
-                    cx.repo.workspace_of(project).filter(|workspace| workspace.root == project);
-                let members =
-                    workspace.map(|workspace| workspace.members(cx.repo)).unwrap_or_default();
-                cx.repo.js_manager(project) != Some(Manager::Pnpm)
-                    && members
-                        .iter()
-                        .filter_map(|member| cx.repo.package_json(member))
-                        .any(|it| offers(&it, spec.name))
+                let together = cx.repo.installed_together(project);
+                let mut manifests = together.iter().filter_map(|it| cx.repo.package_json(it));
+                together[0] == project
+                    && cx.repo.js_manager(project) != Some(Manager::Pnpm)
+                    && manifests.any(|it| offers(&it, spec.name))
             };
             brings(cx.repo, project, spec.name) || is_hoisted()
         }
@@ -153,13 +144,17 @@ pub(super) fn is_installed_program(repo: &Reader<'_>, package: &Path, program: &
 
 fn brings(repo: &Reader<'_>, package: &Path, program: &str) -> bool {
     let is_locked = || {
-        let programs =
-            repo.js_lockfile(package).and_then(|it| repo.parsed::<LockedPrograms>(&it.path));
+        let programs = repo.js_lockfile(package).and_then(|it| repo.parsed::<LockedPrograms>(&it));
         programs.is_some_and(|programs| programs.0.contains(program))
     };
     repo.package_json(package).is_some_and(|it| offers(&it, program))
         || repo.entry(&package.join("node_modules/.bin").join(program)).is_file()
         || is_locked()
+}
+
+/// Whether a dependency of `package` offers `program`.
+pub(super) fn declares(repo: &Reader<'_>, package: &Path, program: &str) -> bool {
+    repo.package_json(package).is_some_and(|it| supplier(&it, program).is_some())
 }
 
 fn offers(manifest: &PackageJson, program: &str) -> bool {
@@ -191,13 +186,13 @@ pub(crate) fn without_launcher(
         return None;
     };
     let (program, package) = (&argv[0], &used.project.folder);
-    let form = match repo.js_manager(package).unwrap_or(Manager::Npm) {
+    let form = match repo.js_manager_or_npm(package) {
         Manager::Pnpm => format!("pnpm exec {}", program.text),
         Manager::Yarn => format!("yarn {}", program.text),
         Manager::Bun => format!("bun run {}", program.text),
         // npm hoists a workspace's programs to its top.
         Manager::Npm => {
-            let root = repo.workspace_of(package).map_or(package.clone(), |it| it.root);
+            let root = repo.install_root(package);
             let depth = invocation.folder.as_ref()?.strip_prefix(root).ok()?.iter().count();
             format!("{}node_modules/.bin/{}", "../".repeat(depth), program.text)
         }

@@ -12,12 +12,6 @@ pub(crate) enum Manager {
     Npm,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Lockfile {
-    pub(crate) path: PathBuf,
-    pub(crate) manager: Manager,
-}
-
 impl Manager {
     /// In the order in which loom looks for their lockfiles.
     pub(crate) const ALL: [Self; 4] = [Self::Bun, Self::Pnpm, Self::Yarn, Self::Npm];
@@ -48,25 +42,32 @@ impl Manager {
 
 impl Reader<'_> {
     /// The lockfile of the package in `folder`: its workspace's, or else its own.
-    pub(crate) fn js_lockfile(&self, folder: &Path) -> Option<Lockfile> {
+    pub(crate) fn js_lockfile(&self, folder: &Path) -> Option<PathBuf> {
         let mut managers = self.declared_manager(folder).into_iter().chain(Manager::ALL);
         managers.find_map(|manager| self.js_lockfile_for(manager, folder))
     }
 
     /// The lockfile that `manager` keeps for the package in `folder`.
-    pub(crate) fn js_lockfile_for(&self, manager: Manager, folder: &Path) -> Option<Lockfile> {
+    pub(crate) fn js_lockfile_for(&self, manager: Manager, folder: &Path) -> Option<PathBuf> {
         let workspace = self.workspace_for(manager, folder).filter(|it| it.includes(folder));
         let folders = workspace.iter().map(|it| it.root.as_path()).chain([folder]);
         let mut paths = folders.flat_map(|it| manager.lockfile_names().iter().map(|n| it.join(n)));
-        paths.find(|path| self.entry(path).is_file()).map(|path| Lockfile { path, manager })
+        paths.find(|path| self.entry(path).is_file())
     }
 
     /// The manager of the package in `folder`, if anything names one.
     pub(crate) fn js_manager(&self, folder: &Path) -> Option<Manager> {
         let pnpm_workspace = || self.workspace_for(Manager::Pnpm, folder);
         self.declared_manager(folder)
-            .or_else(|| Some(self.js_lockfile(folder)?.manager))
+            .or_else(|| {
+                Manager::ALL.into_iter().find(|it| self.js_lockfile_for(*it, folder).is_some())
+            })
             .or_else(|| pnpm_workspace()?.includes(folder).then_some(Manager::Pnpm))
+    }
+
+    /// The same, with npm where nothing names one.
+    pub(super) fn js_manager_or_npm(&self, folder: &Path) -> Manager {
+        self.js_manager(folder).unwrap_or(Manager::Npm)
     }
 
     /// Whether `yarn` is Yarn 2 or later in `folder`.
@@ -111,7 +112,7 @@ mod tests {
         ]);
         let repo = files.open();
         let repo = Reader::new(&repo);
-        assert_eq!(repo.js_lockfile(&files.path("a")).unwrap().path, files.path("yarn.lock"));
+        assert_eq!(repo.js_lockfile(&files.path("a")).unwrap(), files.path("yarn.lock"));
         assert!(repo.uses_modern_yarn(&files.path("a")));
         assert_eq!(repo.js_manager(&files.path("b")), None);
     }

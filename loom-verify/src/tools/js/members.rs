@@ -1,6 +1,6 @@
 //! How the members of a workspace depend on each other, and which of them must be built first.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -8,6 +8,7 @@ use super::manifest::PackageJson;
 use crate::repo::{Data, Reader, paths};
 use crate::shell::{Arg, Invocation};
 use crate::source::Text;
+use crate::tools::tasks::post_order;
 
 /// A runner's or a compiler's settings, which may lead an import to a member's sources.
 const RESOLVER_CONFIGS: &[&str] = &["vitest.", "vite.", "jest.", "tsconfig.", "package.json"];
@@ -35,7 +36,7 @@ impl Reader<'_> {
         let read = || {
             MembersByName(self.installed_together(package).into_iter().filter_map(named).collect())
         };
-        let list = self.workspace_of(package).map_or_else(|| package.to_path_buf(), |it| it.file());
+        let list = self.workspace_of(package).map_or_else(|| package.to_path_buf(), |it| it.file);
         JsMembers { repo: self, folders: self.derived(&list, read) }
     }
 }
@@ -61,25 +62,6 @@ impl JsMembers<'_> {
     pub(super) fn dependencies_first(&self, packages: &[PathBuf]) -> Vec<PathBuf> {
         post_order(packages.to_vec(), |it| self.used_by(it))
     }
-}
-
-/// Each of `starts` and all that it leads to, once, and after what it leads to.
-pub(super) fn post_order<T: Clone + Eq + std::hash::Hash>(
-    starts: Vec<T>,
-    next: impl Fn(&T) -> Vec<T>,
-) -> Vec<T> {
-    let (mut seen, mut order) = (HashSet::new(), Vec::new());
-    let mut pending: Vec<(T, bool)> = starts.into_iter().rev().map(|it| (it, false)).collect();
-    while let Some((node, is_expanded)) = pending.pop() {
-        if is_expanded {
-            order.push(node);
-        } else if seen.insert(node.clone()) {
-            let following = next(&node);
-            pending.push((node, true));
-            pending.extend(following.into_iter().rev().map(|it| (it, false)));
-        }
-    }
-    order
 }
 
 /// The members that the tests of `package` cannot import from a new worktree, in the order to build them.

@@ -56,17 +56,12 @@ fn member(command: &JsCommand, invocation: &Invocation, repo: &Reader<'_>) -> Op
         .iter()
         .filter_map(|it| Some(it.parent()?.join(name)))
         .chain([workspace.root.join(filter)]);
-    let list = if command.manager == Manager::Pnpm { "pnpm-workspace.yaml" } else { MANIFEST };
-    let files = [workspace.root.join(list)].into_iter().chain(added.map(|it| it.join(MANIFEST)));
+    let files = [workspace.file.clone()].into_iter().chain(added.map(|it| it.join(MANIFEST)));
     let passes = (command.manager == Manager::Pnpm
         && !command.options.has(&["--fail-if-no-match"]))
         || is_foreach(invocation);
-    let missing = MissingName::new(
-        "package",
-        written,
-        manifests.iter().filter_map(|it| it.name()),
-        files.collect(),
-    );
+    let names = manifests.iter().filter_map(|it| it.name());
+    let missing = MissingName::new("package", written, names, files.collect());
     Some(missing.overlooked_if(passes)).filter(|_| manifests.len() == members.len())
 }
 

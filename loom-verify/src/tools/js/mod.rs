@@ -138,8 +138,7 @@ fn read(invocation: &Invocation, repo: &Reader<'_>) -> Option<Box<dyn CommandLin
 fn adding(repo: &Reader<'_>, folder: &Path, file: &str) -> Option<String> {
     let is_own =
         file == MANIFEST || Manager::ALL.iter().any(|it| it.lockfile_names().contains(&file));
-    is_own
-        .then(|| format!("{} add example", repo.js_manager(folder).unwrap_or(Manager::Npm).name()))
+    is_own.then(|| format!("{} add example", repo.js_manager_or_npm(folder).name()))
 }
 
 impl CommandLine for JsCommand {
@@ -174,9 +173,8 @@ impl CommandLine for JsCommand {
     }
 
     fn inputs(&self, invocation: &Invocation, repo: &Reader<'_>) -> Vec<Arg> {
-        self.tests(invocation)
-            .map(|_| members::imported_builds(invocation, repo))
-            .unwrap_or_default()
+        let builds = self.tests(invocation).map(|_| members::imported_builds(invocation, repo));
+        builds.unwrap_or_default()
     }
 
     fn manifest(&self, _: &Invocation) -> Option<ManifestLookup> {

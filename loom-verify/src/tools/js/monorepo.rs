@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::manager::Manager;
-use super::members::post_order;
+
 use super::scripts::Scripts;
 use super::selection::Selection;
 use crate::repo::{Data, Reader};
 use crate::shell::{Callee, Invocation};
 use crate::tools::Grammar;
+use crate::tools::tasks::post_order;
 
 const TURBO: Grammar = Grammar::new(&[
     "-F", "--filter", "--concurrency", "--cache", "--cache-dir", "--cwd", "--env-mode",

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use glob::Pattern;
 
 use super::manifest::PackageJson;
-use super::members::post_order;
+
 use super::monorepo::{Task, run_in};
 use super::scripts::with_node_binaries;
 use crate::repo::{Data, Reader, paths};
 use crate::shell::{Arg, Callee, Invocation};
 use crate::source::{Span, Text};
-use crate::tools::tasks::replaced;
+use crate::tools::tasks::{post_order, replaced};
 
 const TARGETS: &[&str] = &["-t", "--target", "--targets"];
 const PROJECTS: &[&str] = &["-p", "--projects", "--project"];

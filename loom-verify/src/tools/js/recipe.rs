@@ -33,7 +33,7 @@ pub(super) fn for_package(
     wanted: &Wanted,
 ) -> Result<Recipe, String> {
     let folder = repo.install_root(package);
-    let manager = repo.js_manager(package).unwrap_or(Manager::Npm);
+    let manager = repo.js_manager_or_npm(package);
     let install = frozen_install(repo, manager, package);
     let (command, caveat) = match InstallBlocker::of(repo, manager, &folder) {
         None => return Ok(hardened(repo, manager, &folder, &install)),
@@ -48,8 +48,7 @@ pub(super) fn for_package(
 }
 
 fn frozen_install(repo: &Reader<'_>, manager: Manager, package: &Path) -> String {
-    let lockfile =
-        repo.js_lockfile_for(manager, package).filter(|it| repo.tracking(&it.path).is_some());
+    let lockfile = repo.js_lockfile_for(manager, package).filter(|it| repo.tracking(it).is_some());
     match (manager, lockfile.is_some()) {
         (Manager::Yarn, _) if repo.uses_modern_yarn(package) => {
             "yarn install --immutable".to_owned()
@@ -100,7 +99,7 @@ pub(crate) fn describe_scripts<'a>(scripts: impl IntoIterator<Item = &'a Install
 /// Whether pnpm's lockfile holds only together with a pnpmfile.
 pub(super) fn locks_pnpmfile(repo: &Reader<'_>, root: &Path) -> bool {
     let lockfile = repo.js_lockfile_for(Manager::Pnpm, root);
-    lockfile.and_then(|it| repo.parsed::<LockedPnpmfile>(&it.path)).is_some_and(|it| it.0)
+    lockfile.and_then(|it| repo.parsed::<LockedPnpmfile>(&it)).is_some_and(|it| it.0)
 }
 
 impl InstallBlocker {

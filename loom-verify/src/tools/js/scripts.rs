@@ -22,9 +22,6 @@ const INHERITED_OPTIONS: [(&str, &str); 3] = [
     ("--ignore-scripts", "npm_config_ignore_scripts"),
 ];
 
-/// Options with which an install leaves the project's scripts alone.
-const SCRIPTLESS_INSTALL: [&str; 3] = ["--dry-run", "--package-lock-only", "--lockfile-only"];
-
 struct ScriptRun<'a> {
     command: &'a JsCommand,
     invocation: &'a Invocation,
@@ -77,9 +74,9 @@ impl ScriptRun<'_> {
 
     /// The project's own scripts that an install runs.
     fn lifecycle(&self) -> Vec<Callee> {
-        let options = &self.command.options;
-        let skips = self.command.is_global() || options.is_on(&SCRIPTLESS_INSTALL);
-        if skips || ignores_scripts(self.command, self.invocation, self.repo) {
+        if self.command.installs_nothing()
+            || ignores_scripts(self.command, self.invocation, self.repo)
+        {
             return Vec::new();
         }
         let is_rebuild = matches!(self.command.action, Action::Other { .. });
@@ -93,46 +90,28 @@ impl ScriptRun<'_> {
         let names =
             || ["preinstall", "install", "postinstall"].into_iter().chain(last.iter().copied());
         // pnpm rebuilds the members only under `-r`.
-        let packages = match is_rebuild && self.command.manager == Manager::Pnpm {
+        let mut packages = match is_rebuild && self.command.manager == Manager::Pnpm {
             true if self.command.selection == Selection::Nearest => {
                 self.command.packages(self.repo)
             }
             true => {
                 self.command.folder.iter().flat_map(|it| self.repo.installed_together(it)).collect()
             }
-            false => self.installed(),
+            false => self.command.installed(self.repo),
         };
+        // A workspace's own scripts run after those of its members.
+        packages.sort_by_key(|it| self.repo.install_root(it) == *it);
         self.in_each(&packages, |scripts| {
             names().filter_map(|name| scripts.alone(name, &[])).collect()
         })
-    }
-
-    /// With no selection an install takes in the whole workspace, but npm only from its root.
-    fn installed(&self) -> Vec<PathBuf> {
-        let JsCommand { manager, selection, .. } = &self.command;
-        let packages = self.command.packages(self.repo);
-        let whole = |nearest: &PathBuf| {
-            let workspace = self.repo.workspace_for(*manager, nearest)?;
-            let all = Selection::All { with_root: true };
-            (*manager != Manager::Npm || workspace.root == *nearest)
-                .then(|| all.packages(*manager, nearest, self.repo))
-        };
-        packages
-            .first()
-            .filter(|_| *selection == Selection::Nearest)
-            .and_then(whole)
-            .unwrap_or(packages)
     }
 
     fn shell(&self, words: &[Arg]) -> Option<Callee> {
         let (first, rest) = words.split_first()?;
         let mut script = first.text.clone();
         rest.iter().for_each(|word| append(&mut script, &format!(" {}", word.text)));
-        Some(with_node_binaries(Callee::new(
-            "a shell command",
-            for_shell(&script),
-            self.invocation,
-        )))
+        let callee = Callee::new("a shell command", for_shell(&script), self.invocation);
+        Some(with_node_binaries(callee))
     }
 
     fn in_each(

@@ -9,6 +9,7 @@ use super::manager::Manager;
 use crate::repo::{Reader, paths};
 use crate::shell::Arg;
 use crate::tools::Options;
+use crate::tools::tasks::post_order;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Selection {
@@ -155,15 +156,8 @@ impl<'a> Candidates<'a> {
     }
 }
 
-fn reachable(
-    from: &BTreeSet<usize>,
-    edges: impl Iterator<Item = (usize, usize)>,
-) -> BTreeSet<usize> {
+fn reachable(from: &BTreeSet<usize>, edges: impl Iterator<Item = (usize, usize)>) -> Vec<usize> {
     let edges: BTreeSet<(usize, usize)> = edges.collect();
-    let (mut reached, mut pending) = (from.clone(), Vec::from_iter(from.iter().copied()));
-    while let Some(node) = pending.pop() {
-        let next = edges.range((node, 0)..(node + 1, 0)).map(|edge| edge.1);
-        pending.extend(next.filter(|next| reached.insert(*next)));
-    }
-    reached
+    let next = |&node: &usize| edges.range((node, 0)..(node + 1, 0)).map(|edge| edge.1).collect();
+    post_order(from.iter().copied().collect(), next)
 }

@@ -111,7 +111,7 @@ fn opaque_script(repo: &Reader<'_>, folder: &Path, runner: Option<Runner>) -> Op
     };
     let is_opaque = all.iter().zip(&lines).all(|(it, line)| line.tests(it).is_none());
     let command = (is_opaque && (!runs.is_empty() || runner.is_none_or(names)))
-        .then(|| running_test(manager_of(repo, folder)))?;
+        .then(|| running_test(repo.js_manager_or_npm(folder)))?;
     let mut waiting =
         all.iter().filter(|it| ToolMode::of(it).is_some_and(|it| it.kind == ModeKind::Watch));
     match waiting.next() {
@@ -125,7 +125,7 @@ pub(in crate::tools) fn test_script(repo: &Reader<'_>) -> Option<String> {
     let manifest = repo.package_json(repo.top())?;
     test_scripts(&manifest)
         .any(|it| it == "test")
-        .then(|| running_test(manager_of(repo, repo.top())))
+        .then(|| running_test(repo.js_manager_or_npm(repo.top())))
 }
 
 /// The runner that loom finds by itself.
@@ -172,7 +172,7 @@ impl<'a> TestScript<'a> {
 
     /// loom follows no script but `test`, so another is spelt out if it only starts the runner.
     fn command(&self, repo: &Reader<'_>, folder: &Path, manifest: &PackageJson) -> String {
-        let (manager, runner) = (manager_of(repo, folder), self.run.runner());
+        let (manager, runner) = (repo.js_manager_or_npm(folder), self.run.runner());
         if self.name == "test" {
             return running_test(manager);
         }
@@ -189,10 +189,6 @@ impl<'a> TestScript<'a> {
                 .unwrap_or_else(|| bare_run(repo, folder, runner)),
         }
     }
-}
-
-fn manager_of(repo: &Reader<'_>, folder: &Path) -> Manager {
-    repo.js_manager(folder).unwrap_or(Manager::Npm)
 }
 
 /// `bun test` is bun's own runner, and no script.
@@ -216,7 +212,7 @@ fn bare_run(repo: &Reader<'_>, folder: &Path, runner: Runner) -> String {
 
 /// The members that the tests import are built in the check, since the work may have changed them.
 fn after_builds(repo: &Reader<'_>, folder: &Path, command: String) -> String {
-    let manager = manager_of(repo, folder);
+    let manager = repo.js_manager_or_npm(folder);
     let builds = unbuilt_for(repo, folder)
         .into_iter()
         .filter_map(|it| run_from(folder, manager, &it.folder, "build"));

@@ -1,13 +1,12 @@
 //! A package's test files, and where a new one belongs.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::command::SOURCE_EXTENSIONS;
 use super::packages::package_folders;
 use crate::plan::Runner;
 use crate::repo::{Glob, Reader};
+use crate::tools::packages::{commonest, files_under};
 use crate::tools::{Coverage, TestRun, is_sample};
 
 /// What ends the name of a test file, before its extension. Every runner knows the first two.
@@ -21,19 +20,17 @@ const ELSEWHERE: &[&str] = &["e2e", "cypress", "playwright", "test-d"];
 
 /// The package's own, from its folder. Those of samples and of packages inside it are left out.
 pub(super) fn test_files(repo: &Reader<'_>, package: &Path) -> Vec<String> {
-    let (Ok(listing), Some(inside)) =
-        (repo.listing(), package.strip_prefix(repo.top()).ok().and_then(Path::to_str))
-    else {
-        return Vec::new();
-    };
-    let files = listing.under(inside).map(|(path, _)| path[inside.len()..].trim_start_matches('/'));
     let is_own = |file: &&str| {
         let path = package.join(file);
         let folder = path.parent().unwrap_or(package);
         repo.nearest_package(folder) == Some(package)
             && (!is_sample(repo, folder) || is_sample(repo, package))
     };
-    files.filter(|it| ending(it).is_some()).filter(is_own).map(str::to_owned).collect()
+    files_under(repo, package)
+        .filter(|it| ending(it).is_some())
+        .filter(is_own)
+        .map(str::to_owned)
+        .collect()
 }
 
 /// Whether `package` is a sample, or a project that tests work on, as in `test/bundler/webpack`.
@@ -78,12 +75,8 @@ pub(super) fn new_test_file(
     let Some(usual) = commonest(files.iter().filter_map(|it| ending(it))) else {
         return first_test_file(repo, package, runner, run);
     };
-    let folders = || {
-        files
-            .iter()
-            .filter(|it| ending(it) == Some(usual))
-            .map(|it| it.rfind('/').map_or("", |end| &it[..=end]))
-    };
+    let alike = || files.iter().filter(|it| ending(it) == Some(usual));
+    let folders = || alike().map(|it| it.rfind('/').map_or("", |end| &it[..=end]));
     let start = commonest(folders().map(|it| it.split_inclusive('/').next().unwrap_or_default()))
         .unwrap_or_default();
     let inside = || folders().filter(|it| it.starts_with(start));
@@ -157,11 +150,4 @@ fn ending(file: &str) -> Option<&str> {
     };
     let length = mark.or_else(|| is_plain_test().then_some(0))?;
     Some(&file[stem.len() - length..])
-}
-
-/// The first in order, of those that occur most.
-fn commonest<'a>(items: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    items.for_each(|it| *counts.entry(it).or_default() += 1);
-    counts.into_iter().min_by_key(|(_, count)| Reverse(*count)).map(|(item, _)| item)
 }

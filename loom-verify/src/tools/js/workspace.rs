@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::manager::Manager;
-use super::manifest::MANIFEST;
+use super::manifest::{MANIFEST, PackageJson};
 use super::packages::package_folders;
 use crate::repo::{Data, FileFormat, Glob, Reader};
 use crate::source::{SourceFile, Text};
@@ -15,23 +15,9 @@ const PNPM_WORKSPACE: &str = "pnpm-workspace.yaml";
 #[derive(Clone, Debug)]
 pub(crate) struct Workspace {
     pub(crate) root: PathBuf,
-    declaration: Declaration,
+    /// The one that lists the members.
+    pub(super) file: PathBuf,
     patterns: Arc<FolderPatterns>,
-}
-
-/// Where a workspace lists its members. Each manager reads only one of the two.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Declaration {
-    /// `workspaces` in package.json.
-    PackageJson,
-    /// `packages` in pnpm-workspace.yaml.
-    PnpmWorkspace,
-}
-
-impl Manager {
-    fn workspace_declaration(self) -> Declaration {
-        if self == Self::Pnpm { Declaration::PnpmWorkspace } else { Declaration::PackageJson }
-    }
 }
 
 impl Reader<'_> {
@@ -50,8 +36,7 @@ impl Reader<'_> {
     ///
     /// pnpm takes the nearest one even where that leaves the package out.
     pub(crate) fn workspace_for(&self, manager: Manager, folder: &Path) -> Option<Workspace> {
-        let declaration = manager.workspace_declaration();
-        let mut declared = self.upwards(folder).filter_map(|root| self.declared(root, declaration));
+        let mut declared = self.upwards(folder).filter_map(|root| self.declared(root, manager));
         declared.find(|workspace| manager == Manager::Pnpm || workspace.includes(folder))
     }
 
@@ -61,14 +46,14 @@ impl Reader<'_> {
         [self.install_root(folder)].into_iter().chain(members.unwrap_or_default()).collect()
     }
 
-    fn declared(&self, root: &Path, declaration: Declaration) -> Option<Workspace> {
-        let patterns = match declaration {
-            Declaration::PackageJson => self.package_json(root)?.workspaces.clone()?,
-            Declaration::PnpmWorkspace => {
-                Arc::clone(&self.parsed::<PnpmWorkspace>(&root.join(PNPM_WORKSPACE))?.0)
-            }
+    /// Each manager reads only one of the two places where a workspace may list its members.
+    fn declared(&self, root: &Path, manager: Manager) -> Option<Workspace> {
+        let file = root.join(if manager == Manager::Pnpm { PNPM_WORKSPACE } else { MANIFEST });
+        let patterns = match manager {
+            Manager::Pnpm => Arc::clone(&self.parsed::<PnpmWorkspace>(&file)?.0),
+            _ => self.parsed::<PackageJson>(&file)?.workspaces.clone()?,
         };
-        Some(Workspace { root: root.to_path_buf(), declaration, patterns })
+        Some(Workspace { root: root.to_path_buf(), file, patterns })
     }
 }
 
@@ -83,15 +68,7 @@ impl Workspace {
     pub(crate) fn members(&self, repo: &Reader<'_>) -> Vec<PathBuf> {
         let is_member = |folder: &PathBuf| *folder != self.root && self.includes(folder);
         let read = || MemberFolders(package_folders(repo).into_iter().filter(is_member).collect());
-        repo.derived(&self.file(), read).0.clone()
-    }
-
-    /// The one that lists the members.
-    pub(super) fn file(&self) -> PathBuf {
-        self.root.join(match self.declaration {
-            Declaration::PackageJson => MANIFEST,
-            Declaration::PnpmWorkspace => PNPM_WORKSPACE,
-        })
+        repo.derived(&self.file, read).0.clone()
     }
 }
 

@@ -10,6 +10,7 @@ use super::words::{self, first_word, split_at, substitute};
 use crate::repo::{Reader, paths};
 use crate::shell::Arg;
 use crate::source::{Span, Text};
+use crate::tools::packages::files_under;
 use crate::tools::tasks::{Budget, for_shell, replaced};
 
 /// How many of a calling function's parameters a `call` hides.
@@ -85,10 +86,7 @@ impl Make<'_> {
             ("shell", [command]) => self.shell(command),
             (_, arguments) => {
                 let values: Vec<String> = arguments.iter().map(|it| self.expand(it)).collect();
-                self.function_of_values(
-                    name,
-                    &values.iter().map(String::as_str).collect::<Vec<_>>(),
-                )?
+                self.function_of_values(name, &Vec::from_iter(values.iter().map(String::as_str)))?
             }
         })
     }
@@ -222,7 +220,7 @@ fn matches(pattern: &str, folder: &Path, repo: &Reader<'_>, budget: &mut Budget)
     };
     let (fixed, glob) = pattern.split_at(pattern[..first_glob].rfind('/').map_or(0, |at| at + 1));
     let below = names_below(&paths::join(folder, fixed), glob.split('/').count(), repo);
-    let names = below.filter(|names| budget.spend(names.len())).unwrap_or_default();
+    let names = if budget.spend(below.len()) { below } else { Vec::new() };
     let glob = Pattern::new(&glob.replace("**", "*")).unwrap_or_default();
     let options = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
     let found = names.into_iter().filter(|name| glob.matches_with(name, options));
@@ -230,14 +228,12 @@ fn matches(pattern: &str, folder: &Path, repo: &Reader<'_>, budget: &mut Budget)
 }
 
 /// The paths that lead exactly `depth` levels down from `folder`.
-fn names_below<'a>(folder: &Path, depth: usize, repo: &'a Reader<'_>) -> Option<Vec<&'a str>> {
-    let inside = folder.strip_prefix(repo.top()).ok()?.to_str()?;
-    let cut = |(path, _): (&'a str, _)| {
-        let below = path[inside.len()..].trim_start_matches('/');
-        let mut ends = below.match_indices('/').map(|(at, _)| at).chain([below.len()]);
-        ends.nth(depth - 1).map(|end| &below[..end])
+fn names_below<'a>(folder: &Path, depth: usize, repo: &'a Reader<'_>) -> Vec<&'a str> {
+    let cut = |path: &'a str| {
+        let mut ends = path.match_indices('/').map(|(at, _)| at).chain([path.len()]);
+        ends.nth(depth - 1).map(|end| &path[..end])
     };
-    let mut names: Vec<&str> = repo.listing().ok()?.under(inside).filter_map(cut).collect();
+    let mut names: Vec<&str> = files_under(repo, folder).filter_map(cut).collect();
     names.dedup();
-    Some(names)
+    names
 }

@@ -1,6 +1,6 @@
 //! Which list of a project's dependencies brings a distribution.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,6 +9,7 @@ use super::requirements::{RequirementsFile, files_in, normalized};
 use crate::repo::{Data, FileFormat, Reader};
 use crate::source::SourceFile;
 use crate::tools::packages::mentions;
+use crate::tools::tasks::post_order;
 use crate::tools::{Part, lockfile};
 
 pub(super) const LOCKFILES: [&str; 4] = ["uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock"];
@@ -116,34 +117,28 @@ impl<'a> Catalog<'a> {
     }
 
     /// `distribution`, and every other whose install brings it.
-    pub(super) fn carriers(&self, distribution: &str) -> HashSet<String> {
+    pub(super) fn carriers(&self, distribution: &str) -> Vec<String> {
         let graph = LOCKFILES[..2]
             .iter()
             .find_map(|it| self.repo.parsed::<Dependents>(&self.root.join(it)));
         let known = CARRIERS.iter().filter(|(_, brought)| *brought == distribution);
         let plugin = format!("{distribution}-");
         let plugins = self.lists().flat_map(|it| &it.names).filter(|it| it.starts_with(&plugin));
-        let mut pending = vec![distribution];
-        pending.extend(known.map(|(carrier, _)| *carrier).chain(plugins.map(String::as_str)));
-        let mut found = HashSet::new();
-        while let Some(name) = pending.pop() {
-            if found.insert(name.to_owned()) {
-                let dependents = graph.iter().filter_map(|it| it.0.get(name)).flatten();
-                pending.extend(dependents.map(String::as_str));
-            }
-        }
-        found
+        let mut direct = vec![distribution];
+        direct.extend(known.map(|(carrier, _)| *carrier).chain(plugins.map(String::as_str)));
+        let dependents = |name: &&str| {
+            graph.iter().filter_map(|it| it.0.get(*name)).flatten().map(String::as_str).collect()
+        };
+        post_order(direct, dependents).into_iter().map(str::to_owned).collect()
     }
 }
 
 /// `setup.py` is a program, so only its most usual way to declare pytest is recognised.
 fn setuptools_test_extra(repo: &Reader<'_>, folder: &Path) -> Option<DependencyList> {
     let files = ["setup.cfg", "setup.py"].map(|name| folder.join(name));
-    let file = repo.read(
-        files
-            .iter()
-            .find(|it| mentions(repo, it, "pytest") && mentions(repo, it, "extras_require"))?,
-    )?;
+    let declares =
+        |it: &&PathBuf| mentions(repo, it, "pytest") && mentions(repo, it, "extras_require");
+    let file = repo.read(files.iter().find(declares)?)?;
     let extras = file.text().split_once("extras_require")?.1;
     let is_key = |name: &&str| {
         [format!("\"{name}\":"), format!("'{name}':"), format!("\n{name} =")]

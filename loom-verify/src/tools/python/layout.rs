@@ -6,7 +6,7 @@ use super::PYTHON;
 use super::pyproject::Pyproject;
 use crate::repo::{Data, Entry, Reader};
 use crate::source::SourceFile;
-use crate::tools::packages::mentions;
+use crate::tools::packages::{files_under, mentions};
 
 pub(super) const TEST_FOLDERS: [&str; 2] = ["tests", "test"];
 /// Each file that may hold pytest's settings, and their section there.
@@ -109,19 +109,6 @@ fn modules_in(repo: &Reader<'_>, folder: &Path, allows_namespaces: bool) -> Vec<
     };
     let modules = repo.names_in(folder).into_iter().filter_map(module);
     modules.filter(|it| !TOOLING.contains(&it.as_str())).collect()
-}
-
-/// The files that git lists under `folder`, from there.
-pub(super) fn files_under<'r>(
-    repo: &'r Reader<'_>,
-    folder: &Path,
-) -> impl Iterator<Item = &'r str> + use<'r> {
-    let inside = folder.strip_prefix(repo.top()).ok().and_then(Path::to_str);
-    let files = inside.zip(repo.listing().ok()).map(|(inside, listing)| {
-        let length = inside.len();
-        listing.under(inside).map(move |(path, _)| path[length..].trim_start_matches('/'))
-    });
-    files.into_iter().flatten()
 }
 
 /// Whether pytest or unittest collects the file by default.

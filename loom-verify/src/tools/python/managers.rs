@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::PYPI;
 use super::pyproject::Pyproject;
-use super::requirements::normalized;
+use super::requirements;
 use super::venv::{USUAL_NAME, Venv, in_venv};
 use crate::repo::{Data, Reader};
 use crate::shell::{Arg, Behaviour, Invocation, Wrapped};
@@ -57,13 +57,7 @@ impl Poetry {
 
     fn chosen(&self, project: &Pyproject) -> Vec<Part> {
         let options = &self.options;
-        let names = |naming: &[&str]| -> Vec<String> {
-            options
-                .values(naming)
-                .flat_map(|it| it.text.split([',', ' ']))
-                .map(normalized)
-                .collect()
-        };
+        let names = |naming| requirements::names(options, naming);
         let (only, with, extras) =
             (names(&["--only"]), names(&["--with"]), names(&["-E", "--extras"]));
         let mut without = names(&["--without"]);

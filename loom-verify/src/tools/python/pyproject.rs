@@ -7,6 +7,7 @@ use super::requirements::{extras_of, name_of, normalized};
 use crate::repo::{Data, FileFormat, Reader};
 use crate::source::SourceFile;
 use crate::tools::Part;
+use crate::tools::tasks::post_order;
 
 pub(super) const MANIFEST: &str = "pyproject.toml";
 
@@ -137,19 +138,13 @@ impl Pyproject {
     }
 
     /// `parts`, and those that they take in.
-    pub(super) fn with_included(&self, mut parts: Vec<Part>) -> Vec<Part> {
-        let mut next = 0;
-        while let Some(part) = parts.get(next).cloned() {
-            for included in
-                self.lists.iter().filter(|it| it.part == part).flat_map(|it| &it.includes)
-            {
-                if !parts.contains(included) {
-                    parts.push(included.clone());
-                }
-            }
-            next += 1;
-        }
-        parts
+    pub(super) fn with_included(&self, parts: Vec<Part>) -> Vec<Part> {
+        let lists_of = |part| self.lists.iter().filter(move |it| it.part == part);
+        let includes =
+            |part: &Part| lists_of(part.clone()).flat_map(|it| it.includes.clone()).collect();
+        let mut included = post_order(parts.clone(), includes);
+        included.retain(|it| !parts.contains(it));
+        [parts, included].concat()
     }
 
     /// The standard tables, and those of uv, Poetry and PDM. An empty list is left out.

@@ -50,14 +50,13 @@ pub(super) fn for_project(
         None if repo.ignores(&root.join("poetry.lock")) == Some(true) => (request.poetry(), true),
         None => return Err("it has no committed `poetry.lock`".to_owned()),
     };
-    let undeclared = request
-        .parts
-        .iter()
-        .find_map(|it| if let Part::Undeclared(name) = it { Some(name) } else { None });
+
     // The catalog does not read a Pipfile's lists.
-    let undeclared = undeclared.filter(|name| !mentions(repo, &root.join("Pipfile"), name));
+    let undeclared =
+        request.undeclared().filter(|name| !mentions(repo, &root.join("Pipfile"), name));
     let caveat =
         undeclared.map(|name| format!("no file of the project lists `{name}`; add it to one"));
+
     Ok(Recipe { runs_code, caveat, ..Recipe::new(&root, commands.join(" && ")) })
 }
 
@@ -108,9 +107,9 @@ impl<'a> InstallRequest<'a> {
         ] {
             sync.push_str(if is_needed { option } else { "" });
         }
-        let is_default = |project: &Pyproject, group: &str| project.is_uv_default(group);
+
         sync.extend(self.extras().map(|it| format!(" --extra {it}")));
-        sync.extend(self.groups(is_default).map(|it| format!(" --group {it}")));
+        sync.extend(self.groups(Pyproject::is_uv_default).map(|it| format!(" --group {it}")));
         let place = format!("export UV_PROJECT_ENVIRONMENT={0} VIRTUAL_ENV={0}", self.venv);
         let files = self.files().map(|it| format!("uv pip install {it}"));
         let commands = [
@@ -129,9 +128,9 @@ impl<'a> InstallRequest<'a> {
         if self.packages().next().is_none() && (!layout.is_package || layout.modules.is_empty()) {
             install.push_str(" --no-root");
         }
-        let is_default = |project: &Pyproject, group: &str| project.is_poetry_default(group);
+
         install.extend(self.extras().map(|it| format!(" --extras {it}")));
-        install.extend(self.groups(is_default).map(|it| format!(" --with {it}")));
+        install.extend(self.groups(Pyproject::is_poetry_default).map(|it| format!(" --with {it}")));
         self.managed("POETRY_VIRTUALENVS_IN_PROJECT=true ", &install)
     }
 
@@ -176,9 +175,7 @@ impl<'a> InstallRequest<'a> {
         });
         let groups: Vec<String> =
             self.groups(|_, _| false).map(|it| format!("--group {it}")).collect();
-        let named = self.parts.iter().filter_map(|it| {
-            if let Part::Undeclared(name) = it { Some((*name).to_owned()) } else { None }
-        });
+        let named = self.undeclared().map(str::to_owned);
         let operands: Vec<String> =
             self.files().into_iter().chain(editable).chain(groups.clone()).chain(named).collect();
         if operands.is_empty() {
@@ -200,27 +197,34 @@ impl<'a> InstallRequest<'a> {
         commands.filter(|_| self.is_new).collect()
     }
 
+    fn undeclared(&self) -> Option<&'static str> {
+        self.parts
+            .iter()
+            .find_map(|it| if let Part::Undeclared(name) = it { Some(*name) } else { None })
+    }
+
     fn packages(&self) -> impl Iterator<Item = &Path> {
         self.parts.iter().filter(|it| matches!(it, Part::Package(_))).filter_map(Part::package)
     }
 
+    /// The names that `pick` finds among the parts, as words of the shell.
+    fn names(&self, pick: impl Fn(&Part) -> Option<&String>) -> impl Iterator<Item = String> {
+        BTreeSet::from_iter(self.parts.iter().filter_map(pick).map(|it| word(it))).into_iter()
+    }
+
     fn extras(&self) -> impl Iterator<Item = String> {
-        let names = self
-            .parts
-            .iter()
-            .filter_map(|it| if let Part::Extra(_, name) = it { Some(word(name)) } else { None });
-        names.collect::<BTreeSet<String>>().into_iter()
+        self.names(|part| if let Part::Extra(_, name) = part { Some(name) } else { None })
     }
 
     /// The groups that the manager must be asked for.
     fn groups(&self, is_default: fn(&Pyproject, &str) -> bool) -> impl Iterator<Item = String> {
         let project = Pyproject::at(self.repo, self.root);
-        let names = self
-            .parts
-            .iter()
-            .filter_map(|it| if let Part::Group(_, name) = it { Some(name) } else { None });
-        let asked = names.filter(|name| !project.as_ref().is_some_and(|it| is_default(it, name)));
-        asked.map(|it| word(it)).collect::<BTreeSet<String>>().into_iter()
+        self.names(move |part| match part {
+            Part::Group(_, name) if !project.as_ref().is_some_and(|it| is_default(it, name)) => {
+                Some(name)
+            }
+            _ => None,
+        })
     }
 
     /// The options that install the requirements files, if any is wanted.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::address::Address;
 use crate::repo::{FileFormat, Reader, paths};
 use crate::source::{SourceFile, Span};
+use crate::tools::Options;
 use crate::tools::fetch::Endpoint;
 
 const MOST_FILES: usize = 64;
@@ -117,6 +118,11 @@ pub(super) fn is_requirements(name: &str) -> bool {
 /// The form in which the names of distributions, extras and groups are compared.
 pub(super) fn normalized(name: &str) -> String {
     name.trim().to_ascii_lowercase().replace(['_', '.'], "-")
+}
+
+/// The groups, extras or packages that any of the options `naming` lists.
+pub(super) fn names(options: &Options, naming: &[&str]) -> Vec<String> {
+    options.texts(naming).flat_map(|it| it.split([',', ' '])).map(normalized).collect()
 }
 
 /// The distribution that a requirement names. A path and a bare URL name none.

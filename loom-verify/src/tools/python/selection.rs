@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use super::pyproject::Pyproject;
-use super::requirements::normalized;
+use super::requirements::names;
 use crate::repo::Reader;
-use crate::shell::Arg;
 use crate::tools::Options;
 use crate::tools::Part;
 
@@ -42,15 +41,6 @@ pub(super) fn chosen(repo: &Reader<'_>, project: &Arc<Pyproject>, options: &Opti
         parts.retain(|part| *part != Part::Package(member.folder.clone()));
     }
     parts
-}
-
-fn names(options: &Options, naming: &[&str]) -> Vec<String> {
-    options
-        .values(naming)
-        .filter_map(Arg::known)
-        .flat_map(|it| it.split(','))
-        .map(normalized)
-        .collect()
 }
 
 fn core_of(member: &Pyproject) -> impl Iterator<Item = Part> {

@@ -4,14 +4,14 @@ use std::path::Path;
 
 use super::catalog::Catalog;
 use super::layout::{
-    SourceLayout, TEST_FOLDERS, files_under, has_manifest, is_project, is_test_file,
-    pytest_setting, uses_pytest,
+    SourceLayout, TEST_FOLDERS, has_manifest, is_project, is_test_file, pytest_setting, uses_pytest,
 };
 use super::pyproject::environment_root;
 use super::recipe::venv_folder;
 use crate::plan::Runner;
 use crate::repo::{Entry, Glob, Reader, paths};
 use crate::tools::Suite;
+use crate::tools::packages::files_under;
 use crate::tools::test_run::{Adapter, Start};
 
 pub(super) const PYTEST: Adapter = Adapter {
