@@ -5,73 +5,35 @@ mod suites;
 
 use proptest::prelude::*;
 
-use super::cargo::CRATES;
-use super::js::NPM;
-use super::python::PYPI;
-use super::{Purpose, Source, ToolNeed, When};
 use crate::repo::Reader;
 use crate::shell::testing::{check_runs, invocation, lines, traced, written};
 use crate::shell::{Behaviour, Callee};
-use crate::testing::TestRepo;
-use crate::{Config, SourceFile};
+use crate::testing::{TestRepo, plan_yaml, with_labels};
+use crate::{Config, Finding, SourceFile, verify};
 
-/// What the one check fetches, as `WHEN HOST...`, with labels for the public registries' hosts.
-fn fetches(repo: &TestRepo, provision: &str, command: &str) -> String {
-    let plan = serde_json::json!({"loom": {
-        "provision": [{"working_dir": ".", "command": provision}],
-        "stages": [{"id": "a", "working_dir": ".", "acceptance": [command]}],
-    }});
-    let file = SourceFile::new("plan.yaml", plan.to_string());
-    crate::verify::analyse(&file, &repo.open(), &Config::default(), |analysis| {
-        let needs = analysis
-            .steps()
-            .filter(|(run, _)| run.stage.is_some())
-            .flat_map(|(_, step)| step.needs.iter().map(move |need| (step, need)));
-        let described = needs.filter_map(|(step, need)| match need {
-            ToolNeed::Fetch(fetch) if fetch.when != When::Provisioned => {
-                let when = match (fetch.when, fetch.is_doubtful) {
-                    (When::Always, false) => "always",
-                    (When::Always, true) => "likely",
-                    (When::Soft, _) => "soft",
-                    _ => "cold",
-                };
-                let unnamed = fetch.unnamed.map(|_| "?".to_owned());
-                let hosts = fetch.hosts.iter().map(|host| label(fetch.source, host)).chain(unnamed);
-                Some([when.to_owned()].into_iter().chain(hosts).collect::<Vec<_>>().join(" "))
-            }
-            ToolNeed::Installed(used)
-                if used.provider.is_none() && step.fetches().next().is_none() =>
-            {
-                Some("uninstalled".to_owned())
-            }
-            _ => None,
-        });
-        described.collect::<Vec<_>>().join("; ")
-    })
-}
-
-fn label(source: Source, host: &str) -> String {
-    let Source::Registry(registry @ (NPM | PYPI | CRATES)) = source else {
-        return host.to_owned();
+/// What `verify` says that the one check lacks: each fetch's severity and hosts, or an install.
+fn lacks(repo: &TestRepo, provision: &str, command: &str) -> String {
+    let plan = format!("provision: [{{working_dir: ., command: {provision:?}}}]");
+    let yaml = plan_yaml(&plan, &format!("acceptance: [{command:?}]"));
+    let report = verify(&SourceFile::new("plan.yaml", yaml), &repo.open(), &Config::default());
+    let shown = |it: &Finding| match it.rule.id() {
+        "tool-not-provisioned" => Some("uninstalled".to_owned()),
+        "registry-unreachable" | "registry-cold-cache" | "network-unreachable" => {
+            Some(format!("{} {}", it.severity.as_str(), it.hosts.join(" ")))
+        }
+        _ => None,
     };
-    let serves = |purpose| registry.public(purpose) == [host];
-    match (serves(Purpose::Index), serves(Purpose::Files)) {
-        (true, true) => "@npm".into(),
-        (true, false) => "@index".into(),
-        (false, true) => "@files".into(),
-        _ if registry.is_public_host(host) => "@site".into(),
-        _ => host.to_owned(),
-    }
+    with_labels(report.findings.iter().filter_map(shown).collect::<Vec<_>>().join("; ").trim())
 }
 
-/// Each row is `COMMAND => FETCHES`.
+/// Each row is `COMMAND => LACKS`.
 #[track_caller]
 fn check(files: &[(&str, &str)], provision: &str, rows: &str) {
     let repo = TestRepo::new(files);
-    for row in rows.lines().map(str::trim).filter(|row| !row.is_empty()) {
-        let (command, expected) = row.split_once(" =>").unwrap();
-        assert_eq!(fetches(&repo, provision, command), expected.trim(), "{command}");
-    }
+    let rows = rows.lines().filter_map(|row| row.trim().split_once(" =>"));
+    let found = rows
+        .map(|(command, expected)| (command, expected.trim(), lacks(&repo, provision, command)));
+    assert_eq!(Vec::from_iter(found.filter(|(_, expected, found)| expected != found)), []);
 }
 
 pub(super) fn follow(files: &TestRepo, line: &str) -> Vec<Callee> {

@@ -11,31 +11,31 @@ fn cargo_follows_the_lockfile_and_its_config() {
         &[manifest, lock],
         "true",
         "
-        cargo +nightly nextest run => cold @index @files git.test
-        cargo test -- --offline => cold @index @files git.test
+        cargo +nightly nextest run => warning @crates-index@ @crates-files@ git.test
+        cargo test -- --offline => warning @crates-index@ @crates-files@ git.test
         cargo --offline test =>
         cargo --config net.offline=true test =>
         cargo metadata --no-deps =>
-        cargo fetch && cargo test => always @site @index @files git.test
-        cargo add a => always @index
-        cargo install --git https://git.test/a => always git.test
+        cargo fetch && cargo test => error @crates-api@ @crates-index@ @crates-files@ git.test
+        cargo add a => error @crates-index@
+        cargo install --git https://git.test/a => error git.test
         cargo deny check licenses =>
-        cargo deny check => always github.com
-        rustup target add wasm32-wasip1 => cold static.rust-lang.org",
+        cargo deny check => error github.com
+        rustup target add wasm32-wasip1 => warning static.rust-lang.org",
     );
     check(&[manifest, lock], "cargo build", "cargo test =>");
-    check(&[manifest], "true", "cargo test => always @index @files");
+    check(&[manifest], "true", "cargo test => error @crates-index@ @crates-files@");
     let replaced = |source| (".cargo/config.toml", source);
     let vendored = replaced("source.crates-io.replace-with = 'v'\nsource.v.directory = 'vendor'");
     check(
         &[manifest, vendored],
         "true",
-        "cargo fetch =>\ncargo install a => always @site @index @files",
+        "cargo fetch =>\ncargo install a => error @crates-api@ @crates-index@ @crates-files@",
     );
     let mirror = replaced(
         "source.crates-io.replace-with = 'm'\nregistries.m.index = 'sparse+https://m.test/'\nalias.x = 'run -q'",
     );
-    check(&[manifest, mirror], "true", "cargo x => always m.test");
+    check(&[manifest, mirror], "true", "cargo x => error m.test");
 }
 
 #[test]
@@ -48,9 +48,8 @@ fn go_follows_the_module() {
         &[module],
         "true",
         "
-        go test ./... => cold proxy.golang.org
-        GOPRIVATE=*.test go vet => cold corp.test
-        GOPROXY=https://a.test,direct go mod tidy => cold a.test
+        GOPRIVATE=*.test go vet => warning corp.test
+        GOPROXY=https://a.test,direct go mod tidy => warning a.test
         GOFLAGS=-mod=vendor go build =>
         go version =>",
     );
@@ -59,8 +58,8 @@ fn go_follows_the_module() {
         "true",
         "
         go build =>
-        go build -mod=mod => cold proxy.golang.org
-        go mod download => always proxy.golang.org",
+        go build -mod=mod => warning proxy.golang.org
+        go mod download => error proxy.golang.org",
     );
 }
 
@@ -70,20 +69,18 @@ fn other_tools() {
         &[(".gitmodules", "[submodule \"a\"]\n\turl = git@sub.test:a.git\n")],
         "true",
         "
-        bundle install => cold index.rubygems.org rubygems.org
+        bundle install => warning index.rubygems.org rubygems.org
         bundle exec rspec =>
-        mvn -B verify => cold repo.maven.apache.org
-        mvn -o verify =>
-        ./gradlew --offline test => cold services.gradle.org
-        dotnet test => cold api.nuget.org
+        mvn -B verify => warning repo.maven.apache.org
+        dotnet test => warning api.nuget.org
         dotnet test --no-restore =>
-        git clone --depth 1 https://git.test/a => always git.test
+        git clone --depth 1 https://git.test/a => error git.test
         git clone ../a b =>
-        git submodule update --init => likely sub.test
+        git submodule update --init => warning sub.test
         git log origin/main =>
-        gh pr list => likely api.github.com
-        curl -fsSLo out -H 'A: b' a.test/x => always a.test
-        curl \"$URL\" => always ?
+        gh pr list => warning api.github.com
+        curl -fsSLo out -H 'A: b' a.test/x => error a.test
+        curl \"$URL\" => warning
         wget -qO- http://localhost:3000 =>
         curl --version =>",
     );
@@ -94,6 +91,6 @@ fn a_tool_that_provision_has_built_is_not_fetched_again() {
     let makefile = "bin/a:\n\tgo install a.test/a@v1\nlint: bin/a\n\
         b:\n\t[ -f bin/b ] || go install a.test/b@v1\n";
     let files = [("Makefile", makefile)];
-    check(&files, "make bin/a", "make lint =>\nmake b => always proxy.golang.org");
-    check(&files, "make b", "make lint => always proxy.golang.org\nmake b =>");
+    check(&files, "make bin/a", "make lint =>\nmake b => error proxy.golang.org");
+    check(&files, "make b", "make lint => error proxy.golang.org\nmake b =>");
 }

@@ -1,8 +1,8 @@
-use super::{check, fetches};
+use super::{check, lacks};
 use crate::repo::Reader;
 use crate::testing::TestRepo;
-use crate::tools::python::PYPI;
-use crate::tools::{Packages, Purpose, Suite};
+
+use crate::tools::{Packages, Suite};
 
 #[test]
 fn pip_and_its_kin() {
@@ -14,28 +14,28 @@ fn pip_and_its_kin() {
         &files,
         "true",
         "
-        pip3.12 install a => always @index @files
-        PIP_INDEX_URL=https://env.test pip install a => always env.test
-        pip install -i https://flag.test -r dev.txt => always file.test git.test
-        uv pip install -i https://flag.test -r base.txt => always flag.test
-        PIP_INDEX_URL=https://env.test uvx a => always @index @files
+        pip3.12 install a => error @pypi-index@ @pypi-files@
+        PIP_INDEX_URL=https://env.test pip install a => error env.test
+        pip install -i https://flag.test -r dev.txt => error file.test git.test
+        uv pip install -i https://flag.test -r base.txt => error flag.test
+        PIP_INDEX_URL=https://env.test uvx a => error @pypi-index@ @pypi-files@
         pip install dist/a.whl =>
         pip install --no-build-isolation -e . =>
-        uvx ruff --offline => always @index @files
+        uvx ruff --offline => error @pypi-index@ @pypi-files@
         uvx --offline ruff =>
         uvx --version =>
-        pipx run black --help => always @index @files
-        python -m build => always @index @files
+        pipx run black --help => error @pypi-index@ @pypi-files@
+        python -m build => error @pypi-index@ @pypi-files@
         python -m build --no-isolation =>
         ./build =>
-        tox => always @index @files
+        tox => error @pypi-index@ @pypi-files@
         .venv/bin/pytest => uninstalled
         python3 -m venv .venv && . .venv/bin/activate =>",
     );
     check(&[], "uv tool install ruff && pip install a", "uvx ruff =>\npip install a =>");
     let poetry =
         ("pyproject.toml", "[[tool.poetry.source]]\nname = 'm'\nurl = 'https://m.test/simple'");
-    check(&[poetry], "true", "poetry install => always m.test\npoetry check =>");
+    check(&[poetry], "true", "poetry install => error m.test\npoetry check =>");
 }
 
 #[test]
@@ -45,22 +45,20 @@ fn uv_follows_the_project() {
         "pyproject.toml",
         "[project]\nname = 'shop'\ndependencies = ['a']\n[build-system]\nbuild-backend = 'hatchling.build'",
     );
-    let url =
-        format!("wheels = [{{ url = \"https://{}/a.whl\" }}]", PYPI.public(Purpose::Files)[0]);
-    let lock = ("uv.lock", url.as_str());
+    let lock = ("uv.lock", "wheels = [{ url = \"https://@pypi-files@/a.whl\" }]");
     check(
         &[project, lock],
         "true",
         "
-        uv run pytest => cold @files
-        uv run --frozen pytest --offline => cold @files
-        uv sync --frozen => always @index @files
+        uv run pytest => warning @pypi-files@
+        uv run --frozen pytest --offline => warning @pypi-files@
+        uv sync --frozen => error @pypi-index@ @pypi-files@
         uv run --no-sync a.sh => uninstalled
         uv run --no-project a.py =>
-        uv run --with b pytest => always @index @files
+        uv run --with b pytest => error @pypi-index@ @pypi-files@
         uv lock --check =>",
     );
-    check(&[project], "true", "uv run pytest => always @index @files");
+    check(&[project], "true", "uv run pytest => error @pypi-index@ @pypi-files@");
     check(
         &[project, lock],
         "uv sync --frozen --no-install-project",
@@ -69,7 +67,7 @@ fn uv_follows_the_project() {
     check(
         &[built, lock],
         "uv sync --frozen --no-install-project",
-        "uv run pytest => always @files @index",
+        "uv run pytest => error @pypi-files@ @pypi-index@",
     );
     check(&[built, lock], "uv sync --frozen", "uv run pytest =>");
     let grouped = (
@@ -81,10 +79,10 @@ fn uv_follows_the_project() {
         "uv sync --frozen --group lint --all-extras",
         "
         uv run --group lint --group dev --extra docs a =>
-        uv run --group docs a => cold @files",
+        uv run --group docs a => warning @pypi-files@",
     );
     let indexed = ("pyproject.toml", "[[tool.uv.index]]\nurl = 'https://m.test'\ndefault = true");
-    check(&[indexed], "true", "uv add a => always m.test\nuvx a => always @index @files");
+    check(&[indexed], "true", "uv add a => error m.test\nuvx a => error @pypi-index@ @pypi-files@");
 }
 
 #[test]
@@ -93,7 +91,7 @@ fn a_requirements_file_may_be_utf_16() {
     let text = "\u{feff}--index-url https://file.test/simple\r\na\r\n";
     let bytes: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
     std::fs::write(repo.open().top().join("r.txt"), bytes).unwrap();
-    assert_eq!(fetches(&repo, "true", "pip install -r r.txt"), "always file.test");
+    assert_eq!(lacks(&repo, "true", "pip install -r r.txt"), "error file.test");
 }
 
 /// Each suite's command, its contracts' `setup` and its file for a new test.
