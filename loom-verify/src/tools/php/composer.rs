@@ -185,7 +185,9 @@ pub(super) fn recipe(repo: &Reader<'_>, folder: &Path, _: &Wanted) -> Result<Rec
     // A new file in `git status` would block the stage.
     if !is_committed(LOCKFILE) && keeps_lockfile(&manifest) && repo.ignores(&lockfile) != Some(true)
     {
-        command += " && rm composer.lock";
+        // A stage may commit one, which then stays.
+        command =
+            format!("if test -e {LOCKFILE}; then {command}; else {command} && rm {LOCKFILE}; fi");
     }
     // Laravel answers no request, not even a test's, until it has a key.
     let needs_key = is_committed("artisan")
