@@ -335,9 +335,22 @@ impl<'a> Analysis<'a> {
             .filter(|(run, step)| step.must_succeed() && run.phase != Phase::CheckoutHook);
         steps.flat_map(move |(run, step)| {
             step.uses().filter(|used| used.provider.is_none()).flat_map(move |used| {
-                run.stages(self.plan).map(move |stage| MissingInstall { stage, run, step, used })
+                let stages = run
+                    .stages(self.plan)
+                    .filter(move |it| !self.agent_fetches(it, run.phase, used));
+                stages.map(move |stage| MissingInstall { stage, run, step, used })
             })
         })
+    }
+
+    /// Whether the agent's own builds have fetched what is `used` by the time of `phase`.
+    pub(crate) fn agent_fetches(&self, stage: &Stage, phase: Phase, used: &Installed) -> bool {
+        let is_early = matches!(
+            phase,
+            Phase::CheckoutHook | Phase::Provision | Phase::Check(CheckKind::BeforeStage)
+        );
+        let reaches = |host: &String| self.reaches(stage, Phase::Implementation, host);
+        !is_early && used.agents_hosts.as_ref().is_some_and(|hosts| hosts.iter().all(reaches))
     }
 
     fn install_gap(&'a self, mut cases: Vec<MissingInstall<'a>>) -> Gap<'a, MissingInstall<'a>> {

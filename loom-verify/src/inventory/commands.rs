@@ -58,7 +58,13 @@ pub(super) fn subject(invocation: &Invocation) -> String {
 
 fn installs(visit: &Visit<'_>, step: &Step) -> Vec<Need> {
     let needs = |used: &Installed| {
-        let needs = of_project(visit, &used.project, used.provider);
+        let needs = match used.provider {
+            // Its hosts are in use, and so must stay among the domains.
+            None if visit.analysis.agent_fetches(visit.stage, visit.runs_as, used) => {
+                agents_install(visit, &used.project)
+            }
+            provider => of_project(visit, &used.project, provider),
+        };
         let is_early = visit.phase == Phase::BeforeStage && visit.analysis.installs(&used.project);
         // A command that fetches what it lacks is judged by its hosts.
         let is_sure = step.must_succeed() && (is_early || step.fetches().next().is_none());

@@ -406,11 +406,20 @@ pub(crate) struct Installed {
     pub(crate) lacking: Vec<Part>,
     /// What to do where no provision entry would serve it, in the manner of a help line.
     pub(crate) advice: Option<String>,
+    /// The hosts from which the agent's own builds fetch it unasked, if they do.
+    pub(crate) agents_hosts: Option<Vec<String>>,
 }
 
 impl Installed {
     pub(super) fn new(project: Project, provider: Option<Provider>, may_borrow: bool) -> Self {
-        Self { project, provider, may_borrow, lacking: Vec::new(), advice: None }
+        Self {
+            project,
+            provider,
+            may_borrow,
+            lacking: Vec::new(),
+            advice: None,
+            agents_hosts: None,
+        }
     }
 
     /// What it lacks, to follow "needs".

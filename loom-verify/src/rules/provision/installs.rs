@@ -65,7 +65,7 @@ pub(super) const TOOL_NOT_PROVISIONED: Rule = Rule {
     summary: "A check or a hook needs the project's packages, and nothing installs them",
     explanation: "A new worktree holds only committed files. This is a warning where the command may \
         get by on the main checkout's install, as `npm run` can, or on the host's, as `bundle exec` and \
-        an offline Go, Maven or Gradle build can, or where the stage can reach the \
+        an offline cargo, Go, Maven or Gradle build can, or where the stage can reach the \
         registry and so the agent may install it. A Python program needs the group, extra or requirements \
         file that lists it, and tests need the project itself unless they can import it in place. A knowledge stage works in the main checkout and \
         gets no provision.",

@@ -19,6 +19,8 @@ const MOST_REPLACEMENTS: usize = 8;
 pub(super) struct CargoConfig {
     /// The strongest first.
     layers: Vec<Arc<Toml>>,
+    /// How many of them the command line gives.
+    on_line: usize,
 }
 
 /// The file's older name has no extension.
@@ -47,18 +49,24 @@ impl CargoConfig {
         });
         let mut layers: Vec<Arc<Toml>> = on_line.collect();
         layers.reverse();
+        let on_line = layers.len();
         let folders = folder.into_iter().flat_map(|folder| repo.upwards(folder));
         let paths =
             folders.flat_map(|it| [it.join(".cargo/config"), it.join(".cargo/config.toml")]);
         layers.extend(
             paths.filter(|path| repo.worktree_has(path)).filter_map(|path| repo.parsed(&path)),
         );
-        Self { layers }
+        Self { layers, on_line }
     }
 
     pub(super) fn is_offline(&self, cx: &Context<'_>) -> bool {
         let in_file = || self.get(&["net", "offline"]).map(Data::is_true);
         cx.variable("CARGO_NET_OFFLINE").map(is_on).or_else(in_file).unwrap_or(false)
+    }
+
+    /// Whether a file says so, and not just this command.
+    pub(super) fn is_always_offline(&self) -> bool {
+        self.layers[self.on_line..].iter().any(|it| it.0.at(&["net", "offline"]).is_true())
     }
 
     pub(super) fn moves_output(&self, cx: &Context<'_>) -> bool {

@@ -14,14 +14,15 @@ use super::modes::{formats, serves, watches};
 use super::packages::Nesting;
 use super::test_run::{Adapter, Start};
 use super::{
-    CommandLine, Context, Coverage, Ecosystem, Fetch, Grammar, Install, Lock, ManifestLookup,
-    MissingName, Options, OutsideWrite, Purpose, Registry, Rejection, Resource, TestRun, ToolNeed,
-    Unfrozen, boxed,
+    CommandLine, Context, Coverage, Ecosystem, Fetch, Grammar, Install, Installed, Lock,
+    ManifestLookup, MissingName, Options, OutsideWrite, Purpose, Registry, Rejection, Resource,
+    TestRun, ToolNeed, Unfrozen, boxed,
 };
 use crate::address::Address;
 use crate::plan::Runner;
 use crate::repo::Reader;
 use crate::shell::{Arg, Behaviour, Invocation, Wrapped};
+use crate::wording::all_of;
 use config::CargoConfig;
 use members::{CargoMembers, Manifest};
 use workspace::CargoWorkspace;
@@ -342,8 +343,11 @@ fn downloads(cargo: &Cargo, cx: &Context<'_>) -> Vec<ToolNeed> {
     if let Some(fetch) = advisories(options, subcommand, operands) {
         return needs![fetch];
     }
+    let is_shallow = subcommand == "metadata" && options.has(&["--no-deps"]);
     if options.has(&["--offline", "--frozen"]) || config.is_offline(cx) {
-        return Vec::new();
+        let resolves = subcommand == "fetch" || BUILDS.contains(&subcommand) && !is_shallow;
+        let project = resolves.then(|| CargoWorkspace::find(cx, options)).flatten();
+        return needs![project.and_then(|it| cached_crates(cx, &config, &it))];
     }
     let registry = |purpose: Purpose| match options.value(&["--index"]) {
         Some(index) => cx.fetch_from(CRATES.only(purpose), Some(Endpoint::of_arg(index))),
@@ -373,7 +377,7 @@ fn downloads(cargo: &Cargo, cx: &Context<'_>) -> Vec<ToolNeed> {
             further.retain(|host| !fetch.hosts.contains(host));
             needs![fetch.sometimes(further)]
         }
-        "metadata" if options.has(&["--no-deps"]) => Vec::new(),
+        _ if is_shallow => Vec::new(),
         _ if BUILDS.contains(&subcommand) => {
             let Some(project) = project() else { return Vec::new() };
             let is_moved = options.has(&["--target-dir"]) || config.moves_output(cx);
@@ -396,6 +400,32 @@ fn build(cx: &Context<'_>, config: &CargoConfig, project: &CargoWorkspace) -> Fe
     } else {
         Fetch { awaits_lockfile: true, ..fetch.filling(cache) }
     }
+}
+
+/// An offline build takes its crates from the cache, unless the repository has them.
+fn cached_crates(
+    cx: &Context<'_>,
+    config: &CargoConfig,
+    project: &CargoWorkspace,
+) -> Option<Installed> {
+    let fetch = Some(project.fetch(cx, config, Purpose::IndexAndFiles)).filter(Fetch::is_remote)?;
+    let vendor = "commit what `cargo vendor` writes, with the settings that it prints";
+    // A config that keeps cargo offline holds for the agent too.
+    let hosts = Some(fetch.hosts).filter(|it| !it.is_empty() && !config.is_always_offline());
+    let advice = match &hosts {
+        Some(hosts) => format!(
+            "allow {} so that the agent's build fills the cache, or {vendor}",
+            all_of(hosts)
+        ),
+        None => vendor.to_owned(),
+    };
+    let project = RUST.at(&project.root);
+    let provider = cx.available.provider_of(&Resource::Cache(project.clone()));
+    Some(Installed {
+        advice: Some(advice),
+        agents_hosts: hosts,
+        ..Installed::new(project, provider, true)
+    })
 }
 
 fn fetch_project(

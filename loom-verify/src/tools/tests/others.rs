@@ -13,8 +13,8 @@ fn cargo_follows_the_lockfile_and_its_config() {
         "
         cargo +nightly nextest run => warning @crates-index@ @crates-files@ git.test
         cargo test -- --offline => warning @crates-index@ @crates-files@ git.test
-        cargo --offline test =>
-        cargo --config net.offline=true test =>
+        cargo --offline test => uninstalled
+        cargo --config net.offline=true test => uninstalled
         cargo metadata --no-deps =>
         cargo fetch && cargo test => error @crates-api@ @crates-index@ @crates-files@ git.test
         cargo add a => error @crates-index@
