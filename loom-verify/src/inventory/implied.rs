@@ -65,7 +65,10 @@ impl<'a> RepoNeeds<'a> {
         needs.extend(self.submodules.iter().map(|it| of_submodule(work, it)));
 
         let downloads = self.downloads.iter().filter(|it| touches(&it.recipe.folder));
-        needs.extend(downloads.flat_map(|it| of_download(work, it)));
+        let root = |package: &Path| work.analysis.repo.install_root(package);
+        let is_tested =
+            |package| self.js_packages.iter().any(|it| root(&it[0].folder) == root(package));
+        needs.extend(downloads.flat_map(|it| of_download(work, it, is_tested(&it.recipe.folder))));
         for packages in &self.js_packages {
             if !work.analysis.plan.is_version_1() {
                 needs.extend(of_workspace(work, packages));
@@ -148,22 +151,33 @@ fn of_submodule(work: &Visit<'_>, Submodule { path, place }: &Submodule) -> Need
     }
 }
 
-fn of_download(work: &Visit<'_>, download: &Download) -> Vec<Need> {
+/// A download is made by a program of the package, so an entry can make it only after an install.
+fn of_download(work: &Visit<'_>, download: &Download, is_tested: bool) -> Vec<Need> {
+    let (analysis, package) = (work.analysis, JS.at(&download.recipe.folder));
     let visit = work.at(download.place.clone(), format!("`{}`", download.dependency));
-    let is_made = download.signs.iter().any(|it| work.analysis.prepares(it));
+    let is_made = download.signs.iter().any(|it| analysis.prepares(it));
+    let is_installed = analysis.installs(&package);
+    let can_provision =
+        visit.can_provision() && (is_installed || analysis.recipe_for(&package).is_ok());
     let need = |host: &&str| {
         let need =
             |status| visit.need(Kind::Network, host, status, "downloads binaries of its own");
         match is_made {
             true => need(Status::Provisioned),
             false if visit.reaches(host) => need(Status::Allowed).with(Remedy::Domains),
-            false if visit.can_provision() => {
+            false if can_provision => {
                 need(Status::Missing).with(Remedy::Provision(download.recipe.clone()))
             }
             false => need(Status::Missing).with(Remedy::Domains),
         }
     };
-    download.hosts.iter().map(need).collect()
+    let mut needs: Vec<Need> = download.hosts.iter().map(need).collect();
+    // The tests of a package ask for its install themselves.
+    let has_entry = needs.iter().any(|it| matches!(it.remedy, Some(Remedy::Provision(_))));
+    if has_entry && !is_installed && !is_tested {
+        needs.extend(of_project(&visit, &package, None));
+    }
+    needs
 }
 
 /// Every worktree starts out alike, so one trace serves all the stages.

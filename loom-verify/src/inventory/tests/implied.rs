@@ -76,6 +76,18 @@ fn a_dependency_may_download_binaries() {
 }
 
 #[test]
+fn no_entry_downloads_without_an_install_before_it() {
+    let manifest = ("package.json", r#"{"devDependencies": {"@playwright/test": "1"}}"#);
+    let shop = Shop::new(&[manifest, (".npmrc", "")]).under(crate::Target::Confined);
+    let blocks = shop.inventory("", "").blocks;
+    assert!(!blocks.contains("provision") && blocks.contains("- cdn.playwright.dev"), "{blocks}");
+
+    let untested = Shop::new(&[("package.json", r#"{"dependencies": {"puppeteer": "23"}}"#)]);
+    let blocks = untested.inventory("", "").blocks;
+    assert!(blocks.find("npm install").unwrap() < blocks.find("npx puppeteer").unwrap());
+}
+
+#[test]
 fn a_submodule_is_missing_until_it_is_checked_out() {
     let shop = Shop::new(&[(".gitmodules", "[submodule \"a\"]\n\tpath = libs/a\n\turl = ../a\n")]);
     assert_eq!(shop.needs(Kind::Path, "", ""), ["checkout libs/a unknown"]);
