@@ -37,7 +37,7 @@ use super::packages::Nesting;
 use super::wrappers::{Operands, Wrapper, after_dashes, wrapper};
 use super::{
     CommandLine, Context, Ecosystem, Fetch, ManifestLookup, MissingName, OutsideWrite, Registry,
-    Rejection, Resource, TaskRunner, TestRun, ToolNeed, boxed,
+    Rejection, Resource, TaskRunner, Tasks, TestRun, ToolNeed, boxed,
 };
 use crate::repo::Reader;
 use crate::shell::{Arg, Behaviour, Invocation};
@@ -123,7 +123,7 @@ fn read(invocation: &Invocation, repo: &Reader<'_>) -> Option<Box<dyn CommandLin
 
         "turbo" => boxed(TaskRunner(monorepo::turbo)),
         "lerna" => boxed(TaskRunner(monorepo::lerna)),
-        "nx" => boxed(TaskRunner(nx::nx)),
+        "nx" => Tasks::followed_by(nx::follow),
         "vitest" => VITEST.read(invocation),
         "jest" => JEST.read(invocation),
         "mocha" | "_mocha" => MOCHA.read(invocation),

@@ -1,4 +1,4 @@
-//! Nx. A target that an executor or a plugin runs is a program, and is not seen into.
+//! Nx. A target that an executor or a plugin runs is not seen into.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,9 +10,9 @@ use super::manifest::PackageJson;
 use super::monorepo::{Task, run_in};
 use super::scripts::with_node_binaries;
 use crate::repo::{Data, Reader, paths};
-use crate::shell::{Arg, Callee, Invocation};
+use crate::shell::{Arg, Callee};
 use crate::source::{Span, Text};
-use crate::tools::tasks::{post_order, replaced};
+use crate::tools::tasks::{TaskRun, post_order, replaced};
 
 const TARGETS: &[&str] = &["-t", "--target", "--targets"];
 const PROJECTS: &[&str] = &["-p", "--projects", "--project"];
@@ -21,6 +21,13 @@ const OTHER_SUBCOMMANDS: &[&str] = &[
     "add", "connect", "daemon", "exec", "format", "g", "generate", "graph", "import", "init",
     "list", "migrate", "release", "repair", "report", "reset", "show", "sync", "watch",
 ];
+
+/// How the names of Nx's and Angular's own executors and plugins start. They run installed JS
+/// programs, and so need no more than `nx` itself.
+const OWN_PLUGINS: &[&str] =
+    &["nx:", "nx/", "@nx/", "@nrwl/", "@angular/", "@angular-devkit/", "@angular-eslint/"];
+/// Those among them that start another ecosystem's tools.
+const BRIDGES: &[&str] = &["@nx/docker", "@nx/dotnet", "@nx/gradle", "@nx/maven"];
 
 struct NxProject {
     name: String,
@@ -36,7 +43,8 @@ struct Nx<'a> {
     projects: Vec<NxProject>,
 }
 
-pub(super) fn nx(invocation: &Invocation, repo: &Reader<'_>) -> Option<Vec<Callee>> {
+pub(super) fn follow(mut run: TaskRun<'_>) -> Option<TaskRun<'_>> {
+    let TaskRun { invocation, repo, .. } = run;
     let (folder, args) = (invocation.folder.as_deref()?, invocation.args());
     if invocation.is_opaque() || args.iter().any(|it| it.text.starts_with("--graph")) {
         return None;
@@ -61,8 +69,26 @@ pub(super) fn nx(invocation: &Invocation, repo: &Reader<'_>) -> Option<Vec<Calle
         tasks.collect()
     };
     let tasks = post_order(nx.asked_for(args, folder)?, needed);
-    let run = |(folder, name): &Task| Some(nx.run(nx.project_at(folder)?, name, invocation, repo));
-    Some(tasks.iter().filter_map(run).flatten().collect())
+    for (folder, name) in &tasks {
+        nx.project_at(folder).into_iter().for_each(|project| nx.run(project, name, &mut run));
+    }
+    // A plugin may add projects and targets of any name.
+    let may_be_inferred = tasks.is_empty() || args[0].is_any(&["run-many", "affected"]);
+    let plugins = nx.config.get("plugins").items().iter();
+    let mut plugins = plugins.filter_map(|it| it.text().or(it.get("plugin").text()));
+    if let Some(plugin) = plugins.find(|it| may_be_inferred && is_foreign(it)) {
+        run.give_up(
+            &plugin.place(),
+            &format!("names the plugin `{plugin}`, whose targets are not followed"),
+        );
+    }
+    Some(run)
+}
+
+/// Whether an executor or a plugin may start tools that have needs of their own.
+fn is_foreign(name: &str) -> bool {
+    let is_among = |starts: &[&str]| starts.iter().any(|it| name.starts_with(it));
+    !is_among(OWN_PLUGINS) || is_among(BRIDGES)
 }
 
 impl<'a> Nx<'a> {
@@ -143,13 +169,7 @@ impl<'a> Nx<'a> {
         own.unwrap_or_else(|| self.config.at(&["targetDefaults", target, key]))
     }
 
-    fn run(
-        &self,
-        project: &NxProject,
-        target: &str,
-        runner: &Invocation,
-        repo: &Reader<'_>,
-    ) -> Vec<Callee> {
+    fn run(&self, project: &NxProject, target: &str, run: &mut TaskRun<'_>) {
         let options = self.setting(project, target, "options");
         let listed = options
             .get("commands")
@@ -160,29 +180,29 @@ impl<'a> Nx<'a> {
             self.setting(project, target, "command").text().or(options.get("command").text());
         let commands: Vec<&Text> = single.into_iter().chain(listed).collect();
         if commands.is_empty() || project.field("targets").get(target).is_absent() {
-            let has_executor = project
-                .field("targets")
-                .at(&[target, "executor"])
-                .as_str()
-                .is_some_and(|it| it != "nx:run-script");
+            let is_declared = !project.field("targets").get(target).is_absent();
             let script = options.get("script").as_str().unwrap_or(target);
-            return if has_executor {
-                Vec::new()
-            } else {
-                run_in(&project.folder, script, runner, repo)
-            };
+            match self.setting(project, target, "executor").text().filter(|_| is_declared) {
+                Some(executor) if is_foreign(executor) => {
+                    run.give_up(
+                        &executor.place(),
+                        &format!("names the executor `{executor}`, which is not followed"),
+                    );
+                }
+                Some(executor) if executor.as_str() != "nx:run-script" => {}
+                _ => run_in(&project.folder, script, run.invocation, run.repo)
+                    .into_iter()
+                    .for_each(|it| run.add(it)),
+            }
+            return;
         }
         let cwd = options.get("cwd").text().map(|it| self.filled(it, project).to_string());
         let folder = paths::join(self.root, cwd.unwrap_or_default());
-        let run = |command: &Text| {
-            let callee = Callee::new(
-                format!("the target `{}:{target}`", project.name),
-                self.filled(command, project),
-                runner,
-            );
-            with_node_binaries(callee.in_folder(&folder))
-        };
-        commands.into_iter().map(run).collect()
+        for command in commands {
+            let description = format!("the target `{}:{target}`", project.name);
+            let callee = Callee::new(description, self.filled(command, project), run.invocation);
+            run.add(with_node_binaries(callee.in_folder(&folder)));
+        }
     }
 
     /// `text` with the values of Nx's placeholders.
