@@ -43,8 +43,11 @@ fn follow(mut run: TaskRun<'_>) -> Option<TaskRun<'_>> {
     let start = options.folder(&["-C", "--cd"], invocation)?;
     let profile = options.text(&["-E", "--env"]).or(invocation.environment.get("MISE_ENV"));
     let sources = sources(&start, profile, &mut run);
+    if sources.is_empty() {
+        return is_named_run.then(|| run.without_file(start, &["mise.toml", ".mise.toml"]));
+    }
     let mut mise = Mise::new(&sources, run);
-    if sources.is_empty() || !(is_named_run || mise.tasks.contains_key(options.operand(0)?)) {
+    if !(is_named_run || mise.tasks.contains_key(options.operand(0)?)) {
         return None;
     }
     mise.skips_dependencies = options.has(&["--skip-deps"]);

@@ -119,6 +119,7 @@ pub(crate) enum Layer {
 }
 
 /// Where a build tool looks for its project.
+#[derive(Clone)]
 pub(crate) struct ManifestLookup {
     pub(crate) folder: PathBuf,
     /// The usual one first. Any of them will do.

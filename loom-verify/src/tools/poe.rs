@@ -14,8 +14,8 @@ const GRAMMAR: Grammar =
     Grammar::new(&["-C", "--directory", "--root", "-e", "--executor", "-X", "--executor-opt"])
         .stopping_at_operand();
 const RUNS_NO_TASK: &[&str] = &["-d", "--dry-run", "-h", "--help", "--version"];
-const FILE_NAMES: &[&str] =
-    &["pyproject.toml", "poe_tasks.toml", "poe_tasks.yaml", "poe_tasks.json"];
+const MANIFEST: &str = "pyproject.toml";
+const FILE_NAMES: &[&str] = &[MANIFEST, "poe_tasks.toml", "poe_tasks.yaml", "poe_tasks.json"];
 /// The keys that give a task its type. `script` and `expr` are Python, which is not read.
 const TYPES: &[&str] = &["cmd", "shell", "ref", "sequence", "parallel", "switch"];
 
@@ -29,10 +29,14 @@ fn follow(mut run: TaskRun<'_>) -> Option<TaskRun<'_>> {
     let (name, args) = options.operands.split_first()?;
     let start = options.folder(&["-C", "--directory", "--root"], invocation)?;
     let mut paths = repo.upwards(&start).flat_map(|it| FILE_NAMES.iter().map(|name| it.join(name)));
-    let path = paths.find(|path| {
+    let has_settings = |path: &PathBuf| {
         let config = repo.entry(path).is_file().then(|| repo.parsed::<Data>(path)).flatten();
         config.is_some_and(|it| !settings(&it, path).is_absent())
-    })?;
+    };
+    let manifest = || Some(repo.nearest_with(&start, MANIFEST)?.join(MANIFEST));
+    let Some(path) = paths.find(has_settings).or_else(manifest) else {
+        return Some(run.without_file(start.clone(), FILE_NAMES));
+    };
 
     let mut files = Vec::new();
     load(&path, path.parent()?, &mut files, &mut run);
@@ -46,7 +50,7 @@ fn follow(mut run: TaskRun<'_>) -> Option<TaskRun<'_>> {
 /// Outside pyproject.toml, the `tool.poe` around them may be left out.
 fn settings<'a>(config: &'a Data, path: &Path) -> &'a Data {
     let nested = config.get("tool").get("poe");
-    if nested.is_absent() && !path.ends_with("pyproject.toml") { config } else { nested }
+    if nested.is_absent() && !path.ends_with(MANIFEST) { config } else { nested }
 }
 
 struct PoeFile {

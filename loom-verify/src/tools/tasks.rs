@@ -7,7 +7,7 @@ use std::hash::{BuildHasher, Hash};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{CommandLine, boxed};
+use super::{CommandLine, ManifestLookup, boxed};
 use crate::repo::{Data, Reader};
 use crate::shell::{Arg, Behaviour, Callee, Invocation};
 use crate::source::{Place, Span, Text};
@@ -82,6 +82,8 @@ type Follow = fn(TaskRun<'_>) -> Option<TaskRun<'_>>;
 #[derive(Default)]
 pub(super) struct TaskFaults {
     missing: Option<MissingName>,
+    /// Where it looks for its file, if it may find none.
+    pub(super) lookup: Option<ManifestLookup>,
     /// The files that it includes, and that a new worktree may lack.
     pub(super) inputs: Vec<Arg>,
     /// The targets that it builds, be that by a rule of its own.
@@ -115,6 +117,10 @@ impl CommandLine for Tasks {
 
     fn missing(&self, _: &Invocation, _: &Reader<'_>) -> Option<MissingName> {
         self.faults.get()?.missing.clone()
+    }
+
+    fn manifest(&self, _: &Invocation) -> Option<ManifestLookup> {
+        self.faults.get()?.lookup.clone()
     }
 
     fn inputs(&self, _: &Invocation, _: &Reader<'_>) -> Vec<Arg> {
@@ -205,6 +211,12 @@ impl<'a> TaskRun<'a> {
         if name.exact().is_some() && self.faults.missing.is_none() {
             self.faults.missing = Some(MissingName::new(kind, name, defined, self.files.clone()));
         }
+    }
+
+    /// The run that finds none of the files `names` at or above `folder`.
+    pub(super) fn without_file(mut self, folder: PathBuf, names: &'static [&'static str]) -> Self {
+        self.faults.lookup = Some(ManifestLookup::upwards(folder, names));
+        self
     }
 
     pub(super) fn finish(mut self) -> (Behaviour, TaskFaults) {

@@ -15,8 +15,8 @@ pub(super) const MANIFEST_NOT_FOUND: Rule = Rule {
     id: "manifest-not-found",
     rests_on_working_dir: true,
     summary: "A tool runs in a folder that has no project of its kind",
-    explanation: "cargo, go, the JS package managers, uv and pytest look for their manifest in the \
-        current folder and in those above it. The rule follows `cd` and the tools' own options, and \
+    explanation: "cargo, go, the JS package managers, uv, pytest and the task runners look for their manifest in the \
+        current folder and, apart from make, in those above it. The rule follows `cd` and the tools' own options, and \
         is quiet if a stage or an earlier command may create the manifest.",
     bad: Example::stage("acceptance: [go vet ./...]").with_files(&[("api/go.mod", "module api")]),
     good: Example::stage("acceptance: [cd api && go vet ./...]")

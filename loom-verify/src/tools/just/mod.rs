@@ -40,7 +40,13 @@ fn follow(mut run: TaskRun<'_>) -> Option<TaskRun<'_>> {
     let mut words: Vec<String> = options.operands.iter().map(|it| it.text.to_string()).collect();
     let path = match options.value(&["-f", "--justfile"]) {
         Some(path) => invocation.resolve(path.known()?)?,
-        None => search(&invocation.resolve(&take_folder(&mut words))?, repo)?,
+        None => {
+            let start = invocation.resolve(&take_folder(&mut words))?;
+            let Some(path) = search(&start, repo) else {
+                return Some(run.without_file(start, &FILE_NAMES));
+            };
+            path
+        }
     };
     let folder = options.value(&["-d", "--working-directory"]);
     let folder = folder.and_then(|folder| invocation.resolve(folder.known()?));

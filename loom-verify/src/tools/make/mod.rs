@@ -15,7 +15,7 @@ mod words;
 use std::path::PathBuf;
 
 use super::tasks::{TaskRun, Tasks};
-use super::{CommandLine, Grammar, Options};
+use super::{CommandLine, Grammar, ManifestLookup, Options};
 use crate::repo::{Reader, paths};
 use crate::shell::{Arg, Invocation};
 use crate::source::Place;
@@ -57,6 +57,7 @@ pub(super) fn test_target(repo: &Reader<'_>) -> Option<String> {
 fn follow(run: TaskRun<'_>) -> Option<TaskRun<'_>> {
     let mut make = Make::new(run)?;
     let goals = make.take_operands();
+    make.note_lookup(&goals);
     for name in make.makefile_names() {
         make.run.is_open |= make.include(&name).is_none();
     }
@@ -107,6 +108,15 @@ impl<'a> Make<'a> {
         });
         self.variables.set("MAKECMDGOALS", goals.join(" "));
         goals
+    }
+
+    /// Its own rules can build a file without any Makefile.
+    fn note_lookup(&mut self, goals: &[String]) {
+        let has_other = self.options.has(&["-f", "--file", "--makefile", "-E", "--eval"]);
+        if !has_other && !goals.iter().any(|goal| self.may_be_file(goal)) {
+            let (folder, names) = (self.folder.clone(), &["Makefile", "makefile", "GNUmakefile"]);
+            self.run.faults.lookup = Some(ManifestLookup { folder, names, goes_up: false });
+        }
     }
 
     fn makefile_names(&self) -> Vec<String> {

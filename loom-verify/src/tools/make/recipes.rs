@@ -65,7 +65,7 @@ impl Make<'_> {
     }
 
     /// A file needs no rule, and make's own rules build `tool` from `tool.c` or `tool.sh`.
-    fn may_be_file(&self, goal: &str) -> bool {
+    pub(super) fn may_be_file(&self, goal: &str) -> bool {
         let is_source = |name: &String| name.split('.').next() == Some(goal);
         goal.contains(['/', '.']) || self.run.repo.names_in(&self.folder).iter().any(is_source)
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::tasks::{TaskRun, Tasks, append, for_shell};
-use super::{CommandLine, Grammar, Options};
+use super::{CommandLine, Grammar, Options, unfollowed};
 use crate::repo::{Data, Entry, Reader, paths};
 use crate::shell::{Arg, Callee, Environment, Invocation};
 use crate::source::Text;
@@ -38,7 +38,13 @@ pub(super) fn read(invocation: &Invocation, _: &Reader<'_>) -> Option<Box<dyn Co
 fn follow(run: TaskRun<'_>) -> Option<TaskRun<'_>> {
     let invocation = run.invocation;
     let options = GRAMMAR.read(invocation.args()).unless(RUNS_NO_TASK)?;
-    let (path, folder) = locate(&options, &run)?;
+    let Some((path, folder)) = locate(&options, &run) else {
+        // taskipy's program has the same name.
+        let is_search = !options.has(&["-t", "--taskfile"])
+            && unfollowed::reason(invocation, run.repo).is_none();
+        let start = options.folder(&["-d", "--dir"], invocation).filter(|_| is_search)?;
+        return Some(run.without_file(start, FILE_NAMES));
+    };
     let (own, passed) = options.around_dashes();
     let (overrides, goals): (Vec<_>, Vec<_>) = own.iter().partition(|it| it.text.contains('='));
 
