@@ -80,6 +80,8 @@ pub(crate) struct Suite {
     pub(crate) is_detected: bool,
     /// Whether it takes in the tests of the packages inside it, where they have the same runner.
     pub(super) runs_members: bool,
+    /// Whether all its tests drive a browser, and so test the whole product rather than the package.
+    pub(super) is_end_to_end: bool,
     /// The `setup` entry without which the command that loom builds for a contract fails.
     pub(crate) setup: Option<String>,
     /// The file that lists what the tests depend on, and how loom itself runs them.
@@ -248,6 +250,7 @@ impl Suite {
             has_tests: true,
             is_detected: true,
             runs_members: true,
+            is_end_to_end: false,
             setup: None,
             as_selected: None,
         }
@@ -332,7 +335,8 @@ impl<'a> Packages<'a> {
         self.tested_in(folder).map(|(_, suite)| suite)
     }
 
-    /// The product's own package, with tests if any has them: the one named like the repository, or else the largest.
+    /// The product's own package, with tests of its own if any has them: the one named like the
+    /// repository, or else the largest, counted once more for each package that depends on it.
     pub(crate) fn main(&self) -> Option<(Project, Suite)> {
         let mut sizes: HashMap<&Path, usize> = HashMap::new();
         let files = self.repo.listing().into_iter().flat_map(|listing| listing.under(""));
@@ -352,6 +356,7 @@ impl<'a> Packages<'a> {
             }
         }
         let top = self.repo.top();
+        let dependents = js::dependents(self.repo);
         let own = self.detected().filter(|(project, _)| self.is_own(project));
         own.min_by_key(|(Project { folder, ecosystem }, suite)| {
             // A workspace's top has its members' tests, but a separate project's are its own.
@@ -360,10 +365,13 @@ impl<'a> Packages<'a> {
             } else {
                 folder.file_name() == top.file_name()
             };
+            let users = dependents.get(folder).copied().unwrap_or(0);
+            let weight = sizes.get(folder.as_path()).map(|size| size * (1 + users));
             Reverse((
                 suite.has_tests,
+                !suite.is_end_to_end,
                 is_namesake,
-                sizes.get(folder.as_path()).copied(),
+                weight,
                 paths::depth(folder),
             ))
         })

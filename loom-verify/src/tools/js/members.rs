@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::manifest::PackageJson;
+use super::manifest::{DependencyKind, PackageJson};
+use super::packages::package_folders;
 use crate::repo::{Data, Reader, paths};
 use crate::shell::{Arg, Invocation};
 use crate::source::Text;
+use crate::tools::is_sample;
 use crate::tools::tasks::post_order;
 
 /// A runner's or a compiler's settings, which may lead an import to a member's sources.
@@ -62,6 +64,22 @@ impl JsMembers<'_> {
     pub(super) fn dependencies_first(&self, packages: &[PathBuf]) -> Vec<PathBuf> {
         post_order(packages.to_vec(), |it| self.used_by(it))
     }
+}
+
+/// How many of the product's packages need each member at run time.
+pub(in crate::tools) fn dependents(repo: &Reader<'_>) -> BTreeMap<PathBuf, usize> {
+    let mut counts = BTreeMap::new();
+    for package in package_folders(repo).iter().filter(|it| !is_sample(repo, it)) {
+        let (members, manifest) = (repo.members_by_name(package), repo.package_json(package));
+        let needed = manifest
+            .iter()
+            .flat_map(|it| it.dependencies())
+            .filter(|it| it.kind == DependencyKind::Normal);
+        for member in needed.filter_map(|it| members.folders.0.get(it.name)) {
+            *counts.entry(member.clone()).or_default() += 1;
+        }
+    }
+    counts
 }
 
 /// The members that the tests of `package` cannot import from a new worktree, in the order to build them.

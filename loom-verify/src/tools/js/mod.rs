@@ -56,6 +56,7 @@ pub(super) use local::bare_program;
 pub(crate) use local::{supplier, without_launcher};
 pub(crate) use manager::Manager;
 pub(crate) use manifest::MANIFEST;
+pub(super) use members::dependents;
 pub(super) use node::{NODE, NODE_RUNS_NO_FILE};
 pub(crate) use packages::JsPackage;
 pub(crate) use recipe::{InstallBlocker, describe_scripts};

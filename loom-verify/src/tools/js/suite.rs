@@ -12,7 +12,7 @@ use super::scripts::{run_from, trace_script};
 use super::test_files::{
     has_tests_below, is_sample_package, names_all_tests, new_test_file, test_files,
 };
-use super::test_runners::{ADAPTED, runs_of_script};
+use super::test_runners::{ADAPTED, END_TO_END, handed_on_run, runs_of_script};
 use crate::plan::Runner;
 use crate::repo::Reader;
 use crate::shell::Invocation;
@@ -62,6 +62,7 @@ fn suite_of(repo: &Reader<'_>, folder: &Path) -> Option<Suite> {
     let runs_members =
         runner != Runner::Mocha && run.is_some_and(|it| it.options.operands.is_empty());
     let is_workspace = || repo.workspace_of(folder).is_some_and(|it| it.root == folder);
+    let handed_on = run.is_none().then(|| handed_on_run(repo, folder, "test", runner)).flatten();
     Some(Suite {
         has_tests: !files.is_empty()
             || (script.is_some()
@@ -71,7 +72,7 @@ fn suite_of(repo: &Reader<'_>, folder: &Path) -> Option<Suite> {
         ..Suite::new(
             runner,
             after_builds(repo, folder, command),
-            &new_test_file(repo, folder, runner, run),
+            &new_test_file(repo, folder, runner, run.or(handed_on.as_ref())),
         )
     })
 }
@@ -94,7 +95,9 @@ fn unadapted_suite(
         false => "contracts/*.mjs".to_owned(),
     };
     let command = after_builds(repo, folder, opaque_script(repo, folder, None)?);
+    let runs = runs_of_script(repo, folder, "test");
     Some(Suite {
+        is_end_to_end: !runs.is_empty() && runs.iter().all(|it| END_TO_END.contains(&it.runner)),
         is_detected: false,
         runs_members: false,
         ..Suite::new(Runner::NodeTest, command, &file)
@@ -283,7 +286,7 @@ mod tests {
     #[test]
     fn a_script_that_hides_its_runner_is_still_the_suite() {
         for (script, command) in [
-            ("node run.js mocha test/unit", "npm test"),
+            ("node run.js mocha test", "npm test"),
             ("react-scripts test", "CI=true npm test"),
             ("eslint .", "node_modules/.bin/mocha"),
         ] {
@@ -296,6 +299,18 @@ mod tests {
                 Some((command, "test/*.js")),
             );
         }
+    }
+
+    #[test]
+    fn the_paths_that_a_hidden_runner_is_handed_decide_where_a_test_goes() {
+        let manifest = r#"{"scripts": {"test": "node env.js mocha 'test/unit/**/*.js' && karma start"}, "devDependencies": {"mocha": "10"}}"#;
+        let files = [
+            ("package.json", manifest),
+            ("test/unit/a.js", ""),
+            ("test/specs/a.spec.js", ""),
+            ("test/specs/b.spec.js", ""),
+        ];
+        check(&files, ".", Some(("npm test", "test/unit/*.js")));
     }
 
     #[test]

@@ -83,6 +83,10 @@ pub(super) const UNADAPTED: &[&str] = &[
     "@rstest/core", "nightwatch", "testcafe",
 ];
 
+/// Those of them that test a running product through a browser.
+pub(super) const END_TO_END: &[&str] =
+    &["@playwright/test", "@wdio/cli", "cypress", "nightwatch", "testcafe"];
+
 /// Frameworks' programs, which start a runner when their subcommand is `test` or `test:unit`.
 const FRAMEWORKS: &[&str] = &["craco", "ember", "ng", "react-scripts", "vue-cli-service"];
 
@@ -109,6 +113,22 @@ pub(super) fn runs_of_script(repo: &Reader<'_>, package: &Path, name: &str) -> V
         Some(ScriptedRun { runner, invocation, tests })
     });
     runs.collect()
+}
+
+/// The first run of `runner` that the script `name` leaves to a program which is not followed, as
+/// in `node with-env.js mocha test/unit`.
+pub(super) fn handed_on_run(
+    repo: &Reader<'_>,
+    package: &Path,
+    name: &str,
+    runner: Runner,
+) -> Option<TestRun> {
+    let adapter = [&VITEST, &JEST, &MOCHA].into_iter().find(|it| it.runner == runner)?;
+    let (trace, _) = trace_script(repo, package, name)?;
+    trace.invocations.iter().find_map(|invocation| {
+        let at = invocation.args().iter().position(|arg| arg.is_any(&[runner.name()]))?;
+        adapter.run(adapter.options(&invocation.args()[at + 1..]))
+    })
 }
 
 pub(super) fn is_for_js(runner: Runner) -> bool {

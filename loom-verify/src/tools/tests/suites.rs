@@ -71,3 +71,39 @@ fn the_native_side_of_a_mobile_app_has_no_suite() {
     ];
     check(&files, &["cargo test --workspace"], "tests/add_vat.rs add_vat");
 }
+
+#[test]
+fn a_package_with_only_browser_tests_is_not_the_main_one() {
+    let files = [
+        ("ui/package.json", r#"{"scripts": {"test": "playwright test"}}"#),
+        ("ui/tests/a.spec.ts", ""),
+        ("ui/a.ts", ""),
+        ("ui/b.ts", ""),
+        ("api/go.mod", ""),
+        ("api/a_test.go", ""),
+    ];
+    check(
+        &files,
+        &["cd api && go test ./...", "cd ui && npm test"],
+        "api/add_vat_test.go TestAddVat",
+    );
+}
+
+#[test]
+fn the_member_that_the_others_build_on_is_the_main_one() {
+    let core = r#"{"name": "core", "scripts": {"test": "node --test"}}"#;
+    let view = r#"{"scripts": {"test": "node --test"}, "dependencies": {"core": "*"}}"#;
+    let files = [
+        ("package.json", r#"{"workspaces": ["*"]}"#),
+        ("core/package.json", core),
+        ("core/a.js", ""),
+        ("view/package.json", view),
+        ("view/a.js", ""),
+        ("view/b.js", ""),
+    ];
+    check(
+        &files,
+        &["cd core && npm test", "cd view && npm test"],
+        "core/test/add_vat.test.js add_vat",
+    );
+}
