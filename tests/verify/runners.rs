@@ -149,7 +149,7 @@ run = """
         ],
         &[
             "mise run a", "mise short", "mise run db:up x ::: script skip", "mise run script",
-            "mise run --skip-deps db:up y", "mise -C web run short ::: db", "mise run -n all",
+            "mise run --skip-deps db:up y", "mise -C web run short ::: db", "mise run -n short",
         ],
     );
 }
