@@ -58,7 +58,7 @@ pub use config::Config;
 pub use configure::ConfigError;
 pub use credentials::mask_credentials;
 pub use discovery::{PLANS_FOLDER, find_plans, find_unfinished_plans, read_unfinished_plan};
-pub use document::is_plan;
+pub use document::{MaskedText, is_plan};
 pub use edit::{Edit, Fix, Safety};
 pub use loom::Target;
 pub use plan::schema::json_schema;

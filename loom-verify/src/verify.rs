@@ -45,5 +45,6 @@ pub(crate) fn report(analysis: &Analysis<'_>) -> Report {
         target_proof: analysis.target_proof.clone(),
         findings: rules::check(analysis),
         notes: note.into_iter().collect(),
+        yaml: analysis.plan.document.yaml.root.clone(),
     }
 }

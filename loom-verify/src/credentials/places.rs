@@ -43,7 +43,7 @@ const TOKEN_LOGINS: &[&str] = &["cargo"];
 /// The short options of those programs that take some other value, and so end a cluster.
 const VALUED_LETTERS: &str = "ACDEFHKPQTXYcdehmortwxyz";
 
-pub(super) fn secrets(text: &str) -> Vec<Span> {
+pub(crate) fn secrets(text: &str) -> Vec<Span> {
     let mut found = Vec::new();
     for line in text.lines() {
         if line.contains("://") {

@@ -1,7 +1,6 @@
 use proptest::prelude::*;
 
 use super::mask_credentials;
-use crate::SourceFile;
 
 /// What stands between `«` and `»` is secret, and all else must stay.
 fn written_and_masked(marked: &str) -> (String, String) {
@@ -118,14 +117,6 @@ fn other_text_stays() {
         "curl -f a.test && docker run -u 1000:1000 a; date -u +%H:%M",
         "curl -ofu:1 a.test",
     ]);
-}
-
-#[test]
-fn a_plans_commands_are_read_as_yaml_decodes_them() {
-    let (text, masked) = written_and_masked(
-        "loom:\n  a: >\n    curl a.test\n    -u me:«pw»\n  b: 'A_TOKEN=''«two words»'' make'\n",
-    );
-    assert_eq!(SourceFile::new("plan.yaml", text).masked_text(), masked);
 }
 
 proptest! {

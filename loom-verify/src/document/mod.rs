@@ -1,6 +1,7 @@
 //! Finds a plan's YAML and decodes it, with a map from each decoded byte to its source byte.
 
 mod block;
+mod masked;
 mod node;
 mod yaml;
 
@@ -8,6 +9,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub(crate) use block::START_MARKER;
+pub use masked::MaskedText;
 pub(crate) use node::{Entry, Layout, Node, Scalar, Style, Value};
 pub(crate) use yaml::{Misplaced, Yaml, closers};
 

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::{Fix, Place, Rule, Severity, SourceFile, Span, Target};
+use crate::document::Node;
+use crate::{Fix, MaskedText, Place, Rule, Severity, SourceFile, Span, Target};
 
 /// One cause of trouble, with all the stages that it affects.
 #[derive(Clone, Debug)]
@@ -54,9 +55,15 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// What was skipped, and why.
     pub notes: Vec<String>,
+    pub(crate) yaml: Option<Node>,
 }
 
 impl Report {
+    /// The plan's text, to take excerpts from.
+    pub fn masked_plan(&self) -> MaskedText<'_> {
+        MaskedText::new(&self.file, self.yaml.as_ref())
+    }
+
     /// How many findings have this severity.
     pub fn count(&self, severity: Severity) -> usize {
         self.findings.iter().filter(|finding| finding.severity == severity).count()

@@ -1,7 +1,7 @@
 //! `--diff`: a unified diff that `git apply` takes.
 
 use clap::builder::styling::{AnsiColor, Style};
-use loom_verify::{Fix, SourceFile};
+use loom_verify::{Fix, MaskedText, SourceFile, Span};
 use similar::{ChangeTag, TextDiff};
 
 use crate::exit::{self, Error};
@@ -92,7 +92,8 @@ impl Diff {
 }
 
 fn compare(old: &SourceFile, new: &SourceFile) -> Vec<Line> {
-    let masked = [old.masked_text(), new.masked_text()];
+    let masked =
+        [old, new].map(|it| MaskedText::of(it).get(Span::new(0, it.text().len())).to_owned());
     let [old, new, masked_old, masked_new] = [old.text(), new.text(), &masked[0], &masked[1]]
         .map(|text| Vec::from_iter(text.split_inclusive('\n')));
     let (mut lines, mut before) = (Vec::new(), [0, 0]);

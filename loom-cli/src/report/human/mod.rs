@@ -3,17 +3,18 @@
 mod draw;
 mod snippet;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Write};
+use std::path::Path;
 
-use loom_verify::{Finding, Safety, Severity};
+use loom_verify::{Finding, MaskedText, Safety, Severity};
 
 use super::{PlanReport, notes, scope};
 use crate::layout::wrap;
 use crate::terminal::{GOOD, STRONG, Terminal, style_of};
 use crate::text::{counted, listed, visible};
 use draw::Drawing;
-use snippet::{MaskedLines, Snippet};
+use snippet::Snippet;
 
 /// The columns that a snippet's margin takes besides its line numbers.
 const MARGIN: usize = 4;
@@ -27,35 +28,31 @@ pub(super) fn write(
     terminal: Terminal,
     shows_hints: bool,
 ) -> io::Result<()> {
-    let mut printer = Printer { terminal, masked: MaskedLines::default() };
     for plan in plans {
+        let mut printer = Printer { terminal, plan, masked: HashMap::new() };
         let is_shown = |finding: &&Finding| shows_hints || finding.severity != Severity::Hint;
         for finding in plan.report.findings.iter().filter(is_shown) {
-            printer.write_finding(out, plan, finding)?;
+            printer.write_finding(out, finding)?;
         }
     }
     write_summary(out, plans, terminal, shows_hints)
 }
 
-struct Printer {
+struct Printer<'a> {
     terminal: Terminal,
-    masked: MaskedLines,
+    plan: &'a PlanReport,
+    masked: HashMap<&'a Path, MaskedText<'a>>,
 }
 
-impl Printer {
-    fn write_finding(
-        &mut self,
-        out: &mut dyn Write,
-        plan: &PlanReport,
-        finding: &Finding,
-    ) -> io::Result<()> {
+impl<'a> Printer<'a> {
+    fn write_finding(&mut self, out: &mut dyn Write, finding: &'a Finding) -> io::Result<()> {
         let terminal = self.terminal;
         let marked =
             |sign: &str| format!("  {} ", terminal.paint(style_of(finding.severity), sign));
         let (first, rest) = (marked(icon(finding.severity)), marked("│"));
-        writeln!(out, "{}", terminal.wrap(&self.heading(plan, finding)))?;
+        writeln!(out, "{}", terminal.wrap(&self.heading(finding)))?;
         writeln!(out, "{}", wrap(&visible(&finding.message), terminal.width, &first, &rest))?;
-        let drawing = Drawing::new(finding.severity, self.snippets(plan, finding));
+        let drawing = Drawing::new(finding.severity, self.snippets(finding));
         write!(out, "{}", drawing.render(terminal).map_err(io::Error::other)?)?;
 
         let mut footer = |style, label: &str, text: &str| {
@@ -85,20 +82,28 @@ impl Printer {
         writeln!(out)
     }
 
-    fn heading(&self, plan: &PlanReport, finding: &Finding) -> String {
+    fn heading(&self, finding: &Finding) -> String {
         let code = format!("{}[{}]", finding.severity, finding.rule.id());
-        let scope = scope(&finding.stages).unwrap_or_else(|| plan.path());
+        let scope = scope(&finding.stages).unwrap_or_else(|| self.plan.path());
         format!("{} in {}", self.terminal.paint(style_of(finding.severity), &code), visible(&scope))
     }
 
-    fn snippets(&mut self, plan: &PlanReport, finding: &Finding) -> Vec<Snippet> {
+    fn snippets(&mut self, finding: &'a Finding) -> Vec<Snippet> {
+        let plan = self.plan;
         let (file, related) = (&plan.report.file, finding.related.iter().take(MOST_RELATED));
         let last_lines = related.clone().map(|it| it.place.file.position(it.place.span.end).line);
         let last_line = last_lines.fold(file.position(finding.span.end).line, usize::max);
         let width = self.terminal.width.map(|width| width - MARGIN - last_line.to_string().len());
         let frames = snippet::arrange(file, finding.span, related, width);
-        let snippet = |frame: &snippet::Frame<'_>| {
-            Snippet::new(frame, &plan.path_from_here(frame.file), &mut self.masked, width)
+        let snippet = |frame: &snippet::Frame<'a>| {
+            let masked = self.masked.entry(frame.file.path()).or_insert_with(|| {
+                if plan.is_plan(frame.file) {
+                    plan.report.masked_plan()
+                } else {
+                    MaskedText::of(frame.file)
+                }
+            });
+            Snippet::new(frame, &plan.path_from_here(frame.file), masked, width)
         };
         frames.iter().map(snippet).collect()
     }

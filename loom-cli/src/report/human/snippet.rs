@@ -1,12 +1,10 @@
 //! Chooses the few lines that show a finding, and makes them fit to show: masked, cut to the
 //! width, with controls spelt out.
 
-use std::collections::HashMap;
 use std::iter;
 use std::ops::Range;
-use std::path::PathBuf;
 
-use loom_verify::{Related, SourceFile, Span, mask_credentials};
+use loom_verify::{MaskedText, Related, SourceFile, Span};
 use textwrap::{Options, WordSeparator};
 
 use crate::text::{backward, columns, forward, push_visible, visible, without_line_break};
@@ -166,7 +164,7 @@ impl Snippet {
     pub(super) fn new(
         frame: &Frame<'_>,
         path: &str,
-        masked: &mut MaskedLines,
+        masked: &mut MaskedText<'_>,
         width: Option<usize>,
     ) -> Self {
         let Mark { span: focus, .. } = frame.marks[0];
@@ -175,7 +173,7 @@ impl Snippet {
             width.filter(|_| !frame.is_tall()).map_or(0, |_| frame.marks[0].label_width());
         let mut shown = Shown::default();
         for line in frame.lines() {
-            let text = masked.get(frame.file, line);
+            let text = masked.get(line);
             let inside = line
                 .range()
                 .contains(&focus.start)
@@ -278,26 +276,5 @@ impl Shown {
         let first = index(span.start).min(self.pieces.len() - 1);
         let start = self.pieces[first].1.start;
         start..self.pieces[..index(span.end)].last().map_or(start, |(_, last)| last.end.max(start))
-    }
-}
-
-/// A file is masked whole, since a cut could split a credential from what marks it, and once, since
-/// it may hold every finding.
-#[derive(Default)]
-pub(super) struct MaskedLines(HashMap<(PathBuf, Span), String>);
-
-impl MaskedLines {
-    /// Only a lockfile is larger, and its lines stand alone.
-    const LARGEST_WHOLE: usize = 1 << 20;
-
-    /// As long as the line itself, so offsets into it still hold.
-    fn get(&mut self, file: &SourceFile, line: Span) -> &str {
-        let text = file.text();
-        let is_whole = text.len() <= Self::LARGEST_WHOLE;
-        let part = if is_whole { Span::new(0, text.len()) } else { line };
-        let masked = self.0.entry((file.path().to_path_buf(), part)).or_insert_with(|| {
-            if is_whole { file.masked_text() } else { mask_credentials(&text[line.range()]) }.into()
-        });
-        &masked[line.start - part.start..line.end - part.start]
     }
 }
