@@ -149,7 +149,7 @@ fn many_plans_keep_their_order_and_share_one_listing() {
     let mut command = repo.command(LOOM_PLAN);
     command.args(["verify", "--format=json"]).args(&names).env("GIT_TRACE", repo.path("../trace"));
     assert_eq!(paths(&Run::of(&mut command).exits(1)), names);
-    assert_eq!(repo.read("../trace").matches("git ls-files").count(), 1);
+    assert_eq!(repo.read("../trace").matches("git cat-file").count(), 1);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use encoding_rs::{Encoding, UTF_8};
 use super::Repo;
 use crate::source::{LoadError, PLAN_SIZE_LIMIT, SourceFile};
 
-const HEAD_SIZE: u64 = 256;
+const HEAD_SIZE: usize = 256;
 
 /// What is on the disk at a path, once links are followed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,10 +92,12 @@ impl Repo {
 
     /// The start of a file: enough to tell a script from a binary of any size.
     pub(crate) fn head(&self, path: &Path) -> Option<String> {
-        let real = self.entry(path).is_file().then(|| self.readable_path(path))??;
-        let mut bytes = Vec::new();
-        fs::File::open(real).ok()?.take(HEAD_SIZE).read_to_end(&mut bytes).ok()?;
-        Some(String::from_utf8_lossy(&bytes).into_owned())
+        self.heads.get(path, || {
+            let real = self.entry(path).is_file().then(|| self.readable_path(path))??;
+            let mut bytes = Vec::with_capacity(HEAD_SIZE);
+            fs::File::open(real).ok()?.take(HEAD_SIZE as u64).read_to_end(&mut bytes).ok()?;
+            Some(lossy_text(bytes))
+        })
     }
 
     /// The sorted names of what is in `folder` on the disk.
@@ -138,7 +140,7 @@ impl Repo {
 
     /// `path` with its links resolved, if it exists.
     pub(crate) fn real_path(&self, path: &Path) -> PathBuf {
-        path.canonicalize().unwrap_or_else(|_| path.to_path_buf())
+        self.real_paths.get(path, || path.canonicalize().unwrap_or_else(|_| path.to_path_buf()))
     }
 
     fn readable_path(&self, path: &Path) -> Option<PathBuf> {

@@ -43,21 +43,19 @@ impl<'a> Git<'a> {
     }
 
     pub(super) fn output(self, args: &[&str]) -> Result<Vec<u8>, GitError> {
-        answer(Running::start(&mut self.command(args)))
+        match Running::start(&mut self.command(args)).and_then(|git| git.finish(TIME_LIMIT)) {
+            Ok(Some(output)) => stdout_of(output),
+            Ok(None) => {
+                let message = format!("no answer within {} seconds", TIME_LIMIT.as_secs());
+                Err(GitError::Failed { message })
+            }
+            Err(error) => Err(GitError::NotStarted(error.to_string())),
+        }
     }
 
     /// The output without its final line break.
     pub(super) fn line(self, args: &[&str]) -> Result<String, GitError> {
         Ok(String::from_utf8_lossy(&self.output(args)?).trim_end_matches('\n').to_owned())
-    }
-
-    /// Runs the commands side by side, and starts them in order. A missing one prints nothing.
-    pub(super) fn outputs<const N: usize>(
-        self,
-        commands: [Option<&[&str]>; N],
-    ) -> [Result<Vec<u8>, GitError>; N] {
-        let started = commands.map(|args| Some(Running::start(&mut self.command(args?))));
-        started.map(|git| git.map_or(Ok(Vec::new()), answer))
     }
 
     pub(super) fn command(self, args: &[&str]) -> Command {
@@ -78,17 +76,6 @@ impl<'a> Git<'a> {
     }
 }
 
-fn answer(started: io::Result<Running>) -> Result<Vec<u8>, GitError> {
-    match started.and_then(|git| git.finish(TIME_LIMIT)) {
-        Ok(Some(output)) => stdout_of(output),
-        Ok(None) => {
-            let message = format!("no answer within {} seconds", TIME_LIMIT.as_secs());
-            Err(GitError::Failed { message })
-        }
-        Err(error) => Err(GitError::NotStarted(error.to_string())),
-    }
-}
-
 fn stdout_of(output: Output) -> Result<Vec<u8>, GitError> {
     if output.status.success() {
         return Ok(output.stdout);
@@ -99,21 +86,21 @@ fn stdout_of(output: Output) -> Result<Vec<u8>, GitError> {
 }
 
 /// A program at work, whose output is being gathered.
-pub(super) struct Running {
+struct Running {
     child: Child,
     stdout: Receiver<Vec<u8>>,
     stderr: Receiver<Vec<u8>>,
 }
 
 impl Running {
-    pub(super) fn start(command: &mut Command) -> io::Result<Self> {
+    fn start(command: &mut Command) -> io::Result<Self> {
         let mut child =
             command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         Ok(Self { stdout: drain(child.stdout.take())?, stderr: drain(child.stderr.take())?, child })
     }
 
     /// Nothing if the program was still at work after `limit`, and was killed.
-    pub(super) fn finish(mut self, limit: Duration) -> io::Result<Option<Output>> {
+    fn finish(mut self, limit: Duration) -> io::Result<Option<Output>> {
         let Ok(stdout) = self.stdout.recv_timeout(limit) else {
             return self.child.kill().and_then(|()| self.child.wait()).map(|_| None);
         };

@@ -7,32 +7,21 @@ use std::sync::Arc;
 
 use memchr::memchr;
 
+use super::Repo;
 use super::batch::Batch;
-use super::{Repo, Tracking};
 use crate::source::SourceFile;
 
 const SIZE_LIMIT: u64 = 1 << 20;
 
 impl Repo {
-    /// The committed files at or below `path`.
-    pub(crate) fn committed_files(&self, path: &Path) -> impl Iterator<Item = &str> + use<'_> {
-        let inside = path.strip_prefix(&self.root).ok().and_then(Path::to_str);
-        let listed = self.listing().ok().zip(inside);
-        let files = listed.map(|(listing, inside)| {
-            listing.entry(inside).into_iter().chain(listing.under(inside))
-        });
-        let is_committed = |(_, it): &(&str, Tracking)| *it == Tracking::Committed;
-        files.into_iter().flatten().filter(is_committed).map(|(path, _)| path)
-    }
-
     /// Reads many files for [`Self::at_head`] with one question to git.
     pub(crate) fn preload_head<'a>(&self, paths: impl IntoIterator<Item = &'a PathBuf>) {
         let mut paths: Vec<&Path> = paths.into_iter().map(PathBuf::as_path).collect();
         paths.sort_unstable();
         paths.dedup();
-        paths.retain(|path| !self.committed.contains(*path) && is_worth_reading(path));
+        paths.retain(|path| !self.objects_at_head.contains(*path) && is_worth_reading(path));
         for (path, object) in paths.iter().zip(self.ask_for(&paths).unwrap_or_default()) {
-            self.committed.get(*path, || object);
+            self.objects_at_head.get(*path, || object);
         }
     }
 
@@ -45,6 +34,9 @@ impl Repo {
     /// mark do not count, and a file that git keeps encrypted cannot be compared.
     pub(crate) fn before_edits(&self, file: &SourceFile) -> Option<String> {
         let bytes = self.at_head(&self.real_path(file.path())).filter(|it| !it.contains(&0))?;
+        if *bytes == *file.text().as_bytes() {
+            return None;
+        }
         let committed = String::from_utf8_lossy(&bytes);
         let committed = committed.trim_start_matches('\u{feff}');
         committed.lines().ne(file.slice(file.content()).lines()).then(|| committed.to_owned())
@@ -69,13 +61,11 @@ impl Repo {
 
     fn object(&self, path: &Path) -> Object {
         let read = || is_worth_reading(path).then(|| self.ask_for(&[path])?.pop())?;
-        self.committed.get(path, || read().unwrap_or(Object::Missing))
+        self.objects_at_head.get(path, || read().unwrap_or(Object::Missing))
     }
 
     fn ask_for(&self, paths: &[&Path]) -> Option<Vec<Object>> {
-        let question = |path: &&Path| {
-            Some(format!("HEAD:./{}\n", path.strip_prefix(&self.root).ok()?.to_str()?))
-        };
+        let question = |path: &&Path| Some(format!("HEAD:./{}\n", self.inside(path)?));
         let questions = paths.iter().map(question).collect::<Option<Vec<String>>>();
         Some(self.objects.ask(self.git().ok()?, &questions.filter(|it| !it.is_empty())?))
     }

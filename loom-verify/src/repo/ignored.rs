@@ -1,45 +1,39 @@
-//! What git ignores in a new worktree, and what belongs to the user alone.
+//! What git ignores, and what belongs to the user alone.
 
-use std::io::BufRead;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
-use super::batch::Batch;
-use super::disk::lossy_text;
-use super::{Checkout, Repo, Tracking};
+use gix_ignore::glob::Pattern;
+use gix_ignore::glob::pattern::Case;
+use gix_ignore::glob::wildmatch::Mode;
 
-/// The file whose rule ignores a path, if one does.
-pub(super) type IgnoredBy = Option<String>;
+use super::disk::read_bytes;
+use super::{Checkout, Entry, Repo};
 
-pub(super) fn ignore_rules() -> Batch<IgnoredBy> {
-    Batch::new(
-        &["check-ignore", "--no-index", "--stdin", "-z", "--verbose", "--non-matching"],
-        answer,
-    )
+const SIZE_LIMIT: u64 = 1 << 20;
+
+/// The lines of an ignore file.
+pub(super) type IgnoreRules = Arc<[Pattern]>;
+
+/// Whose ignore files count. `info/exclude` and the user's own always do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Audience {
+    Checkout,
+    /// It has only the `.gitignore` files that are committed.
+    NewWorktree,
 }
 
 impl Repo {
     /// Whether a new worktree ignores a file at `path`. It need not exist. Unknown if git fails.
     pub(crate) fn ignores(&self, path: &Path) -> Option<bool> {
-        self.ignored.get(path, || self.ask_git_about(&[path])?.pop())
+        self.listing().ok()?;
+        let is_folder = path.symlink_metadata().is_ok_and(|it| it.is_dir());
+        Some(self.is_ignored(self.inside(path)?, is_folder, Audience::NewWorktree))
     }
 
     /// Whether a new worktree ignores whatever is written into `folder`.
     pub(crate) fn ignores_folder(&self, folder: &Path) -> Option<bool> {
-        self.ignores(&file_in(folder))
-    }
-
-    /// Settles [`Self::ignores_folder`] for many folders with one call to git.
-    pub(crate) fn preload_ignored_folders<'a>(&self, folders: impl IntoIterator<Item = &'a Path>) {
-        let files: Vec<PathBuf> = folders.into_iter().map(file_in).collect();
-        self.preload_ignored(files.iter().map(PathBuf::as_path));
-    }
-
-    /// The same for [`Self::ignores`].
-    pub(crate) fn preload_ignored<'a>(&self, paths: impl Iterator<Item = &'a Path>) {
-        let paths: Vec<&Path> = paths.filter(|path| !self.ignored.contains(*path)).collect();
-        for (path, ignored) in paths.iter().zip(self.ask_git_about(&paths).unwrap_or_default()) {
-            self.ignored.get(*path, || Some(ignored));
-        }
+        self.ignores(&folder.join("any-file"))
     }
 
     /// Whether `path` is the user's own file of settings, such as `.env`. No stage gets it and its
@@ -58,53 +52,91 @@ impl Repo {
             && !hooks.iter().flatten().any(|hooks| path.starts_with(self.real_path(&hooks.path)))
     }
 
-    fn ask_git_about(&self, paths: &[&Path]) -> Option<Vec<bool>> {
-        // Without `./`, git reads a leading colon as pathspec magic.
-        let question = |path: &&Path| {
-            let inside = path.strip_prefix(&self.root).ok()?.to_str()?;
-            (!inside.contains('\0')).then(|| format!("./{inside}\0"))
-        };
-        let questions = paths.iter().map(question).collect::<Option<Vec<String>>>();
-        let answers =
-            self.ignore_rules.ask(self.git().ok()?, &questions.filter(|it| !it.is_empty())?);
-        Some(
-            answers
-                .iter()
-                .map(|by| by.as_ref().is_some_and(|it| self.reaches_worktrees(it)))
-                .collect(),
-        )
+    /// `path` starts in the top folder. No rule takes back what lies in an ignored folder.
+    pub(super) fn is_ignored(&self, path: &str, is_folder: bool, audience: Audience) -> bool {
+        // The weakest first, each with where its folder ends in `path`.
+        let mut files = Vec::from_iter(self.shared_ignore_rules().iter().map(|it| (0, it.clone())));
+        let (case, mut start) = (self.case(), 0);
+        path.split('/').any(|name| {
+            let (folder, end) = (&path[..start], start + name.len());
+            let file = format!("{folder}.gitignore");
+            if audience == Audience::Checkout || self.committed().contains(&file) {
+                files.push((start, self.ignore_rules.get(&file, || self.rules_in_tree(&file))));
+            }
+            let is_folder = Some(is_folder || end < path.len());
+            let decisive = files.iter().rev().find_map(|(base, rules)| {
+                let (path, name) = (path[*base..end].into(), (start > *base).then(|| start - base));
+                let mode = Mode::NO_MATCH_SLASH_LITERAL;
+                rules
+                    .iter()
+                    .rfind(|it| it.matches_repo_relative_path(path, name, is_folder, case, mode))
+            });
+            start = end + 1;
+            decisive.is_some_and(|rule| !rule.is_negative())
+        })
     }
 
-    /// A `.gitignore` counts once it is committed; `info/exclude` and the user's file always do.
-    fn reaches_worktrees(&self, ignore_file: &str) -> bool {
-        let in_tree = Path::new(ignore_file).is_relative() && ignore_file.ends_with(".gitignore");
-        !in_tree || self.tracking(&self.root.join(ignore_file)) == Some(Tracking::Committed)
+    fn shared_ignore_rules(&self) -> &[IgnoreRules; 2] {
+        self.shared_ignore_rules.get_or_init(|| {
+            let excludes = self.common_git_folder().map(|it| it.join("info/exclude"));
+            [self.excludes_file(), excludes]
+                .map(|it| it.map(|it| self.rules_in(&it)).unwrap_or_default())
+        })
     }
-}
 
-/// Reads `FILE`, `LINE`, `PATTERN` and `PATH`, each up to a zero.
-fn answer(output: &mut impl BufRead) -> Option<IgnoredBy> {
-    let mut fields = output.split(0).map_while(Result::ok);
-    let [file, _, pattern, _] = [fields.next()?, fields.next()?, fields.next()?, fields.next()?];
-    Some(pattern.first().is_some_and(|first| *first != b'!').then(|| lossy_text(file)))
-}
+    /// Git follows no link to a `.gitignore`.
+    fn rules_in_tree(&self, file: &str) -> IgnoreRules {
+        let file = self.root.join(file);
+        if file.is_symlink() { IgnoreRules::default() } else { self.rules_in(&file) }
+    }
 
-fn file_in(folder: &Path) -> PathBuf {
-    folder.join("any-file")
+    fn rules_in(&self, file: &Path) -> IgnoreRules {
+        self.watch_content(file);
+        let bytes = read_bytes(file, SIZE_LIMIT).unwrap_or_default();
+        gix_ignore::parse(&bytes, false).map(|(rule, ..)| rule).collect()
+    }
+
+    /// Git, too, sets `core.ignoreCase` by looking for a file of its own in the wrong case.
+    fn case(&self) -> Case {
+        match self.entry(&self.root.join(".GIT")) {
+            Entry::Absent => Case::Sensitive,
+            _ => Case::Fold,
+        }
+    }
 }
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use crate::testing::TestRepo;
 
     #[test]
-    fn a_path_that_git_refuses_spoils_no_other() {
+    fn only_committed_rules_and_the_users_own_reach_a_worktree() {
         let folder = TestRepo::new(&[(".gitignore", "*.log\n!keep.log\n"), ("d/a", "")]);
-        std::os::unix::fs::symlink("d", folder.path("link")).unwrap();
+        folder.write("d/.gitignore", "*.tmp\n!b.log\n");
+        folder.write(".git/info/exclude", "*.swp\n!wanted.bak\n");
+        folder.write(".git/own", "*.bak\n");
+        folder.git(&["config", "core.excludesFile", ".git/own"]);
         let repo = folder.open();
-        let paths = ["a.log", "link/b.log", "keep.log", "c.log", "d"].map(|it| folder.path(it));
-        repo.preload_ignored(paths.iter().map(|it| it.as_path()));
-        let expected = [Some(true), None, Some(false), Some(true), Some(false)];
-        assert_eq!(paths.map(|it| repo.ignores(&it)), expected);
+        let ignores = |path| repo.ignores(&folder.path(path)).unwrap();
+        assert_eq!(["a.log", "d/b.log", "d/a.swp", "a.bak"].map(ignores), [true; 4]);
+        assert_eq!(["keep.log", "d/a.tmp", "wanted.bak", "d"].map(ignores), [false; 4]);
+    }
+
+    #[test]
+    fn rules_are_read_as_git_reads_them() {
+        let paths = ["a", "ab", "a b", "b/a", "b/b/a", "b/b/b", "b/c/a/b", "c/a/a", "c/b"];
+        let folder = TestRepo::new(&[("b/b/kept", "")]);
+        paths.iter().for_each(|path| folder.write(path, ""));
+        let rule = r"(!?/?((a|b|c|\*|\*\*|a\*|\?|\[ab\]|\[!a\]|a\\ b)/){0,2}(a|b|c|\*|\*\*|\*b)/? ?\r?\n){1,4}";
+        proptest!(crate::testing::seeded(128), |(top in rule, inner in rule)| {
+            folder.write(".gitignore", &top);
+            folder.write("b/.gitignore", &inner);
+            let repo = folder.open();
+            let found = repo.find_untracked(&["b/b/kept"].into_iter().collect());
+            let listed = repo.git().unwrap().line(&["ls-files", "-zo", "--exclude-standard"]).unwrap();
+            prop_assert_eq!(Vec::from_iter(found.all().iter()), Vec::from_iter(listed.split_terminator('\0')));
+        });
     }
 }

@@ -1,13 +1,17 @@
 //! Git's index, read in place: asking git for the same list takes ten times as long.
 //!
 //! Only the everyday form is read (`gitformat-index`, versions 2 and 3, with SHA-1). Anything
-//! else gives nothing, and is left to git.
+//! else is left to git.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use memchr::memchr;
 
-use super::disk::read_bytes;
+use super::GitError;
+use super::disk::{lossy_text, read_bytes};
+use super::git::Git;
+use super::path_set::PathSet;
 
 const SIZE_LIMIT: u64 = 1 << 30;
 const LINK_SIZE_LIMIT: u64 = 1 << 12;
@@ -18,15 +22,14 @@ const HAS_MORE_FLAGS: u16 = 0x4000;
 /// The flags hold the path's length, or this if it is longer.
 const LENGTH_MASK: u16 = 0x0fff;
 
-pub(super) struct Index<'a> {
-    /// Sorted. A path in conflict comes once for each side.
-    pub(super) paths: Vec<&'a str>,
+pub(super) struct Index {
+    pub(super) paths: Arc<PathSet>,
     /// The id of the tree that a commit would have, in hex. Git forgets it when a change is staged.
     pub(super) tree: Option<String>,
 }
 
 /// The index file of the checkout whose top folder is `root`.
-pub(super) fn read(root: &Path) -> Option<Vec<u8>> {
+fn bytes_of(root: &Path) -> Option<Vec<u8>> {
     read_bytes(&git_folder(root)?.join("index"), SIZE_LIMIT).ok()
 }
 
@@ -37,13 +40,24 @@ fn git_folder(root: &Path) -> Option<PathBuf> {
     Some(root.join(str::from_utf8(&link).ok()?.strip_prefix("gitdir: ")?.trim_end_matches('\n')))
 }
 
-impl<'a> Index<'a> {
-    pub(super) fn parse(bytes: &'a [u8]) -> Option<Self> {
+impl Index {
+    pub(super) fn read(root: &Path, git: Git<'_>) -> Result<Self, GitError> {
+        let asked = || Ok(Self::new(git.output(&["ls-files", "-z"])?, None));
+        bytes_of(root).and_then(|bytes| Self::parse(&bytes)).map_or_else(asked, Ok)
+    }
+
+    fn new(records: Vec<u8>, tree: Option<String>) -> Self {
+        Self { paths: Arc::new(PathSet::from_records(lossy_text(records))), tree }
+    }
+
+    fn parse(bytes: &[u8]) -> Option<Self> {
         let (content, _checksum) = bytes.split_last_chunk::<ID_SIZE>()?;
         let mut rest = content.strip_prefix(b"DIRC")?;
         number(&mut rest).filter(|version| matches!(version, 2 | 3))?;
-        let paths: Vec<&str> =
-            (0..number(&mut rest)?).map(|_| entry(&mut rest)).collect::<Option<_>>()?;
+        let mut records = Vec::with_capacity(bytes.len());
+        for _ in 0..number(&mut rest)? {
+            records.extend_from_slice(entry(&mut rest)?);
+        }
         let mut tree = None;
         while let Some(name) = rest.split_off(..4) {
             let size = number(&mut rest)?;
@@ -54,7 +68,7 @@ impl<'a> Index<'a> {
                 _ => return None,
             }
         }
-        (rest.is_empty() && paths.is_sorted()).then_some(Self { paths, tree })
+        rest.is_empty().then(|| Self::new(records, tree))
     }
 }
 
@@ -62,13 +76,13 @@ fn number(rest: &mut &[u8]) -> Option<usize> {
     u32::from_be_bytes(rest.split_off(..4)?.try_into().ok()?).try_into().ok()
 }
 
-/// An entry's path. One to eight zeros after it make the entry a multiple of eight bytes.
-fn entry<'a>(rest: &mut &'a [u8]) -> Option<&'a str> {
+/// An entry's path, with the first of the one to eight zeros that make the entry a multiple of eight bytes.
+fn entry<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
     let flags = u16::from_be_bytes(*rest.get(FLAGS_OFFSET..)?.first_chunk()?);
     let start = FLAGS_OFFSET + if flags & HAS_MORE_FLAGS == 0 { 2 } else { 4 };
     let length = memchr(0, rest.get(start..)?)?;
     let entry = rest.split_off(..(start + length + 1).next_multiple_of(8))?;
-    let path = str::from_utf8(&entry[start..start + length]).ok()?;
+    let path = &entry[start..=start + length];
     (usize::from(flags & LENGTH_MASK) == length.min(LENGTH_MASK.into())).then_some(path)
 }
 
@@ -91,16 +105,16 @@ mod tests {
     #[test]
     fn the_tree_is_known_until_a_change_is_staged() {
         let folder = TestRepo::new(&FILES);
-        let bytes = read(&folder.path(".")).unwrap();
+        let bytes = bytes_of(&folder.path(".")).unwrap();
         let index = Index::parse(&bytes).unwrap();
-        assert_eq!(index.paths, ["a", "d/e/twelve bytes", "d/é b"]);
+        assert_eq!(Vec::from_iter(index.paths.all().iter()), ["a", "d/e/twelve bytes", "d/é b"]);
         assert_eq!(index.tree.unwrap(), *folder.open().tree_at_head().unwrap());
 
         folder.write("new", "");
         folder.git(&["add", "--intent-to-add", "new"]);
-        let bytes = read(&folder.path(".")).unwrap();
+        let bytes = bytes_of(&folder.path(".")).unwrap();
         let index = Index::parse(&bytes).unwrap();
-        assert_eq!((index.paths.last(), index.tree), (Some(&"new"), None));
+        assert_eq!((index.paths.all().iter().last(), index.tree), (Some("new"), None));
     }
 
     #[test]
@@ -108,18 +122,19 @@ mod tests {
         let folder = TestRepo::new(&FILES);
         folder.git(&["worktree", "add", "-q", "other"]);
         folder.git(&["-C", "other", "rm", "-qr", "d"]);
-        assert_eq!(Index::parse(&read(&folder.path("other")).unwrap()).unwrap().paths, ["a"]);
+        let index = Index::parse(&bytes_of(&folder.path("other")).unwrap()).unwrap();
+        assert_eq!(Vec::from_iter(index.paths.all().iter()), ["a"]);
     }
 
     #[test]
     fn a_damaged_index_never_panics() {
-        let bytes = read(&TestRepo::new(&FILES).path(".")).unwrap();
+        let bytes = bytes_of(&TestRepo::new(&FILES).path(".")).unwrap();
         let config = crate::testing::seeded(512);
         proptest!(config, |(at in 0..bytes.len(), byte: u8, end in 0..=bytes.len())| {
             let mut damaged = bytes.clone();
             damaged[at] = byte;
             for part in [&damaged[..], &damaged[..end]] {
-                prop_assert!(Index::parse(part).is_none_or(|it| it.paths.len() <= FILES.len()));
+                prop_assert!(Index::parse(part).is_none_or(|it| it.paths.all().iter().count() <= FILES.len()));
             }
         });
     }

@@ -1,23 +1,19 @@
 //! Git's list of files, and which of them a new worktree will have.
 
-use std::ops::Range;
+use std::collections::HashSet;
+use std::iter;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use memchr::memchr_iter;
-
 use super::disk::lossy_text;
-use super::git::Git;
-use super::index::{self, Index};
-use super::{GitError, Glob, Repo, paths, untracked};
+use super::index::Index;
+use super::path_set::{PathSet, Subtree};
+use super::{GitError, Glob, Repo, paths};
 
-const LIST_UNTRACKED: &[&str] = &["ls-files", "-z", "-t", "--others", "--exclude-standard"];
 const LIST_STAGED: &[&str] =
     &["diff-index", "--cached", "--name-status", "-z", "--relative", "HEAD", "--"];
-
-/// The status in `git diff-index`, and the tag in `git ls-files`.
+/// The status in `git diff-index`.
 const ADDED: &str = "A";
-const UNTRACKED: &str = "? ";
 
 /// What git knows of a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,30 +24,53 @@ pub(crate) enum Tracking {
     Uncommitted,
 }
 
-/// Every committed file, and every other file that git does not ignore.
+/// The files that a new worktree has.
 pub(crate) struct Listing {
-    /// Every path from the top folder, end to end, since there may be a million.
-    paths: String,
-    /// Sorted by path.
-    files: Vec<File>,
+    committed: Arc<PathSet>,
     has_commit: bool,
 }
 
-struct File {
-    /// Where it stands in the listing's `paths`.
-    path: Range<usize>,
-    tracking: Tracking,
+impl Listing {
+    pub(crate) fn has_commit(&self) -> bool {
+        self.has_commit
+    }
+
+    /// The index corrected by its difference from HEAD is much cheaper than HEAD's whole tree.
+    fn read(repo: &Repo) -> Result<Self, GitError> {
+        let index = repo.index().map_err(GitError::clone)?;
+        let Some(tree) = repo.tree_at_head() else {
+            // There is no commit yet, unless git refuses the repository.
+            repo.git()?.output(&["rev-parse"])?;
+            let untracked = repo.find_untracked(&index.paths);
+            let all = index.paths.all().iter().chain(untracked.all().iter());
+            return Ok(Self { committed: Arc::new(all.collect()), has_commit: false });
+        };
+        if index.tree.as_deref() == Some(&*tree) {
+            return Ok(Self { committed: Arc::clone(&index.paths), has_commit: true });
+        }
+        let staged = lossy_text(repo.git()?.output(LIST_STAGED)?);
+        let staged = Vec::from_iter(staged.split_terminator('\0'));
+        let changes = || staged.as_chunks().0.iter();
+        let added: HashSet<&str> =
+            changes().filter(|[status, _]| *status == ADDED).map(|[_, path]| *path).collect();
+        let known = index.paths.all().iter().chain(changes().map(|[_, path]| *path));
+        let committed = known.filter(|path| !added.contains(path)).collect();
+        Ok(Self { committed: Arc::new(committed), has_commit: true })
+    }
 }
 
 impl Repo {
     pub(crate) fn listing(&self) -> Result<&Listing, &GitError> {
-        let read = || Listing::read(self).inspect(|it| self.watch_listing(it));
-        self.listing.get_or_init(read).as_ref()
+        self.listing.get_or_init(|| Listing::read(self)).as_ref()
     }
 
     /// What git knows of the file at `path`; nothing if it is ignored, absent or a folder.
     pub(crate) fn tracking(&self, path: &Path) -> Option<Tracking> {
-        self.listing().ok()?.get(path.strip_prefix(&self.root).ok()?.to_str()?)
+        let path = self.inside(path)?;
+        if self.committed().contains(path) {
+            return Some(Tracking::Committed);
+        }
+        self.uncommitted().contains(path).then_some(Tracking::Uncommitted)
     }
 
     /// Whether a worktree has this file, or will once it is committed.
@@ -61,126 +80,62 @@ impl Repo {
 
     /// Whether a new worktree has this file or folder. Unknown if git cannot list the files.
     pub(crate) fn is_committed(&self, path: &Path) -> Option<bool> {
-        let listing = self.listing().ok()?;
-        let Ok(inside) = path.strip_prefix(&self.root) else { return Some(false) };
-        let inside = inside.to_str()?;
-        let mut known = listing.get(inside).into_iter().chain(listing.under(inside).map(|f| f.1));
-        Some(inside.is_empty() || known.any(|tracking| tracking != Tracking::Uncommitted))
-    }
-}
-
-impl Listing {
-    pub(crate) fn has_commit(&self) -> bool {
-        self.has_commit
+        let all = self.listing().ok()?.committed.all();
+        let has = |path: &str| path.is_empty() || all.contains(path) || !all.under(path).is_empty();
+        Some(self.inside(path).is_some_and(has))
     }
 
-    pub(crate) fn get(&self, path: &str) -> Option<Tracking> {
-        self.entry(path).map(|(_, tracking)| tracking)
+    /// The committed files at or below `path`, from the top folder.
+    pub(crate) fn committed_files(&self, path: &Path) -> impl Iterator<Item = &str> + use<'_> {
+        let all = self.committed();
+        let files = self.inside(path).map(|it| all.get(it).into_iter().chain(all.under(it).iter()));
+        files.into_iter().flatten()
     }
 
-    pub(super) fn entry(&self, path: &str) -> Option<(&str, Tracking)> {
-        let index = self.files.binary_search_by(|file| self.path_of(file).cmp(path)).ok()?;
-        Some((self.path_of(&self.files[index]), self.files[index].tracking))
+    /// The files at any depth below `folder` that are committed, or that git does not ignore. They
+    /// are in git's order, and start in `folder`.
+    pub(crate) fn files_under(&self, folder: &Path) -> impl Iterator<Item = &str> + use<'_> {
+        let inside = self.inside(folder).unwrap_or("..");
+        let start = inside.len() + usize::from(!inside.is_empty());
+        let below = |all| Subtree::under(all, inside).iter().map(move |it| &it[start..]).peekable();
+        let (mut committed, mut others) = (below(self.committed()), below(self.uncommitted()));
+        iter::from_fn(move || match others.peek() {
+            Some(other) => committed.next_if(|it| it < other).or_else(|| others.next()),
+            None => committed.next(),
+        })
     }
 
-    /// The files at any depth below `folder`, in order. The top folder is the empty string.
-    pub(crate) fn under(&self, folder: &str) -> impl Iterator<Item = (&str, Tracking)> + use<'_> {
-        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
-        let first = self.files.partition_point(|file| *self.path_of(file) < *prefix);
-        let rest = &self.files[first..];
-        let count = rest.partition_point(|file| self.path_of(file).starts_with(&prefix));
-        rest[..count].iter().map(|file| (self.path_of(file), file.tracking))
+    /// Empty if git fails.
+    pub(super) fn committed(&self) -> Subtree<'_> {
+        self.listing().map(|it| it.committed.all()).unwrap_or_default()
     }
 
-    fn path_of(&self, file: &File) -> &str {
-        &self.paths[file.path.clone()]
+    /// Apart from the rest, since it takes a look at every folder and few questions need it.
+    pub(super) fn uncommitted(&self) -> Subtree<'_> {
+        let find = || {
+            let index = self.index().ok()?;
+            let untracked = self.find_untracked(&index.paths);
+            let committed = &self.listing().ok()?.committed;
+            if Arc::ptr_eq(committed, &index.paths) {
+                return Some(untracked);
+            }
+            let known = index.paths.all().iter().chain(untracked.all().iter());
+            Some(known.filter(|path| !committed.all().contains(path)).collect())
+        };
+        self.uncommitted.get_or_init(|| find().unwrap_or_default()).all()
     }
 
-    fn push(&mut self, path: &str, tracking: Tracking) {
-        let start = self.paths.len();
-        self.paths.push_str(path);
-        self.files.push(File { path: start..self.paths.len(), tracking });
+    fn index(&self) -> Result<&Index, &GitError> {
+        self.index.get_or_init(|| Index::read(&self.root, self.git()?)).as_ref()
     }
-
-    /// Of two entries for one path, the first stays.
-    fn sort(&mut self) {
-        let path = |file: &File| &self.paths.as_bytes()[file.path.clone()];
-        self.files.sort_by(|a, b| path(a).cmp(path(b)));
-        self.files.dedup_by(|a, b| path(a) == path(b));
-    }
-
-    fn read(repo: &Repo) -> Result<Self, GitError> {
-        let git = repo.git()?;
-        Self::from_index(repo, git).map_or_else(|| Self::from_git(git), Ok)
-    }
-
-    /// Asks git only what the index and a look at its folders leave open. Nothing if the
-    /// repository is unusual or broken.
-    fn from_index(repo: &Repo, git: Git<'_>) -> Option<Self> {
-        let bytes = index::read(&repo.root)?;
-        let index = Index::parse(&bytes)?;
-        let candidates = untracked::candidates(&repo.root, &index.paths);
-        let mut search = [&["--literal-pathspecs"], LIST_UNTRACKED, &["--"]].concat();
-        search.extend(candidates.iter().flatten().map(String::as_str));
-        let may_have_untracked = candidates.as_ref().is_none_or(|it| !it.is_empty());
-        let may_have_staged = index.tree.as_deref() != Some(&*repo.tree_at_head()?);
-        let [listed, staged] = git.outputs([
-            may_have_untracked.then_some(&search),
-            may_have_staged.then_some(LIST_STAGED),
-        ]);
-        Some(Self::of(Some(staged.ok()?), &index.paths, listed.ok()?))
-    }
-
-    fn from_git(git: Git<'_>) -> Result<Self, GitError> {
-        let list_all = [LIST_UNTRACKED, &["--cached"]].concat();
-        let [listed, staged] = git.outputs([Some(&list_all), Some(LIST_STAGED)]);
-        Ok(Self::of(staged.ok(), &[], listed?))
-    }
-
-    /// The index corrected by its difference from HEAD is much cheaper than HEAD's whole tree.
-    /// Before the first commit there is no `staged`.
-    fn of(staged: Option<Vec<u8>>, tracked: &[&str], listed: Vec<u8>) -> Self {
-        let (listed, has_commit) = (lossy_text(listed), staged.is_some());
-        let size = listed.len() + tracked.iter().map(|path| path.len()).sum::<usize>();
-        let (paths, files) = (String::with_capacity(size), Vec::with_capacity(tracked.len()));
-        let mut listing = Self { paths, files, has_commit };
-
-        let staged = lossy_text(staged.unwrap_or_default());
-        for [status, path] in records(&staged).collect::<Vec<&str>>().as_chunks().0 {
-            listing.push(path, Tracking::of(*status != ADDED));
-        }
-        for path in tracked {
-            listing.push(path, Tracking::Committed);
-        }
-        // A nested repository is listed as a folder.
-        for record in records(&listed).filter(|record| !record.ends_with('/')) {
-            let Some((tag, path)) = record.split_at_checked(UNTRACKED.len()) else { continue };
-            listing.push(path, Tracking::of(tag != UNTRACKED || !has_commit));
-        }
-        listing.sort();
-        listing
-    }
-}
-
-impl Tracking {
-    fn of(is_committed: bool) -> Self {
-        if is_committed { Self::Committed } else { Self::Uncommitted }
-    }
-}
-
-/// The pieces of git's `-z` output.
-fn records(output: &str) -> impl Iterator<Item = &str> {
-    let ends = memchr_iter(0, output.as_bytes());
-    ends.scan(0, |next, end| Some(&output[std::mem::replace(next, end + 1)..end]))
 }
 
 impl Repo {
     /// Every folder that has a listed file called `name`, in git's order.
     pub(crate) fn folders_with(&self, name: &str) -> Arc<[PathBuf]> {
         self.folders.get(name, || {
-            let files = self.listing().into_iter().flat_map(|listing| listing.under(""));
-            files
-                .filter_map(|(path, _)| path.strip_suffix(name))
+            self.files_under(self.top())
+                .filter_map(|path| path.strip_suffix(name))
                 .filter(|folder| folder.is_empty() || folder.ends_with('/'))
                 .map(|folder| paths::join(self.top(), folder))
                 .collect()
@@ -188,34 +143,26 @@ impl Repo {
     }
 
     /// The listed files that `glob` matches from `folder`. A `*` stays within one name.
-    pub(crate) fn files_matching(&self, folder: &Path, glob: &str) -> Vec<(PathBuf, Tracking)> {
+    pub(crate) fn files_matching(&self, folder: &Path, glob: &str) -> Vec<PathBuf> {
         let (fixed, rest) = Glob::split(glob);
-        if rest.is_empty() {
-            let path = paths::join(folder, glob);
-            return self.tracking(&path).map(|tracking| (path, tracking)).into_iter().collect();
-        }
         let base = paths::join(folder, fixed);
-        let inside = base.strip_prefix(self.top()).ok().and_then(Path::to_str);
-        let (Some(inside), Ok(listing), Some(pattern)) = (inside, self.listing(), Glob::new(rest))
-        else {
-            return Vec::new();
-        };
-
-        (listing.under(inside))
-            .filter(|(path, _)| pattern.matches(path[inside.len()..].trim_start_matches('/')))
-            .map(|(path, tracking)| (self.top().join(path), tracking))
-            .collect()
+        if rest.is_empty() {
+            return Vec::from_iter(self.tracking(&base).map(|_| base));
+        }
+        let Some(glob) = Glob::new(rest) else { return Vec::new() };
+        self.files_under(&base).filter(|it| glob.matches(it)).map(|it| base.join(it)).collect()
     }
 
     /// Those of [`Self::files_matching`] that a new worktree has.
     pub(crate) fn committed_matching(&self, folder: &Path, glob: &str) -> Vec<PathBuf> {
         let files = self.files_matching(folder, glob).into_iter();
-        files.filter(|(_, it)| *it == Tracking::Committed).map(|it| it.0).collect()
+        files.filter(|it| self.tracking(it) == Some(Tracking::Committed)).collect()
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
     use std::fs;
     use std::os::unix::fs::symlink;
 
@@ -233,21 +180,24 @@ mod tests {
         ])
     }
 
-    /// Whether the index was read. If so, it must have given what git gives.
     #[track_caller]
-    fn is_read_like_git(folder: &TestRepo) -> bool {
+    fn assert_listed_like_git(folder: &TestRepo) {
         let repo = folder.open();
-        let git = repo.git().unwrap();
-        let Some(read) = Listing::from_index(&repo, git) else { return false };
-        let asked = Listing::from_git(git).unwrap();
-        assert_eq!(Vec::from_iter(read.under("")), Vec::from_iter(asked.under("")));
-        true
+        let ask = |args: &[&str]| -> BTreeSet<String> {
+            let listed = repo.git().unwrap().line(args).unwrap();
+            let files = listed.split_terminator('\0').filter(|it| !it.ends_with('/'));
+            files.map(str::to_owned).collect()
+        };
+        let committed = ask(&["ls-tree", "-rz", "--name-only", "HEAD"]);
+        let all = &committed | &ask(&["ls-files", "-zco", "--exclude-standard"]);
+        assert_eq!(Vec::from_iter(repo.committed_files(repo.top())), Vec::from_iter(&committed));
+        assert_eq!(Vec::from_iter(repo.files_under(repo.top())), Vec::from_iter(&all));
     }
 
     #[test]
     fn untracked_files_are_those_that_git_finds() {
         let folder = checkout();
-        assert!(is_read_like_git(&folder));
+        assert_listed_like_git(&folder);
         fs::remove_file(folder.path("a")).unwrap();
         fs::remove_dir_all(folder.path("d/e")).unwrap();
         symlink("..", folder.path("d/e")).unwrap();
@@ -258,11 +208,8 @@ mod tests {
             folder.write(path, "");
         }
         folder.git(&["init", "-q", "nested"]);
-        assert!(is_read_like_git(&folder));
+        assert_listed_like_git(&folder);
         assert_eq!(folder.open().tracking(&folder.path("d/[*]")), Some(Tracking::Uncommitted));
-
-        (0..300).for_each(|number| folder.write(&format!("d/{number}"), ""));
-        assert!(is_read_like_git(&folder));
     }
 
     #[test]
@@ -281,7 +228,7 @@ mod tests {
             &["reset", "-q", "--soft", "HEAD~"],
         ] {
             folder.git(step);
-            assert!(is_read_like_git(&folder), "{step:?}");
+            assert_listed_like_git(&folder);
         }
     }
 
@@ -291,22 +238,31 @@ mod tests {
             &["update-index", "--index-version=4"][..],
             &["update-index", "--split-index"],
             &["sparse-checkout", "set", "--sparse-index", "elsewhere"],
-            &["checkout", "-q", "--orphan", "unborn"],
         ] {
             let folder = checkout();
             folder.git(step);
-            assert!(!is_read_like_git(&folder), "{step:?}");
+            assert_listed_like_git(&folder);
             assert_eq!(folder.open().tracking(&folder.path("d/e/c")), Some(Tracking::Committed));
         }
     }
 
     #[test]
-    fn so_is_a_repository_with_longer_ids() {
+    fn before_the_first_commit_every_listed_file_counts() {
+        let folder = checkout();
+        folder.git(&["checkout", "-q", "--orphan", "unborn"]);
+        folder.write("new", "");
+        let repo = folder.open();
+        let tracking = ["a", "new"].map(|it| repo.tracking(&folder.path(it)));
+        assert_eq!(tracking, [Some(Tracking::Committed); 2]);
+    }
+
+    #[test]
+    fn a_repository_with_longer_ids_is_left_to_git() {
         let folder = checkout();
         fs::remove_dir_all(folder.path(".git")).unwrap();
         folder.git(&["init", "-q", "--object-format=sha256"]);
         folder.commit();
-        assert!(!is_read_like_git(&folder));
+        assert_listed_like_git(&folder);
         assert_eq!(folder.open().tracking(&folder.path("a")), Some(Tracking::Committed));
     }
 }

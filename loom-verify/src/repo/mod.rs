@@ -3,6 +3,7 @@
 //! Paths are absolute and free of `.` and `..`; [`paths::join`] keeps them so.
 
 mod batch;
+mod config;
 mod data;
 mod disk;
 mod git;
@@ -13,6 +14,7 @@ mod ignored;
 mod index;
 mod listing;
 mod memo;
+mod path_set;
 pub(crate) mod paths;
 mod reader;
 mod search;
@@ -26,10 +28,13 @@ use std::thread::{self, Scope};
 
 use crate::source::SourceFile;
 use batch::Batch;
+use config::ConfigEntry;
 use git::Git;
 use head::Object;
-use ignored::IgnoredBy;
+use ignored::IgnoreRules;
+use index::Index;
 use memo::Memo;
+use path_set::PathSet;
 use watch::Watch;
 
 pub(crate) use data::Data;
@@ -52,7 +57,10 @@ pub struct Repo {
     root: PathBuf,
     /// False when the plan is in no repository: then nothing is read.
     exists: bool,
+    index: OnceLock<Result<Index, GitError>>,
     listing: OnceLock<Result<Listing, GitError>>,
+    uncommitted: OnceLock<PathSet>,
+    settings: OnceLock<Vec<ConfigEntry>>,
     common_git_folder: OnceLock<Option<PathBuf>>,
     /// `core.hooksPath` in this checkout, and in a stage's worktree.
     hooks_paths: OnceLock<(Option<PathBuf>, Option<PathBuf>)>,
@@ -61,13 +69,17 @@ pub struct Repo {
     /// By an extension and a text.
     searches: Memo<(&'static str, &'static str), Arc<[PathBuf]>>,
     entries: Memo<PathBuf, Entry>,
+    real_paths: Memo<PathBuf, PathBuf>,
+    heads: Memo<PathBuf, Option<String>>,
     names: Memo<PathBuf, Vec<String>>,
     files: Memo<PathBuf, Result<Arc<SourceFile>, ReadError>>,
     parsed: Memo<(TypeId, PathBuf), Parsed>,
-    ignored: Memo<PathBuf, Option<bool>>,
-    ignore_rules: Batch<IgnoredBy>,
+    /// By their file, from the top folder.
+    ignore_rules: Memo<String, IgnoreRules>,
+    /// The user's own, and those of `info/exclude`.
+    shared_ignore_rules: OnceLock<[IgnoreRules; 2]>,
     objects: Batch<Object>,
-    committed: Memo<PathBuf, Object>,
+    objects_at_head: Memo<PathBuf, Object>,
     remote_urls: Memo<String, Option<String>>,
     /// Only a language server pays for one.
     watch: Option<Watch>,
@@ -101,19 +113,24 @@ impl Repo {
         Self {
             root,
             exists,
+            index: OnceLock::new(),
             listing: OnceLock::new(),
+            uncommitted: OnceLock::new(),
+            settings: OnceLock::new(),
             common_git_folder: OnceLock::new(),
             hooks_paths: OnceLock::new(),
             folders: Memo::default(),
             searches: Memo::default(),
             entries: Memo::default(),
+            real_paths: Memo::default(),
+            heads: Memo::default(),
             names: Memo::default(),
             files: Memo::default(),
             parsed: Memo::default(),
-            ignored: Memo::default(),
-            ignore_rules: ignored::ignore_rules(),
+            ignore_rules: Memo::default(),
+            shared_ignore_rules: OnceLock::new(),
             objects: head::objects(),
-            committed: Memo::default(),
+            objects_at_head: Memo::default(),
             remote_urls: Memo::default(),
             watch: None,
         }
@@ -125,6 +142,13 @@ impl Repo {
         &self.root
     }
 
+    /// `path` from the top folder, as git names it. Nothing if it lies outside.
+    pub(crate) fn inside<'p>(&self, path: &'p Path) -> Option<&'p str> {
+        // Comparing texts is several times as fast as comparing names one by one.
+        let rest = path.to_str()?.strip_prefix(self.root.to_str()?.trim_end_matches('/'))?;
+        (rest.is_empty() || rest.starts_with('/')).then(|| rest.trim_matches('/'))
+    }
+
     /// `path` as a message shows it: from the top folder where possible, and `.` for that folder.
     pub(crate) fn display(&self, path: &Path) -> String {
         match path.strip_prefix(&self.root) {
@@ -133,21 +157,18 @@ impl Repo {
         }
     }
 
-    /// Asks git what every analysis of `plan` needs, since that takes longer than all the parsing.
-    pub(crate) fn read_ahead<'scope>(&'scope self, scope: &'scope Scope<'scope, '_>, plan: &Path) {
-        if !self.exists || self.listing.get().is_some() {
+    /// Starts on what every analysis needs, since that takes longer than all the parsing.
+    pub(crate) fn read_ahead<'scope>(&'scope self, scope: &'scope Scope<'scope, '_>) {
+        let Ok(git) = self.git() else { return };
+        if self.listing.get().is_some() {
             return;
         }
-        let plan = self.real_path(plan);
         // What a thread that cannot start would have read is read when it is needed.
-        let _ = thread::Builder::new().spawn_scoped(scope, || self.listing().is_ok());
         let _ = thread::Builder::new().spawn_scoped(scope, move || {
-            let git = self.git().ok()?;
             self.objects.start(git);
-            self.hooks_folder(Checkout::Worktree, None);
-            self.ignore_rules.start(git);
-            self.at_head(&plan)
+            self.hooks_path(Checkout::Worktree);
         });
+        let _ = thread::Builder::new().spawn_scoped(scope, || self.uncommitted());
     }
 
     /// The git folder that all worktrees share.
@@ -164,10 +185,6 @@ impl Repo {
     }
 
     fn git(&self) -> Result<Git<'_>, GitError> {
-        // Git would wait on a FIFO until its time is up.
-        if self.entry(&self.root.join(".gitignore")) == Entry::Special {
-            return Err(GitError::NotStarted(format!("`.gitignore` {}", ReadError::Special)));
-        }
         self.root().map(Git::new).ok_or(GitError::NoRepository)
     }
 }

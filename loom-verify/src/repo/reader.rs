@@ -143,6 +143,8 @@ impl<'a> Reader<'a> {
 
     /// The files that exist but could not be used so far.
     pub(crate) fn problems(&self) -> Vec<(PathBuf, ReadError)> {
+        // Much rests on its rules, which are read without a word of what went wrong.
+        self.read(&self.top().join(".gitignore"));
         let judged = |(path, problem): (&PathBuf, &ReadError)| match problem {
             ReadError::Absent => {
                 self.is_left_out(path).then(|| (path.clone(), ReadError::NotCheckedOut))

@@ -1,46 +1,38 @@
-//! Narrows git's search for untracked files to the places where there can be any.
+//! The files that `git ls-files --others --exclude-standard` lists, without the cost of starting git.
 
 use std::fs;
-use std::path::Path;
 
-use foldhash::HashSet;
+use super::Repo;
+use super::ignored::Audience;
+use super::path_set::PathSet;
 
-/// Git holds each path that it meets against each of these, so more would save nothing.
-const MOST_CANDIDATES: usize = 200;
-
-/// The files and folders that lie in a tracked folder, and are not among the sorted `tracked`
-/// paths. Git may well ignore them. Nothing if git had better search the whole tree.
-pub(super) fn candidates(root: &Path, tracked: &[&str]) -> Option<Vec<String>> {
-    let files: HashSet<&str> = tracked.iter().copied().collect();
-    let mut found = Vec::new();
-    let mut folders = vec![(String::new(), tracked)];
-    while let Some((mut path, tracked)) = folders.pop() {
-        let start = path.len();
-        for entry in fs::read_dir(root.join(&path)).ok()? {
-            let entry = entry.ok()?;
-            path.replace_range(start.., entry.file_name().to_str()?);
-            if entry.file_type().ok()?.is_dir() {
-                let folder = format!("{path}/");
-                let inside = starting_with(tracked, &folder);
-                if !inside.is_empty() {
-                    folders.push((folder, inside));
+impl Repo {
+    /// The files and links that are neither `tracked` nor ignored. A folder that cannot be read has none.
+    pub(super) fn find_untracked(&self, tracked: &PathSet) -> PathSet {
+        let mut found = String::new();
+        let mut folders = vec![(String::new(), tracked.all())];
+        while let Some((mut path, tracked)) = folders.pop() {
+            let (folder, start) = (self.root.join(&path), path.len());
+            self.watch_content(&folder);
+            for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+                let (name, Ok(kind)) = (entry.file_name(), entry.file_type()) else { continue };
+                path.truncate(start);
+                path.push_str(&name.to_string_lossy());
+                let is_ignored = || self.is_ignored(&path, kind.is_dir(), Audience::Checkout);
+                if name == ".git" || (!kind.is_dir() && tracked.contains(&path)) {
                     continue;
                 }
-            } else if files.contains(path.as_str()) {
-                continue;
-            }
-            if path != ".git" {
-                found.push(path.clone());
-            }
-            if found.len() > MOST_CANDIDATES {
-                return None;
+                if kind.is_dir() {
+                    let inside = tracked.under(&path);
+                    let is_repository = || entry.path().join(".git").exists();
+                    if !inside.is_empty() || !(is_ignored() || is_repository()) {
+                        folders.push((format!("{path}/"), inside));
+                    }
+                } else if (kind.is_file() || kind.is_symlink()) && !is_ignored() {
+                    found.extend([&path, "\0"]);
+                }
             }
         }
+        PathSet::from_records(found)
     }
-    Some(found)
-}
-
-fn starting_with<'a>(sorted: &'a [&'a str], prefix: &str) -> &'a [&'a str] {
-    let rest = &sorted[sorted.partition_point(|path| *path < prefix)..];
-    &rest[..rest.partition_point(|path| path.starts_with(prefix))]
 }

@@ -20,7 +20,7 @@ pub(super) fn for_repo(repo: &Reader<'_>, title: &Title) -> (NewValue, bool) {
     if suites.is_empty() {
         suites = vec![suite.command.clone()];
     }
-    let has_knowledge = repo.listing().is_ok_and(|it| it.under(KNOWLEDGE_FOLDER).next().is_some());
+    let has_knowledge = repo.files_under(&repo.top().join(KNOWLEDGE_FOLDER)).next().is_some();
     let first = (!has_knowledge).then_some(KNOWLEDGE_ID);
     let stages = first.map(|_| knowledge_stage()).into_iter().chain([
         work_stage(title, &repo.display(&folder), &suite, first.as_slice()),

@@ -33,7 +33,7 @@ pub(crate) struct Service {
 
 pub(crate) fn services(repo: &Reader<'_>) -> Vec<Service> {
     let mut found = Vec::new();
-    for (path, _) in repo.listing().into_iter().flat_map(|listing| listing.under("")) {
+    for path in repo.files_under(repo.top()) {
         let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
         let is_compose = name.trim_start_matches("docker-").starts_with("compose.")
             && (name.ends_with(".yml") || name.ends_with(".yaml"));

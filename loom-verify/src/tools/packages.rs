@@ -309,8 +309,8 @@ impl<'a> Packages<'a> {
         let ending = |name: &str| name.as_bytes().last_chunk::<3>().copied();
         let manifests = ECOSYSTEMS.iter().flat_map(|it| it.manifests);
         let endings: foldhash::HashSet<_> = manifests.map(|name| ending(name)).collect();
-        let files = repo.listing().into_iter().flat_map(|listing| listing.under(""));
-        for (path, _) in files.filter(|(path, _)| endings.contains(&ending(path))) {
+        let files = repo.files_under(repo.top());
+        for path in files.filter(|path| endings.contains(&ending(path))) {
             let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
             let Some(&ecosystem) = ECOSYSTEMS.iter().find(|it| it.is_marked_by(name)) else {
                 continue;
@@ -339,9 +339,9 @@ impl<'a> Packages<'a> {
     /// repository, or else the largest, counted once more for each package that depends on it.
     pub(crate) fn main(&self) -> Option<(Project, Suite)> {
         let mut sizes: HashMap<&Path, usize> = HashMap::new();
-        let files = self.repo.listing().into_iter().flat_map(|listing| listing.under(""));
+        let files = self.repo.files_under(self.repo.top());
         let sources = files
-            .map(|(path, _)| Path::new(path))
+            .map(Path::new)
             .filter(|it| it.extension().is_some_and(|it| it != "md"))
             .filter(|it| {
                 !it.iter().any(|name| ["test", "tests", "__tests__"].iter().any(|it| name == *it))
@@ -465,19 +465,6 @@ pub(super) fn commonest<'a>(items: impl Iterator<Item = &'a str>) -> Option<&'a 
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
     items.for_each(|it| *counts.entry(it).or_default() += 1);
     counts.into_iter().min_by_key(|(_, count)| Reverse(*count)).map(|(item, _)| item)
-}
-
-/// The files that git lists under `folder`, from there.
-pub(super) fn files_under<'r>(
-    repo: &'r Reader<'_>,
-    folder: &Path,
-) -> impl Iterator<Item = &'r str> + use<'r> {
-    let inside = folder.strip_prefix(repo.top()).ok().and_then(Path::to_str);
-    let files = inside.zip(repo.listing().ok()).map(|(inside, listing)| {
-        let length = inside.len();
-        listing.under(inside).map(move |(path, _)| path[length..].trim_start_matches('/'))
-    });
-    files.into_iter().flatten()
 }
 
 /// Whether a line of the file, other than a comment, holds `word`.

@@ -125,12 +125,6 @@ impl<'a> Worktree<'a> {
         (!self.may_appear(path, &absence, moment)).then_some(absence)
     }
 
-    /// Asks git at once what [`Self::lacks`] would ask it path by path.
-    pub(crate) fn preload<'p>(&self, paths: impl Iterator<Item = (&'p Path, Moment<'p>)>) {
-        let doubtful = paths.filter(|(path, moment)| self.may_lack(path, *moment));
-        self.repo.preload_ignored(doubtful.map(|(path, _)| path));
-    }
-
     /// Why the stage's `working_dir` will be missing, if it will.
     pub(crate) fn lacks_working_dir(&self, stage: &Stage) -> Option<Absence> {
         let folder = paths::join(self.repo.top(), stage.folder());
@@ -230,7 +224,7 @@ impl<'a> Worktree<'a> {
         self.repo.entry(path).is_file() && self.may_lack(path, Moment::end_of(stage))
     }
 
-    /// All that can be told without asking git what it ignores.
+    /// Whether nothing that names `path` outright puts it into the worktree.
     fn may_lack(&self, path: &Path, moment: Moment<'_>) -> bool {
         let is_on_disk = self.repo.entry(path) != Entry::Absent;
         let is_listed = |stage: &Stage| {

@@ -15,7 +15,7 @@ use crate::analysis::Analysis;
 use crate::document::{Document, Layout, Node, Value};
 use crate::plan::schema::{Key, Shape, Table};
 use crate::plan::{Stage, Str};
-use crate::repo::{Reader, Tracking};
+use crate::repo::Reader;
 use crate::{Config, Edit, Repo, SourceFile, Span, edit};
 use speculation::Speculation;
 
@@ -222,10 +222,8 @@ impl CompletionContext<'_> {
     fn folders(&self) -> Vec<Completion> {
         let typed = self.file.slice(Span::new(self.word.start, self.offset));
         let (dot, typed) = typed.strip_prefix("./").map_or(("", typed), |rest| ("./", rest));
-        let files = self.repo.listing().into_iter().flat_map(|listing| listing.under(""));
-        let committed = files.filter(|(_, tracking)| *tracking != Tracking::Uncommitted);
-        let above =
-            committed.flat_map(|(path, _)| path.match_indices('/').map(|(at, _)| &path[..at]));
+        let committed = self.repo.committed_files(self.repo.top());
+        let above = committed.flat_map(|path| path.match_indices('/').map(|(at, _)| &path[..at]));
         let top = dot.is_empty().then_some(".");
         let mut folders: Vec<&str> =
             above.chain(top).collect::<BTreeSet<&str>>().into_iter().collect();

@@ -1,6 +1,5 @@
 //! Which hook files git runs for a stage.
 
-mod hooks_path;
 #[cfg(test)]
 mod tests;
 

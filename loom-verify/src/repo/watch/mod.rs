@@ -3,14 +3,15 @@
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
+use super::Repo;
+use super::config::users_git_folder;
 use super::disk::{Entry, entry_at};
-use super::{Listing, Repo, paths};
 
 /// Each half-typed path is looked up and kept, so a long session has to start afresh at times.
 const MOST_NEW_ABSENCES: usize = 1000;
@@ -65,24 +66,6 @@ impl Repo {
         }
     }
 
-    /// Git's list changes with the ignore files, and with the names in any folder of the tree.
-    pub(super) fn watch_listing(&self, listing: &Listing) {
-        if self.watch.is_none() {
-            return;
-        }
-        let files = || listing.under("").map(|(path, _)| Path::new(path));
-        let ignore_files = files().filter(|path| path.ends_with(".gitignore"));
-        ignore_files.for_each(|path| self.watch_content(&self.root.join(path)));
-
-        let parents = files().flat_map(|path| path.ancestors().skip(1)).chain([Path::new("")]);
-        let folders: BTreeSet<&Path> = parents.collect();
-        for folder in folders.into_iter().map(|folder| paths::join(&self.root, folder)) {
-            self.watch_content(&folder);
-            let hollow = subfolders(&folder).filter_map(|below| hollow_tree(&below));
-            hollow.flatten().for_each(|below| self.watch_content(&below));
-        }
-    }
-
     fn seen_for(&self, path: &Path) -> Option<MutexGuard<'_, Seen>> {
         let watch = self.watch.as_ref()?;
         let mut names = path.strip_prefix(&self.root).into_iter().flatten();
@@ -119,28 +102,8 @@ impl Stamp {
     }
 }
 
-fn subfolders(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).into_iter().flatten().filter_map(|entry| as_folder(&entry.ok()?))
-}
-
-/// `folder` and the folders in it, if they hold no file yet. Git lists none of them.
-fn hollow_tree(folder: &Path) -> Option<Vec<PathBuf>> {
-    let mut tree = vec![folder.to_path_buf()];
-    for entry in fs::read_dir(folder).ok()? {
-        tree.extend(hollow_tree(&as_folder(&entry.ok()?)?)?);
-    }
-    Some(tree)
-}
-
-/// A link does not count.
-fn as_folder(entry: &fs::DirEntry) -> Option<PathBuf> {
-    entry.file_type().ok()?.is_dir().then(|| entry.path())
-}
-
-const GIT_FILES: [&str; 7] = [
-    "HEAD", "index", "config", "config.worktree", "info/exclude", "packed-refs",
-    "reftable/tables.list",
-];
+const GIT_FILES: [&str; 6] =
+    ["HEAD", "index", "config", "config.worktree", "packed-refs", "reftable/tables.list"];
 
 impl Repo {
     pub(super) fn git_files(&self) -> Vec<PathBuf> {
@@ -161,11 +124,9 @@ impl Repo {
         let args = ["config", "--list", "--show-origin", "--name-only", "-z"];
         let listed = self.git().and_then(|git| git.line(&args)).unwrap_or_default();
         let origins = listed.split('\0').filter_map(|field| field.strip_prefix("file:"));
-        let variable = |name: &str| std::env::var_os(name).map(PathBuf::from);
-        let home = std::env::home_dir().unwrap_or_default();
-        let folder = variable("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config"));
-        let global = variable("GIT_CONFIG_GLOBAL").unwrap_or_else(|| home.join(".gitconfig"));
-        let users = [global, folder.join("git/config"), folder.join("git/ignore")];
+        let chosen = std::env::var_os("GIT_CONFIG_GLOBAL").map(PathBuf::from);
+        let global = chosen.or_else(|| Some(std::env::home_dir()?.join(".gitconfig")));
+        let users = global.into_iter().chain(users_git_folder().map(|it| it.join("config")));
         origins.map(|file| self.root.join(file)).chain(users).collect()
     }
 }

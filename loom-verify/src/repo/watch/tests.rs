@@ -17,7 +17,7 @@ fn is_stale_after(change: impl FnOnce(&TestRepo)) -> bool {
         fs::File::open(folder.path(path)).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
     }
     let repo = folder.open().watched(|name| name == "node_modules");
-    repo.listing().unwrap();
+    assert_eq!(repo.files_under(repo.top()).count(), 4);
     for path in ["a/read", "node_modules/a/index.js"] {
         Reader::new(&repo).read(&folder.path(path)).unwrap();
     }

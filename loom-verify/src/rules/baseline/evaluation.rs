@@ -94,10 +94,6 @@ impl<'a> Chain<'a> {
         (status != expected && status != 2).then_some(last)
     }
 
-    pub(super) fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.known().flat_map(|predicate| &predicate.paths)
-    }
-
     pub(super) fn files(&self) -> impl Iterator<Item = &PathBuf> {
         self.known().flat_map(|predicate| &predicate.files)
     }

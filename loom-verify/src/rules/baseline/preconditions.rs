@@ -30,10 +30,8 @@ fn before_stage_fails(analysis: &Analysis<'_>, findings: &mut Findings) {
             && run.stage.is_some_and(Stage::has_worktree)
     });
     let chains = runs.filter_map(|(index, run)| Some((index, run, Chain::of(run, repo)?)));
-    let chains: Vec<_> = chains.collect();
-    let paths = chains.iter().flat_map(|(.., chain)| chain.paths()).map(AsRef::as_ref);
-    repo.preload_ignored(paths.filter(|path| repo.is_committed(path) == Some(false)));
-    let settled = chains.into_iter().map(|(index, run, mut chain)| {
+
+    let settled = chains.map(|(index, run, mut chain)| {
         chain.forget(|step, predicate| {
             let moment = Moment { stage: run.stage, phase: run.phase, order: (index, step) };
             predicate.paths.iter().any(|path| worktree.may_change(path, moment))

@@ -101,8 +101,8 @@ impl Discovery<'_> {
     fn expand(&mut self, input: &Input, glob: &str) -> usize {
         let repo = self.repo;
         let mut files = repo.files_matching(repo.top(), glob);
-        files.retain(|(path, _)| repo.entry(path) != Entry::Absent);
-        self.add(files.iter().map(|(path, _)| Input { path: repo.display(path), ..input.clone() }));
+        files.retain(|path| repo.entry(path) != Entry::Absent);
+        self.add(files.iter().map(|path| Input { path: repo.display(path), ..input.clone() }));
         files.len()
     }
 

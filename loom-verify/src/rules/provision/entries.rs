@@ -74,10 +74,9 @@ fn provision_dir_missing(analysis: &Analysis<'_>, findings: &mut Findings) {
 fn similar_folder<'a>(repo: &'a Reader<'_>, written: &str) -> Option<(&'a str, bool)> {
     let written = written.trim_start_matches("./").trim_end_matches('/');
     let depth = written.matches('/').count();
-    let files = repo.listing().ok()?.under("");
-    let mut folders: Vec<&str> = files
-        .filter_map(|(path, _)| Some(&path[..path.match_indices('/').nth(depth)?.0]))
-        .collect();
+    let files = repo.files_under(repo.top());
+    let mut folders: Vec<&str> =
+        files.filter_map(|path| Some(&path[..path.match_indices('/').nth(depth)?.0])).collect();
     folders.dedup();
     let meant = closest(written, folders.iter().copied())?;
     Some((meant, is_sure_slip(written, meant, folders)))

@@ -32,7 +32,6 @@ pub(super) const PROVISION_DIRTIES_WORKTREE: Rule = Rule {
 fn provision_dirties_worktree(analysis: &Analysis<'_>, findings: &mut Findings) {
     let repo = analysis.repo;
     let steps = || provision_steps(analysis).map(|(_, step)| step);
-    repo.preload_ignored_folders(steps().flat_map(folders));
     let cleans_up = steps().any(|step| step.invocation.is_any(&["rm", "mv"]));
     let hidden: HashSet<PathBuf> =
         steps().flat_map(files).filter(|it| it.ends_with(".gitignore")).collect();

@@ -132,11 +132,10 @@ pub(super) const NO_KNOWLEDGE_STAGE: Rule = Rule {
 };
 
 fn no_knowledge_stage(analysis: &Analysis<'_>, findings: &mut Findings) {
-    let plan = analysis.plan;
-    let Ok(listing) = analysis.repo.listing() else { return };
-    let has_knowledge = listing.under(KNOWLEDGE_FOLDER).next().is_some()
+    let (plan, repo) = (analysis.plan, analysis.repo);
+    let has_knowledge = repo.files_under(&repo.top().join(KNOWLEDGE_FOLDER)).next().is_some()
         || plan.stages_of(StageType::Knowledge).next().is_some();
-    if !has_knowledge && super::closing::is_whole(plan) {
+    if !has_knowledge && repo.listing().is_ok() && super::closing::is_whole(plan) {
         let message = format!("`{KNOWLEDGE_FOLDER}` is empty, and no stage fills it beforehand");
         findings
             .add(plan.stages.key().unwrap_or(plan.span()), message)

@@ -151,7 +151,7 @@ impl MemberGraph {
             repo.files_matching(&root.folder, &format!("{}/{MANIFEST}", it.trim_end_matches('/')))
         });
         let listed: Vec<Manifest> =
-            listed.filter_map(|(path, _)| Manifest::at(path.parent()?, repo)).collect();
+            listed.filter_map(|path| Manifest::at(path.parent()?, repo)).collect();
         let mut seen = HashSet::new();
         let mut all: Vec<Manifest> =
             [root.clone(), start.clone()].into_iter().chain(listed).collect();

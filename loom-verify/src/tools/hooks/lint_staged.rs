@@ -33,8 +33,8 @@ pub(super) fn callees(invocation: &Invocation, repo: &Reader<'_>) -> Option<Vec<
 
 /// The tasks of each folder at or below `folder`, or else of the nearest one above it.
 fn discover(folder: &Path, repo: &Reader<'_>) -> BTreeMap<PathBuf, Vec<Text>> {
-    let files = repo.listing().into_iter().flat_map(|listing| listing.under(""));
-    let paths = files.filter(|(path, _)| is_config(path)).map(|(path, _)| repo.top().join(path));
+    let files = repo.files_under(repo.top());
+    let paths = files.filter(|path| is_config(path)).map(|path| repo.top().join(path));
     let configs =
         paths.filter_map(|path| Some((path.parent()?.to_path_buf(), tasks(&path, repo)?)));
     let mut configs: BTreeMap<PathBuf, Vec<Text>> = configs.collect();

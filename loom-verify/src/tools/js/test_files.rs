@@ -6,7 +6,7 @@ use super::command::SOURCE_EXTENSIONS;
 use super::packages::package_folders;
 use crate::plan::Runner;
 use crate::repo::{Glob, Reader};
-use crate::tools::packages::{commonest, files_under};
+use crate::tools::packages::commonest;
 use crate::tools::{Coverage, TestRun, is_sample};
 
 /// What ends the name of a test file, before its extension. Every runner knows the first two.
@@ -26,11 +26,8 @@ pub(super) fn test_files(repo: &Reader<'_>, package: &Path) -> Vec<String> {
         repo.nearest_package(folder) == Some(package)
             && (!is_sample(repo, folder) || is_sample(repo, package))
     };
-    files_under(repo, package)
-        .filter(|it| ending(it).is_some())
-        .filter(is_own)
-        .map(str::to_owned)
-        .collect()
+    let files = repo.files_under(package);
+    files.filter(|it| ending(it).is_some()).filter(is_own).map(str::to_owned).collect()
 }
 
 /// Whether `package` is a sample, or a project that tests work on, as in `test/bundler/webpack`.

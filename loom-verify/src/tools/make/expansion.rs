@@ -10,7 +10,6 @@ use super::words::{self, first_word, split_at, substitute};
 use crate::repo::{Reader, paths};
 use crate::shell::Arg;
 use crate::source::{Span, Text};
-use crate::tools::packages::files_under;
 use crate::tools::tasks::{Budget, for_shell, replaced};
 
 /// How many of a calling function's parameters a `call` hides.
@@ -219,8 +218,8 @@ fn matches(pattern: &str, folder: &Path, repo: &Reader<'_>, budget: &mut Budget)
         return Vec::from_iter(exists.then(|| pattern.to_owned()));
     };
     let (fixed, glob) = pattern.split_at(pattern[..first_glob].rfind('/').map_or(0, |at| at + 1));
-    let below = names_below(&paths::join(folder, fixed), glob.split('/').count(), repo);
-    let names = if budget.spend(below.len()) { below } else { Vec::new() };
+    let names = names_below(&paths::join(folder, fixed), glob.split('/').count(), repo);
+    let names = if budget.spend(names.len()) { names } else { Vec::new() };
     let glob = Pattern::new(&glob.replace("**", "*")).unwrap_or_default();
     let options = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
     let found = names.into_iter().filter(|name| glob.matches_with(name, options));
@@ -229,11 +228,11 @@ fn matches(pattern: &str, folder: &Path, repo: &Reader<'_>, budget: &mut Budget)
 
 /// The paths that lead exactly `depth` levels down from `folder`.
 fn names_below<'a>(folder: &Path, depth: usize, repo: &'a Reader<'_>) -> Vec<&'a str> {
-    let cut = |path: &'a str| {
-        let mut ends = path.match_indices('/').map(|(at, _)| at).chain([path.len()]);
-        ends.nth(depth - 1).map(|end| &path[..end])
+    let cut = |below: &'a str| {
+        let mut ends = below.match_indices('/').map(|(at, _)| at).chain([below.len()]);
+        ends.nth(depth - 1).map(|end| &below[..end])
     };
-    let mut names: Vec<&str> = files_under(repo, folder).filter_map(cut).collect();
+    let mut names: Vec<&str> = repo.files_under(folder).filter_map(cut).collect();
     names.dedup();
     names
 }

@@ -6,7 +6,7 @@ use super::PYTHON;
 use super::pyproject::Pyproject;
 use crate::repo::{Data, Entry, Reader};
 use crate::source::SourceFile;
-use crate::tools::packages::{files_under, mentions};
+use crate::tools::packages::mentions;
 
 pub(super) const TEST_FOLDERS: [&str; 2] = ["tests", "test"];
 /// Each file that may hold pytest's settings, and their section there.
@@ -92,7 +92,7 @@ impl SourceLayout {
     }
 
     fn has_inner_tests(&self, repo: &Reader<'_>) -> bool {
-        files_under(repo, &self.import_root).any(is_test_file)
+        repo.files_under(&self.import_root).any(is_test_file)
     }
 }
 
@@ -103,7 +103,7 @@ fn modules_in(repo: &Reader<'_>, folder: &Path, allows_namespaces: bool) -> Vec<
     let module = |name: String| match name.strip_suffix(".py") {
         Some(module) => (!is_test_file(&name)).then(|| module.to_owned()),
         None if allows_namespaces => {
-            files_under(repo, &folder.join(&name)).any(|it| it.ends_with(".py")).then_some(name)
+            repo.files_under(&folder.join(&name)).any(|it| it.ends_with(".py")).then_some(name)
         }
         None => repo.has_file(&folder.join(&name), "__init__.py").then_some(name),
     };

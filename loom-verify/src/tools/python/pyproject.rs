@@ -73,7 +73,7 @@ impl Pyproject {
         let matching = |key: &str| -> Vec<PathBuf> {
             let globs = self.tool("uv").at(&["workspace", key]).texts();
             let manifests = globs.map(|glob| format!("{}/{MANIFEST}", glob.trim_end_matches('/')));
-            manifests.flat_map(|it| repo.files_matching(&self.folder, &it)).map(|it| it.0).collect()
+            manifests.flat_map(|it| repo.files_matching(&self.folder, &it)).collect()
         };
         let excluded = matching("exclude");
         let members = matching("members").into_iter().filter(|it| !excluded.contains(it));

@@ -11,7 +11,6 @@ use super::recipe::venv_folder;
 use crate::plan::Runner;
 use crate::repo::{Entry, Glob, Reader, paths};
 use crate::tools::Suite;
-use crate::tools::packages::files_under;
 use crate::tools::test_run::{Adapter, Start};
 
 pub(super) const PYTEST: Adapter = Adapter {
@@ -125,7 +124,7 @@ fn first_test<'r>(repo: &'r Reader<'_>, folder: &Path, patterns: &[String]) -> O
             && !inner.any(|it| has_manifest(repo, &folder.join(it)))
     };
     let tests =
-        files_under(repo, folder).filter(|_| !is_part_of_outer).filter(is_collected).filter(is_own);
+        repo.files_under(folder).filter(|_| !is_part_of_outer).filter(is_collected).filter(is_own);
     tests.min_by_key(|path| path.matches('/').count())
 }
 

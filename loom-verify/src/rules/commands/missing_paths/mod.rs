@@ -64,14 +64,12 @@ fn path_not_in_worktree(analysis: &Analysis<'_>, findings: &mut Findings) {
     let stages = || plan.stages.iter().filter(|stage| has_folder[stage.index]);
     let mut uses = worktree.uses();
     uses.retain(|it| it.run.stage.is_none_or(|it| has_folder[it.index]) && is_needed(it, analysis));
-    let sources: Vec<_> = stages().flat_map(|stage| wiring_sources(stage, analysis)).collect();
-    let wired = sources.iter().map(|(stage, _, path)| (path.as_path(), Moment::end_of(stage)));
-    worktree.preload(uses.iter().map(|it| (it.path.as_path(), it.moment)).chain(wired));
+    let sources = stages().flat_map(|stage| wiring_sources(stage, analysis));
 
     let folders = plan.stages.iter().filter_map(|it| working_dir(it, &worktree, analysis));
     let missing = folders
         .chain(uses.into_iter().filter_map(|it| of_command(it, &worktree, analysis)))
-        .chain(sources.into_iter().filter_map(|it| of_wiring(it, &worktree, analysis)))
+        .chain(sources.filter_map(|it| of_wiring(it, &worktree, analysis)))
         .chain(plan.ratchet_files.iter().filter_map(|it| of_ratchet(it, &worktree, analysis)));
     for places in grouped(outermost(missing.collect()), MissingPath::cause) {
         advice::report(&places, analysis, findings);

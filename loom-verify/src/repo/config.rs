@@ -1,14 +1,16 @@
-//! The value of `core.hooksPath`, which conditional includes can make differ in a stage.
+//! The paths in git's config, which conditional includes can make differ in a stage.
 
+use std::env;
 use std::path::{Path, PathBuf};
 
-use super::{Checkout, STAGE_BRANCH};
-use crate::repo::{Glob, Repo, paths};
+use super::{Checkout, Glob, Repo, STAGE_BRANCH, paths};
 
-const KEYS: &str = r"^(core\.hookspath|includeif\..*\.path)$";
+const KEYS: &str = r"^(core\.(hookspath|excludesfile)|includeif\..*\.path)$";
+const HOOKS_PATH: &str = "core.hookspath";
+const EXCLUDES_FILE: &str = "core.excludesfile";
 
 /// One line of git's config.
-struct ConfigEntry {
+pub(super) struct ConfigEntry {
     file: Option<PathBuf>,
     key: String,
     /// With `~` expanded.
@@ -18,25 +20,33 @@ struct ConfigEntry {
 impl Repo {
     pub(super) fn hooks_path(&self, checkout: Checkout) -> Option<&Path> {
         let (main, worktree) = self.hooks_paths.get_or_init(|| {
-            let settings = self.read_settings(&[]);
-            let main = settings.iter().rfind(|setting| setting.condition().is_none());
-            (main.map(|setting| setting.value.clone()), self.value_in_worktree(&settings))
+            (last(self.settings(), HOOKS_PATH), self.hooks_path_in_worktree(self.settings()))
         });
         if checkout == Checkout::Main { main.as_deref() } else { worktree.as_deref() }
     }
 
+    /// The user's own ignore file, which need not exist.
+    pub(super) fn excludes_file(&self) -> Option<PathBuf> {
+        let chosen = last(self.settings(), EXCLUDES_FILE).map(|it| self.root.join(it));
+        chosen.or_else(|| Some(users_git_folder()?.join("ignore")))
+    }
+
+    fn settings(&self) -> &[ConfigEntry] {
+        self.settings.get_or_init(|| self.read_settings(&[]))
+    }
+
     /// Git has judged the conditions for this checkout, so each is judged again for a stage.
-    fn value_in_worktree(&self, settings: &[ConfigEntry]) -> Option<PathBuf> {
+    fn hooks_path_in_worktree(&self, settings: &[ConfigEntry]) -> Option<PathBuf> {
         let is_judged_again =
             |it: &&ConfigEntry| it.condition().is_some_and(|it| !it.starts_with("hasconfig:"));
         let conditional: Vec<PathBuf> =
             settings.iter().filter(is_judged_again).map(ConfigEntry::included).collect();
         settings.iter().rev().find_map(|setting| match setting.condition() {
             _ if setting.file.as_ref().is_some_and(|file| conditional.contains(file)) => None,
-            None => Some(setting.value.clone()),
+            None => (setting.key == HOOKS_PATH).then(|| setting.value.clone()),
             Some(condition) if self.holds_in_worktree(condition, setting) => {
                 let included = self.read_settings(&["--file", setting.included().to_str()?]);
-                included.into_iter().rfind(|it| it.condition().is_none()).map(|it| it.value)
+                last(&included, HOOKS_PATH)
             }
             Some(_) => None,
         })
@@ -80,7 +90,7 @@ impl ConfigEntry {
         match pattern.split_once('/') {
             Some(("", _)) => pattern.to_owned(),
             Some(("~", rest)) => {
-                format!("{}/{rest}", std::env::home_dir().unwrap_or_default().display())
+                format!("{}/{rest}", env::home_dir().unwrap_or_default().display())
             }
             Some((".", rest)) => format!("{}/{rest}", self.folder().display()),
             _ => format!("**/{pattern}"),
@@ -90,6 +100,15 @@ impl ConfigEntry {
     fn folder(&self) -> &Path {
         self.file.as_deref().and_then(Path::parent).unwrap_or(Path::new("/"))
     }
+}
+
+fn last(settings: &[ConfigEntry], key: &str) -> Option<PathBuf> {
+    settings.iter().rfind(|it| it.key == key).map(|it| it.value.clone())
+}
+
+pub(super) fn users_git_folder() -> Option<PathBuf> {
+    let chosen = env::var_os("XDG_CONFIG_HOME").filter(|it| !it.is_empty()).map(PathBuf::from);
+    Some(chosen.or_else(|| Some(env::home_dir()?.join(".config")))?.join("git"))
 }
 
 fn matches(pattern: &str, path: &Path, case_sensitive: bool) -> bool {
