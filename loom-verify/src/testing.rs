@@ -3,10 +3,13 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 
 use tempfile::TempDir;
 
-use crate::Repo;
+use crate::{Repo, SourceFile};
+
+const CURSOR: char = '¦';
 
 /// No file may spell these hosts out, so fixtures and snapshots hold their labels. A host comes
 /// before its parent domain.
@@ -117,6 +120,28 @@ pub(crate) fn plan_yaml(plan: &str, stage: &str) -> String {
     let stages = format!("stages:\n  - {}", stage.replace('\n', "\n    "));
     let loom = with_defaults(plan, &["version: 2".into(), stages]).replace('\n', "\n  ");
     format!("loom:\n  {loom}\n")
+}
+
+/// A plan of the stages `db` and `api`, with more keys of the `loom` table and of `api`.
+pub(crate) fn two_stages(plan: &str, api: &str) -> String {
+    let db = "{id: db, name: Database, working_dir: .}";
+    let api = format!("id: api\nname: API\n{api}").replace('\n', "\n    ");
+    plan_yaml(&format!("{plan}\nstages:\n  - {db}\n  - {api}"), "")
+}
+
+/// A bare YAML plan, and the offset at which its cursor mark stood.
+pub(crate) fn with_cursor(text: &str) -> (Arc<SourceFile>, usize) {
+    (SourceFile::new("plan.yaml", text.replace(CURSOR, "")), text.find(CURSOR).unwrap())
+}
+
+/// Reports every row for which `observe` gives something else, not just the first.
+pub(crate) fn check(rows: &[(&str, &str)], observe: impl Fn(&str) -> String) {
+    let differs = |(input, expected): &(&str, &str)| {
+        let found = observe(input);
+        (found != *expected).then(|| format!("{input:?} gives {found:?}, not {expected:?}"))
+    };
+    let wrong: Vec<_> = rows.iter().filter_map(differs).collect();
+    assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
 }
 
 /// A property test's settings: the same cases on every run.

@@ -113,8 +113,7 @@ fn scalar_at(node: &Node, offset: usize) -> Option<&Node> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ide::testing::plan;
-    use crate::testing::TestRepo;
+    use crate::testing::{TestRepo, two_stages};
     use crate::{edit::apply, verify};
 
     fn findings(text: &str) -> (Arc<SourceFile>, Vec<Finding>) {
@@ -135,7 +134,8 @@ mod tests {
             "\n  - go version &&\n    go mod download",
         ] {
             for newline in ["\n", "\r\n"] {
-                let text = plan("", &format!("acceptance:{acceptance}")).replace('\n', newline);
+                let text =
+                    two_stages("", &format!("acceptance:{acceptance}")).replace('\n', newline);
                 let is_gap = |finding: &&Finding| finding.rule.id() == "registry-unreachable";
                 let (file, before) = findings(&text);
                 let fix = ignore_comment(&file, before.iter().find(is_gap).unwrap()).unwrap();
@@ -152,7 +152,7 @@ mod tests {
     #[test]
     fn what_loom_refuses_and_a_stale_comment_get_none() {
         let stage_keys = "model: [opus\ndependencies: [nothing]\ncolour: red";
-        let (file, found) = findings(&plan("# loom-plan: ignore[nothing]", stage_keys));
+        let (file, found) = findings(&two_stages("# loom-plan: ignore[nothing]", stage_keys));
         for rule in ["yaml-invalid", "unknown-key", "unknown-dependency", "unused-ignore"] {
             let finding = found.iter().find(|finding| finding.rule.id() == rule).unwrap();
             assert_eq!(ignore_comment(&file, finding), None, "{rule}");
@@ -178,7 +178,7 @@ mod tests {
             let stage_keys = format!(
                 "working-dir: .\nsetup: [curl -f https://b.example.com]\nacceptance: [make]\n{stage_keys}"
             );
-            let file = SourceFile::new(repo.path("plan.yaml"), plan(plan_keys, &stage_keys));
+            let file = SourceFile::new(repo.path("plan.yaml"), two_stages(plan_keys, &stage_keys));
             let (repo, config) = (repo.open(), Config::default());
             let (all, fixed) = (
                 crate::fix(&file, &repo, &config, Safety::Safe),

@@ -9,8 +9,6 @@ mod fetches;
 mod hover;
 mod markdown;
 mod navigation;
-#[cfg(test)]
-mod testing;
 
 use std::path::Path;
 

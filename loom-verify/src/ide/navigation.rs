@@ -102,7 +102,7 @@ fn symbol(stage: &Stage) -> Symbol {
 mod tests {
     use super::*;
     use crate::Fix;
-    use crate::ide::testing::with_cursor;
+    use crate::testing::with_cursor;
 
     fn renamed(stages: &str, new: &str) -> Result<String, String> {
         const HEAD: &str = "loom:\n stages:\n  - ";

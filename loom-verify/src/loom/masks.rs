@@ -179,7 +179,8 @@ fn file_name(path: &str) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::shell::testing::{check, text};
+    use crate::shell::testing::text;
+    use crate::testing::check;
 
     #[test]
     fn masks_are_those_that_loom_refuses() {

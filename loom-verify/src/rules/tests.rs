@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use super::testing::RuleTest;
 use super::{GROUPS, Rule, names};
 use crate::testing::with_labels;
 use crate::{Finding, Place, SourceFile};
@@ -32,18 +33,18 @@ fn bad_examples_fire_and_their_fixes_mend_them() {
 
 /// Checks the rule's bad example, and gives all that is said of it.
 fn bad_example(rule: &Rule) -> String {
-    let staged = rule.bad.staged();
-    let findings = staged.findings(rule.id);
+    let test = RuleTest::of(rule.id, rule.bad);
+    let findings = test.findings();
     assert!(!findings.is_empty(), "{rule:?} is quiet on its bad example");
     assert!(findings.iter().all(|finding| finding.severity >= rule.severity), "{rule:?}");
     assert_eq!(findings.iter().any(|finding| finding.fix.is_some()), rule.fixable, "{rule:?}");
     if rule.fixable {
-        let fixed = staged.fixed(rule.id);
+        let fixed = test.fixed();
         let (left, text) = (&fixed.findings, fixed.file.text());
         assert!(left.is_empty(), "{rule:?} leaves {left:#?}\n{text}");
     }
-    let report: String = findings.iter().map(|finding| describe(finding, &staged.file)).collect();
-    with_labels(&report).replace(staged.folder.path(".").to_str().unwrap(), "@repo@")
+    let report: String = findings.iter().map(|finding| describe(finding, &test.file)).collect();
+    with_labels(&report).replace(test.folder.path(".").to_str().unwrap(), "@repo@")
 }
 
 fn describe(finding: &Finding, plan: &Arc<SourceFile>) -> String {
@@ -75,7 +76,7 @@ fn describe(finding: &Finding, plan: &Arc<SourceFile>) -> String {
 #[test]
 fn good_examples_are_quiet_and_readable() {
     for rule in Rule::all() {
-        let mut findings = rule.good.staged().report().findings;
+        let mut findings = RuleTest::of("", rule.good).findings();
         findings.retain(|finding| {
             let found = finding.rule;
             found.id == rule.id

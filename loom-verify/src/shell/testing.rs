@@ -4,15 +4,16 @@ use super::{Arg, Call, Invocation, Trace};
 use crate::Repo;
 use crate::repo::Reader;
 use crate::source::{SourceFile, Span, Text};
+use crate::testing::check;
 
 /// `line` split at its spaces.
 pub(crate) fn words(line: &str) -> Vec<Arg> {
     let whole = Arg::new(text(line), text(line).place());
-    let starts = [0].into_iter().chain(line.match_indices(' ').map(|(at, _)| at + 1));
-    starts
-        .zip(line.split(' '))
-        .map(|(at, word)| whole.part(Span::new(at, at + word.len())))
-        .collect()
+    let spans = line.split(' ').scan(0, |next, word| {
+        let start = std::mem::replace(next, *next + word.len() + 1);
+        Some(Span::new(start, start + word.len()))
+    });
+    spans.map(|span| whole.part(span)).collect()
 }
 
 pub(crate) fn invocation(line: &str, folder: &std::path::Path) -> Invocation {
@@ -40,22 +41,10 @@ pub(crate) fn traced(command: &str) -> Trace {
     traced_in(&Repo::none(), command)
 }
 
-/// Reports every row for which `observe` gives something else, not just the first.
-pub(crate) fn check(rows: &[(&str, &str)], observe: impl Fn(&str) -> String) {
-    let differs = |(command, expected): &(&str, &str)| {
-        let found = observe(command);
-        (found != *expected).then(|| format!("{command:?} gives {found:?}, not {expected:?}"))
-    };
-    let wrong: Vec<_> = rows.iter().filter_map(differs).collect();
-    assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
-}
-
 /// In tests the programs that matter are named `get...`, and `?` stands for what is unknown.
 pub(crate) fn gets(trace: &Trace) -> impl Iterator<Item = &Invocation> {
-    trace
-        .invocations
-        .iter()
-        .filter(|it| it.program().is_some_and(|name| name.starts_with("get") && name != "getopts"))
+    let is_get = |name: &str| name.starts_with("get") && name != "getopts";
+    trace.invocations.iter().filter(move |it| it.program().is_some_and(is_get))
 }
 
 pub(crate) fn lines(trace: &Trace) -> String {

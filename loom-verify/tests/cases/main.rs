@@ -13,7 +13,7 @@ use std::process::{Command, ExitCode};
 use std::{env, fs};
 
 use libtest_mimic::{Arguments, Failed, Trial};
-use loom_verify::Repo;
+use loom_verify::{Repo, SourceFile};
 
 use case::Case;
 

@@ -1,9 +1,8 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::ide::testing::{plan, with_cursor};
 use crate::plan::Plan;
-use crate::testing::{TestRepo, seeded};
+use crate::testing::{TestRepo, seeded, two_stages, with_cursor};
 
 fn choices_in(repo: &Repo, text: &str) -> Vec<Completion> {
     let (file, offset) = with_cursor(text);
@@ -12,7 +11,10 @@ fn choices_in(repo: &Repo, text: &str) -> Vec<Completion> {
 
 /// What each choice would write.
 fn texts(plan_keys: &str, stage_keys: &str) -> Vec<String> {
-    choices_in(&Repo::none(), &plan(plan_keys, stage_keys)).into_iter().map(|it| it.text).collect()
+    choices_in(&Repo::none(), &two_stages(plan_keys, stage_keys))
+        .into_iter()
+        .map(|it| it.text)
+        .collect()
 }
 
 #[test]
@@ -43,8 +45,8 @@ fn keys_follow_the_position() {
 fn version_1_is_offered_no_key_of_version_2() {
     let offers_provision =
         |text: &str| choices_in(&Repo::none(), text).iter().any(|it| it.label == "provision");
-    assert!(offers_provision(&plan("¦", "")));
-    assert!(!offers_provision(&plan("¦", "").replace("version: 2", "version: 1")));
+    assert!(offers_provision(&two_stages("¦", "")));
+    assert!(!offers_provision(&two_stages("¦", "").replace("version: 2", "version: 1")));
 }
 
 #[test]
@@ -87,7 +89,7 @@ fn folders_are_the_committed_ones() {
     let repo = TestRepo::new(&[("web/app/a", ""), ("a: b/c", ""), ("api/a", "")]);
     repo.write("scratch/a", "");
     let texts = |typed: &str| -> Vec<String> {
-        choices_in(&repo.open(), &plan("", typed)).into_iter().map(|it| it.text).collect()
+        choices_in(&repo.open(), &two_stages("", typed)).into_iter().map(|it| it.text).collect()
     };
     assert_eq!(texts("working_dir: ¦"), [".", "\"a: b\"", "api", "web", "web/app"]);
     assert_eq!(texts("working_dir: ./web/¦")[0], "./web/app");
@@ -105,12 +107,12 @@ fn hosts_are_those_that_the_lists_stages_lack() {
 #[test]
 fn a_snippet_writes_a_sound_item() {
     for (label, text) in [
-        ("stage", plan("", "working_dir: .") + "    - ¦"),
-        ("stage", plan("", "working_dir: .") + "    ¦"),
-        ("contract", plan("", "working_dir: .\ncontracts:\n  ¦")),
-        ("contract", plan("", "working_dir: .\ncontracts: [¦]")),
-        ("provision entry", plan("provision:\n- ¦", "working_dir: .")),
-        ("provision entry", plan("provision: ¦", "working_dir: .")),
+        ("stage", two_stages("", "working_dir: .") + "    - ¦"),
+        ("stage", two_stages("", "working_dir: .") + "    ¦"),
+        ("contract", two_stages("", "working_dir: .\ncontracts:\n  ¦")),
+        ("contract", two_stages("", "working_dir: .\ncontracts: [¦]")),
+        ("provision entry", two_stages("provision:\n- ¦", "working_dir: .")),
+        ("provision entry", two_stages("provision: ¦", "working_dir: .")),
     ] {
         let snippet = choices_in(&Repo::none(), &text).remove(0);
         assert_eq!((snippet.label.as_str(), snippet.kind), (label, CompletionKind::Snippet));
@@ -165,7 +167,7 @@ fn choices_wait_to_be_asked_for_where_enter_may_follow() {
         ("contracts:\n  - ¦", false),
         ("model: ¦", false),
     ] {
-        let (file, offset) = with_cursor(&plan("", stage_keys));
+        let (file, offset) = with_cursor(&two_stages("", stage_keys));
         let found = complete(&file, &Repo::none(), &Config::default(), offset).unwrap();
         assert_eq!(found.is_on_request, waits, "{stage_keys}");
     }
@@ -176,7 +178,7 @@ proptest! {
 
     #[test]
     fn any_cursor_in_any_half_typed_plan_is_answered(cut in 0..400_usize, cursor in 0..400_usize) {
-        let whole = plan(
+        let whole = two_stages(
             "sandbox: {network: {allowed_domains: [\"é.example.com\"]}}",
             "dependencies: &all [db]\nacceptance:\n  - |\n    go mod download 🚀\n  - {command: 'x'}",
         );

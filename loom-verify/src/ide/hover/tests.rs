@@ -1,7 +1,6 @@
 use super::*;
 use crate::Target;
-use crate::ide::testing::{plan, with_cursor};
-use crate::testing::TestRepo;
+use crate::testing::{TestRepo, two_stages, with_cursor};
 
 const ALLOWED: &str = "sandbox: {network: {allowed_domains: [proxy.golang.org]}}";
 
@@ -11,7 +10,7 @@ fn shown_in(repo: &Repo, config: &Config, text: &str) -> String {
 }
 
 fn shown(plan_keys: &str, stage_keys: &str) -> String {
-    shown_in(&Repo::none(), &Config::default(), &plan(plan_keys, stage_keys))
+    shown_in(&Repo::none(), &Config::default(), &two_stages(plan_keys, stage_keys))
 }
 
 #[test]
@@ -36,7 +35,9 @@ fn a_command_says_whether_its_hosts_are_allowed() {
 
     let mut config = Config::default();
     config.set_target(Target::Confined);
-    assert!(shown_in(&Repo::none(), &config, &plan(ALLOWED, fetch)).contains("has no network"));
+    assert!(
+        shown_in(&Repo::none(), &config, &two_stages(ALLOWED, fetch)).contains("has no network")
+    );
 }
 
 #[test]
@@ -50,7 +51,11 @@ fn a_hover_is_about_the_command_under_the_cursor() {
     }
     let repo = TestRepo::new(&[("get.sh", "go mod download\n"), ("quiet.sh", "go version\n")]);
     let shown = |command: &str| {
-        shown_in(&repo.open(), &Config::default(), &plan("", &format!("acceptance: [{command}]")))
+        shown_in(
+            &repo.open(),
+            &Config::default(),
+            &two_stages("", &format!("acceptance: [{command}]")),
+        )
     };
     let (fetching, quiet) = (shown("sh ¦get.sh; sh quiet.sh"), shown("sh get.sh; sh ¦quiet.sh"));
     assert!(
@@ -74,8 +79,10 @@ fn a_domain_lists_the_checks_and_hooks_that_rely_on_its_list() {
     let repo = TestRepo::new(&[]);
     repo.write(".git/hooks/pre-commit", "#!/bin/sh\ngo install example.com/lint@v1\n");
     let shown = |stage_keys: &str| {
-        let text =
-            plan(&ALLOWED.replace("proxy", "*¦").replace('[', "['").replace(']', "']"), stage_keys);
+        let text = two_stages(
+            &ALLOWED.replace("proxy", "*¦").replace('[', "['").replace(']', "']"),
+            stage_keys,
+        );
         shown_in(&repo.open(), &Config::default(), &text)
     };
     let both = shown("acceptance: [go mod download]");

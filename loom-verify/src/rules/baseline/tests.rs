@@ -31,11 +31,7 @@ fn searches_and_file_tests_are_evaluated_at_head() {
         "grep -q module go.mod missing",
         "grep -rq secret src",
     ] {
-        assert_eq!(
-            cases.rules_for(command).iter().filter(|it| **it == "already-green").count(),
-            1,
-            "{command}"
-        );
+        assert!(cases.rules_for(command).contains(&"already-green"), "{command}");
     }
     cases.allows(&[
         "grep -q chi go.mod", "rg -q secret src", "rg -qw Tot src", "grep -q Total src",
@@ -56,11 +52,8 @@ fn the_expected_status_counts() {
 #[test]
 fn wiring_and_artifacts_are_evaluated_too() {
     let cases = green();
-    assert_eq!(
-        cases
-            .marked("wiring: [{source: src/*.go, pattern: Total}, {source: go.mod, pattern: chi}]"),
-        ["Total"]
-    );
+    let wiring = "wiring: [{source: src/*.go, pattern: Total}, {source: go.mod, pattern: chi}]";
+    assert_eq!(cases.with_stage(wiring).marked(), ["Total"]);
     assert_eq!(cases.severities("artifacts: [go.mod, src/*.go]"), [Hint]);
     assert_eq!(cases.severities("artifacts: [go.mod, src/new.go]"), []);
 }
@@ -80,11 +73,11 @@ fn a_guard_is_meant_to_pass() {
 
 #[test]
 fn a_started_plan_is_not_held_against_head() {
-    let mut staged =
-        Example { stage: "acceptance: [test -f go.mod, grep KEY .env]", ..PROJECT }.staged();
-    staged.file =
-        crate::SourceFile::new(staged.folder.path("IN_PROGRESS-PLAN-a.md"), staged.file.text());
-    assert!(staged.report().findings.iter().all(|it| it.rule.group() != "baseline"));
+    let mut test =
+        RuleTest::of("baseline", PROJECT).with_stage("acceptance: [test -f go.mod, grep KEY .env]");
+    assert_eq!(test.findings().len(), 2);
+    test.file = crate::SourceFile::new(test.folder.path("IN_PROGRESS-PLAN-a.md"), test.file.text());
+    assert!(test.findings().is_empty());
 }
 
 #[test]
@@ -92,14 +85,14 @@ fn an_untracked_operand_is_fine_if_the_stage_creates_it() {
     let cases = RuleTest::of("operand-untracked", PROJECT);
     cases.marks("cargo build && test -s .env", &[".env"]);
     cases.allows(&["grep -q a missing", "test ! -e .env", "cp go.mod .env && grep -q a .env"]);
-    assert_eq!(cases.marked("wiring: [{source: notes.txt}]"), ["notes.txt"]);
+    assert_eq!(cases.with_stage("wiring: [{source: notes.txt}]").marked(), ["notes.txt"]);
     assert_eq!(cases.severities("files: [notes.txt]\nacceptance: [grep -q a notes.txt]"), []);
 }
 
 #[test]
 fn a_repository_without_a_commit_gets_a_note_instead() {
-    let staged = Example { stage: "acceptance: [test -f go.mod]", ..PROJECT }.staged();
-    staged.folder.git(&["update-ref", "-d", "HEAD"]);
-    assert!(staged.findings("already-green").is_empty());
-    assert!(staged.report().notes[0].contains("no commit yet"));
+    let test = green().with_stage("acceptance: [test -f go.mod]");
+    test.folder.git(&["update-ref", "-d", "HEAD"]);
+    let report = test.report();
+    assert!(report.findings.is_empty() && report.notes[0].contains("no commit yet"));
 }

@@ -1,12 +1,12 @@
 use crate::Severity;
 use crate::rules::Example;
+use crate::rules::testing::RuleTest;
 
 #[test]
 fn version_1_asks_for_no_contract_and_judges_none() {
-    let staged = with_contract!("id: A_", "file: a", "runner: x").in_plan("version: 1").staged();
-    let findings = staged.report().findings;
-    assert!(findings.iter().all(|finding| finding.rule.group() != "contracts"), "{findings:#?}");
-    assert_eq!(staged.marked("needs-version-2"), ["contracts"]);
+    let example = with_contract!("id: A_", "file: a", "runner: x").in_plan("version: 1");
+    assert!(RuleTest::of("contracts", example).findings().is_empty());
+    assert_eq!(RuleTest::of("needs-version-2", example).marked(), ["contracts"]);
 }
 
 #[test]
@@ -19,7 +19,7 @@ contracts:
   - {file: v1/a.go, cwd: v1}
   - {file: v1/a.go, cwd: ap}",
     );
-    assert_eq!(example.staged().marked("invalid-contract-cwd"), ["v1", "ap"]);
+    assert_eq!(RuleTest::of("invalid-contract-cwd", example).marked(), ["v1", "ap"]);
 }
 
 #[test]
@@ -28,12 +28,12 @@ fn contracts_in_one_package_without_a_runner_are_one_finding() {
         "contracts: [{file: a_test.go}, {file: ui/a.js}, {file: ui/b.js}, {file: c, runner: jest}]",
     )
     .with_files(&[("go.mod", ""), ("ui/package.json", "{}")]);
-    assert_eq!(example.staged().marked("runner-undetected"), ["ui/a.js"]);
+    assert_eq!(RuleTest::of("runner-undetected", example).marked(), ["ui/a.js"]);
 }
 
 #[test]
 fn an_earlier_stage_may_create_the_crate() {
-    let example = Example::stage("dependencies: [a]\ncontracts: [{file: tests/a.rs, test: a}]");
-    let findings = example.staged().findings("rust-contract-uncollectable");
-    assert_eq!(findings.iter().map(|it| it.severity).collect::<Vec<_>>(), [Severity::Warning]);
+    let stage = "dependencies: [a]\ncontracts: [{file: tests/a.rs, test: a}]";
+    let cases = RuleTest::of("rust-contract-uncollectable", Example::NONE);
+    assert_eq!(cases.severities(stage), [Severity::Warning]);
 }

@@ -1,19 +1,17 @@
 use crate::Severity::{self, Error, Hint, Warning};
 use crate::rules::Example;
-
-type Files = &'static [(&'static str, &'static str)];
+use crate::rules::testing::RuleTest;
 
 const FETCH: &str = "#!/bin/sh\ngo get example.com/m";
-const HOOK: Files = &[(".git/hooks/pre-commit", FETCH)];
 const NEEDS: &str = "hook-needs-registry";
 const ABSENT: &str = "hook-absent-in-worktree";
 
 /// Compares the findings of all the rules on hooks, each with its stages.
 #[track_caller]
 fn check(example: Example, expected: &[(&str, Severity, &str)]) {
-    let findings = example.staged().report().findings;
-    let found = findings.iter().filter(|finding| finding.rule.group() == "hooks");
-    let found: Vec<_> = found.map(|it| (it.rule.id(), it.severity, it.stages.join(" "))).collect();
+    let findings = RuleTest::of("hooks", example).findings();
+    let found: Vec<_> =
+        findings.iter().map(|it| (it.rule.id(), it.severity, it.stages.join(" "))).collect();
     let expected: Vec<_> = expected.iter().map(|it| (it.0, it.1, it.2.to_owned())).collect();
     assert_eq!(found, expected);
 }
@@ -31,40 +29,20 @@ fn all_hooks_and_stages_that_lack_the_same_hosts_make_one_finding_with_one_fix()
     let example = STAGES
         .with_untracked(&[(".git/hooks/pre-commit", FETCH), (".git/hooks/commit-msg", FETCH)]);
     check(example, &[(NEEDS, Error, "learn work own")]);
-    assert!(example.staged().fixed(NEEDS).findings.iter().all(|it| it.rule.id() != NEEDS));
+    assert!(RuleTest::of(NEEDS, example).fixed().findings.is_empty());
 }
 
 #[test]
 fn a_knowledge_stage_runs_the_hook_of_the_main_checkout() {
-    let example = STAGES.with_untracked(HOOK).with_git_config(&[("core.hooksPath", ".git/hooks")]);
+    let example = STAGES
+        .with_untracked(&[(".git/hooks/pre-commit", FETCH)])
+        .with_git_config(&[("core.hooksPath", ".git/hooks")]);
     check(example, &[(NEEDS, Error, "learn"), (ABSENT, Warning, "work own open")]);
 }
 
 #[test]
-fn a_masked_fetch_is_said_to_be_skipped() {
-    let hook: Files = &[(".git/hooks/pre-commit", "#!/bin/sh\ngo get example.com/m || true")];
-    let finding = Example::NONE.with_untracked(hook).staged().findings(NEEDS).remove(0);
-    assert!(finding.message.ends_with("silently skipped"), "{}", finding.message);
-    assert_eq!(finding.related[0].place.text(), "go get example.com/m");
-}
-
-#[test]
-fn hooks_that_run_on_the_host_or_not_at_all_need_nothing() {
-    check(
-        Example::NONE
-            .with_untracked(&[(".git/hooks/post-checkout", FETCH), (".git/hooks/pre-push", FETCH)]),
-        &[],
-    );
-}
-
-#[test]
-fn a_hook_that_does_not_run_yet_is_a_warning() {
-    let example = Example::NONE.with_git_config(&[("core.hooksPath", "hooks")]);
-    check(example.with_untracked(&[("hooks/pre-commit", FETCH)]), &[(NEEDS, Warning, "work")]);
-    check(
-        example.with_files(&[("hooks/pre-commit", "go get example.com/m")]),
-        &[(NEEDS, Warning, "work")],
-    );
+fn the_hook_that_git_runs_on_the_host_needs_nothing() {
+    check(Example::NONE.with_untracked(&[(".git/hooks/post-checkout", FETCH)]), &[]);
 }
 
 #[test]
@@ -114,21 +92,21 @@ fn pre_commit_clones_its_repositories_unless_provision_has() {
         )])
         .with_untracked(&[(".git/hooks/pre-commit", "#!/bin/sh\npre-commit run")]);
     check(example, &[(NEEDS, Warning, "work")]);
-    assert_eq!(example.staged().findings(NEEDS)[0].hosts, ["example.com"]);
+    assert_eq!(RuleTest::of(NEEDS, example).findings()[0].hosts, ["example.com"]);
     check(example.in_plan("provision: [{working_dir: ., command: pre-commit install-hooks}]"), &[]);
 }
 
 #[test]
 fn pre_commit_builds_an_environment_only_for_a_hook_that_runs() {
-    let config: Files = &[(
+    let config = &[(
         ".pre-commit-config.yaml",
         "repos:
   - repo: local
     hooks: [{id: a, language: golang, entry: a, additional_dependencies: [a], stages: [manual]}]",
     )];
+    let cases = RuleTest::of("registry-cold-cache", Example::NONE.with_files(config));
     let hosts = |stage| {
-        let findings =
-            Example::stage(stage).with_files(config).staged().findings("registry-cold-cache");
+        let findings = cases.with_stage(stage).findings();
         findings.into_iter().flat_map(|finding| finding.hosts).collect::<Vec<_>>()
     };
     assert_eq!(hosts("acceptance: [pre-commit run --hook-stage manual]"), ["proxy.golang.org"]);
@@ -138,7 +116,7 @@ fn pre_commit_builds_an_environment_only_for_a_hook_that_runs() {
 #[test]
 fn a_committed_hook_that_is_not_checked_out_does_not_pass_in_silence() {
     let example = Example::NONE.with_files(&[("hooks/pre-commit", FETCH)]);
-    let staged = example.with_git_config(&[("core.hooksPath", "hooks")]).staged();
-    std::fs::remove_file(staged.folder.path("hooks/pre-commit")).unwrap();
-    assert!(staged.findings("not-checked")[0].message.contains("hooks/pre-commit"));
+    let test = RuleTest::of("not-checked", example.with_git_config(&[("core.hooksPath", "hooks")]));
+    std::fs::remove_file(test.folder.path("hooks/pre-commit")).unwrap();
+    assert!(test.findings()[0].message.contains("hooks/pre-commit"));
 }

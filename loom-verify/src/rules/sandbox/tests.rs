@@ -1,5 +1,6 @@
 use crate::Severity;
 use crate::rules::Example;
+use crate::rules::testing::RuleTest;
 
 #[test]
 fn a_plans_setting_is_one_finding_for_the_stages_that_inherit_it() {
@@ -10,22 +11,22 @@ stages:
   - {id: b, sandbox: {enabled: true, allow_unsandboxed_escape: false}}
   - {id: c, sandbox: *closed}",
     );
-    let findings = example.staged().findings("unconfined-sandbox");
+    let findings = RuleTest::of("unconfined-sandbox", example).findings();
     let found: Vec<_> = findings.iter().map(|it| (it.severity, it.stages.join(" "))).collect();
     assert_eq!(found, [(Severity::Error, "a c".into()), (Severity::Warning, String::new())]);
 }
 
 #[test]
 fn each_grant_has_at_most_one_fault() {
-    let staged = Example::stage(
+    let example = Example::stage(
         "sandbox:
   filesystem:
     allow_write: [//tmp/*, /var/tmp/none, /tmpfs-none, /, out, out/**, ../x, $CACHE, .work]",
-    )
-    .staged();
-    assert_eq!(staged.marked("temp-write-grant"), ["//tmp/*", "/var/tmp/none"]);
-    assert_eq!(staged.marked("absent-write-grant"), ["/tmpfs-none"]);
-    assert_eq!(staged.marked("in-tree-write-grant"), ["out"]);
+    );
+    let test = RuleTest::of("", example);
+    assert_eq!(test.with_rules("temp-write-grant").marked(), ["//tmp/*", "/var/tmp/none"]);
+    assert_eq!(test.with_rules("absent-write-grant").marked(), ["/tmpfs-none"]);
+    assert_eq!(test.with_rules("in-tree-write-grant").marked(), ["out"]);
 }
 
 #[test]
@@ -36,8 +37,8 @@ fn removing_entries_keeps_the_others_and_the_comments() {
         (" [a,] # why", " [] # why"),
         ("\n      - a\n      - b # why\n      - /", "\n      # why\n      - /"),
     ] {
-        let staged = Example::NONE.staged().with_plan("", &stage(before));
-        let fixed = staged.fixed("in-tree-write-grant");
-        assert_eq!(fixed.file.text(), staged.with_plan("", &stage(after)).file.text());
+        let cases = RuleTest::of("in-tree-write-grant", Example::NONE);
+        let fixed = cases.with_stage(&stage(before)).fixed();
+        assert_eq!(fixed.file.text(), cases.with_stage(&stage(after)).file.text());
     }
 }

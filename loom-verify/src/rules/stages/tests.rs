@@ -1,5 +1,6 @@
 use crate::rules::Example;
-use crate::{Finding, Safety, Severity};
+use crate::rules::testing::RuleTest;
+use crate::{Finding, Severity};
 
 const ONE_STAGE: Example = Example::stage(
     "summary: Pays.
@@ -21,11 +22,11 @@ fn missing_closing_stages_are_one_finding_and_the_fixed_plan_passes() {
         &[("package.json", r#"{"scripts": {"test": "node --test"}}"#)],
     ];
     for files in manifests {
-        let staged = ONE_STAGE.with_files(files).staged();
-        assert_eq!(failing(&staged.report().findings), ["distill-count"]);
-        let fixed = crate::fix(&staged.file, &staged.repo(), &staged.config, Safety::Unsafe);
-        assert_eq!(fixed.report.file.text().matches("id: integration-verify").count(), 1);
-        assert!(failing(&fixed.report.findings).is_empty(), "{:#?}", fixed.report.findings);
+        let test = RuleTest::of("", ONE_STAGE.with_files(files));
+        assert_eq!(failing(&test.findings()), ["distill-count"]);
+        let fixed = test.fixed();
+        assert_eq!(fixed.file.text().matches("id: integration-verify").count(), 1);
+        assert!(failing(&fixed.findings).is_empty(), "{:#?}", fixed.findings);
     }
 }
 
@@ -34,7 +35,7 @@ fn a_verify_stage_is_put_in_front_of_an_existing_distill_stage() {
     let example = Example::plan(
         "stages: [{id: a}, {id: b, dependencies: [a]}, {id: knowledge-distill, dependencies: [b]}]",
     );
-    let fixed = example.with_files(&[("go.mod", "")]).staged().fixed("stage-not-verified");
+    let fixed = RuleTest::of("stage-not-verified", example.with_files(&[("go.mod", "")])).fixed();
     assert!(fixed.findings.is_empty());
     assert!(fixed.file.text().contains("dependencies: [b, integration-verify]}, {id: integ"));
 }
@@ -44,9 +45,9 @@ fn a_mistyped_dependency_is_not_also_a_fault_of_order() {
     let example = Example::plan(
         "stages: [{id: api}, {id: integration-verify, dependencies: [apy]}, {id: knowledge-distill}]",
     );
-    let staged = example.staged();
-    assert!(staged.marked("stage-not-verified").is_empty());
-    assert!(staged.marked("stage-not-distilled").is_empty());
+    let test = RuleTest::of("", example);
+    assert!(test.with_rules("stage-not-verified").marked().is_empty());
+    assert!(test.with_rules("stage-not-distilled").marked().is_empty());
 }
 
 #[test]
@@ -57,22 +58,22 @@ fn a_stage_that_is_meant_to_gather_knowledge_is_left_alone() {
   - {id: knowledge-of-billing, files: [doc/loom/knowledge/**]}
   - {id: events, name: Acknowledge events}",
     );
-    assert_eq!(example.staged().marked("stage-type-guessed"), ["Acknowledge events"]);
+    assert_eq!(RuleTest::of("stage-type-guessed", example).marked(), ["Acknowledge events"]);
 }
 
 #[test]
 fn prose_about_disputes_or_setup_is_no_instruction() {
-    let staged = Example::stage(
+    let example = Example::stage(
         "setup: [make client]
 acceptance: [make check]
 description: |
   Let agents dispute the wiring. Setup installs the client for each criterion.
   Never file a dispute. File a dispute against criterion 2.",
-    )
-    .staged();
+    );
+    let test = RuleTest::of("", example);
     assert_eq!(
-        staged.marked("description-orders-dispute"),
+        test.with_rules("description-orders-dispute").marked(),
         ["File a dispute against criterion 2."]
     );
-    assert!(staged.marked("setup-not-in-session").is_empty());
+    assert!(test.with_rules("setup-not-in-session").marked().is_empty());
 }

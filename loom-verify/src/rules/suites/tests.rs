@@ -94,7 +94,7 @@ fn a_full_run_elsewhere_is_found_from_its_own_folder() {
         "cargo test -p a", "cargo test --no-run", "npm test", "make test", "pytest tests/unit",
     ]);
     assert_eq!(
-        cases.marked("working_dir: ui\nacceptance: [npm test, npm test -- cart]"),
+        cases.with_stage("working_dir: ui\nacceptance: [npm test, npm test -- cart]").marked(),
         ["npm test"]
     );
 }

@@ -1,13 +1,12 @@
 use crate::Severity::{self, Error, Warning};
 use crate::rules::Example;
+use crate::rules::testing::RuleTest;
 
-fn severities(rule: &str, source: &str, cases: &[(&str, Option<Severity>)]) {
-    let mut staged = Example::NONE.staged();
-    for (pattern, expected) in cases {
-        let wiring =
-            format!("wiring: [{{source: {source}, pattern: '{pattern}', description: d}}]");
-        staged = staged.with_plan("", &wiring);
-        assert_eq!(staged.findings(rule).first().map(|it| it.severity), *expected, "{pattern}");
+fn severities(rule: &'static str, source: &str, rows: &[(&str, Option<Severity>)]) {
+    let cases = RuleTest::of(rule, Example::NONE);
+    for (pattern, expected) in rows {
+        let stage = format!("wiring: [{{source: {source}, pattern: '{pattern}', description: d}}]");
+        assert_eq!(cases.severities(&stage), expected.as_slice(), "{pattern}");
     }
 }
 
@@ -40,5 +39,5 @@ fn a_pattern_is_either_invalid_or_too_big() {
 #[test]
 fn a_literal_pattern_need_not_compile() {
     let example = Example::stage("wiring: [{source: a, pattern: 'pay(', literal: true}]");
-    assert!(example.staged().marked("invalid-wiring").is_empty());
+    assert!(RuleTest::of("invalid-wiring", example).marked().is_empty());
 }

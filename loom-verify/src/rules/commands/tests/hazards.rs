@@ -102,7 +102,7 @@ fn only_a_plan_that_gets_renamed_is_a_wrong_path() {
 fn sockets_cannot_be_granted() {
     let makefile = "image:\n\tdocker build .\nmaybe:\n\tdocker ps || true\n";
     let cases = RuleTest::of("ungrantable-resource", Example::NONE);
-    cases.write("Makefile", makefile);
+    cases.folder.write("Makefile", makefile);
     cases.marks("timeout -s INT 9 docker ps", &["docker ps"]);
     cases.marks("loom knowledge context cart", &["loom knowledge context cart"]);
     cases.allows(&[
@@ -129,7 +129,7 @@ fn typographic_syntax_is_retyped_and_text_is_left() {
 fn a_vitest_name_filter_is_found_through_scripts() {
     let scripts = r#"{"scripts": {"test": "vitest run", "smoke": "vitest run -t smoke"}}"#;
     let cases = RuleTest::of("vitest-name-filter", Example::NONE);
-    cases.write("package.json", scripts);
+    cases.folder.write("package.json", scripts);
     cases.marks("npm test -- -t cart", &["npm test -- -t cart"]);
     cases.marks(
         "node_modules/.bin/vitest --testNamePattern=a",

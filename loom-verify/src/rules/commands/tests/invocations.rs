@@ -11,7 +11,7 @@ fn cases() -> RuleTest {
 #[test]
 fn what_is_called_invalid_is_refused_by_the_real_tool() {
     let cases = cases();
-    cases.write("f", "a\n");
+    cases.folder.write("f", "a\n");
     for (command, marked) in [
         ("grep -q", "grep -q"),
         ("grep -q --backend f", "--backend"),
@@ -34,8 +34,11 @@ fn what_is_called_invalid_is_refused_by_the_real_tool() {
         ("cp f", "cp f"),
     ] {
         cases.marks(command, &[marked]);
-        let output =
-            Command::new("sh").args(["-c", command]).current_dir(cases.top()).output().unwrap();
+        let output = Command::new("sh")
+            .args(["-c", command])
+            .current_dir(cases.folder.path("."))
+            .output()
+            .unwrap();
         assert!(!output.status.success() && !output.stderr.is_empty(), "{command}");
     }
 }

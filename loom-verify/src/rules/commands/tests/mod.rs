@@ -29,7 +29,7 @@ fn a_script_is_looked_for_in_the_nearest_package() {
 fn a_stage_may_add_the_script() {
     let cases = RuleTest::of("script-not-found", PROJECT);
     for promise in ["files: [package.json]", "description: Add a smoke script."] {
-        assert!(cases.marked(&format!("{promise}\nacceptance: [npm run smoke]")).is_empty());
+        assert!(cases.severities(&format!("{promise}\nacceptance: [npm run smoke]")).is_empty());
     }
 }
 
@@ -47,7 +47,7 @@ fn only_a_package_manager_finds_a_dependency_by_name() {
         "sh a.sh",
     ]);
     let global = "provision: [{working_dir: ., command: npm install -g publint}]";
-    assert!(cases.marked_in(global, "acceptance: [publint]").is_empty());
+    assert!(cases.with_plan(global, "acceptance: [publint]").marked().is_empty());
 }
 
 #[test]
@@ -93,7 +93,9 @@ fn double_brackets_are_escaped_in_wiring_too() {
     cases
         .allows(&["grep '[[:alpha:]]' f", "rg -F '[[bin]]' f", "grep '[[]a]' f", r"rg '\[[ab]' f"]);
     assert_eq!(
-        cases.marked("wiring: [{pattern: '[[bin]]'}, {pattern: '[[a]]', literal: true}]"),
+        cases
+            .with_stage("wiring: [{pattern: '[[bin]]'}, {pattern: '[[a]]', literal: true}]")
+            .marked(),
         ["'[[bin]]'"]
     );
 }

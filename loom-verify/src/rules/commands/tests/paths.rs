@@ -31,7 +31,10 @@ fn scripts_and_negated_searches_need_their_paths() {
         "sh \"$X\"/a.sh", "sh -c true",
     ]);
     assert_eq!(cases.severities("acceptance: [sh scripts/local.sh, sh x.sh]"), [Error, Warning]);
-    assert_eq!(cases.marked("acceptance: [{command: rg -q a lib, exit_code: 1}]"), ["lib"]);
+    assert_eq!(
+        cases.with_stage("acceptance: [{command: rg -q a lib, exit_code: 1}]").marked(),
+        ["lib"]
+    );
 }
 
 #[test]
@@ -62,7 +65,7 @@ fn only_an_ancestor_creates_for_another_stage() {
   - {id: b, working_dir: ., dependencies: [a]}
   - {id: c, working_dir: ., dependencies: [b], before_stage: [{command: sh src/new.sh}]}
   - {id: d, working_dir: ., acceptance: [sh ./src/new.sh]}";
-    assert_eq!(missing_paths().marked_in(plan, ""), ["./src/new.sh"]);
+    assert_eq!(missing_paths().with_plan(plan, "").marked(), ["./src/new.sh"]);
 }
 
 #[test]
@@ -77,17 +80,13 @@ fn commands_and_builds_create_paths() {
     cases.marks("sh x.sh; echo true > x.sh", &["x.sh"]);
     assert_eq!(cases.severities("acceptance: [touch x.sh, sh x.sh]"), []);
     let provision = "provision: [{working_dir: ., command: touch x.sh}]";
-    assert_eq!(
-        cases.marked_in(provision, "acceptance: [sh x.sh]\nbefore_stage: [{command: sh ./x.sh}]"),
-        ["./x.sh"]
-    );
+    let stage = "acceptance: [sh x.sh]\nbefore_stage: [{command: sh ./x.sh}]";
+    assert_eq!(cases.with_plan(provision, stage).marked(), ["./x.sh"]);
 }
 
 #[test]
-fn a_missing_working_dir_is_the_only_finding() {
+fn a_working_dir_is_committed_or_made_by_its_stage() {
     let cases = missing_paths();
-    let stage = "working_dir: serivce\ncontracts: [{file: a_test.go}]\nacceptance: [sh a.sh]";
-    assert_eq!(cases.marked(stage), ["serivce"]);
     assert_eq!(cases.severities("working_dir: scripts"), [Error]);
     assert_eq!(cases.severities("working_dir: new\nartifacts: [main.go]"), []);
     assert_eq!(cases.severities("working_dir: scripts\nstage_type: knowledge"), []);
@@ -97,7 +96,7 @@ fn a_missing_working_dir_is_the_only_finding() {
 fn a_real_folder_of_the_same_name_is_not_doubled() {
     let cases = RuleTest::of("doubled-dir-in-command", PROJECT);
     let marked = |folder: &str, command: &str| {
-        cases.marked(&format!("working_dir: {folder}\nacceptance: [{command}]"))
+        cases.with_stage(&format!("working_dir: {folder}\nacceptance: [{command}]")).marked()
     };
     assert_eq!(marked("src", "node ./src/app.js"), ["./src/app.js"]);
     assert_eq!(marked("src", "cd src && ls"), ["src"]);

@@ -1,16 +1,22 @@
 mod reviews;
 
-use super::RULES;
 use crate::rules::Example;
-use crate::shell::testing::check;
+use crate::rules::testing::RuleTest;
+use crate::testing::check;
+
+fn cases() -> RuleTest {
+    RuleTest::of("criteria", Example::NONE)
+}
 
 /// For each stage, its findings of this group as "rule at text".
 fn check_findings(rows: &[(&str, &str)]) {
+    let cases = cases();
     check(rows, |stage| {
-        let report = Example::NONE.staged().with_plan("", stage).report();
-        let own =
-            report.findings.iter().filter(|it| RULES.iter().any(|rule| rule.id == it.rule.id));
-        let shown = own.map(|it| format!("{} at {}", it.rule.id, report.file.slice(it.span)));
+        let report = cases.with_stage(stage).report();
+        let shown = report
+            .findings
+            .iter()
+            .map(|it| format!("{} at {}", it.rule.id, report.file.slice(it.span)));
         shown.collect::<Vec<_>>().join(", ")
     });
 }
@@ -62,9 +68,7 @@ fn one_cause_gives_one_finding() {
 #[test]
 fn a_command_cut_short_by_a_yaml_comment_is_told_so() {
     let blames_yaml = |stage: &str| {
-        let report = Example::NONE.staged().with_plan("", stage).report();
-        let finding = report.findings.iter().find(|it| it.rule.id == "shell-syntax").unwrap();
-        finding.help.as_ref().unwrap().contains("YAML")
+        cases().with_stage(stage).findings()[0].help.as_ref().unwrap().contains("YAML")
     };
     assert!(blames_yaml("acceptance:\n  - grep 'issue #4' log"));
     assert!(!blames_yaml("acceptance:\n  - \"grep 'issue\" # why"));
@@ -87,7 +91,7 @@ fn fixes_give_commands_that_need_no_more() {
     ];
     check(&rows, |command| {
         let stage = format!("acceptance:\n  - {command}");
-        let fixed = Example::NONE.staged().with_plan("", &stage).fixed("criteria");
+        let fixed = cases().with_stage(&stage).fixed();
         assert!(fixed.findings.is_empty(), "{:#?}", fixed.findings);
         crate::plan::Plan::read(&fixed.file).stages[0].acceptance[0].command.to_string()
     });

@@ -1,6 +1,7 @@
 //! What these rules learn from a command's review, form by form.
 
-use crate::shell::testing::{check, traced};
+use crate::shell::testing::traced;
+use crate::testing::check;
 
 #[test]
 fn a_lost_answer_is_placed_where_it_is_lost() {

@@ -2,8 +2,9 @@ mod against_sh;
 mod limits;
 mod scripts;
 
-use crate::shell::testing::{check, check_runs, gets, lines, traced, traced_in};
+use crate::shell::testing::{check_runs, gets, lines, traced, traced_in};
 use crate::shell::{Arg, Invocation, Trace};
+use crate::testing::check;
 
 #[test]
 fn forms_that_tree_sitter_misreads_or_flags() {
@@ -207,11 +208,8 @@ fn the_environment_holds_what_is_exported() {
         ("PATH=bin:$PATH; get", "PATH=bin:?"),
     ];
     check_first(&rows, |it| {
-        it.environment
-            .iter()
-            .map(|(name, value)| format!("{name}={value}"))
-            .collect::<Vec<_>>()
-            .join(" ")
+        let pairs = it.environment.iter().map(|(name, value)| format!("{name}={value}"));
+        Vec::from_iter(pairs).join(" ")
     });
 }
 
