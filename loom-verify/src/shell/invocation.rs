@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::RedirectOperator;
-use super::syntax::UNKNOWN_CHAR;
+use super::syntax::{Redirection, UNKNOWN_CHAR};
 use crate::repo::paths;
 use crate::source::{Place, Span, Text};
 
@@ -261,14 +260,7 @@ pub(crate) struct Assignment {
 }
 
 /// A redirect, after expansion.
-#[derive(Clone, Debug)]
-pub(crate) struct Redirect {
-    /// The number before the operator.
-    pub(crate) descriptor: Option<u32>,
-    pub(crate) operator: RedirectOperator,
-    /// The file or descriptor; for a here-document or here-string, its text.
-    pub(crate) target: Arg,
-}
+pub(crate) type Redirect = Redirection<Arg>;
 
 /// A variable whose value can only come from outside, as `$GITHUB_TOKEN` does.
 #[derive(Clone, Debug)]

@@ -3,9 +3,10 @@
 mod verdict;
 
 pub(crate) use verdict::ShellSyntaxError;
+pub(super) use verdict::syntax_error;
 
 use super::Caller;
-use super::syntax::{Bashism, CommandKind, Connector, ParsedScript, Pipeline, Statement};
+use super::syntax::{Bashism, CommandKind, Connector, Pipeline, Statement};
 use crate::source::{Place, Span, Text};
 
 /// Covers the first script of a trace and the text that it gives to `sh -c` or `eval`, but no
@@ -38,18 +39,6 @@ pub(super) fn is_chain(script: &[Statement]) -> bool {
     matches!(script, [only] if only.background.is_none()
         && only.rest.iter().all(|(connector, _)| *connector == Connector::And)
         && only.pipelines().all(is_link))
-}
-
-impl Review {
-    /// Takes in one `text`, which goes to bash or else to `sh`.
-    pub(super) fn read(&mut self, text: &Text, parsed: &ParsedScript, bash: bool) {
-        if self.syntax_error.is_none() {
-            self.syntax_error = verdict::syntax_error(text, parsed, bash);
-        }
-        if !bash {
-            self.bashisms.extend(parsed.bashisms.iter().cloned());
-        }
-    }
 }
 
 /// Where a failure is discarded on its way to the exit status.

@@ -20,7 +20,7 @@ pub(crate) struct ShellSyntaxError {
     pub(crate) problem: String,
 }
 
-pub(super) fn syntax_error(
+pub(crate) fn syntax_error(
     text: &Text,
     parsed: &ParsedScript,
     bash: bool,

@@ -11,7 +11,7 @@ use super::variables::{Field, ShellValue, UNKNOWN};
 use super::{Walker, pattern};
 use crate::repo::{Entry, paths};
 use crate::shell::syntax::{
-    AssignmentWord, Fallback, IoRedirect, Operator, Parameter, Statement, Word, WordPart,
+    AssignmentWord, Fallback, Operator, Parameter, Redirection, Statement, Word, WordPart,
     WordPartKind,
 };
 use crate::shell::{Arg, Assignment, DiscardedBy, InheritedVariable, Redirect};
@@ -65,8 +65,8 @@ impl<'w, 'a> Expander<'w, 'a> {
         self.expand(parts, place, Splitting::Pattern).into_single().text.to_string()
     }
 
-    pub(super) fn redirects(&mut self, redirects: &[IoRedirect]) -> Vec<Redirect> {
-        let expand = |redirect: &IoRedirect| Redirect {
+    pub(super) fn redirects(&mut self, redirects: &[Redirection<Word>]) -> Vec<Redirect> {
+        let expand = |redirect: &Redirection<Word>| Redirect {
             descriptor: redirect.descriptor,
             operator: redirect.operator,
             target: self.single(&redirect.target),
@@ -112,7 +112,7 @@ impl<'w, 'a> Expander<'w, 'a> {
     ) -> FieldSplitter<'p> {
         let mut fields = FieldSplitter::new(place, mode);
         self.parts(parts, &mut fields);
-        self.walker.spend(fields.cost());
+        self.walker.spend(fields.cost);
         fields
     }
 

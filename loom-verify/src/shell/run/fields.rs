@@ -24,7 +24,7 @@ pub(super) struct FieldSplitter<'a> {
     mode: Splitting,
     done: Vec<Arg>,
     current: Option<Arg>,
-    cost: usize,
+    pub(super) cost: usize,
 }
 
 impl<'a> FieldSplitter<'a> {
@@ -77,10 +77,6 @@ impl<'a> FieldSplitter<'a> {
                 self.current().splits = matches!(self.mode, Splitting::Split(_));
             }
         }
-    }
-
-    pub(super) fn cost(&self) -> usize {
-        self.cost
     }
 
     pub(super) fn finish(mut self) -> Vec<Arg> {

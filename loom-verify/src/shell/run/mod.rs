@@ -72,8 +72,7 @@ pub(crate) struct Untraced {
 
 /// All that `call` may run, through its wrappers and into the repository.
 pub(crate) fn trace(call: &Call, repo: &Reader<'_>, programs: &mut dyn Programs) -> Trace {
-    let mut walker = Walker::new(repo, programs);
-    let flow = walker.first_call(call);
+    let (mut walker, flow) = Walker::walk(call, Frame::default(), repo, programs);
     walker.trace.review.drops_an_answer = walker.discarded.is_some();
     walker.trace.review.cannot_fail = walker.why_it_cannot_fail(&flow, call);
     Trace { steps: walker.spent.get() / COMMAND_COST, ..walker.trace }
@@ -85,9 +84,8 @@ pub(crate) fn output(
     repo: &Reader<'_>,
     programs: &mut dyn Programs,
 ) -> (String, usize) {
-    let mut walker = Walker::new(repo, programs);
-    walker.frame.captured = true;
-    let flow = walker.first_call(call);
+    let frame = Frame { captured: true, ..Frame::default() };
+    let (walker, flow) = Walker::walk(call, frame, repo, programs);
     let depends_on_status =
         flow.can_fail() && flow.clone().merged().is_some_and(|it| it.output == Stream::Unknown);
     let text = match flow.succeeded.as_ref().filter(|_| depends_on_status) {
@@ -166,25 +164,27 @@ impl Jumps {
 }
 
 impl<'a> Walker<'a> {
-    fn new(repo: &'a Reader<'a>, programs: &'a mut dyn Programs) -> Self {
-        Self {
+    fn walk(
+        call: &Call,
+        frame: Frame,
+        repo: &'a Reader<'a>,
+        programs: &'a mut dyn Programs,
+    ) -> (Self, Flow) {
+        let loom = State::default();
+        let mut walker = Self {
             repo,
             programs,
             trace: Trace::default(),
             depth: 0,
-            spent: Rc::default(),
-            frame: Frame::default(),
+            spent: Rc::clone(&loom.work),
+            frame,
             jumps: Jumps::default(),
             active: Vec::new(),
             written: HashSet::new(),
             discarded: None,
-        }
-    }
-
-    fn first_call(&mut self, call: &Call) -> Flow {
-        let mut loom = State::default();
-        loom.edit().work = Rc::clone(&self.spent);
-        self.call(call, &loom)
+        };
+        let flow = walker.call(call, &loom);
+        (walker, flow)
     }
 
     /// Runs `walk` in a frame that `change` has adjusted.

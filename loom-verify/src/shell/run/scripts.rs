@@ -9,7 +9,7 @@ use super::options::ShellArgs;
 use super::state::{Flow, ShellOptions, State, Stream};
 use super::variables::Field;
 use crate::repo::FileFormat;
-use crate::shell::review::is_chain;
+use crate::shell::review::{is_chain, syntax_error};
 use crate::shell::syntax::{ParsedScript, parse};
 use crate::shell::{Arg, Call, Caller, Invocation};
 use crate::source::{Place, SourceFile, Span, Text};
@@ -144,11 +144,14 @@ impl Walker<'_> {
         }
         self.spend(PARSE_COST * text.len());
         let parsed = parse(text);
+        let (review, bash) = (&mut self.trace.review, state.options.bash);
         if self.frame.is_reviewed() {
-            self.trace.review.read(text, &parsed, state.options.bash);
+            review.syntax_error =
+                review.syntax_error.take().or_else(|| syntax_error(text, &parsed, bash));
+            review.bashisms.extend(parsed.bashisms.iter().filter(|_| !bash).cloned());
         }
         if self.depth == 0 && !parsed.unclosed {
-            self.trace.review.is_chain = is_chain(&parsed.script);
+            review.is_chain = is_chain(&parsed.script);
         }
         self.parsed(&parsed, &place, state)
     }

@@ -50,7 +50,7 @@ impl Pipeline {
 #[derive(Debug)]
 pub(crate) struct Command {
     pub kind: CommandKind,
-    pub redirects: Vec<IoRedirect>,
+    pub redirects: Vec<Redirection<Word>>,
     pub place: Place,
 }
 
@@ -126,12 +126,14 @@ pub(crate) struct AssignmentWord {
     pub place: Place,
 }
 
-#[derive(Debug)]
-pub(crate) struct IoRedirect {
+/// As it is written, or with an [`Arg`](crate::shell::Arg) after expansion.
+#[derive(Clone, Debug)]
+pub(crate) struct Redirection<Target> {
+    /// The number before the operator.
     pub descriptor: Option<u32>,
     pub operator: RedirectOperator,
-    /// For a here-document, its body.
-    pub target: Word,
+    /// The file or descriptor; for a here-document or here-string, its text.
+    pub target: Target,
 }
 
 /// What a redirect does.

@@ -6,9 +6,9 @@ use super::parameter::name_len;
 use super::tokens::{Token, tokens};
 use super::tree::Region;
 use super::{
-    Arm, AssignmentWord, BashForm, Bashism, Branch, Command, CommandKind, Connector, IoRedirect,
-    Limit, Lowering, Pipeline, RedirectOperator, Script, Simple, Statement, TOKEN_LIMIT, Word,
-    WordPart, WordPartKind,
+    Arm, AssignmentWord, BashForm, Bashism, Branch, Command, CommandKind, Connector, Limit,
+    Lowering, Pipeline, RedirectOperator, Redirection, Script, Simple, Statement, TOKEN_LIMIT,
+    Word, WordPart, WordPartKind,
 };
 use crate::source::{Place, Span};
 
@@ -242,7 +242,7 @@ impl<'a> StatementParser<'a> {
         Some(CommandKind::Function { name: name.to_owned(), body: Arc::new(self.command()?) })
     }
 
-    fn simple(&mut self, redirects: &mut Vec<IoRedirect>) -> Option<CommandKind> {
+    fn simple(&mut self, redirects: &mut Vec<Redirection<Word>>) -> Option<CommandKind> {
         let before = self.rest.len();
         let mut simple = Simple { words: self.double_brackets(), ..Simple::default() };
         loop {
@@ -322,7 +322,7 @@ impl<'a> StatementParser<'a> {
         Some(self.source.part(WordPartKind::Array(items), true, Span::new(end, self.end)))
     }
 
-    fn redirect(&mut self) -> Option<IoRedirect> {
+    fn redirect(&mut self) -> Option<Redirection<Word>> {
         let descriptor = self.descriptor();
         let token = *self.rest.get(usize::from(descriptor.is_some()))?;
         let mut operator = redirect_operator(token.text)?;
@@ -342,7 +342,7 @@ impl<'a> StatementParser<'a> {
             self.source.note(BashForm::HereString, token.span);
         }
         let target = self.source.heredoc_body(token.span.start).unwrap_or(word);
-        Some(IoRedirect { descriptor, operator, target })
+        Some(Redirection { descriptor, operator, target })
     }
 
     /// The number of `2>`, which must touch its operator.
