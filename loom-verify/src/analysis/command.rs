@@ -10,7 +10,7 @@ use crate::source::Span;
 use crate::tools::{CommandLine, Search, TestRun};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Command<'a> {
+pub(crate) struct PlanCommand<'a> {
     pub(crate) run: &'a Run<'a>,
     pub(crate) invocation: &'a Invocation,
     pub(crate) line: &'a dyn CommandLine,
@@ -28,19 +28,19 @@ impl Analysis<'_> {
     }
 
     /// In the order that they run. Those of a stage's `setup` come once.
-    pub(crate) fn commands(&self) -> impl Iterator<Item = Command<'_>> {
+    pub(crate) fn commands(&self) -> impl Iterator<Item = PlanCommand<'_>> {
         self.runs().iter().enumerate().flat_map(|(index, run)| run.commands(index))
     }
 }
 
 impl<'a> Run<'a> {
     /// `index` is the run's own, among all runs.
-    pub(crate) fn commands(&'a self, index: usize) -> impl Iterator<Item = Command<'a>> {
+    pub(crate) fn commands(&'a self, index: usize) -> impl Iterator<Item = PlanCommand<'a>> {
         let is_written = |step: &Step| self.hook.is_none() && step.invocation.trail.is_empty();
         let steps = self.steps.iter().enumerate();
         steps.filter(move |(_, step)| is_written(step) && !step.is_repeat).map(move |(at, step)| {
             let next = self.steps[at + 1..].iter().find(|step| is_written(step));
-            Command {
+            PlanCommand {
                 run: self,
                 invocation: &step.invocation,
                 own_args: own_args(&step.invocation, next.map(|step| &step.invocation)),
@@ -96,7 +96,7 @@ impl<'a> Run<'a> {
     }
 }
 
-impl Command<'_> {
+impl PlanCommand<'_> {
     pub(crate) fn program(&self) -> &str {
         self.invocation.program().unwrap_or_default()
     }

@@ -29,7 +29,7 @@ use remedy::PartsByProject;
 use run::{PlanBudget, Tracer};
 
 pub(crate) use access::{Access, Denial};
-pub(crate) use command::Command;
+pub(crate) use command::PlanCommand;
 pub(crate) use contracts::{BlockedContract, ContractRun, Obstacle};
 pub(crate) use gaps::{DeniedFetch, Gap, GapKind, MissingInstall, Outcome, Outcomes, grouped};
 pub(crate) use hooks::{HookFault, HookFaultKind, Hooks, StageHook};

@@ -5,7 +5,8 @@ use std::fmt::Write;
 use crate::Target;
 
 type MakeBytes = fn() -> Vec<u8>;
-type Files = &'static [(&'static str, &'static str)];
+/// Each file's path and text, or each setting's key and value.
+type Pairs = &'static [(&'static str, &'static str)];
 
 /// Only the part of a plan that matters. The tests fill in the keys that it leaves out.
 #[derive(Clone, Copy)]
@@ -18,9 +19,9 @@ pub(super) struct Example {
     pub(super) document: &'static str,
     /// What cannot be shown as text: a description, and the file's bytes.
     pub(super) bytes: Option<(&'static str, MakeBytes)>,
-    pub(super) committed: Files,
-    pub(super) untracked: Files,
-    pub(super) git_config: Files,
+    pub(super) committed: Pairs,
+    pub(super) untracked: Pairs,
+    pub(super) git_config: Pairs,
     pub(super) target: Option<Target>,
 }
 
@@ -58,15 +59,15 @@ impl Example {
     }
 
     /// Files that are committed. Those that start with `#!` are executable.
-    pub(super) const fn with_files(self, committed: Files) -> Self {
+    pub(super) const fn with_files(self, committed: Pairs) -> Self {
         Self { committed, ..self }
     }
 
-    pub(super) const fn with_untracked(self, untracked: Files) -> Self {
+    pub(super) const fn with_untracked(self, untracked: Pairs) -> Self {
         Self { untracked, ..self }
     }
 
-    pub(super) const fn with_git_config(self, git_config: Files) -> Self {
+    pub(super) const fn with_git_config(self, git_config: Pairs) -> Self {
         Self { git_config, ..self }
     }
 

@@ -2,7 +2,7 @@
 
 use super::searches::replace_flag;
 use super::typography::is_mistyped;
-use crate::analysis::{Analysis, Command, Worktree};
+use crate::analysis::{Analysis, PlanCommand, Worktree};
 use crate::loom::Loom;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Arg;
@@ -46,7 +46,7 @@ fn invalid_invocation(analysis: &Analysis<'_>, findings: &mut Findings) {
 }
 
 /// Whether the refusal is expected, or another rule names its cause.
-fn is_explained(command: &Command<'_>) -> bool {
+fn is_explained(command: &PlanCommand<'_>) -> bool {
     let misreads = |search: &Search| {
         search.pattern_read_as_flag(command.invocation).is_some() || replace_flag(search).is_some()
     };
@@ -77,7 +77,7 @@ fn report_sentences(analysis: &Analysis<'_>, findings: &mut Findings) {
     }
 }
 
-fn is_sentence(command: &Command<'_>, analysis: &Analysis<'_>) -> bool {
+fn is_sentence(command: &PlanCommand<'_>, analysis: &Analysis<'_>) -> bool {
     let Some((first, rest)) = command.invocation.argv.split_first() else { return false };
     let is_word =
         |arg: &Arg| arg.text.trim_end_matches(['.', ',']).chars().all(char::is_alphabetic);

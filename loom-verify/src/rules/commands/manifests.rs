@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use super::wrong_paths::doubled_prefix;
-use crate::analysis::{Analysis, Command, Worktree};
+use crate::analysis::{Analysis, PlanCommand, Worktree};
 use crate::plan::{Runner, Stage};
 use crate::repo::Reader;
 use crate::rules::{Example, Findings, Rule, grouped};
@@ -48,7 +48,7 @@ fn manifest_not_found(analysis: &Analysis<'_>, findings: &mut Findings) {
 
 fn is_missing(
     lookup: &ManifestLookup,
-    command: &Command<'_>,
+    command: &PlanCommand<'_>,
     worktree: &Worktree<'_>,
     repo: &Reader<'_>,
 ) -> bool {
@@ -61,7 +61,7 @@ fn is_missing(
 /// Whether the tool can do without a manifest, or another rule explains why the folder is wrong.
 fn is_excused(
     lookup: &ManifestLookup,
-    command: &Command<'_>,
+    command: &PlanCommand<'_>,
     worktree: &Worktree<'_>,
     analysis: &Analysis<'_>,
 ) -> bool {
@@ -91,7 +91,7 @@ fn advice(lookup: &ManifestLookup, repo: &Reader<'_>) -> String {
 }
 
 /// pytest needs no manifest where there are tests to find.
-fn has_python(folder: &Path, command: &Command<'_>, analysis: &Analysis<'_>) -> bool {
+fn has_python(folder: &Path, command: &PlanCommand<'_>, analysis: &Analysis<'_>) -> bool {
     let contracts = command.run.stage.into_iter().flat_map(|stage| &stage.contracts);
     let mut named = contracts
         .filter_map(|it| it.file.as_deref())

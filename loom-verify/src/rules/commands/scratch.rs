@@ -2,7 +2,7 @@
 
 use super::words::{LintScope, words};
 use crate::Fix;
-use crate::analysis::{Analysis, Command, Location, is_temporary};
+use crate::analysis::{Analysis, Location, PlanCommand, is_temporary};
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Arg;
 use crate::tools::{Flag, Grammar, Options};
@@ -79,7 +79,7 @@ fn bare_mktemp_dir(analysis: &Analysis<'_>, findings: &mut Findings) {
 }
 
 /// The options of a `mktemp -d` that lacks the template which loom accepts.
-pub(super) fn refused_mktemp(command: &Command<'_>) -> Option<Options> {
+pub(super) fn refused_mktemp(command: &PlanCommand<'_>) -> Option<Options> {
     let args = (command.program() == "mktemp").then_some(command.own_args)?;
     let is_accepted =
         |arg: &Arg| arg.place.text().replace(['"', '\\'], "").starts_with(TEMPLATE_FOLDER);
@@ -87,7 +87,7 @@ pub(super) fn refused_mktemp(command: &Command<'_>) -> Option<Options> {
     (options.has(&["-d", "--directory"]) && !args.iter().any(is_accepted)).then_some(options)
 }
 
-fn template_fix(command: &Command<'_>, options: &Options) -> Option<Fix> {
+fn template_fix(command: &PlanCommand<'_>, options: &Options) -> Option<Fix> {
     let span = command.own_args.first()?.place.span.cover(command.own_args.last()?.place.span);
     let is_kept = |flag: &Flag| flag.is_any(&["-d", "--directory", "-t", "-p", "--tmpdir"]);
     let keeps_all = options.flags.iter().all(is_kept)

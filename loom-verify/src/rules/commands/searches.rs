@@ -1,6 +1,6 @@
 //! Searches whose pattern is invalid, means something else, or is taken for an option.
 
-use crate::analysis::{Analysis, Command};
+use crate::analysis::{Analysis, PlanCommand};
 use crate::edit::rewrite;
 use crate::rules::{Example, Findings, Rule, wiring};
 use crate::shell::Arg;
@@ -111,7 +111,7 @@ fn escaped(pattern: &str) -> Option<String> {
 }
 
 /// Those whose pattern is the word that was meant as one.
-fn searches<'a>(analysis: &'a Analysis<'_>) -> impl Iterator<Item = (Command<'a>, &'a Search)> {
+fn searches<'a>(analysis: &'a Analysis<'_>) -> impl Iterator<Item = (PlanCommand<'a>, &'a Search)> {
     let all = analysis.commands().filter_map(|it| Some((it, it.search?)));
     all.filter(|(command, search)| search.pattern_read_as_flag(command.invocation).is_none())
 }

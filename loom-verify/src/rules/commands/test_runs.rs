@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::path::Path;
 
 use crate::Span;
-use crate::analysis::{Analysis, Command, Phase, Worktree};
+use crate::analysis::{Analysis, Phase, PlanCommand, Worktree};
 use crate::plan::{Check, CheckKind, Runner, Stage};
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Arg;
@@ -120,7 +120,7 @@ fn first_without_file<'f>(filter: &'f Arg, modules: &ModuleNames<'_>) -> Option<
 }
 
 fn report(
-    command: &Command<'_>,
+    command: &PlanCommand<'_>,
     filter: &Arg,
     name: &Arg,
     modules: &ModuleNames<'_>,

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use crate::Severity;
-use crate::analysis::{Analysis, Command, Phase, Run};
+use crate::analysis::{Analysis, Phase, PlanCommand, Run};
 use crate::plan::CheckKind;
 use crate::shell::{Arg, Assignment, Redirect, RedirectOperator};
 use crate::source::Span;
@@ -16,7 +16,7 @@ const SETTERS: &[&str] = &["export", "declare", "typeset", "local", "readonly", 
 pub(super) struct CommandWord<'a> {
     pub(super) run: &'a Run<'a>,
     /// None for an assignment or a redirect that stands alone.
-    pub(super) command: Option<Command<'a>>,
+    pub(super) command: Option<PlanCommand<'a>>,
     pub(super) role: Role,
     /// For a variable, its value.
     pub(super) arg: Cow<'a, Arg>,
@@ -42,15 +42,15 @@ pub(super) fn words<'a>(analysis: &'a Analysis<'_>) -> impl Iterator<Item = Comm
 /// Without the words of the commands that `keeps` turns down.
 pub(super) fn words_where<'a>(
     analysis: &'a Analysis<'_>,
-    keeps: fn(&Command<'_>) -> bool,
+    keeps: fn(&PlanCommand<'_>) -> bool,
 ) -> impl Iterator<Item = CommandWord<'a>> {
     let runs = analysis.runs().iter().filter(|run| run.hook.is_none());
     let loose = runs.flat_map(|run| around(run, None, &run.assignments, &run.redirects));
     analysis.commands().filter(keeps).flat_map(of_command).chain(loose)
 }
 
-fn of_command(command: Command<'_>) -> impl Iterator<Item = CommandWord<'_>> {
-    let Command { run, invocation, .. } = command;
+fn of_command(command: PlanCommand<'_>) -> impl Iterator<Item = CommandWord<'_>> {
+    let PlanCommand { run, invocation, .. } = command;
     let mut patterns = command.search.into_iter().flat_map(|search| &search.patterns).peekable();
     let is_no_pattern =
         move |arg: &&Arg| patterns.next_if(|it| arg.place.span.contains(it.place.span)).is_none();
@@ -75,7 +75,7 @@ fn of_command(command: Command<'_>) -> impl Iterator<Item = CommandWord<'_>> {
 
 fn around<'a>(
     run: &'a Run<'a>,
-    command: Option<Command<'a>>,
+    command: Option<PlanCommand<'a>>,
     assignments: &'a [Assignment],
     redirects: &'a [Redirect],
 ) -> impl Iterator<Item = CommandWord<'a>> {
@@ -112,7 +112,7 @@ impl CommandWord<'_> {
     }
 
     pub(super) fn program(&self) -> &str {
-        self.command.as_ref().map_or("", Command::program)
+        self.command.as_ref().map_or("", PlanCommand::program)
     }
 }
 

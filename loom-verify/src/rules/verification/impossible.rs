@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use regex_syntax::hir::{Hir, HirKind, Look};
 
-use crate::analysis::{Analysis, Command, FileTest};
+use crate::analysis::{Analysis, FileTest, PlanCommand};
 use crate::edit;
 use crate::plan::{Ancestry, Stage, StageType, Str, Wiring};
 use crate::repo::paths;
@@ -133,7 +133,7 @@ fn seeks_a_first_line(pattern: &Hir) -> bool {
 }
 
 /// A wiring check that must hold when its own stage ends, and again at integration.
-struct Pin<'a> {
+struct WiredFile<'a> {
     stage: &'a Stage,
     entry: &'a Wiring,
     source: &'a Str,
@@ -142,7 +142,7 @@ struct Pin<'a> {
 
 fn removals(analysis: &Analysis<'_>, findings: &mut Findings) {
     let plan = analysis.plan;
-    let is_forbidding = |it: &Command<'_>| {
+    let is_forbidding = |it: &PlanCommand<'_>| {
         let is_negated = FileTest::of(it.invocation).map(|test| test.expected == it.should_fail());
         it.run.review.is_chain
             && !it.moment.is_before_work()
@@ -155,9 +155,9 @@ fn removals(analysis: &Analysis<'_>, findings: &mut Findings) {
     let pins = plan.stages.iter().flat_map(|stage| stage.wiring.iter().map(move |it| (stage, it)));
     let pins = pins.filter_map(|(stage, entry)| {
         let source = entry.source.as_ref()?;
-        Some(Pin { stage, entry, source, path: analysis.path_in(stage, source) })
+        Some(WiredFile { stage, entry, source, path: analysis.path_in(stage, source) })
     });
-    let mut pins: Vec<Pin<'_>> = pins.collect();
+    let mut pins: Vec<WiredFile<'_>> = pins.collect();
     pins.sort_by(|a, b| a.path.cmp(&b.path));
     let ancestry = Ancestry::of(&plan.graph);
     let verifiers = || plan.stages_of(StageType::IntegrationVerify).map(|stage| stage.index);
@@ -166,7 +166,7 @@ fn removals(analysis: &Analysis<'_>, findings: &mut Findings) {
         let Some(remover) = command.run.stage else { continue };
         let is_rechecked =
             is_verified[remover.index] || remover.kind == StageType::IntegrationVerify;
-        let is_in_force = |pin: &&Pin<'_>| {
+        let is_in_force = |pin: &&WiredFile<'_>| {
             pin.stage.index == remover.index
                 || (is_rechecked && ancestry.follows(remover.index, pin.stage.index))
         };
@@ -179,12 +179,12 @@ fn removals(analysis: &Analysis<'_>, findings: &mut Findings) {
 }
 
 /// `pins` are sorted by path.
-fn below<'p, 'a>(pins: &'p [Pin<'a>], path: &Path) -> &'p [Pin<'a>] {
+fn below<'p, 'a>(pins: &'p [WiredFile<'a>], path: &Path) -> &'p [WiredFile<'a>] {
     let rest = &pins[pins.partition_point(|pin| pin.path.as_path() < path)..];
     &rest[..rest.partition_point(|pin| pin.path.starts_with(path))]
 }
 
-fn forbidden_paths(command: &Command<'_>) -> Vec<PathBuf> {
+fn forbidden_paths(command: &PlanCommand<'_>) -> Vec<PathBuf> {
     let tested =
         FileTest::of(command.invocation).filter(|it| ["-e", "-f", "-d"].contains(&it.operator));
     let searched = command.search.into_iter().flat_map(|search| &search.paths);
@@ -193,7 +193,7 @@ fn forbidden_paths(command: &Command<'_>) -> Vec<PathBuf> {
 }
 
 /// Whether `command`, which is about the pin's file or a folder above it, fails while the pin holds.
-fn forbids(command: &Command<'_>, pin: &Pin<'_>) -> bool {
+fn forbids(command: &PlanCommand<'_>, pin: &WiredFile<'_>) -> bool {
     let is_the_file = forbidden_paths(command).contains(&pin.path);
     let Some(search) = command.search else {
         let operator = FileTest::of(command.invocation).map(|test| test.operator);
@@ -222,7 +222,7 @@ fn required_text(entry: &Wiring) -> Option<Vec<u8>> {
     Some(literal.0.into_vec())
 }
 
-fn report_removal(pin: &Pin<'_>, remover: &Stage, command: Place, findings: &mut Findings) {
+fn report_removal(pin: &WiredFile<'_>, remover: &Stage, command: Place, findings: &mut Findings) {
     let (message, help) = if pin.stage.index == remover.index {
         let message = "another check of this stage forbids what this one looks for";
         (message.to_owned(), "drop one of the two")
