@@ -65,6 +65,30 @@ pub(crate) fn seconds_slept(invocation: &Invocation) -> Option<f64> {
     (invocation.program()? == "sleep").then(|| invocation.args().iter().map(seconds).sum())?
 }
 
+/// The command line of a `mktemp` that makes a folder.
+pub(crate) struct Mktemp {
+    /// The folder that an option names.
+    pub(crate) parent: Option<Arg>,
+    pub(crate) template: Option<Arg>,
+    /// Whether `-t` leaves the choice of the parent to it.
+    pub(crate) picks_parent: bool,
+    pub(crate) has_other_options: bool,
+}
+
+impl Mktemp {
+    pub(crate) fn of_folder(invocation: &Invocation) -> Option<Self> {
+        let args = invocation.is_any(&["mktemp"]).then(|| invocation.args())?;
+        let options = Grammar::new(&["-p", "--suffix"]).read(args);
+        let known = ["-d", "--directory", "-t", "-p", "--tmpdir"];
+        options.has(&["-d", "--directory"]).then(|| Self {
+            parent: options.value(&["-p", "--tmpdir"]).cloned(),
+            template: options.operands.first().cloned(),
+            picks_parent: options.has(&["-t"]),
+            has_other_options: !options.flags.iter().all(|flag| flag.is_any(&known)),
+        })
+    }
+}
+
 /// The exit status, if it is known beforehand.
 pub(super) fn status(invocation: &Invocation) -> Option<ExitStatus> {
     let (program, args) = (invocation.program()?, invocation.args());

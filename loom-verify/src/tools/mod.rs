@@ -56,7 +56,7 @@ use crate::shell::{self, Arg, Behaviour, Call, Callee, Environment, Invocation, 
 use crate::source::Text;
 
 pub(crate) use compose::{Service, services};
-pub(crate) use coreutils::{files_read, seconds_slept};
+pub(crate) use coreutils::{Mktemp, files_read, seconds_slept};
 pub(crate) use fetch::{Fetch, Source, Unnamed, When};
 pub(crate) use modes::{ModeKind, ToolMode};
 pub(crate) use needs::{
@@ -78,6 +78,7 @@ pub(crate) use test_run::{Coverage, TestRun};
 pub(crate) use utilities::{
     Effect, advice_on_repeat, effect_of, is_everywhere, script_of, written_operands,
 };
+pub(crate) use wrappers::is_plain_wrapper;
 
 pub(crate) static ECOSYSTEMS: &[&Ecosystem] = &[
     &js::JS,

@@ -7,6 +7,7 @@ use crate::plan::Runner;
 use crate::repo::Reader;
 use crate::shell::{Arg, Invocation};
 use crate::source::Span;
+use crate::wording::camel_case;
 
 type Words = &'static [&'static str];
 
@@ -74,6 +75,31 @@ pub(crate) struct TestRun {
     adapter: &'static Adapter,
     /// The operands are those that choose tests.
     pub(crate) options: Options,
+}
+
+impl Runner {
+    /// A name that it takes for that of a test in `file`, made of `words`, which are in snake case.
+    pub(crate) fn test_name(self, file: &str, words: &str) -> String {
+        let camel = camel_case(words);
+        match self {
+            Self::GoTest => format!("Test{camel}"),
+            Self::Gradle => format!("{camel}Test.test{camel}"),
+            Self::Maven => format!("{camel}Test#test{camel}"),
+            Self::Phpunit => format!("test{camel}"),
+            Self::CargoTest | Self::CargoNextest
+                if let Some((_, module)) =
+                    file.rsplit_once("src/").filter(|(_, it)| !it.contains('/')) =>
+            {
+                format!("{}::{words}", module.trim_end_matches(".rs"))
+            }
+            Self::Unittest => {
+                let module = file.trim_end_matches(".py").replace('/', ".");
+                format!("{module}.Test{camel}.test_{words}")
+            }
+            Self::Pytest | Self::Minitest => format!("test_{words}"),
+            _ => words.to_owned(),
+        }
+    }
 }
 
 impl TestRun {

@@ -139,6 +139,11 @@ const WRAPPERS: &[Wrapper] = &[
     Wrapper { name: "mise x", ..MISE },
 ];
 
+/// Whether it hands its operand to the system as it is. Others may pick an interpreter for it.
+pub(crate) fn is_plain_wrapper(invocation: &Invocation) -> bool {
+    invocation.is_any(&["command", "env", "exec", "nice", "nohup", "time", "timeout", "xargs"])
+}
+
 pub(super) const MODES: &[ToolMode] = &[
     watches(&["watch"]).without(&["-g", "--chgexit", "-e", "--errexit", "-q", "--equexit", "-v"]),
     supervises(&["timeout"]),

@@ -9,20 +9,12 @@ use crate::plan::{Check, Stage};
 use crate::repo::{Mode, Reader};
 use crate::shell::{Failure, Invocation};
 use crate::source::Place;
-use crate::tools::{Search, Searcher};
+use crate::tools::Search;
 
 /// They prepare a check without changing its answer.
 const NEUTRAL: &[&str] = &["cd", "export", "set", "echo", "true"];
 /// A search through more files than this is not evaluated, since reading them would take too long.
 pub(super) const MOST_FILES: usize = 500;
-/// The options whose effect on the status is known.
-const UNDERSTOOD: &[&str] = &[
-    "-q", "-F", "-i", "-n", "-w", "-x", "-e", "-l", "-c", "-H", "-o", "--quiet", "--silent",
-    "--fixed-strings", "--ignore-case", "--line-number", "--word-regexp", "--line-regexp",
-    "--regexp", "--files-with-matches", "--count",
-];
-const UNDERSTOOD_IN_GREP: &[&str] =
-    &["-E", "-G", "-r", "-R", "-s", "-h", "--extended-regexp", "--recursive"];
 
 /// A check that is made of commands joined by `&&`.
 pub(super) struct Chain<'a> {
@@ -159,9 +151,8 @@ impl Predicate {
             }
             PredicateKind::Search(search) => {
                 let is_found = any_line_matches(&self.files, &search.line_matcher()?, repo)?;
-                let is_quiet = search.options.has(&["-q", "--quiet", "--silent"]);
                 let lacks_a_path = self.paths.iter().any(|it| repo.is_committed(it) != Some(true));
-                if lacks_a_path && !(is_found && is_quiet) {
+                if lacks_a_path && !(is_found && search.is_quiet()) {
                     return (!self.is_negated).then_some(2);
                 }
                 is_found
@@ -195,25 +186,15 @@ fn of_search(
     paths: &[PathBuf],
     repo: &Reader<'_>,
 ) -> Option<(PredicateKind, Vec<PathBuf>)> {
-    let is_grep = search.tool == Searcher::Grep;
-    let mut flags = search.options.flags.iter();
-    flags
-        .all(|it| it.is_any(UNDERSTOOD) || (is_grep && it.is_any(UNDERSTOOD_IN_GREP)))
-        .then_some(())?;
+    search.is_understood().then_some(())?;
     let mut files = Vec::new();
     for path in paths {
         let is_folder = repo.tracking(path).is_none() && repo.is_committed(path)?;
         (!is_folder || search.is_recursive()).then_some(())?;
         let below = repo.committed_files(path).map(|file| repo.top().join(file));
-        files.extend(below.filter(|file| is_grep || !is_hidden(file, path)).take(MOST_FILES + 1));
+        files.extend(below.filter(|file| search.reads(file, path)).take(MOST_FILES + 1));
     }
     (files.len() <= MOST_FILES).then(|| (PredicateKind::Search(Box::new(search)), files))
-}
-
-/// rg leaves out hidden entries below the folders that it is given.
-fn is_hidden(file: &Path, folder: &Path) -> bool {
-    let below = file.strip_prefix(folder).into_iter().flatten();
-    below.into_iter().any(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
 /// Unknown if there is no match and some file could not be read.

@@ -1,6 +1,5 @@
 //! Command lines that nothing will run.
 
-use super::searches::replace_flag;
 use super::typography::is_mistyped;
 use crate::analysis::{Analysis, PlanCommand, Worktree};
 use crate::loom::Loom;
@@ -48,7 +47,8 @@ fn invalid_invocation(analysis: &Analysis<'_>, findings: &mut Findings) {
 /// Whether the refusal is expected, or another rule names its cause.
 fn is_explained(command: &PlanCommand<'_>) -> bool {
     let misreads = |search: &Search| {
-        search.pattern_read_as_flag(command.invocation).is_some() || replace_flag(search).is_some()
+        search.pattern_read_as_flag(command.invocation).is_some()
+            || search.stray_replace_flag().is_some()
     };
     command.run.check.is_some_and(|check| check.expected_status() > 1)
         || is_mistyped(&command.run.review)

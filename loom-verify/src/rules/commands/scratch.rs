@@ -5,11 +5,10 @@ use crate::Fix;
 use crate::analysis::{Analysis, Location, PlanCommand, is_temporary};
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Arg;
-use crate::tools::{Flag, Grammar, Options};
+use crate::tools::Mktemp;
 
 /// The one start of a template that loom accepts.
 const TEMPLATE_FOLDER: &str = "${TMPDIR:-/tmp}/";
-const MKTEMP: Grammar = Grammar::new(&["-p", "--suffix"]);
 
 pub(super) const HOME_FROM_EXPANSION: Rule = Rule {
     id: "home-from-expansion",
@@ -58,10 +57,10 @@ pub(super) const BARE_MKTEMP_DIR: Rule = Rule {
 
 fn bare_mktemp_dir(analysis: &Analysis<'_>, findings: &mut Findings) {
     for command in analysis.commands() {
-        let Some(options) = refused_mktemp(&command) else { continue };
-        let folder = options.value(&["-p", "--tmpdir"]).or(options.operands.first());
+        let Some(mktemp) = refused_mktemp(&command) else { continue };
+        let folder = mktemp.parent.as_ref().or(mktemp.template.as_ref());
         let is_sound =
-            folder.is_some_and(|it| !is_temporary(it.literal_start())) && !options.has(&["-t"]);
+            folder.is_some_and(|it| !is_temporary(it.literal_start())) && !mktemp.picks_parent;
         let message = match is_sound {
             false => "`mktemp` may choose a folder that the sandbox denies, and then print nothing",
             true if LintScope::Core.includes(command.run) => {
@@ -74,32 +73,29 @@ fn bare_mktemp_dir(analysis: &Analysis<'_>, findings: &mut Findings) {
             .help(format!("write `mktemp -d \"{TEMPLATE_FOLDER}name.XXXXXX\"`"))
             .severity(LintScope::Core.severity(command.run))
             .stages(command.run.stage)
-            .fix(template_fix(&command, &options));
+            .fix(template_fix(&command, &mktemp));
     }
 }
 
-/// The options of a `mktemp -d` that lacks the template which loom accepts.
-pub(super) fn refused_mktemp(command: &PlanCommand<'_>) -> Option<Options> {
-    let args = (command.program() == "mktemp").then_some(command.own_args)?;
+/// A `mktemp -d` that lacks the template which loom accepts.
+pub(super) fn refused_mktemp(command: &PlanCommand<'_>) -> Option<Mktemp> {
     let is_accepted =
         |arg: &Arg| arg.place.text().replace(['"', '\\'], "").starts_with(TEMPLATE_FOLDER);
-    let options = MKTEMP.read(args);
-    (options.has(&["-d", "--directory"]) && !args.iter().any(is_accepted)).then_some(options)
+    Mktemp::of_folder(command.invocation).filter(|_| !command.own_args.iter().any(is_accepted))
 }
 
-fn template_fix(command: &PlanCommand<'_>, options: &Options) -> Option<Fix> {
+fn template_fix(command: &PlanCommand<'_>, mktemp: &Mktemp) -> Option<Fix> {
     let span = command.own_args.first()?.place.span.cover(command.own_args.last()?.place.span);
-    let is_kept = |flag: &Flag| flag.is_any(&["-d", "--directory", "-t", "-p", "--tmpdir"]);
-    let keeps_all = options.flags.iter().all(is_kept)
+    let keeps_all = !mktemp.has_other_options
         && command.invocation.redirects.iter().all(|it| !span.contains(it.target.place.span));
-    let template = options.operands.first();
+    let template = mktemp.template.as_ref();
     let name = template.and_then(|it| it.text.rsplit('/').next()).filter(|name| {
         name.ends_with("XXX") && name.chars().all(|it| it.is_alphanumeric() || "._-".contains(it))
     });
     let arguments = format!("-d \"{TEMPLATE_FOLDER}{}\"", name.unwrap_or("tmp.XXXXXX"));
     let edit = command.run.edit(span, &arguments).filter(|_| keeps_all)?;
-    let folder = options.value(&["-p", "--tmpdir"]).or(template.filter(|it| it.text.contains('/')));
-    let stays_put = options.has(&["-t"])
+    let folder = mktemp.parent.as_ref().or(template.filter(|it| it.text.contains('/')));
+    let stays_put = mktemp.picks_parent
         || folder.map_or(template.is_none(), |it| {
             it.place.text().contains("TMPDIR") || is_temporary(&it.text)
         });

@@ -6,10 +6,8 @@ use crate::analysis::{Analysis, Moment, Phase, Run, Step, Worktree};
 use crate::plan::Stage;
 use crate::repo::{Mode, Repo, Tracking};
 use crate::rules::{Example, Findings, Rule, grouped};
+use crate::tools::is_plain_wrapper;
 
-/// They hand their operand to the system as it is. Others, as `uv run` does, may pick an interpreter.
-const PLAIN_WRAPPERS: &[&str] =
-    &["command", "env", "exec", "nice", "nohup", "time", "timeout", "xargs"];
 const RUNS_IT: Example = Example::stage("files: [src/app.c]\nacceptance: [./lint.sh]");
 
 pub(super) const SCRIPT_CANNOT_START: Rule = Rule {
@@ -93,8 +91,7 @@ fn started_script(run: &Run<'_>, at: usize, repo: &Repo) -> Option<PathBuf> {
     let step = &run.steps[at];
     let invocation = &step.invocation;
     let word = invocation.argv[0].exact().filter(|it| it.contains('/') && !step.is_repeat)?;
-    let wrapper = invocation.wrapper.and_then(|index| run.steps[index].invocation.program());
-    let is_started = wrapper.is_none_or(|program| PLAIN_WRAPPERS.contains(&program))
+    let is_started = run.wrappers_of(step).next().is_none_or(is_plain_wrapper)
         && step.must_succeed()
         && !invocation.may_never_run()
         && !run.should_fail(at);

@@ -4,7 +4,7 @@ use crate::analysis::{Analysis, PlanCommand};
 use crate::edit::rewrite;
 use crate::rules::{Example, Findings, Rule, wiring};
 use crate::shell::Arg;
-use crate::tools::{Dialect, Flag, Search, Searcher};
+use crate::tools::{Dialect, Search};
 use crate::{Edit, Span};
 
 pub(super) const SEARCH_REGEX_INVALID: Rule = Rule {
@@ -25,7 +25,7 @@ fn search_regex_invalid(analysis: &Analysis<'_>, findings: &mut Findings) {
     for (command, search) in searches(analysis) {
         for pattern in &search.patterns {
             let Some(fault) = pattern.known().and_then(|it| search.fault_in(it)) else { continue };
-            let (option, purpose) = remedy(&pattern.text, &fault, search.tool);
+            let (option, purpose) = search.option_for(&pattern.text, &fault);
             let can_add =
                 search.dialect != Dialect::Extended && (option != "-F" || is_plain_text(search));
             let word = command.invocation.argv[0].place.span;
@@ -38,17 +38,6 @@ fn search_regex_invalid(analysis: &Analysis<'_>, findings: &mut Findings) {
                 .stages(command.run.stage)
                 .unsafe_fix(format!("Pass `{option}`"), edit);
         }
-    }
-}
-
-/// The option that makes the tool take `pattern` as it was probably meant.
-fn remedy(pattern: &str, fault: &str, tool: Searcher) -> (&'static str, &'static str) {
-    match tool {
-        Searcher::Rg if fault.contains("`-U`") => ("-U", "match across lines"),
-        Searcher::Rg if pattern.contains("(?") || fault.contains("backreference") => {
-            ("-P", "use Perl's syntax")
-        }
-        _ => ("-F", "search for the plain text"),
     }
 }
 
@@ -165,7 +154,7 @@ fn rg_replace_flag(analysis: &Analysis<'_>, findings: &mut Findings) {
     for command in analysis.commands() {
         let Some(search) = command.search else { continue };
         let is_pattern = search.pattern_read_as_flag(command.invocation).is_some();
-        let Some(flag) = replace_flag(search).filter(|_| !is_pattern) else { continue };
+        let Some(flag) = search.stray_replace_flag().filter(|_| !is_pattern) else { continue };
         let word = flag.place.text();
         let edit = match word {
             "-r" => command.run.edit(Span::new(flag.place.span.start - 1, flag.place.span.end), ""),
@@ -183,12 +172,4 @@ fn rg_replace_flag(analysis: &Analysis<'_>, findings: &mut Findings) {
             .stages(command.run.stage)
             .unsafe_fix("Drop `-r`", edit);
     }
-}
-
-/// An `-r` of rg's that does not look meant as a replacement.
-pub(super) fn replace_flag(search: &Search) -> Option<&Flag> {
-    let flag = search.options.flag(&["-r", "--replace"]).filter(|_| search.tool == Searcher::Rg)?;
-    let uses_group =
-        flag.value.as_ref().is_some_and(|it| it.text.contains('$') || it.text.is_empty());
-    (!uses_group && !search.options.has(&["-o", "--only-matching"])).then_some(flag)
 }

@@ -39,14 +39,8 @@ fn js_package_unprovisioned(analysis: &Analysis<'_>, findings: &mut Findings) {
         );
         let draft = findings.gap(&gap, message);
         for package in packages.iter().take(MOST_SHOWN) {
-            let (runner, manifest) = (package.runner.unwrap_or_default(), &package.manifest);
-            let place = manifest
-                .script("test")
-                .filter(|script| script.contains(runner))
-                .or_else(|| Some(manifest.dependency(runner)?.range))
-                .or_else(|| manifest.script("test"))
-                .map_or_else(|| manifest.place(), |text| text.place());
-            draft.related(place, format!("tested with {runner}"));
+            let runner = package.runner.unwrap_or_default();
+            draft.related(package.place_of(runner), format!("tested with {runner}"));
         }
         advise_install(draft, analysis, &gap);
     }

@@ -10,9 +10,7 @@ use crate::plan::{Ancestry, Stage, StageType, Str, Wiring};
 use crate::repo::paths;
 use crate::rules::wiring::matches_any;
 use crate::rules::{Example, Findings, Rule};
-use crate::shell::Arg;
 use crate::source::Place;
-use crate::tools::Flag;
 
 /// Web frameworks name routes with brackets in files of these kinds.
 const ROUTE_EXTENSIONS: &[&str] =
@@ -199,13 +197,8 @@ fn forbids(command: &PlanCommand<'_>, pin: &WiredFile<'_>) -> bool {
         let operator = FileTest::of(command.invocation).map(|test| test.operator);
         return operator != Some(if is_the_file { "-d" } else { "-f" });
     };
-    // Text next to the match could defeat an anchor or a word boundary.
-    let is_plain_flag = |it: &Flag| it.is_any(&["-q", "-F", "-r", "-n", "-E", "-e", "-i"]);
-    let is_anchored = |it: &Arg| it.text.contains(['^', '$']) || it.text.contains(r"\b");
-    let is_plain =
-        search.options.flags.iter().all(is_plain_flag) && !search.patterns.iter().any(is_anchored);
     let is_found = |text: Vec<u8>| search.line_matcher().is_some_and(|it| it.is_match(&text));
-    is_plain
+    search.is_unanchored()
         && (is_the_file || search.is_recursive())
         && required_text(pin.entry).is_some_and(is_found)
 }

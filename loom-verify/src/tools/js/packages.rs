@@ -12,6 +12,7 @@ use super::test_runners::{ADAPTED, UNADAPTED, runs_of_script};
 use crate::loom::skips_folder;
 use crate::plan::Runner;
 use crate::repo::{Reader, Tracking};
+use crate::source::Place;
 
 /// The folders of a project's own site. Unlike an example, it is kept working if it has tests.
 const SITE_FOLDERS: &[&str] = &["doc", "docs", "website", "www"];
@@ -31,6 +32,14 @@ impl JsPackage {
     /// Whether it has tests that fail until something installs its dependencies.
     pub(crate) fn needs_install(&self) -> bool {
         self.runner.is_some() && self.has_dependencies
+    }
+
+    /// Where its manifest shows that `runner` runs its tests.
+    pub(crate) fn place_of(&self, runner: &str) -> Place {
+        let script = self.manifest.script("test");
+        let mention = script.filter(|it| it.contains(runner));
+        let range = || Some(self.manifest.dependency(runner)?.range);
+        mention.or_else(range).or(script).map_or_else(|| self.manifest.place(), |it| it.place())
     }
 
     /// Whether its tests need a development dependency. With a runner that comes with node or bun,

@@ -3,10 +3,12 @@
 mod posix;
 mod rejection;
 
+use std::path::Path;
+
 use regex::bytes::{Regex, RegexBuilder};
 use regex_syntax::hir::{Hir, HirKind};
 
-use super::{CommandLine, Grammar, Options, Rejection, boxed};
+use super::{CommandLine, Flag, Grammar, Options, Rejection, boxed};
 use crate::repo::Reader;
 use crate::shell::{Arg, Invocation};
 use posix::Untranslatable;
@@ -30,6 +32,15 @@ const GREP: Grammar = Grammar::new(&[
 /// With one of these, no operand is a pattern.
 const NO_POSITIONAL_PATTERN: &[&str] =
     &["-e", "--regexp", "-f", "--file", "--files", "--type-list", "--generate"];
+
+/// The options whose effect on the status is known.
+const UNDERSTOOD: &[&str] = &[
+    "-q", "-F", "-i", "-n", "-w", "-x", "-e", "-l", "-c", "-H", "-o", "--quiet", "--silent",
+    "--fixed-strings", "--ignore-case", "--line-number", "--word-regexp", "--line-regexp",
+    "--regexp", "--files-with-matches", "--count",
+];
+const UNDERSTOOD_IN_GREP: &[&str] =
+    &["-E", "-G", "-r", "-R", "-s", "-h", "--extended-regexp", "--recursive"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Searcher {
@@ -102,6 +113,49 @@ impl Search {
     pub(crate) fn is_recursive(&self) -> bool {
         self.tool == Searcher::Rg
             || self.options.has(&["-r", "-R", "--recursive", "--dereference-recursive"])
+    }
+
+    /// Whether its status follows from [`Self::line_matcher`] and its files alone.
+    pub(crate) fn is_understood(&self) -> bool {
+        let own = if self.tool == Searcher::Grep { UNDERSTOOD_IN_GREP } else { &[] };
+        self.options.flags.iter().all(|it| it.is_any(UNDERSTOOD) || it.is_any(own))
+    }
+
+    /// Whether a match makes it succeed even if one of its paths is missing.
+    pub(crate) fn is_quiet(&self) -> bool {
+        self.options.has(&["-q", "--quiet", "--silent"])
+    }
+
+    /// Whether it reads `file` when it is given `folder`. rg leaves out what is hidden.
+    pub(crate) fn reads(&self, file: &Path, folder: &Path) -> bool {
+        let mut below = file.strip_prefix(folder).into_iter().flatten();
+        self.tool == Searcher::Grep || !below.any(|it| it.as_encoded_bytes().starts_with(b"."))
+    }
+
+    /// Whether it finds a match whatever stands around that.
+    pub(crate) fn is_unanchored(&self) -> bool {
+        let is_plain = |it: &Flag| it.is_any(&["-q", "-F", "-r", "-n", "-E", "-e", "-i"]);
+        let is_anchored = |it: &Arg| it.text.contains(['^', '$']) || it.text.contains(r"\b");
+        self.options.flags.iter().all(is_plain) && !self.patterns.iter().any(is_anchored)
+    }
+
+    /// An `-r` of rg's that does not look meant as a replacement.
+    pub(crate) fn stray_replace_flag(&self) -> Option<&Flag> {
+        let flag = self.options.flag(&["-r", "--replace"]).filter(|_| self.tool == Searcher::Rg)?;
+        let uses_group = flag.value.iter().any(|it| it.text.contains('$') || it.text.is_empty());
+        (!uses_group && !self.options.has(&["-o", "--only-matching"])).then_some(flag)
+    }
+
+    /// The option that makes it take a `pattern` with this `fault` as that was probably meant, and
+    /// what the option does.
+    pub(crate) fn option_for(&self, pattern: &str, fault: &str) -> (&'static str, &'static str) {
+        match self.tool {
+            Searcher::Rg if fault.contains("`-U`") => ("-U", "match across lines"),
+            Searcher::Rg if pattern.contains("(?") || fault.contains("backreference") => {
+                ("-P", "use Perl's syntax")
+            }
+            _ => ("-F", "search for the plain text"),
+        }
     }
 
     /// The word that is quoted like a pattern, stands where one belongs, and is read as an option.
