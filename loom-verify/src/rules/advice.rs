@@ -48,6 +48,12 @@ pub(super) fn advise_fetch<T>(
     for place in &fetch.chosen_at {
         draft.related(place.clone(), "the host is set here");
     }
+    if let (Access::Domains(Some(network)), [host]) = (denial.access, &denial.hosts[..])
+        && let Some(address) = network.domains().find(|it| host_in(it) == Some(host))
+        && gap.stages.iter().all(|it| it.sandbox.network.is_none() || gap.stages.len() == 1)
+    {
+        draft.unless("invalid-domain", address.span);
+    }
     if gap.remedy != Remedy::Domains {
         return advise_install(draft, analysis, gap);
     }

@@ -28,8 +28,8 @@ pub(super) struct Draft {
     pub(super) hosts: Vec<String>,
     pub(super) related: Vec<Related>,
     pub(super) fix: Option<Fix>,
-    /// It is left out if the earlier rule with this id has a finding that starts in this span.
-    pub(super) unless: Option<(&'static str, Span)>,
+    /// The rules that may report its cause, each with the span in which such a finding starts.
+    pub(super) causes: Vec<(&'static str, Span)>,
 }
 
 impl Findings {
@@ -88,6 +88,12 @@ impl Draft {
 
     pub(super) fn stages<'a>(&mut self, stages: impl IntoIterator<Item = &'a Stage>) -> &mut Self {
         self.stages.extend(stages.into_iter().map(|stage| stage.index));
+        self
+    }
+
+    /// Leaves it out if a finding of `rule` that is at least as grave starts in `span`.
+    pub(super) fn unless(&mut self, rule: &'static str, span: Span) -> &mut Self {
+        self.causes.push((rule, span));
         self
     }
 

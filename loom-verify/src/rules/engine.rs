@@ -5,18 +5,18 @@ use std::collections::BTreeSet;
 use super::draft::{Draft, Findings};
 use super::{Rule, meta};
 use crate::analysis::{Analysis, Worktree, grouped};
-use crate::plan::Ignores;
-use crate::source::Span;
+use crate::plan::{Ignores, path_fault};
 use crate::{Finding, Severity, mask_credentials};
 
 pub(crate) fn check(analysis: &Analysis<'_>) -> Vec<Finding> {
     let mut ignores = Ignores::of(analysis.plan);
-    let mut findings: Vec<Finding> = Vec::new();
+    let mut found: Vec<(&'static Rule, Draft)> = Vec::new();
     for rule in Rule::all().filter(|rule| rule.runs_under(analysis.config)) {
-        let mut drafts = drafts(rule, analysis, &mut ignores);
-        drop_explained(&mut drafts, &findings);
-        findings.extend(drafts.into_iter().map(|draft| finish(draft, rule, analysis)));
+        found.extend(drafts(rule, analysis, &mut ignores).into_iter().map(|draft| (rule, draft)));
     }
+    drop_explained(&mut found);
+    let mut findings: Vec<Finding> =
+        found.into_iter().map(|(rule, draft)| finish(draft, rule, analysis)).collect();
     findings.sort_by_key(|finding| (finding.severity, finding.span.start));
     findings
 }
@@ -48,21 +48,25 @@ fn severity(draft: &Draft, rule: &Rule, analysis: &Analysis<'_>) -> Severity {
     analysis.config.severities.get(rule.id).copied().unwrap_or(own)
 }
 
-fn drop_explained(drafts: &mut Vec<Draft>, earlier: &[Finding]) {
-    if drafts.iter().any(|draft| draft.unless.is_some()) {
-        let starts: BTreeSet<(&str, usize)> =
-            earlier.iter().map(|it| (it.rule.id, it.span.start)).collect();
-        let is_found = |(id, span): (&str, Span)| {
-            starts.range((id, span.start)..=(id, span.end)).next().is_some()
-        };
-        drafts.retain(|draft| !draft.unless.is_some_and(is_found));
-    }
+/// Drops each draft whose cause another one reports.
+fn drop_explained(found: &mut Vec<(&'static Rule, Draft)>) {
+    let starts: BTreeSet<_> =
+        found.iter().map(|(rule, it)| (rule.id, it.span.start, it.severity)).collect();
+    found.retain(|(_, draft)| {
+        !draft.causes.iter().any(|&(id, span)| {
+            let mut causes = starts.range((id, span.start, None)..(id, span.end + 1, None));
+            causes.any(|(.., severity)| *severity <= draft.severity)
+        })
+    });
 }
 
 /// Drops what concerns only stages whose `working_dir` has a finding of its own.
 fn drop_follow_ups(drafts: &mut Vec<Draft>, analysis: &Analysis<'_>) {
     let (plan, worktree) = (analysis.plan, Worktree::of(analysis));
-    let has_folder = |index: usize| worktree.has_folder(&plan.stages[index]);
+    let has_folder = |index: usize| {
+        let stage = &plan.stages[index];
+        path_fault(stage.folder()).is_none() && worktree.has_folder(stage)
+    };
     drafts.retain(|draft| match draft.stages.is_empty() {
         true => plan.stage_at(draft.span.start).is_none_or(|stage| has_folder(stage.index)),
         false => draft.stages.iter().copied().any(has_folder),

@@ -58,9 +58,7 @@ fn refuse<'f>(
     twin: &'static str,
     within: Span,
 ) -> &'f mut Draft {
-    let draft = findings.add(span, format!("loom's own verifier refuses this: {cause}"));
-    draft.unless = Some((twin, within));
-    draft
+    findings.add(span, format!("loom's own verifier refuses this: {cause}")).unless(twin, within)
 }
 
 /// The public hosts that loom demands for `invocation`, and that `stage` does not reach in `phase`.

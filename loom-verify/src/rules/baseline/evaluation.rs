@@ -126,7 +126,10 @@ impl Predicate {
                 && !path.starts_with(repo.top().join(".git"))
                 && repo.real_path(path) == *path
         };
-        if has_input || paths.is_empty() || !paths.iter().all(is_plain) {
+        // A `cd` that fails is the cause of all that follows it.
+        let folder = invocation.folder.as_deref().filter(|it| *it != repo.top());
+        let is_astray = folder.is_some_and(|it| repo.is_committed(it) != Some(true));
+        if has_input || is_astray || paths.is_empty() || !paths.iter().all(is_plain) {
             return None;
         }
         let (kind, files) = match test {

@@ -49,9 +49,12 @@ fn already_green(analysis: &Analysis<'_>, findings: &mut Findings) {
     let green = chains.iter().filter(|chain| chain.passes(repo) == Some(true));
     for same in grouped(green, |it| (identity(it.check), it.files().collect::<Vec<_>>())) {
         let message = "this passes at HEAD, so it cannot show that the work was done";
+        let span = same[0].check.command.span;
         findings
-            .add(same[0].check.command.span, message)
+            .add(span, message)
             .help(MARK_A_GUARD)
+            .unless("double-bracket", span)
+            .unless("plan-path", span)
             .severity(if same[0].only_forbids() { Severity::Hint } else { Severity::Warning })
             .stages(same.iter().map(|chain| chain.stage))
             .also_at(analysis.plan, same.iter().map(|chain| chain.check.command.span));
@@ -62,9 +65,12 @@ fn already_green(analysis: &Analysis<'_>, findings: &mut Findings) {
         matches_any(&source, files, repo).then_some((*stage, pattern, files))
     });
     for same in grouped(green, |(_, pattern, files)| (pattern.as_str(), *files)) {
+        let span = same[0].1.span;
         findings
-            .add(same[0].1.span, "this matches at HEAD, so it proves no new wiring")
+            .add(span, "this matches at HEAD, so it proves no new wiring")
             .help(MARK_A_GUARD)
+            .unless("double-bracket", span)
+            .unless("weak-wiring-pattern", span)
             .stages(same.iter().map(|(stage, ..)| *stage))
             .also_at(analysis.plan, same.iter().map(|(_, pattern, _)| pattern.span));
     }

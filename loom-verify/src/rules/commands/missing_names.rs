@@ -172,8 +172,11 @@ fn report<'f>(
     let outcome =
         if *lack == Lack::Overlooked { "runs nothing and cannot fail" } else { "will fail" };
     let message = format!("`{file}` has no {kind} `{name_text}`, so {subject} {outcome}");
-    let draft =
-        findings.add(first.span(analysis.plan), message).trail(run, step, "asks for it here");
+    let span = first.span(analysis.plan);
+    let draft = findings
+        .add(span, message)
+        .trail(run, step, "asks for it here")
+        .unless("typographic-syntax", span);
     let Some(meant) = meant else {
         return draft.help(format!(
             "mend the name, or list `{file}` in the `files` of the stage that adds the {kind}"

@@ -120,7 +120,7 @@ fn rust_contract_uncollectable(analysis: &Analysis<'_>, findings: &mut Findings)
             Some(modules) if modules.iter().any(|it| test.starts_with(it.as_str())) => continue,
             Some([module, ..]) => report_name(test, module, findings),
         };
-        draft.warning_unless(stage.dependencies.is_empty());
+        draft.warning_unless(stage.dependencies.is_empty()).unless("unsafe-v2-path", file.span);
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{contracts, standard_stages, with_contract};
 use crate::analysis::Analysis;
-use crate::edit;
+use crate::edit::{self, NewValue};
 use crate::plan::{StageType, path_fault};
 use crate::repo::paths;
 use crate::rules::{Example, Findings, Rule};
@@ -37,11 +37,13 @@ fn contract_required(analysis: &Analysis<'_>, findings: &mut Findings) {
 
 pub(super) const CONTRACT_NOT_ALLOWED: Rule = Rule {
     id: "contract-not-allowed",
+    fixable: true,
     summary: "Contracts on a stage that is not a standard one",
     explanation: "Only a standard stage has a contract session, and loom refuses contracts \
-        elsewhere.",
+        elsewhere. Without `stage_type`, loom takes the type from a word in the id or the name, and \
+        the fix writes it out.",
     bad: Example::stage(
-        "stage_type: integration-verify
+        "name: Acknowledge payments
 contracts:
   - {id: pays, file: pay_test.go, scenario: a valid card, rejects: charging twice}",
     ),
@@ -56,9 +58,19 @@ fn contract_not_allowed(analysis: &Analysis<'_>, findings: &mut Findings) {
         let has_some = !stage.contracts.is_empty() && !plan.is_version_1();
         if let Some(key) = stage.contracts.key().filter(|_| has_some) {
             let fault = format!("{} stages take no contracts", stage.kind.as_str());
-            findings
+            let draft = findings
                 .refuse(key, fault)
                 .help("move them to a standard stage, or write `stage_type: standard`");
+            if stage.stage_type.is_none() {
+                let standard = NewValue::text(StageType::Standard.as_str());
+                let edit = edit::add_entry(plan, &stage.node, "stage_type", &standard);
+                draft
+                    .related(
+                        plan.file.place(stage.span()),
+                        "loom takes the type from its id or its name",
+                    )
+                    .unsafe_fix("Add `stage_type: standard`", edit);
+            }
         }
     }
 }
@@ -142,7 +154,8 @@ fn invalid_contract_cwd(analysis: &Analysis<'_>, findings: &mut Findings) {
     let repo = analysis.repo;
     for (stage, contract) in contracts(analysis.plan) {
         let Some(cwd) = &contract.cwd else { continue };
-        let file = contract.file.as_ref().map(|file| analysis.path_in(stage, file));
+        let file = contract.file.as_ref().filter(|file| path_fault(file).is_none());
+        let file = file.map(|file| analysis.path_in(stage, file));
         let apart = file.filter(|file| !file.starts_with(paths::join(repo.top(), cwd.as_str())));
         let fault = match (path_fault(cwd), apart) {
             _ if cwd.is_blank() => "is blank".to_owned(),

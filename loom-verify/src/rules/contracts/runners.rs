@@ -73,6 +73,8 @@ fn runner_undetected(analysis: &Analysis<'_>, findings: &mut Findings) {
         };
         findings
             .add(first.span, format!("loom cannot run this contract on its own: {cause}"))
+            .unless("unsafe-v2-path", first.span)
+            .unless("rust-contract-uncollectable", first.span)
             .stages(files.iter().map(|(stage, ..)| *stage))
             .help("name an adapter in `runner`, or run this file by its name in `acceptance`");
     }

@@ -148,7 +148,9 @@ fn provision_not_idempotent(analysis: &Analysis<'_>, findings: &mut Findings) {
             }
         };
         if install.lock.is_some() {
-            draft.help(format!("commit a lockfile, and {advice}"));
+            draft
+                .help(format!("commit a lockfile, and {advice}"))
+                .unless("provision-dirties-worktree", invocation.origin().span);
         } else {
             let command = run.command.filter(|_| invocation.trail.is_empty());
             let edit = command.and_then(|command| edit::replace_within(command, span, &text));

@@ -73,9 +73,11 @@ pub(super) const INVALID_DEPENDENCY_ID: Rule = Rule {
 fn invalid_dependency_id(analysis: &Analysis<'_>, findings: &mut Findings) {
     for (_, id) in dependencies(analysis.plan) {
         if let Some(fault) = id_fault(id) {
-            findings
-                .add(id.span, format!("loom refuses this dependency: {fault}"))
-                .help("name the stage by its `id`");
+            let draft = findings.add(id.span, format!("loom refuses this dependency: {fault}"));
+            draft.help("name the stage by its `id`");
+            if let Some(stage) = analysis.plan.stage(id) {
+                draft.unless(INVALID_STAGE_ID.id, stage.span());
+            }
         }
     }
 }

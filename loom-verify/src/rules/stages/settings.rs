@@ -25,6 +25,7 @@ fn ultracode_misplaced(analysis: &Analysis<'_>, findings: &mut Findings) {
             findings
                 .add(flag.span, message)
                 .help("turn it off")
+                .unless(STAGE_TYPE_GUESSED.id, stage.node.span)
                 .unsafe_fix("Change to `false`", Some(Edit::replace(flag.span, "false")));
         }
     }
@@ -46,7 +47,10 @@ fn codex_misplaced(analysis: &Analysis<'_>, findings: &mut Findings) {
         if let Some(codex) = stage.implementers.iter().find(|name| name.as_str() == "codex") {
             let message =
                 format!("codex is meant for standard stages, not {}", stage.kind.as_str());
-            findings.add(codex.span, message).help("leave `implementers` out");
+            findings
+                .add(codex.span, message)
+                .help("leave `implementers` out")
+                .unless(STAGE_TYPE_GUESSED.id, stage.node.span);
         }
     }
 }
@@ -105,6 +109,7 @@ fn stage_type_guessed(analysis: &Analysis<'_>, findings: &mut Findings) {
         findings
             .add(cause.span, "loom reads `knowledge` here, and runs the stage in the main checkout")
             .help("write `stage_type: standard`, or `knowledge` if that is meant")
+            .unless("contract-not-allowed", stage.node.span)
             .unsafe_fix("Add `stage_type: standard`", edit);
     }
 }

@@ -136,6 +136,9 @@ fn weak_wiring_pattern(analysis: &Analysis<'_>, findings: &mut Findings) {
         let outcome = "it can match without the new code being hooked up";
         findings
             .add(pattern.span, format!("this pattern {fault}, so {outcome}"))
-            .help("match more of the line that uses the new code");
+            .help("match more of the line that uses the new code")
+            .unless("invalid-wiring", pattern.span)
+            .unless("wiring-matches-definition", pattern.span)
+            .unless("double-bracket", pattern.span);
     }
 }

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::{MissingPath, NeededBy};
-use crate::analysis::{Absence, Analysis, Phase, Typo};
+use crate::analysis::{Absence, Analysis, Phase, Run, Typo};
+use crate::plan::{Plan, Str};
 use crate::rules::Findings;
 use crate::rules::advice::advise_entry;
 use crate::rules::draft::Draft;
@@ -62,7 +63,12 @@ impl MissingPath<'_> {
 pub(super) fn report(places: &[MissingPath<'_>], analysis: &Analysis<'_>, findings: &mut Findings) {
     let Some(gravest) = places.iter().min_by_key(|it| it.severity) else { return };
     let span = gravest.span(analysis);
-    let draft = findings.add(span, message(gravest, analysis));
+    let draft = findings.add(span, message(gravest, analysis)).unless("plan-path", span);
+    if let NeededBy::Command(it) = &gravest.needed_by
+        && let Some(folder) = provision_folder(it.run, analysis.plan)
+    {
+        draft.unless("provision-dir-missing", folder.span);
+    }
     draft.severity(gravest.severity).stages(places.iter().filter_map(|it| it.stage));
     if let NeededBy::Command(it) = &gravest.needed_by
         && !it.is_in_plan()
@@ -74,6 +80,13 @@ pub(super) fn report(places: &[MissingPath<'_>], analysis: &Analysis<'_>, findin
     }
     draft.also_at(analysis.plan, places.iter().map(|it| it.span(analysis)));
     advise(draft, gravest, places, analysis);
+}
+
+/// The `working_dir` of the provision entry that `run` is.
+fn provision_folder<'p>(run: &Run<'_>, plan: &'p Plan) -> Option<&'p Str> {
+    let command = run.command.filter(|_| run.phase == Phase::Provision)?;
+    let mut entries = plan.provision.iter();
+    entries.find(|it| it.command.iter().any(|it| it.span == command.span))?.working_dir.as_ref()
 }
 
 fn message(missing: &MissingPath<'_>, analysis: &Analysis<'_>) -> String {
