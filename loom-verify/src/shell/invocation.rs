@@ -21,19 +21,15 @@ pub(crate) struct Call {
     pub(crate) shebang: Option<String>,
     /// `$1` and so on.
     pub(crate) args: Vec<Arg>,
+    /// Commands of an earlier trace of it, and whether each is known to succeed.
+    pub(crate) answers: Vec<(Invocation, bool)>,
 }
 
 impl Call {
     /// `script` in `folder`, with no variables and no arguments.
     pub(crate) fn new(script: Text, folder: Option<PathBuf>) -> Self {
-        Self {
-            script,
-            folder,
-            environment: Environment::default(),
-            name: None,
-            shebang: None,
-            args: Vec::new(),
-        }
+        let (environment, args, answers) = Default::default();
+        Self { script, folder, environment, name: None, shebang: None, args, answers }
     }
 }
 
@@ -164,6 +160,12 @@ impl Invocation {
     /// The place in the first script that answers for this invocation.
     pub(crate) fn origin(&self) -> &Place {
         self.trail.first().map_or(&self.place, |caller| &caller.place)
+    }
+
+    /// Whether it is the same command as `other`, with the same words, in the same folder.
+    pub(super) fn repeats(&self, other: &Self) -> bool {
+        let same_words = || self.argv.iter().map(Arg::known).eq(other.argv.iter().map(Arg::known));
+        self.place == other.place && self.folder == other.folder && same_words()
     }
 
     /// The file or folder that `arg` names, if that is known.

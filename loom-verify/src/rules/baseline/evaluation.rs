@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use regex::bytes::Regex;
 
-use crate::analysis::{FileTest, Run};
+use crate::analysis::{Analysis, FileTest, Run};
 use crate::plan::{Check, Stage};
 use crate::repo::{Mode, Reader};
-use crate::shell::{Failure, Invocation};
+use crate::shell::{Call, Failure, Invocation};
 use crate::source::Place;
 use crate::tools::Search;
 
@@ -16,8 +16,9 @@ const NEUTRAL: &[&str] = &["cd", "export", "set", "echo", "true"];
 /// A search through more files than this is not evaluated, since reading them would take too long.
 pub(super) const MOST_FILES: usize = 500;
 
-/// A check that is made of commands joined by `&&`.
-pub(super) struct Chain<'a> {
+/// A check, with those of its commands that HEAD can answer.
+pub(super) struct StaticCheck<'a> {
+    run: &'a Run<'a>,
     pub(super) stage: &'a Stage,
     pub(super) check: &'a Check,
     /// By the index of their steps. None for a command whose answer cannot be known.
@@ -29,6 +30,7 @@ pub(super) struct Predicate {
     kind: PredicateKind,
     is_negated: bool,
     pub(super) place: Place,
+    pub(super) folder: Option<PathBuf>,
     /// Those that it names.
     pub(super) paths: Vec<PathBuf>,
     /// The committed files that answer it.
@@ -43,24 +45,30 @@ enum PredicateKind {
     Settled(bool),
 }
 
-impl<'a> Chain<'a> {
-    pub(super) fn of(run: &Run<'a>, repo: &Reader<'_>) -> Option<Self> {
-        let (stage, check) = (run.stage?, run.check.filter(|_| run.review.is_chain)?);
+impl<'a> StaticCheck<'a> {
+    pub(super) fn of(run: &'a Run<'a>, repo: &Reader<'_>) -> Option<Self> {
+        let (stage, check) = (run.stage?, run.check?);
         let is_neutral = |it: &Invocation| it.is_any(NEUTRAL) && it.redirects.is_empty();
         // What a script or a substitution runs is no link of the chain.
         let is_link = |it: &Invocation| it.trail.is_empty() && it.failure == Failure::Noticed;
         let is_plain = !run.call.script.contains("$(") && !run.call.script.contains('`')
             || run.steps.len() == 1;
-        let predicate = |it| (is_plain && is_link(it)).then(|| Predicate::of(it, repo))?;
+        let counts = |it: &Invocation| match run.review.is_chain {
+            true => is_plain && is_link(it),
+            false => it.trail.is_empty(),
+        };
+        let predicate = |it| counts(it).then(|| Predicate::of(it, repo))?;
         let links = run.invocations().enumerate().filter(|(_, it)| !is_neutral(it));
         let predicates: Vec<_> = links.map(|(step, it)| (step, predicate(it))).collect();
-        (!predicates.is_empty()).then_some(Self { stage, check, predicates })
+        (!predicates.is_empty()).then_some(Self { run, stage, check, predicates })
     }
 
     /// Takes for unknown the predicates for which `is_open` holds, given their steps' indices.
     pub(super) fn forget(&mut self, is_open: impl Fn(usize, &Predicate) -> bool) {
+        // In a loop, a later command may prepare what an earlier one asks for.
+        let last = (!self.run.review.is_chain).then_some(self.run.steps.len());
         for (step, predicate) in &mut self.predicates {
-            predicate.take_if(|it| is_open(*step, it));
+            predicate.take_if(|it| is_open(last.unwrap_or(*step), it));
         }
     }
 
@@ -71,19 +79,44 @@ impl<'a> Chain<'a> {
         self.predicates.iter().all(|(_, it)| it.as_ref().is_some_and(is_about_head))
     }
 
+    /// Only of commands that are joined by `&&`.
     pub(super) fn passes(&self, repo: &Reader<'_>) -> Option<bool> {
         Some(self.ending(repo)?.1 == self.check.expected_status())
     }
 
     /// The predicate that keeps it from passing, whatever the unknown commands do.
-    pub(super) fn failing(&self, repo: &Reader<'_>) -> Option<&Predicate> {
-        let expected = self.check.expected_status();
+    pub(super) fn failing(&self, analysis: &Analysis<'_>) -> Option<&Predicate> {
+        let (repo, expected) = (analysis.repo, self.check.expected_status());
+        if !self.run.review.is_chain {
+            return (expected == 0).then(|| self.failing_in_script(analysis))?;
+        }
         if expected == 0 {
             return self.known().find(|it| it.status(repo).is_some_and(|status| status != 0));
         }
         // A search that is meant to find nothing has a finding of its own for a missing path.
         let (last, status) = self.ending(repo)?;
         (status != expected && status != 2).then_some(last)
+    }
+
+    /// Walks the script again with the answers at HEAD. Of the predicates that do not hold, it
+    /// blames one that alone stands in the way, or else the first.
+    fn failing_in_script(&self, analysis: &Analysis<'_>) -> Option<&Predicate> {
+        let answered = self.predicates.iter().filter_map(|(step, predicate)| {
+            let predicate = predicate.as_ref()?;
+            Some((*step, predicate, predicate.status(analysis.repo)? == 0))
+        });
+        let answered: Vec<(usize, &Predicate, bool)> = answered.collect();
+        let fails_without = |left_out: Option<usize>| {
+            let kept = answered.iter().filter(|(step, ..)| Some(*step) != left_out);
+            let answers = kept.map(|&(step, predicate, holds)| {
+                (self.run.steps[step].invocation.clone(), holds != predicate.is_negated)
+            });
+            let call = Call { answers: answers.collect(), ..self.run.call.clone() };
+            analysis.review(&call).cannot_succeed
+        };
+        let mut suspects = answered.iter().filter(|(.., holds)| !holds);
+        let first = suspects.clone().next().filter(|_| fails_without(None))?;
+        Some(suspects.find(|(step, ..)| !fails_without(Some(*step))).unwrap_or(first).1)
     }
 
     pub(super) fn files(&self) -> impl Iterator<Item = &PathBuf> {
@@ -126,10 +159,7 @@ impl Predicate {
                 && !path.starts_with(repo.top().join(".git"))
                 && repo.real_path(path) == *path
         };
-        // A `cd` that fails is the cause of all that follows it.
-        let folder = invocation.folder.as_deref().filter(|it| *it != repo.top());
-        let is_astray = folder.is_some_and(|it| repo.is_committed(it) != Some(true));
-        if has_input || is_astray || paths.is_empty() || !paths.iter().all(is_plain) {
+        if has_input || paths.is_empty() || !paths.iter().all(is_plain) {
             return None;
         }
         let (kind, files) = match test {
@@ -137,7 +167,7 @@ impl Predicate {
             None => of_search(search?, &paths, repo)?,
         };
         let (is_negated, place) = (invocation.negated, invocation.place.clone());
-        Some(Self { kind, is_negated, place, paths, files })
+        Some(Self { kind, is_negated, place, folder: invocation.folder.clone(), paths, files })
     }
 
     /// Equal for predicates that ask the same.

@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::evaluation::{Chain, MOST_FILES};
+use super::evaluation::{MOST_FILES, StaticCheck};
 use super::{has_baseline, is_judged};
 use crate::Severity;
 use crate::analysis::Analysis;
@@ -44,7 +44,7 @@ fn already_green(analysis: &Analysis<'_>, findings: &mut Findings) {
     let (chains, wiring) = (chains(analysis), stages().flat_map(|it| wired_files(it, analysis)));
     let wiring: Vec<(&Stage, &Wiring, Vec<PathBuf>)> = wiring.collect();
     let wired = wiring.iter().flat_map(|(.., files)| files);
-    repo.preload_head(chains.iter().flat_map(Chain::files).chain(wired));
+    repo.preload_head(chains.iter().flat_map(StaticCheck::files).chain(wired));
 
     let green = chains.iter().filter(|chain| chain.passes(repo) == Some(true));
     for same in grouped(green, |it| (identity(it.check), it.files().collect::<Vec<_>>())) {
@@ -78,7 +78,7 @@ fn already_green(analysis: &Analysis<'_>, findings: &mut Findings) {
 }
 
 /// The checks that should fail before the work, and that HEAD can answer.
-fn chains<'a>(analysis: &Analysis<'a>) -> Vec<Chain<'a>> {
+fn chains<'a>(analysis: &'a Analysis<'_>) -> Vec<StaticCheck<'a>> {
     let asserted =
         |stage: &'a Stage| stage.before_stage.iter().map(|it| (stage.index, identity(it)));
     let asserted: HashSet<_> = analysis.plan.stages.iter().flat_map(asserted).collect();
@@ -89,10 +89,10 @@ fn chains<'a>(analysis: &Analysis<'a>) -> Vec<Chain<'a>> {
             && !asserted.contains(&(stage.index, identity(check)))
             && !check.node.get("description").and_then(Node::as_str).is_some_and(is_called_a_guard)
     };
-    let runs = analysis.runs().iter();
+    let runs = analysis.runs().iter().filter(|run| run.review.is_chain);
     let runs = runs
         .filter(|it| it.stage.zip(it.check).is_some_and(|(stage, it)| should_fail_now(stage, it)));
-    runs.filter_map(|run| Chain::of(run, analysis.repo))
+    runs.filter_map(|run| StaticCheck::of(run, analysis.repo))
         .filter(|it| it.is_about_head(analysis.repo))
         .collect()
 }

@@ -60,9 +60,12 @@ fn operand_untracked(analysis: &Analysis<'_>, findings: &mut Findings) {
     });
     for reads in grouped(local, |(path, ..)| path.clone()) {
         let (shown, span) = (repo.display(&reads[0].0), reads[0].1);
+        let mut preconditions = reads[0].2.stage.into_iter().flat_map(|it| &it.before_stage);
+        let check = preconditions.find(|it| it.command.span.contains(span));
         findings
             .add(span, format!("`{shown}` is not committed, so a worktree will not have it"))
             .help("commit it, or list it in the `artifacts` of the stage that creates it")
+            .unless(preconditions::BEFORE_STAGE_FAILS.id, check.map_or(span, |it| it.command.span))
             .stages(reads.iter().filter_map(|(.., moment)| moment.stage));
     }
 }

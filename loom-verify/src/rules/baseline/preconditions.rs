@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use super::evaluation::{Chain, Predicate};
+use super::evaluation::{Predicate, StaticCheck};
 use super::has_baseline;
 use crate::analysis::{Analysis, Moment, Phase, Worktree};
 use crate::plan::{CheckKind, Stage};
@@ -12,8 +12,8 @@ pub(super) const BEFORE_STAGE_FAILS: Rule = Rule {
     rests_on_working_dir: true,
     summary: "A precondition is false at HEAD, and no earlier stage can change that",
     explanation: "loom blocks a stage whose `before_stage` fails, before any work is done. The rule \
-        evaluates `rg`, `grep` and file tests joined by `&&` against the committed files, and runs \
-        none of them. It is quiet if a stage that this one waits for lists or describes a path that \
+        evaluates `rg`, `grep` and file tests against the committed files, through `&&`, `||`, `if` \
+        and `exit`, and runs none of them. It is quiet if a stage that this one waits for lists or describes a path that \
         the check reads, or lists no `files` at all.",
     bad: Example::stage("before_stage: [{command: test -f lib/ledger.py}]"),
     good: Example::stage("before_stage: [{command: test -f lib/ledger.py}]")
@@ -28,22 +28,25 @@ fn before_stage_fails(analysis: &Analysis<'_>, findings: &mut Findings) {
         run.phase == Phase::Check(CheckKind::BeforeStage)
             && has_baseline(analysis)
             && run.stage.is_some_and(Stage::has_worktree)
+            && run.review.syntax_error.is_none()
+            && (run.review.is_chain || !run.review.cannot_succeed)
     });
-    let chains = runs.filter_map(|(index, run)| Some((index, run, Chain::of(run, repo)?)));
-
-    let settled = chains.map(|(index, run, mut chain)| {
-        chain.forget(|step, predicate| {
+    let checks = runs.filter_map(|(index, run)| Some((index, run, StaticCheck::of(run, repo)?)));
+    let settled = checks.map(|(index, run, mut check)| {
+        check.forget(|step, predicate| {
             let moment = Moment { stage: run.stage, phase: run.phase, order: (index, step) };
-            predicate.paths.iter().any(|path| worktree.may_change(path, moment))
+            // A `cd` that fails has a finding of its own.
+            predicate.folder.iter().any(|folder| worktree.lacks(folder, moment).is_some())
+                || predicate.paths.iter().any(|path| worktree.may_change(path, moment))
         });
-        chain
+        check
     });
-    let chains: Vec<Chain<'_>> = settled.collect();
-    repo.preload_head(chains.iter().flat_map(Chain::files));
+    let checks: Vec<StaticCheck<'_>> = settled.collect();
+    repo.preload_head(checks.iter().flat_map(StaticCheck::files));
 
-    let failing = chains.iter().filter_map(|chain| {
-        let predicate = chain.failing(repo)?;
-        Some((chain.stage, predicate, writer(chain.stage, predicate, &worktree)))
+    let failing = checks.iter().filter_map(|check| {
+        let predicate = check.failing(analysis)?;
+        Some((check.stage, predicate, writer(check.stage, predicate, &worktree)))
     });
     // Where a dependency is the remedy, each stage needs its own.
     for same in

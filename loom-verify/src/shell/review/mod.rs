@@ -27,6 +27,7 @@ pub(crate) struct Review {
     pub(crate) pipes: Vec<Span>,
     /// Whether some command's failure is dropped on the way, even if another can fail it.
     pub(crate) drops_an_answer: bool,
+    pub(crate) cannot_succeed: bool,
     /// Why it succeeds whatever its commands find, if it does.
     pub(crate) cannot_fail: Option<Discarded>,
 }

@@ -86,7 +86,12 @@ impl Walker<'_> {
     pub(super) fn builtin_or_program(&mut self, invocation: &Invocation, state: State) -> Flow {
         let index = self.record(invocation);
         let builtin = self.builtin(invocation, index, state.clone());
-        builtin.unwrap_or_else(|| self.program(invocation, index, state))
+        let flow = builtin.unwrap_or_else(|| self.program(invocation, index, state));
+        match self.answers.iter().find(|(known, _)| known.repeats(invocation)) {
+            Some((_, true)) => Flow { failed: None, ..flow },
+            Some((_, false)) => Flow { succeeded: None, ..flow },
+            None => flow,
+        }
     }
 
     /// Adds `invocation` to the trace, and returns its index.

@@ -73,6 +73,7 @@ pub(crate) struct Untraced {
 /// All that `call` may run, through its wrappers and into the repository.
 pub(crate) fn trace(call: &Call, repo: &Reader<'_>, programs: &mut dyn Programs) -> Trace {
     let (mut walker, flow) = Walker::walk(call, Frame::default(), repo, programs);
+    walker.trace.review.cannot_succeed = flow.succeeded.is_none();
     walker.trace.review.drops_an_answer = walker.discarded.is_some();
     walker.trace.review.cannot_fail = walker.why_it_cannot_fail(&flow, call);
     Trace { steps: walker.spent.get() / COMMAND_COST, ..walker.trace }
@@ -100,6 +101,7 @@ pub(crate) fn output(
 struct Walker<'a> {
     repo: &'a Reader<'a>,
     programs: &'a mut dyn Programs,
+    answers: &'a [(Invocation, bool)],
     trace: Trace,
     /// How deep the commands that are being walked nest.
     depth: usize,
@@ -165,7 +167,7 @@ impl Jumps {
 
 impl<'a> Walker<'a> {
     fn walk(
-        call: &Call,
+        call: &'a Call,
         frame: Frame,
         repo: &'a Reader<'a>,
         programs: &'a mut dyn Programs,
@@ -174,6 +176,7 @@ impl<'a> Walker<'a> {
         let mut walker = Self {
             repo,
             programs,
+            answers: &call.answers,
             trace: Trace::default(),
             depth: 0,
             spent: Rc::clone(&loom.work),
