@@ -13,7 +13,7 @@ use crate::plan::{CheckKind, Contract, Plan, Runner, Stage, StageType, Str};
 use crate::repo::{Reader, paths};
 use crate::shell::Call;
 use crate::source::Text;
-use crate::tools::js::JS;
+use crate::tools::js::{JS, missing_setup};
 use crate::tools::{OffPath, Packages, Project, Resource, Resources};
 
 pub(crate) struct ContractCommand<'a> {
@@ -40,6 +40,8 @@ pub(crate) enum Obstacle<'a> {
     Fetch(DeniedFetch<'a>),
     Install(MissingInstall<'a>),
     OffPath(&'a OffPath),
+    /// The runner finds no package without this `setup` entry.
+    NoLoader(&'static str),
 }
 
 impl<'a> ContractCommand<'a> {
@@ -131,7 +133,9 @@ impl<'a> Analysis<'a> {
                 remedy: match obstacle {
                     Obstacle::Fetch(it) => self.remedy_for_fetch(stage, phase, it.step, it.fetch),
                     Obstacle::Install(it) => self.remedy_for_use(it),
-                    Obstacle::OffPath(it) => Remedy::Manual(contract.advice_on(it, self)),
+                    Obstacle::OffPath(_) | Obstacle::NoLoader(_) => {
+                        Remedy::Manual(contract.advice_on(obstacle, self))
+                    }
                 },
                 cases,
             }
@@ -144,10 +148,15 @@ impl<'a> Analysis<'a> {
         let kinds = [GapKind::Registry, GapKind::Network, GapKind::ColdCache];
         let fetch = kinds.into_iter().flat_map(|kind| self.denied_fetches(runs, kind)).next();
         let install = || self.missing_installs(runs).find(|it| it.is_unexplained(self));
+        let loader = || {
+            let step = run.steps.last().filter(|it| !run.may_change_path_for(it))?;
+            missing_setup(self.repo, &step.invocation, step.tests.as_ref()?.runner())
+        };
         let off_path = || run.off_path().find(|(step, _)| !step.is_repeat);
         (fetch.map(Obstacle::Fetch))
             .or_else(|| install().map(Obstacle::Install))
             .or_else(|| off_path().map(|(_, it)| Obstacle::OffPath(it)))
+            .or_else(|| loader().map(Obstacle::NoLoader))
     }
 
     /// The projects whose missing install or download the plan's own commands report.
@@ -167,24 +176,34 @@ impl<'a> Analysis<'a> {
 }
 
 impl ContractRun<'_> {
-    /// The `setup` entry that puts `missed` on PATH, if one entry serves the criteria as well.
-    pub(crate) fn setup_for(&self, missed: &OffPath, analysis: &Analysis<'_>) -> Option<String> {
-        let folder = &self.command.folder;
-        let script = paths::relative_text(folder, &missed.folder.join("activate"));
-        (*folder == analysis.folder_of(self.stage))
-            .then(|| Some(format!(". {}", shlex::try_quote(&script).ok()?)))?
+    /// The `setup` entry that clears `obstacle`, if one entry serves the criteria as well.
+    pub(crate) fn setup_for(
+        &self,
+        obstacle: &Obstacle<'_>,
+        analysis: &Analysis<'_>,
+    ) -> Option<String> {
+        let folder =
+            Some(&self.command.folder).filter(|it| **it == analysis.folder_of(self.stage))?;
+        match obstacle {
+            Obstacle::OffPath(missed) => {
+                let script = paths::relative_text(folder, &missed.folder.join("activate"));
+                Some(format!(". {}", shlex::try_quote(&script).ok()?))
+            }
+            Obstacle::NoLoader(entry) => Some((*entry).to_owned()),
+            Obstacle::Fetch(_) | Obstacle::Install(_) => None,
+        }
     }
 
-    fn advice_on(&self, missed: &OffPath, analysis: &Analysis<'_>) -> String {
-        match self.setup_for(missed, analysis) {
-            Some(entry) => {
-                format!("add `{entry}` to the stage's `setup`, which loom puts in front")
-            }
-            None => format!(
-                "make `{}` the stage's `working_dir`, and activate the environment in its `setup`",
-                analysis.repo.display(&self.command.folder)
-            ),
+    fn advice_on(&self, obstacle: &Obstacle<'_>, analysis: &Analysis<'_>) -> String {
+        if let Some(entry) = self.setup_for(obstacle, analysis) {
+            return format!("add `{entry}` to the stage's `setup`, which loom puts in front");
         }
+        let then = match obstacle {
+            Obstacle::NoLoader(entry) => format!("add `{entry}` to"),
+            _ => "activate the environment in".to_owned(),
+        };
+        let folder = analysis.repo.display(&self.command.folder);
+        format!("make `{folder}` the stage's `working_dir`, and {then} its `setup`")
     }
 }
 
@@ -198,7 +217,7 @@ impl Obstacle<'_> {
                 _ => None,
             }),
             Self::Install(missing) => Some(missing.used.project.clone()),
-            Self::OffPath(_) => None,
+            Self::OffPath(_) | Self::NoLoader(_) => None,
         }
     }
 
@@ -208,7 +227,8 @@ impl Obstacle<'_> {
             Self::Install(missing) => missing.severity(analysis),
             // Without an install, the plan may be counting on the host that runs loom.
             Self::OffPath(missed) if missed.is_installed => Severity::Error,
-            Self::OffPath(_) => Severity::Warning,
+            // The test that is yet to be written may import no package.
+            Self::OffPath(_) | Self::NoLoader(_) => Severity::Warning,
         }
     }
 }

@@ -306,7 +306,7 @@ impl<'a> Analysis<'a> {
                     Obstacle::Install(it) => {
                         outcomes.installs.insert((stage, it.used.project.clone()), outcome)
                     }
-                    Obstacle::OffPath(_) => None,
+                    Obstacle::OffPath(_) | Obstacle::NoLoader(_) => None,
                 };
             }
         }

@@ -24,7 +24,8 @@ pub(super) const CONTRACT_CANNOT_RUN: Rule = Rule {
     explanation: "loom runs a contract's test with a command of its own, after the stage's `setup` and \
         with the access of a criterion. For pytest that is `uv run pytest` beside a `uv.lock`, which \
         builds the project, and else `python3 -m pytest`, which sees no `.venv`. For vitest, jest \
-        and mocha it is `npx` or `bunx`. An install that the plan's own commands lack as well is \
+        and mocha it is `npx` or `bunx`. `node --test` starts without the loader of Yarn's \
+        Plug'n'Play, which is a warning. An install that the plan's own commands lack as well is \
         reported there.",
     bad: with_contract!("id: rounds-half-up", "file: tests/test_tax.py").in_plan(PIP_INSTALL).with_files(PIP_PROJECT),
     good: Example::stage(
@@ -52,6 +53,7 @@ fn contract_cannot_run(analysis: &Analysis<'_>, findings: &mut Findings) {
                 "does not look in `{}`",
                 repo.display(it.folder.parent().unwrap_or(&it.folder))
             ),
+            Obstacle::NoLoader(_) => "finds no dependency under Plug'n'Play".to_owned(),
         };
         let message =
             format!("loom runs this contract with `{}`, which {cause}", contract.command.start);
@@ -59,7 +61,7 @@ fn contract_cannot_run(analysis: &Analysis<'_>, findings: &mut Findings) {
         match obstacle {
             Obstacle::Fetch(denied) => advise_fetch(draft, analysis, &gap, denied),
             Obstacle::Install(_) => advise_install(draft, analysis, &gap),
-            Obstacle::OffPath(_) => {
+            Obstacle::OffPath(_) | Obstacle::NoLoader(_) => {
                 advise_install(draft, analysis, &gap);
                 draft.fix(add_setup(&gap, analysis));
             }
@@ -71,8 +73,7 @@ fn contract_cannot_run(analysis: &Analysis<'_>, findings: &mut Findings) {
 fn add_setup(gap: &Gap<'_, BlockedContract<'_>>, analysis: &Analysis<'_>) -> Option<Fix> {
     let (mut edits, mut title) = (Vec::new(), None);
     for BlockedContract { contract, obstacle } in &gap.cases {
-        let Obstacle::OffPath(missed) = obstacle else { continue };
-        let Some(entry) = contract.setup_for(missed, analysis) else { continue };
+        let Some(entry) = contract.setup_for(obstacle, analysis) else { continue };
         edits.extend(edit::add_to_stage(analysis.plan, contract.stage, "setup", &[&entry])?);
         title = Some(format!("Add `{entry}` to `setup`"));
     }

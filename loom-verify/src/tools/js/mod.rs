@@ -62,6 +62,7 @@ pub(crate) use packages::JsPackage;
 pub(crate) use recipe::{InstallBlocker, describe_scripts};
 pub(super) use scripts::{put_node_binaries_on_path, with_node_binaries};
 pub(crate) use selection::Selection;
+pub(crate) use suite::missing_setup;
 pub(super) use suite::test_script;
 pub(crate) use test_files::names_all_tests;
 

@@ -33,9 +33,25 @@ struct TestScript<'a> {
 pub(super) fn suite(repo: &Reader<'_>, folder: &Path) -> Option<Suite> {
     let suite = suite_of(repo, folder)?;
     let is_fixture = !is_sample(repo, folder) && is_sample_package(repo, folder);
-    let is_outside_yarn = suite.runner == Runner::NodeTest && repo.uses_plug_n_play(folder);
-    let setup = is_outside_yarn.then(|| PLUG_N_PLAY_SETUP.to_owned());
+    let setup = contract_setup(repo, folder, suite.runner).map(str::to_owned);
     Some(Suite { has_tests: suite.has_tests && !is_fixture, setup, ..suite })
+}
+
+/// The `setup` entry without which a contract's `runner` finds no package in `folder`.
+fn contract_setup(repo: &Reader<'_>, folder: &Path, runner: Runner) -> Option<&'static str> {
+    (runner == Runner::NodeTest && repo.uses_plug_n_play(folder)).then_some(PLUG_N_PLAY_SETUP)
+}
+
+/// That entry, if `run` lacks what it sets and the package has a dependency to miss.
+pub(crate) fn missing_setup(
+    repo: &Reader<'_>,
+    run: &Invocation,
+    runner: Runner,
+) -> Option<&'static str> {
+    let folder = run.folder.as_deref().filter(|_| run.environment.get("NODE_OPTIONS").is_none())?;
+    let has_dependencies =
+        || repo.package_json(folder).is_some_and(|it| it.dependencies().next().is_some());
+    contract_setup(repo, folder, runner).filter(|_| has_dependencies())
 }
 
 fn suite_of(repo: &Reader<'_>, folder: &Path) -> Option<Suite> {
