@@ -336,7 +336,7 @@ impl<'a> Packages<'a> {
     }
 
     /// The product's own package, with tests of its own if any has them: the one named like the
-    /// repository, or else the largest, counted once more for each package that depends on it.
+    /// repository, or else the one that is largest and that most others depend on.
     pub(crate) fn main(&self) -> Option<(Project, Suite)> {
         let mut sizes: HashMap<&Path, usize> = HashMap::new();
         let files = self.repo.files_under(self.repo.top());
@@ -366,7 +366,8 @@ impl<'a> Packages<'a> {
                 folder.file_name() == top.file_name()
             };
             let users = dependents.get(folder).copied().unwrap_or(0);
-            let weight = sizes.get(folder.as_path()).map(|size| size * (1 + users));
+            // Size weighs more, or a few helpers that all the others import would win.
+            let weight = sizes.get(folder.as_path()).map(|size| size.pow(2) * (1 + users));
             Reverse((
                 suite.has_tests,
                 !suite.is_end_to_end,

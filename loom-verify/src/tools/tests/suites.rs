@@ -97,13 +97,22 @@ fn the_member_that_the_others_build_on_is_the_main_one() {
         ("package.json", r#"{"workspaces": ["*"]}"#),
         ("core/package.json", core),
         ("core/a.js", ""),
+        ("core/b.js", ""),
         ("view/package.json", view),
         ("view/a.js", ""),
         ("view/b.js", ""),
+        ("view/c.js", ""),
     ];
     check(
         &files,
         &["cd core && npm test", "cd view && npm test"],
         "core/test/add_vat.test.js add_vat",
+    );
+    // A far smaller one only helps.
+    let small = [&files[..2], &files[4..]].concat();
+    check(
+        &small,
+        &["cd core && npm test", "cd view && npm test"],
+        "view/test/add_vat.test.js add_vat",
     );
 }
