@@ -26,6 +26,9 @@ const DEFAULT: &str = "*";
 /// The words with which a program of the environment fetches.
 const FETCHING: &[&str] =
     &["-m build", "pip install", "pip-audit", "pip-compile", "pre-commit", "prek", "uv", "uvx"];
+/// Programs that no environment has, and that may run or fetch anything.
+const OUTSIDE: &[&str] =
+    &["bash", "cargo", "curl", "docker", "go", "make", "npm", "npx", "pnpm", "sh", "wget", "yarn"];
 const RUNS_NO_COMMAND: &[&str] = &["-h", "--help", "--version", "--notest", "--install-only"];
 
 struct Tox {
@@ -125,12 +128,14 @@ impl Nox {
         if function.contains("(session") { noxfile } else { function }
     }
 
-    /// nox warns of a program from outside the environment unless the call says `external=True`.
+    /// nox only warns of a program from outside the environment, unless the call says `external=True`.
     fn leaves_environment(&self, session: &str) -> bool {
         let mut calls =
             self.code_of(session).split(".run(").skip(1).filter_map(|it| it.split(")\n").next());
         calls.any(|call| {
-            call.contains("external=True") || fetches(&call.replace(['"', '\'', ',', ')'], " "))
+            let words = call.replace(['"', '\'', ',', ')'], " ");
+            let program = words.split_whitespace().next().unwrap_or_default();
+            call.contains("external=True") || OUTSIDE.contains(&program) || fetches(&words)
         })
     }
 }
