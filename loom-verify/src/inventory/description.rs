@@ -12,8 +12,8 @@ use crate::analysis::{Phase, Remedy, Step};
 use crate::credentials::is_secret_name;
 use crate::plan::Str;
 use crate::source::{Span, Text};
-use crate::tools::cargo::CRATES;
-use crate::tools::{ADDING_IN_PROSE, ECOSYSTEMS, Fetch, Source};
+
+use crate::tools::{ADDING_IN_PROSE, ECOSYSTEMS, cargo};
 
 const VARIABLE: &str = r"(?-u)\$\{?([A-Z][A-Z0-9_]*)";
 const NEGATION: &str = r"(?i-u)\b(?:no|not|never|without|avoid|instead of)\b|n't\b";
@@ -83,11 +83,10 @@ fn of_command(work: &Visit<'_>, command: &Text) -> Vec<Need> {
     let trace =
         |it: &Text| analysis.trace(stage, Phase::Implementation, it, &analysis.folder_of(stage));
     let mut run = trace(command);
-    // `cargo add` reads only the index, and the next build downloads the crate.
-    let is_crate = |fetch: &Fetch| fetch.source == Source::Registry(CRATES);
-    if run.steps.iter().flat_map(Step::fetches).any(is_crate) && !command.contains("install") {
+    let download = run.steps.iter().flat_map(Step::fetches).find_map(cargo::download_after);
+    if let Some(download) = download {
         let mut script = command.clone();
-        script.push_decoded(" && cargo fetch", command.place().span);
+        script.push_decoded(&format!(" && {download}"), command.place().span);
         run = trace(&script);
     }
     let fetching = run.steps.iter().find(|step| step.fetches().next().is_some());

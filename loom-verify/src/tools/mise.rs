@@ -77,9 +77,6 @@ fn read_command_line(args: &[Arg]) -> Option<(Options, bool)> {
     (!options.has(RUNS_NO_TASK)).then_some((options, skipped > 0))
 }
 
-/// A file's settings, and what they are of.
-type TaskFile = (Arc<Data>, SourceKind);
-
 /// A file that defines tasks.
 struct TaskSource {
     /// The folder that its config belongs to, where its tasks run.
@@ -133,7 +130,11 @@ fn files_under(path: &Path, repo: &Reader<'_>) -> Vec<PathBuf> {
 }
 
 /// `db/up.sh` is the task `db:up`, and `db/_default` is `db`.
-fn task_file(path: PathBuf, folder: &Path, run: &mut TaskRun<'_>) -> Option<TaskFile> {
+fn task_file(
+    path: PathBuf,
+    folder: &Path,
+    run: &mut TaskRun<'_>,
+) -> Option<(Arc<Data>, SourceKind)> {
     if path.extension().is_some_and(|it| it == "toml") {
         return Some((run.open(&path)?, SourceKind::Tasks));
     }

@@ -96,7 +96,7 @@ impl CargoConfig {
             let protocol = cx.variable("CARGO_REGISTRIES_CRATES_IO_PROTOCOL");
             return match protocol.or_else(|| self.text(&["registries", name, "protocol"])) {
                 Some("git") if purpose == Purpose::Index => {
-                    Fetch::from(CRATES).with_hosts(["github.com"])
+                    CRATES.only(purpose).with_hosts(["github.com"])
                 }
                 Some("git") => cx.fetch(CRATES.only(Purpose::Files)).with_hosts(["github.com"]),
                 _ => cx.fetch(CRATES.only(purpose)),

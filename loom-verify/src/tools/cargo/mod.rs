@@ -16,7 +16,7 @@ use super::test_run::{Adapter, Start};
 use super::{
     CommandLine, Context, Coverage, Ecosystem, Fetch, Grammar, Install, Installed, Lock,
     ManifestLookup, MissingName, Options, OutsideWrite, Purpose, Registry, Rejection, Resource,
-    TestRun, ToolNeed, Unfrozen, boxed,
+    Source, TestRun, ToolNeed, Unfrozen, boxed,
 };
 use crate::address::Address;
 use crate::plan::Runner;
@@ -325,6 +325,12 @@ impl CommandLine for Rustup {
 /// Whether cargo keeps its downloads and programs where the command says, and not in `~/.cargo`.
 pub(crate) fn has_own_home(invocation: &Invocation) -> bool {
     invocation.environment.get("CARGO_HOME").is_some()
+}
+
+/// `cargo add` reads only the index. This downloads what the next build will, after such a `fetch`.
+pub(crate) fn download_after(fetch: &Fetch) -> Option<&'static str> {
+    (fetch.source == Source::Registry(CRATES) && fetch.purpose == Purpose::Index)
+        .then_some("cargo fetch")
 }
 
 /// Whether a run with the options `filtered` tests targets that one with `full` leaves out.

@@ -1,3 +1,5 @@
+//! `package.json`.
+
 use std::path::Path;
 use std::sync::Arc;
 
