@@ -148,7 +148,27 @@ impl CommandLine for GitCommand {
     }
 
     fn rejection(&self, invocation: &Invocation, _: &Reader<'_>) -> Option<Rejection> {
-        rejection(self, invocation)
+        let subcommand = &self.subcommand;
+        let name = subcommand.known()?;
+        if is_slip(name, COMMON) && !name.ends_with(|last: char| last.is_ascii_digit()) {
+            return Some(Rejection::no_subcommand("git", subcommand, COMMON));
+        }
+        let (_, lacking) = LACKING.iter().find(|(names, _)| names.contains(&name))?;
+        let mut options = invocation
+            .args()
+            .iter()
+            .skip_while(|arg| arg.place != subcommand.place)
+            .take_while(|arg| arg.text.as_str() != "--");
+        let option = options.find(|arg| arg.is_any(lacking))?;
+        let rejection =
+            Rejection::at(&option.place, format!("`git {name}` has no option `{}`", option.text));
+        Some(match (name, option.text.as_str()) {
+            (_, "--no-pager") => rejection.advising("put it before the subcommand"),
+            ("status", _) => {
+                rejection.advising("test for changes with `test -z \"$(git status --porcelain)\"`")
+            }
+            _ => rejection,
+        })
     }
 
     fn only_reads(&self) -> bool {
@@ -208,30 +228,4 @@ fn remote_address(cx: &Context<'_>, remote: &str) -> Address {
         return Address::of_location(remote);
     }
     cx.repo.remote_url(remote).map_or(Address::Unknown, |url| Address::of_location(&url))
-}
-
-fn rejection(
-    GitCommand { subcommand, .. }: &GitCommand,
-    invocation: &Invocation,
-) -> Option<Rejection> {
-    let name = subcommand.known()?;
-    if is_slip(name, COMMON) && !name.ends_with(|last: char| last.is_ascii_digit()) {
-        return Some(Rejection::no_subcommand("git", subcommand, COMMON));
-    }
-    let (_, lacking) = LACKING.iter().find(|(names, _)| names.contains(&name))?;
-    let mut options = invocation
-        .args()
-        .iter()
-        .skip_while(|arg| arg.place != subcommand.place)
-        .take_while(|arg| arg.text.as_str() != "--");
-    let option = options.find(|arg| arg.is_any(lacking))?;
-    let rejection =
-        Rejection::at(&option.place, format!("`git {name}` has no option `{}`", option.text));
-    Some(match (name, option.text.as_str()) {
-        (_, "--no-pager") => rejection.advising("put it before the subcommand"),
-        ("status", _) => {
-            rejection.advising("test for changes with `test -z \"$(git status --porcelain)\"`")
-        }
-        _ => rejection,
-    })
 }

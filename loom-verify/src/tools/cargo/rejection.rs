@@ -1,9 +1,9 @@
 //! The command lines that cargo refuses.
 
 use super::{Cargo, GRAMMAR};
-use crate::tools::Flag;
-use crate::tools::Rejection;
+
 use crate::tools::rejection::is_slip;
+use crate::tools::{Flag, Rejection};
 use crate::wording::closest;
 
 const BUILDING: &[&str] = &["bench", "build", "check", "clippy", "doc", "run", "test"];

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::pyproject::Pyproject;
 use super::requirements::names;
 use crate::repo::Reader;
-use crate::tools::Options;
-use crate::tools::Part;
+
+use crate::tools::{Options, Part};
 
 /// The parts that `options` choose, when uv starts in `project`.
 pub(super) fn chosen(repo: &Reader<'_>, project: &Arc<Pyproject>, options: &Options) -> Vec<Part> {

@@ -2,8 +2,8 @@
 
 use crate::repo::{Entry, Reader};
 use crate::shell::{Arg, Invocation};
-use crate::tools::Flag;
-use crate::tools::{Rejection, Search, Searcher};
+
+use crate::tools::{Flag, Rejection, Search, Searcher};
 
 const RG_LETTERS: &str = ".0ABCEFHILMNPSTUVabcdefghijlmnopqrstuvwxz";
 /// The options without a value. Any that starts with `--no-` is taken on trust.
