@@ -154,7 +154,11 @@ impl Invocation {
 
     /// Whether it stands in for a program that the host may have, or waits for a variable.
     pub(crate) fn may_never_run(&self) -> bool {
-        self.probes.iter().any(Probe::is_doubtful)
+        self.probes.iter().any(|probe| match probe.kind {
+            ProbeKind::Program => !probe.found && probe.install.is_none(),
+            ProbeKind::Output => false,
+            ProbeKind::Variable => true,
+        })
     }
 
     /// The place in the first script that answers for this invocation.
@@ -358,14 +362,5 @@ impl Probe {
     /// Whether `path` looks like something that an install or a build of tools leaves behind.
     pub(crate) fn is_of_output(path: &str, is_install: impl Fn(&str) -> bool) -> bool {
         path.split('/').any(|name| is_install(name) || name.ends_with("bin"))
-    }
-
-    /// Whether a stage may well get the other answer.
-    fn is_doubtful(&self) -> bool {
-        match self.kind {
-            ProbeKind::Program => !self.found && self.install.is_none(),
-            ProbeKind::Output => false,
-            ProbeKind::Variable => true,
-        }
     }
 }

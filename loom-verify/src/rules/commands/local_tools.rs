@@ -1,14 +1,11 @@
 //! A dependency's program, called as if it were installed for the user.
 
-use std::path::Path;
-
 use crate::analysis::{Analysis, Run, Step};
 use crate::repo::paths;
 use crate::rules::draft::Draft;
 use crate::rules::{Example, Findings, Rule, grouped};
 use crate::shell::Failure;
-use crate::tools::js::supplier;
-use crate::tools::{OffPath, Resource};
+use crate::tools::{OffPath, Resource, js};
 
 const PROJECT: &[(&str, &str)] =
     &[("pyproject.toml", "[dependency-groups]\ndev = [\"pytest\"]\n"), ("uv.lock", "")];
@@ -100,10 +97,7 @@ fn report_python(
 
 fn is_js_dependency(step: &Step, analysis: &Analysis<'_>) -> bool {
     let (repo, program) = (analysis.repo, step.invocation.program().unwrap_or_default());
-    let declares = |package: &Path| {
-        repo.package_json(package).is_some_and(|it| supplier(&it, program).is_some())
-    };
-    step.invocation.folder.as_deref().is_some_and(|folder| repo.upwards(folder).any(declares))
+    step.invocation.folder.as_deref().is_some_and(|folder| js::is_declared(repo, folder, program))
         && !analysis.provisioned.has(&Resource::Tool(program.to_owned()))
         && !repo.is_on_path(program)
 }

@@ -14,42 +14,27 @@ pub(super) fn test(invocation: &Invocation, state: State, programs: &dyn Program
         (_, Some((last, args))) if matches!(last.text.as_str(), "]" | "]]") => args,
         _ => return Flow::either(state),
     };
-    let is_install = |name: &str| programs.is_install_folder(name);
-    let probe = |operator: &Arg, path: &Arg| match operator.text.as_str() {
-        "-d" | "-e" | "-f" if Probe::is_of_output(&path.text, is_install) => {
-            Some(ProbeKind::Output)
+    let is_negated = args.len() == 3 && args[0].is_any(&["!"]);
+    if let [operator, path] = &args[usize::from(is_negated)..] {
+        let is_output = operator.is_any(&["-d", "-e", "-f"])
+            && Probe::is_of_output(&path.text, |name| programs.is_install_folder(name));
+        if is_output || operator.is_any(&["-x"]) {
+            let kind = if is_output { ProbeKind::Output } else { ProbeKind::Program };
+            let flow = probed(kind, path, state, programs);
+            return if is_negated { flow.negated() } else { flow };
         }
-        operator => (operator == "-x").then_some(ProbeKind::Program),
-    };
-    match args {
-        [operator, path] if let Some(kind) = probe(operator, path) => {
-            probed(kind, path, state, programs)
-        }
-        [not, operator, path]
-            if not.is_any(&["!"])
-                && let Some(kind) = probe(operator, path) =>
-        {
-            probed(kind, path, state, programs).negated()
-        }
-        _ => {
-            let is_exact = !invocation.guessed && !args.iter().any(|arg| arg.glob || arg.splits);
-            let words: Vec<_> = args.iter().map(|arg| arg.text.as_str()).collect();
-            match is_exact.then(|| evaluate(&words, name == "[[")).flatten() {
-                None => undecided(invocation, args, state, programs),
-                answer => Flow::of(state, answer),
-            }
-        }
+    }
+    let is_exact = !invocation.guessed && !args.iter().any(|arg| arg.glob || arg.splits);
+    let words: Vec<_> = args.iter().map(|arg| arg.text.as_str()).collect();
+    match is_exact.then(|| evaluate(&words, name == "[[")).flatten() {
+        None => undecided(invocation, args, state, programs),
+        answer => Flow::of(state, answer),
     }
 }
 
-pub(super) fn probed(
-    kind: ProbeKind,
-    subject: &Arg,
-    state: State,
-    programs: &dyn Programs,
-) -> Flow {
+pub(super) fn probed(kind: ProbeKind, word: &Arg, state: State, programs: &dyn Programs) -> Flow {
     let (folder, is_install) = (state.folder.as_deref(), |it: &str| programs.is_install_folder(it));
-    let answer = |found| match subject.known() {
+    let answer = |found| match word.known() {
         Some(name) => knowing(Probe::new(kind, name, found, folder, is_install), &state),
         None => state.clone(),
     };

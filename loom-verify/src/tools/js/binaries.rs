@@ -74,6 +74,11 @@ pub(in crate::tools) fn check_path(cx: &Context<'_>, used: Installed) -> Install
     }
 }
 
+/// Whether a package at or above `folder` has a dependency that offers `program`.
+pub(crate) fn is_declared(repo: &Reader<'_>, folder: &Path, program: &str) -> bool {
+    repo.upwards(folder).any(|package| declares(repo, package, program))
+}
+
 pub(super) fn only_through_yarn(used: Installed, program: &str) -> Installed {
     let advice = format!(
         "run it as `yarn {program}`, or set `nodeLinker: node-modules` in `.yarnrc.yml`: under Plug'n'Play there is no `node_modules`"

@@ -162,7 +162,7 @@ fn offers(manifest: &PackageJson, program: &str) -> bool {
 }
 
 /// The dependency that is called `word`, or that offers a program of that name.
-pub(crate) fn supplier<'a>(manifest: &'a PackageJson, word: &str) -> Option<Dependency<'a>> {
+pub(super) fn supplier<'a>(manifest: &'a PackageJson, word: &str) -> Option<Dependency<'a>> {
     let offers_it = |dependency: &Dependency<'_>| {
         programs_of(dependency.name).iter().any(|program| program == word)
     };

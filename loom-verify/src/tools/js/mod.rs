@@ -46,6 +46,7 @@ use command::{PackageSpec, Program};
 use test_runners::{BUN_TEST, JEST, MOCHA, VITEST};
 
 pub(super) use binaries::check_path;
+pub(crate) use binaries::is_declared;
 pub(crate) use command::{Action, JsCommand};
 pub(super) use deno::DENO;
 pub(crate) use downloads::{Download, downloads};
@@ -53,7 +54,7 @@ pub(crate) use install_scripts::{
     InstallScript, Necessity, ScriptKind, commands_for, install_scripts, knows_scripts,
 };
 pub(super) use local::bare_program;
-pub(crate) use local::{supplier, without_launcher};
+pub(crate) use local::without_launcher;
 pub(crate) use manager::Manager;
 pub(crate) use manifest::MANIFEST;
 pub(super) use members::dependents;

@@ -58,11 +58,9 @@ fn commands(leaves: Vec<&'static str>) -> impl Strategy<Value = String> {
         })
     });
     grown.prop_map(|command| {
-        command
-            .split('#')
-            .enumerate()
-            .map(|(n, part)| if n == 0 { part.to_owned() } else { format!("{n}{part}") })
-            .collect()
+        let mut parts = command.split('#');
+        let first = parts.next().unwrap().to_owned();
+        (1..).zip(parts).fold(first, |text, (number, part)| format!("{text}{number}{part}"))
     })
 }
 
