@@ -1,6 +1,7 @@
 //! Between byte offsets and the protocol's positions.
 
 use loom_verify::Span;
+use memchr::memchr2_iter;
 use tower_lsp_server::ls_types::{Position, Range};
 
 /// What a position's `character` counts.
@@ -29,11 +30,9 @@ impl Encoding {
 
 impl<'a> LineIndex<'a> {
     pub(crate) fn new(text: &'a str, encoding: Encoding) -> Self {
-        let lone_returns =
-            text.match_indices('\r').filter(|(at, _)| !text[*at..].starts_with("\r\n"));
-        let breaks = text.match_indices('\n').chain(lone_returns);
-        let mut starts: Vec<usize> = [0].into_iter().chain(breaks.map(|(at, _)| at + 1)).collect();
-        starts.sort_unstable();
+        let breaks = memchr2_iter(b'\r', b'\n', text.as_bytes())
+            .filter(|&at| !text[at..].starts_with("\r\n"));
+        let starts = [0].into_iter().chain(breaks.map(|at| at + 1)).collect();
         Self { text, starts, encoding }
     }
 

@@ -38,6 +38,7 @@ pub mod loom;
 
 mod plan;
 
+mod recent;
 mod repo;
 mod rules;
 mod scaffold;

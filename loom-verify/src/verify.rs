@@ -21,7 +21,7 @@ pub(crate) fn analyse<T>(
     read: impl FnOnce(&Analysis<'_>) -> T,
 ) -> T {
     thread::scope(|scope| {
-        repo.read_ahead(scope);
+        repo.read_ahead(scope, file.path());
         let (plan, reader) = (Plan::read(file), Reader::new(repo));
         read(&Analysis::new(&plan, &reader, config))
     })

@@ -3,6 +3,7 @@
 
 use std::fmt::Display;
 
+use memchr::memmem;
 use strsim::osa_distance;
 
 /// How many items a list in a message spells out.
@@ -59,6 +60,7 @@ pub(crate) fn closest<'a>(
     let tolerance = (word.chars().count() / 3).min(3);
     candidates
         .into_iter()
+        .filter(|candidate| candidate.len() + tolerance >= word.len())
         .map(|candidate| (fold(candidate), candidate))
         .filter(|(folded, _)| folded.len().abs_diff(word.len()) <= tolerance)
         .map(|(folded, candidate)| (osa_distance(&word, &folded), folded, candidate))
@@ -106,12 +108,25 @@ fn runs(text: &str, belongs: fn(char) -> bool) -> Vec<&str> {
     text.split(|letter| !belongs(letter)).filter(|run| !run.is_empty()).collect()
 }
 
-/// The words of `text` that could be paths, each with its offset.
-pub(crate) fn path_words(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let is_divider =
-        |it: char| !it.is_alphanumeric() && !matches!(it, '.' | '_' | '-' | '+' | '@' | '/' | '~');
-    let words = text.split(is_divider).map(|word| word.trim_end_matches('.'));
-    words.filter(|it| !it.is_empty()).map(|it| (it.as_ptr().addr() - text.as_ptr().addr(), it))
+/// The word around the offset `at` that could be a path, with its own offset.
+pub(crate) fn path_word_at(text: &str, at: usize) -> (usize, &str) {
+    let start = text[..at].trim_end_matches(is_in_path).len();
+    let end = text.len() - text[at..].trim_start_matches(is_in_path).len();
+    (start, text[start..end].trim_end_matches('.'))
+}
+
+/// Where `name` stands in `text` as the whole name of a file or folder, alone or in a path.
+pub(crate) fn mentions_in<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = usize> {
+    let is_in_name = |it: char| it != '/' && is_in_path(it);
+    let starts = (!name.is_empty()).then(|| memmem::find_iter(text.as_bytes(), name));
+    starts.into_iter().flatten().filter(move |&at| {
+        let after = text[at + name.len()..].trim_start_matches('.');
+        !text[..at].ends_with(is_in_name) && !after.starts_with(is_in_name)
+    })
+}
+
+fn is_in_path(character: char) -> bool {
+    character.is_alphanumeric() || matches!(character, '.' | '_' | '-' | '+' | '@' | '/' | '~')
 }
 
 /// "Write it to" counts, and "write the code per" does not.

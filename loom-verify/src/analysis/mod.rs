@@ -27,6 +27,7 @@ use crate::tools::{self, Resource, Resources};
 use crate::{Config, Target};
 use remedy::PartsByProject;
 use run::{PlanBudget, Tracer};
+use worktree::WorktreeCache;
 
 pub(crate) use access::{Access, Denial};
 pub(crate) use command::PlanCommand;
@@ -53,6 +54,7 @@ pub(crate) struct Analysis<'a> {
     runs: Rc<[Run<'a>]>,
     parts: Rc<PartsByProject>,
     reviews: Rc<PlanBudget>,
+    worktree: Rc<WorktreeCache>,
 }
 
 impl<'a> Analysis<'a> {
@@ -90,6 +92,7 @@ impl<'a> Analysis<'a> {
             runs: runs.into(),
             parts: parts.into(),
             reviews: Rc::default(),
+            worktree: Rc::default(),
         }
     }
 

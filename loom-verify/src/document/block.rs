@@ -3,6 +3,7 @@
 //! loom finds it by substring search. Where that fails, or finds something other than the block
 //! the author means, the fault names the cause and the author's block is checked all the same.
 
+use memchr::{memchr_iter, memmem};
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
 use super::ParseError;
@@ -10,6 +11,8 @@ use crate::source::{SourceFile, Span};
 
 pub(crate) const START_MARKER: &str = "<!-- loom METADATA";
 const END_MARKER: &str = "<!-- END loom METADATA";
+/// How a marker starts, even if it is misspelt.
+const COMMENT: &str = "<!-";
 const SHORTEST_FENCE: &str = "```";
 const LANGUAGE: &str = "yaml";
 /// How many typing mistakes a marker may have and still be recognised.
@@ -25,9 +28,12 @@ pub(super) enum Missing {
 }
 
 pub(super) fn find(file: &SourceFile) -> (Option<Span>, Option<ParseError>) {
+    let found = as_loom_finds_it(file);
+    if let Some(body) = found.ok().filter(|_| has_no_rival_marker(file.text())) {
+        return (Some(body), None);
+    }
     let outline = Outline::of(file);
     let meant = outline.plan_fence(file);
-    let found = as_loom_finds_it(file);
     let is_meant = |body: Span| meant.is_none_or(|fence| fence.opening.touches(body.start));
     let fault = match (found, earlier_mention(file, &outline)) {
         (Ok(body), mention) if mention.is_none() || is_meant(body) => return (Some(body), None),
@@ -41,6 +47,13 @@ pub(super) fn find(file: &SourceFile) -> (Option<Span>, Option<ParseError>) {
     (meant.map(|fence| fence.body), Some(fault))
 }
 
+/// Whether the only comment after the start marker is the end marker. Then loom's search cannot have
+/// gone astray, and the Markdown need not be parsed.
+fn has_no_rival_marker(text: &str) -> bool {
+    let start = find_from(text, 0, START_MARKER);
+    start.is_some_and(|it| memmem::find_iter(&text.as_bytes()[it.end..], COMMENT).count() == 1)
+}
+
 pub(super) fn as_loom_finds_it(file: &SourceFile) -> Result<Span, Missing> {
     let text = file.text();
     let start = find_from(text, 0, START_MARKER).ok_or(Missing::StartMarker)?;
@@ -52,25 +65,24 @@ pub(super) fn as_loom_finds_it(file: &SourceFile) -> Result<Span, Missing> {
     let opening = Span::new(section[..tail.start].trim_end_matches('`').len(), tail.end);
     let backticks = opening.len() - LANGUAGE.len();
 
-    let mut offset = opening.end;
-    for (index, line) in section[opening.end..].split_inclusive('\n').enumerate() {
-        if index > 0 && closes_fence(line, backticks) {
-            return Ok(Span::new(opening.end, offset));
-        }
-        offset += line.len();
-    }
-    Err(Missing::ClosingFence { opening })
+    let mut starts =
+        memchr_iter(b'\n', &section.as_bytes()[opening.end..]).map(|at| opening.end + at + 1);
+    let closing = starts.find(|&start| closes_fence(&section[start..], backticks));
+    closing.map(|end| Span::new(opening.end, end)).ok_or(Missing::ClosingFence { opening })
 }
 
-fn closes_fence(line: &str, backticks: usize) -> bool {
-    let run = line.trim_start_matches(' ');
-    let indent = line.len() - run.len();
-    let run = run.trim_end();
-    indent <= 3 && run.len() >= backticks && run.bytes().all(|byte| byte == b'`')
+/// Whether the first line of `text` does.
+fn closes_fence(text: &str, backticks: usize) -> bool {
+    let indent = text.bytes().take(4).take_while(|byte| *byte == b' ').count();
+    let run = || text[indent..].lines().next().unwrap_or_default().trim_end();
+    text[indent..].starts_with('`')
+        && indent <= 3
+        && run().len() >= backticks
+        && run().bytes().all(|byte| byte == b'`')
 }
 
 fn find_from(text: &str, from: usize, needle: &str) -> Option<Span> {
-    let start = from + text[from..].find(needle)?;
+    let start = from + memmem::find(&text.as_bytes()[from..], needle.as_bytes())?;
     Some(Span::new(start, start + needle.len()))
 }
 
@@ -148,7 +160,17 @@ pub(super) struct Fence {
 
 impl Outline {
     pub(super) fn of(file: &SourceFile) -> Self {
-        let content = file.content();
+        Self::within(file, file.content())
+    }
+
+    /// As far as the line in which loom finds its start marker.
+    pub(super) fn of_preamble(file: &SourceFile) -> Option<Self> {
+        let marker = find_from(file.text(), 0, START_MARKER)?;
+        let end = find_from(file.text(), marker.end, "\n")?.end;
+        Some(Self::within(file, Span::new(file.content().start, end)))
+    }
+
+    fn within(file: &SourceFile, content: Span) -> Self {
         let mut outline = Self::default();
         for (event, range) in Parser::new(file.slice(content)).into_offset_iter() {
             let span = Span::new(content.start + range.start, content.start + range.end);
@@ -193,7 +215,8 @@ impl Outline {
 
 impl Fence {
     fn at(file: &SourceFile, block: Span) -> Self {
-        let start = file.line_at(block.start).end.min(block.end);
+        let start =
+            block.start + file.slice(block).split_inclusive('\n').next().map_or(0, str::len);
         let inside = file.slice(Span::new(start, block.end));
         // A fence that was never closed runs on past the end marker.
         let inside = inside.rsplit_once(END_MARKER).map_or(inside, |(before, _)| before).trim_end();
@@ -220,5 +243,5 @@ fn resembles(line: &str, marker: &str) -> bool {
     };
     let wanted = letters(marker);
     let written: String = letters(line).chars().take(wanted.len()).collect();
-    line.starts_with("<!-") && strsim::osa_distance(&written, &wanted) <= MARKER_TOLERANCE
+    line.starts_with(COMMENT) && strsim::osa_distance(&written, &wanted) <= MARKER_TOLERANCE
 }

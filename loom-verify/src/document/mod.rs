@@ -79,6 +79,9 @@ pub fn is_plan(file: &SourceFile) -> bool {
     if is_bare_yaml(file) {
         return has_root_key(file.slice(file.content()));
     }
+    if Outline::of_preamble(file).is_some_and(|it| it.start_marker.is_some()) {
+        return true;
+    }
     let outline = Outline::of(file);
     outline.start_marker.is_some()
         || (outline.has_inline_marker && block::as_loom_finds_it(file).is_ok())

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8};
 
-use super::Repo;
+use super::{Repo, paths};
 use crate::source::{LoadError, PLAN_SIZE_LIMIT, SourceFile};
 
 const HEAD_SIZE: usize = 256;
@@ -83,11 +83,11 @@ impl Repo {
             self.watch_entry(path);
             entry_at(path)
         };
-        if self.exists { self.entries.get(path, look) } else { Entry::Absent }
+        if self.exists { self.entries.get(path.as_os_str(), look) } else { Entry::Absent }
     }
 
     pub(crate) fn has_file(&self, folder: &Path, name: &str) -> bool {
-        self.entry(&folder.join(name)).is_file()
+        self.entry(&paths::join(folder, name)).is_file()
     }
 
     /// The start of a file: enough to tell a script from a binary of any size.
@@ -101,8 +101,8 @@ impl Repo {
     }
 
     /// The sorted names of what is in `folder` on the disk.
-    pub(crate) fn names_in(&self, folder: &Path) -> Vec<String> {
-        self.names.get(folder, || self.read_names(folder))
+    pub(crate) fn names_in(&self, folder: &Path) -> Arc<[String]> {
+        self.names.get(folder, || self.read_names(folder).into())
     }
 
     fn read_names(&self, folder: &Path) -> Vec<String> {

@@ -70,7 +70,11 @@ impl Repo {
         if self.committed().contains(path) {
             return Some(Tracking::Committed);
         }
-        self.uncommitted().contains(path).then_some(Tracking::Uncommitted)
+        // A look at one path spares most questions the wait for the walk.
+        let is_no_file = self.uncommitted.get().is_none()
+            && !self.index().ok()?.paths.all().contains(path)
+            && !self.root.join(path).symlink_metadata().is_ok_and(|it| !it.is_dir());
+        (!is_no_file && self.uncommitted().contains(path)).then_some(Tracking::Uncommitted)
     }
 
     /// Whether a worktree has this file, or will once it is committed.
@@ -90,6 +94,11 @@ impl Repo {
         let all = self.committed();
         let files = self.inside(path).map(|it| all.get(it).into_iter().chain(all.under(it).iter()));
         files.into_iter().flatten()
+    }
+
+    /// The committed files whose path from the top folder has `part` in it.
+    pub(crate) fn committed_containing(&self, part: &str) -> Vec<&str> {
+        self.committed().containing(part)
     }
 
     /// The files at any depth below `folder` that are committed, or that git does not ignore. They
@@ -134,7 +143,10 @@ impl Repo {
     /// Every folder that has a listed file called `name`, in git's order.
     pub(crate) fn folders_with(&self, name: &str) -> Arc<[PathBuf]> {
         self.folders.get(name, || {
-            self.files_under(self.top())
+            let mut files = self.committed().containing(name);
+            files.extend(self.uncommitted().containing(name));
+            files.sort_unstable();
+            (files.into_iter())
                 .filter_map(|path| path.strip_suffix(name))
                 .filter(|folder| folder.is_empty() || folder.ends_with('/'))
                 .map(|folder| paths::join(self.top(), folder))

@@ -22,6 +22,7 @@ mod untracked;
 mod watch;
 
 use std::any::{Any, TypeId};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::thread::{self, Scope};
@@ -68,10 +69,11 @@ pub struct Repo {
     folders: Memo<String, Arc<[PathBuf]>>,
     /// By an extension and a text.
     searches: Memo<(&'static str, &'static str), Arc<[PathBuf]>>,
-    entries: Memo<PathBuf, Entry>,
+    /// A path's bytes hash faster than its names.
+    entries: Memo<OsString, Entry>,
     real_paths: Memo<PathBuf, PathBuf>,
     heads: Memo<PathBuf, Option<String>>,
-    names: Memo<PathBuf, Vec<String>>,
+    names: Memo<PathBuf, Arc<[String]>>,
     files: Memo<PathBuf, Result<Arc<SourceFile>, ReadError>>,
     parsed: Memo<(TypeId, PathBuf), Parsed>,
     /// By their file, from the top folder.
@@ -142,11 +144,29 @@ impl Repo {
         &self.root
     }
 
+    /// Whether `path` is the top folder, or lies in it.
+    pub(crate) fn contains(&self, path: &Path) -> bool {
+        self.inside(path).is_some()
+    }
+
+    /// Whether `path` is the top folder's `.git`, or lies in it.
+    pub(crate) fn is_in_git_folder(&self, path: &Path) -> bool {
+        self.inside(path).is_some_and(|it| it == ".git" || it.starts_with(".git/"))
+    }
+
     /// `path` from the top folder, as git names it. Nothing if it lies outside.
     pub(crate) fn inside<'p>(&self, path: &'p Path) -> Option<&'p str> {
         // Comparing texts is several times as fast as comparing names one by one.
-        let rest = path.to_str()?.strip_prefix(self.root.to_str()?.trim_end_matches('/'))?;
-        (rest.is_empty() || rest.starts_with('/')).then(|| rest.trim_matches('/'))
+        let top = self.root.as_os_str().as_encoded_bytes();
+        match path
+            .as_os_str()
+            .as_encoded_bytes()
+            .strip_prefix(top.strip_suffix(b"/").unwrap_or(top))?
+        {
+            [] => Some(""),
+            [b'/', rest @ ..] => str::from_utf8(rest.strip_suffix(b"/").unwrap_or(rest)).ok(),
+            _ => None,
+        }
     }
 
     /// `path` as a message shows it: from the top folder where possible, and `.` for that folder.
@@ -158,7 +178,11 @@ impl Repo {
     }
 
     /// Starts on what every analysis needs, since that takes longer than all the parsing.
-    pub(crate) fn read_ahead<'scope>(&'scope self, scope: &'scope Scope<'scope, '_>) {
+    pub(crate) fn read_ahead<'scope>(
+        &'scope self,
+        scope: &'scope Scope<'scope, '_>,
+        plan: &'scope Path,
+    ) {
         let Ok(git) = self.git() else { return };
         if self.listing.get().is_some() {
             return;
@@ -167,6 +191,7 @@ impl Repo {
         let _ = thread::Builder::new().spawn_scoped(scope, move || {
             self.objects.start(git);
             self.hooks_path(Checkout::Worktree);
+            self.at_head(&self.real_path(plan))
         });
         let _ = thread::Builder::new().spawn_scoped(scope, || self.uncommitted());
     }

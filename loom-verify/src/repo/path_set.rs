@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use memchr::memchr_iter;
+use memchr::{memchr_iter, memmem};
 
 /// Paths from the top folder, in git's order and each once.
 #[derive(Default)]
@@ -22,14 +22,15 @@ impl PathSet {
     /// Each path ends in a zero, as in git's `-z` output.
     pub(super) fn from_records(text: String) -> Self {
         let ends = memchr_iter(0, text.as_bytes());
-        let mut paths =
-            Vec::from_iter(ends.scan(0, |next, end| Some(std::mem::replace(next, end + 1)..end)));
-        let path = |range: &Range<usize>| &text.as_bytes()[range.clone()];
-        if !paths.is_sorted_by(|a, b| path(a) < path(b)) {
-            paths.sort_unstable_by_key(path);
-            paths.dedup_by_key(|range| path(range));
+        let paths = ends.scan(0, |next, end| Some(std::mem::replace(next, end + 1)..end)).collect();
+        let set = Self { text, paths };
+        if set.all().iter().is_sorted_by(|a, b| a < b) {
+            return set;
         }
-        Self { text, paths }
+        let mut paths = Vec::from_iter(set.all().iter());
+        paths.sort_unstable();
+        paths.dedup();
+        paths.into_iter().collect()
     }
 
     pub(super) fn all(&self) -> Subtree<'_> {
@@ -64,12 +65,33 @@ impl<'a> Subtree<'a> {
         }
         let prefix = [folder.as_bytes(), b"/"].concat();
         let rest = &self.paths[self.paths.partition_point(|it| *self.bytes(it) < *prefix)..];
-        let count = rest.partition_point(|it| self.bytes(it).starts_with(&prefix));
+        let is_inside = |it: &Range<usize>| self.bytes(it).starts_with(&prefix);
+        let count =
+            if rest.first().is_some_and(is_inside) { rest.partition_point(is_inside) } else { 0 };
         Self { paths: &rest[..count], ..self }
+    }
+
+    /// The names of the files that lie right in this subtree's `folder`, which is given with its `/`.
+    pub(super) fn files_in(self, folder: &str) -> impl Iterator<Item = &'a [u8]> {
+        let names = self.paths.iter().map(move |it| &self.bytes(it)[folder.len()..]);
+        names.filter(|name| !name.contains(&b'/'))
     }
 
     pub(super) fn is_empty(self) -> bool {
         self.paths.is_empty()
+    }
+
+    /// The paths that have `part` in them. One search of their text is faster than one of each.
+    pub(super) fn containing(self, part: &str) -> Vec<&'a str> {
+        let Some((first, last)) = self.paths.first().zip(self.paths.last()) else {
+            return Vec::new();
+        };
+        let starts = memmem::find_iter(&self.text.as_bytes()[first.start..last.end], part);
+        let path_at =
+            |at: usize| &self.paths[self.paths.partition_point(|it| it.end < first.start + at)];
+        let mut found = Vec::from_iter(starts.map(path_at));
+        found.dedup();
+        found.into_iter().map(|it| &self.text[it.clone()]).collect()
     }
 
     fn bytes(self, range: &Range<usize>) -> &'a [u8] {

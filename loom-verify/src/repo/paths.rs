@@ -9,6 +9,16 @@ pub(crate) fn depth(path: &Path) -> usize {
     path.components().count()
 }
 
+/// `path` and the folders above it. As no path here has a `.` or a doubled `/`, this can be several
+/// times as fast as [`Path::ancestors`].
+pub(crate) fn ancestors(path: &Path) -> impl Iterator<Item = &Path> {
+    std::iter::successors(Some(path), |path| {
+        let Some(text) = path.to_str() else { return path.parent() };
+        let slash = text.as_bytes().split_last()?.1.iter().rposition(|byte| *byte == b'/')?;
+        Some(Path::new(&text[..slash.max(1)]))
+    })
+}
+
 /// `path` without the names past the limit.
 pub(crate) fn within_depth(path: &str) -> &str {
     path.match_indices('/').nth(DEPTH_LIMIT - 1).map_or(path, |(end, _)| &path[..end])
@@ -16,8 +26,16 @@ pub(crate) fn within_depth(path: &str) -> &str {
 
 /// `path` as seen from `base`, with `.` and `..` resolved as a shell's `cd` resolves them.
 pub(crate) fn join(base: &Path, path: impl AsRef<Path>) -> PathBuf {
-    let mut joined = base.to_path_buf();
-    for component in path.as_ref().components() {
+    let path = path.as_ref();
+    let mut joined = PathBuf::with_capacity(base.as_os_str().len() + path.as_os_str().len() + 1);
+    joined.as_mut_os_string().push(base);
+    let mut names = path.as_os_str().as_encoded_bytes().split(|byte| *byte == b'/');
+    // Most paths have nothing to resolve.
+    if !names.any(|name| matches!(name, b"" | b"." | b"..")) {
+        joined.push(path);
+        return joined;
+    }
+    for component in path.components() {
         match component {
             Component::CurDir => {}
             Component::ParentDir => drop(joined.pop()),
@@ -53,6 +71,13 @@ mod tests {
     fn joining_resolves_dots_and_absolute_paths() {
         assert_eq!(join(Path::new("/r/a"), "./../b/"), Path::new("/r/b"));
         assert_eq!(join(Path::new("/r/a"), "/x/./y"), Path::new("/x/y"));
+    }
+
+    #[test]
+    fn ancestors_are_those_of_the_standard_library() {
+        for path in ["/", "/a", "/é/bc/d", "/a/b/"].map(Path::new) {
+            assert_eq!(Vec::from_iter(ancestors(path)), Vec::from_iter(path.ancestors()));
+        }
     }
 
     #[test]

@@ -14,7 +14,7 @@ use foldhash::HashMap;
 use super::disk::entry_at;
 use super::listing::Listing;
 use super::memo::Memo;
-use super::{Entry, ReadError, Repo, Tracking};
+use super::{Entry, ReadError, Repo, Tracking, paths};
 use crate::source::SourceFile;
 
 const DEFAULT_SIZE_LIMIT: u64 = 1 << 20;
@@ -95,14 +95,14 @@ impl<'a> Reader<'a> {
         &self,
         folder: &'p Path,
     ) -> impl Iterator<Item = &'p Path> + use<'a, 'p> {
-        let top = self.repo.top();
-        let (is_inside, length) = (folder.starts_with(top), top.as_os_str().len());
-        folder.ancestors().take_while(move |above| is_inside && above.as_os_str().len() >= length)
+        let (is_inside, length) = (self.contains(folder), self.top().as_os_str().len());
+        paths::ancestors(folder)
+            .take_while(move |above| is_inside && above.as_os_str().len() >= length)
     }
 
     /// The nearest folder at or above `folder` that has a file called `name`.
     pub(crate) fn nearest_with<'p>(&self, folder: &'p Path, name: &str) -> Option<&'p Path> {
-        self.upwards(folder).find(|above| self.entry(&above.join(name)).is_file())
+        self.upwards(folder).find(|above| self.has_file(above, name))
     }
 
     /// What `read` gives, and whether it met a file that could not be used.
@@ -133,7 +133,7 @@ impl<'a> Reader<'a> {
 
     fn matches_head(&self, file: &SourceFile) -> bool {
         let path = file.path();
-        let is_in_tree = path.starts_with(self.top()) && !path.starts_with(self.top().join(".git"));
+        let is_in_tree = self.contains(path) && !self.is_in_git_folder(path);
         let has_commit = self.listing().is_ok_and(Listing::has_commit);
         !is_in_tree
             || !has_commit

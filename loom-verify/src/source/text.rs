@@ -28,7 +28,12 @@ struct Piece {
 impl Text {
     /// No text yet, standing at `origin`.
     pub(crate) fn empty(origin: Place) -> Self {
-        Self { value: String::new(), origin, pieces: Vec::new() }
+        Self::with_capacity(origin, 0)
+    }
+
+    /// The same, with room for so many bytes.
+    pub(crate) fn with_capacity(origin: Place, bytes: usize) -> Self {
+        Self { value: String::with_capacity(bytes), origin, pieces: Vec::new() }
     }
 
     /// The file's own bytes at `place`.
@@ -69,14 +74,13 @@ impl Text {
 
     /// Appends part of another text of the same file, keeping its map.
     pub(crate) fn push_slice(&mut self, other: &Self, range: Span) {
-        let mut at = range.start;
+        let (mut at, mut index) = (range.start, other.piece_at(range.start));
         while at < range.end.min(other.len()) {
-            let index = other.piece_at(at);
             let piece = other.pieces[index];
             let part = Span::new(at, piece.end.min(range.end));
             self.value.push_str(other.value.get(part.range()).unwrap_or_default());
             self.close_piece(other.source_of(index, part), piece.verbatim);
-            at = part.end;
+            (at, index) = (part.end, index + 1);
         }
     }
 

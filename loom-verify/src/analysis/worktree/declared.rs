@@ -1,15 +1,16 @@
 //! The paths that stages say they will write.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use foldhash::HashMap;
 use glob::Pattern;
 
 use crate::plan::{KNOWLEDGE_FOLDER, Plan, Stage, StageType};
 use crate::repo::{Repo, paths};
-use crate::wording::path_words;
+use crate::wording::mentions_in;
 
 /// Which of a stage's own entries count, beside all those of the stages that it waits for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,16 +26,20 @@ struct DeclaredPath {
     is_product: bool,
     /// With its wildcards.
     path: PathBuf,
+    /// The part before any wildcard.
+    base: PathBuf,
     glob: Option<Pattern>,
 }
 
 pub(super) struct Declared<'a> {
     plan: &'a Plan,
     repo: &'a Repo,
-    /// By the part of the path before any wildcard.
-    declarations: BTreeMap<PathBuf, Vec<DeclaredPath>>,
-    /// For each name of a file or folder, the stages whose descriptions have it.
-    mentions: OnceCell<HashMap<&'a str, Vec<usize>>>,
+    /// By the [`key`] of their base.
+    declarations: BTreeMap<Vec<u8>, Vec<DeclaredPath>>,
+    /// All descriptions end to end, so that one search does, and where each stage's ends.
+    descriptions: OnceCell<(String, Vec<usize>)>,
+    /// For the name of a file or folder, the stages whose descriptions have it.
+    describers: RefCell<HashMap<String, Rc<[usize]>>>,
     /// For each stage, whether it waits for one that lists no `files`.
     follows_unscoped: OnceCell<Vec<bool>>,
     /// The stage that was last asked about, and its ancestors.
@@ -47,7 +52,8 @@ impl<'a> Declared<'a> {
             plan,
             repo,
             declarations: BTreeMap::new(),
-            mentions: OnceCell::new(),
+            descriptions: OnceCell::new(),
+            describers: RefCell::default(),
             follows_unscoped: OnceCell::new(),
             lineage: RefCell::default(),
         };
@@ -75,7 +81,7 @@ impl<'a> Declared<'a> {
 
     /// Whether an entry names `path`, a folder above it or something below it.
     pub(super) fn covers(&self, stage: &Stage, path: &Path, own: Own) -> bool {
-        self.covering(path).any(|(_, declaration)| self.counts(declaration, stage, own))
+        self.covering(path).any(|declaration| self.counts(declaration, stage, own))
     }
 
     /// The same, without the entries that only take in all of a committed folder.
@@ -99,9 +105,14 @@ impl<'a> Declared<'a> {
     }
 
     /// The stages whose descriptions have the last name of `path`.
-    pub(super) fn describers(&self, path: &Path) -> &[usize] {
+    pub(super) fn describers(&self, path: &Path) -> Rc<[usize]> {
         let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
-        self.mentions.get_or_init(|| mentions(self.plan)).get(name).map_or(&[], Vec::as_slice)
+        let search = || {
+            let (text, ends) = self.descriptions.get_or_init(|| descriptions(self.plan));
+            let stages = mentions_in(text, name).map(|at| ends.partition_point(|end| *end <= at));
+            BTreeSet::from_iter(stages).into_iter().collect()
+        };
+        self.describers.borrow_mut().entry(name.to_owned()).or_insert_with(search).clone()
     }
 
     /// Whether any stage at all covers or describes `path`.
@@ -126,31 +137,24 @@ impl<'a> Declared<'a> {
 
     /// The names in `folder` that `stage`, or one that it waits for, spells out.
     pub(super) fn names_in(&self, stage: &Stage, folder: &Path) -> impl Iterator<Item = &str> {
-        let counts = |all: &[DeclaredPath]| all.iter().any(|it| self.counts(it, stage, Own::All));
-        let listed = self.below(folder).filter(move |(_, declarations)| counts(declarations));
-        listed.filter_map(move |(base, _)| base.strip_prefix(folder).ok()?.iter().next()?.to_str())
+        let listed = self.below(folder).filter(|it| self.counts(it, stage, Own::All));
+        listed.filter_map(move |it| it.base.strip_prefix(folder).ok()?.iter().next()?.to_str())
     }
 
-    fn below(&self, path: &Path) -> impl Iterator<Item = (&PathBuf, &Vec<DeclaredPath>)> {
-        let from_path = self.declarations.range(path.to_path_buf()..);
-        from_path.take_while(move |(base, _)| base.starts_with(path))
+    fn below(&self, path: &Path) -> impl Iterator<Item = &DeclaredPath> {
+        let start = key(path);
+        let from_path = self.declarations.range(start.clone()..);
+        from_path.take_while(move |(key, _)| key.starts_with(&start)).flat_map(|(_, all)| all)
     }
 
-    /// Each with the part of its path before any wildcard.
-    fn covering(&self, path: &Path) -> impl Iterator<Item = (&PathBuf, &DeclaredPath)> {
-        let below = self.below(path).flat_map(|(base, all)| all.iter().map(move |it| (base, it)));
-        let above = path.ancestors().skip(1).filter_map(|folder| {
-            let (rest, (base, all)) =
-                (path.strip_prefix(folder).ok()?, self.declarations.get_key_value(folder)?);
-            Some(all.iter().filter(move |it| it.reaches(rest)).map(move |it| (base, it)))
-        });
-        below.chain(above.flatten())
+    fn covering(&self, path: &Path) -> impl Iterator<Item = &DeclaredPath> {
+        let above = paths::ancestors(path).skip(1).filter_map(|it| self.declarations.get(&key(it)));
+        self.below(path).chain(above.flatten().filter(|it| it.reaches(path)))
     }
 
     fn naming(&self, path: &Path) -> impl Iterator<Item = &DeclaredPath> {
-        let is_specific =
-            move |base: &Path| base == path || self.repo.is_committed(base) == Some(false);
-        self.covering(path).filter(move |(base, _)| is_specific(base)).map(|(_, it)| it)
+        self.covering(path)
+            .filter(move |it| it.base == path || self.repo.is_committed(&it.base) == Some(false))
     }
 
     fn add(&mut self, stage: &Stage, folder: &Path, entry: &str, is_product: bool) {
@@ -163,9 +167,9 @@ impl<'a> Declared<'a> {
         let (base, rest) = entry.split_at(split);
         // What is no valid glob is taken to cover its whole folder.
         let glob = Pattern::new(rest).ok().filter(|_| !rest.is_empty() && !rest.contains('{'));
-        let path = paths::join(folder, entry);
-        let declaration = DeclaredPath { stage: stage.index, is_product, path, glob };
-        self.declarations.entry(paths::join(folder, base)).or_default().push(declaration);
+        let (path, base) = (paths::join(folder, entry), paths::join(folder, base));
+        let same_base = self.declarations.entry(key(&base)).or_default();
+        same_base.push(DeclaredPath { stage: stage.index, is_product, path, base, glob });
     }
 
     fn counts(&self, declaration: &DeclaredPath, stage: &Stage, own: Own) -> bool {
@@ -184,9 +188,10 @@ impl<'a> Declared<'a> {
 }
 
 impl DeclaredPath {
-    /// Whether it reaches `rest`, which starts where its wildcards do.
-    fn reaches(&self, rest: &Path) -> bool {
+    /// Whether it reaches `path`, which lies below its base.
+    fn reaches(&self, path: &Path) -> bool {
         let Some(glob) = &self.glob else { return true };
+        let rest = path.strip_prefix(&self.base).unwrap_or(path);
         let may_be_folder = rest.extension().is_none() && glob.as_str().starts_with("*/");
         // Brackets may be part of a name, as in `app/[id]/page.tsx`.
         may_be_folder
@@ -199,14 +204,18 @@ fn writes_knowledge(stage: &Stage) -> bool {
     matches!(stage.kind, StageType::Knowledge | StageType::KnowledgeDistill)
 }
 
-fn mentions(plan: &Plan) -> HashMap<&str, Vec<usize>> {
-    let mut mentions: HashMap<&str, Vec<usize>> = HashMap::default();
-    for stage in &plan.stages {
-        let words = stage.description.iter().flat_map(|text| path_words(text));
-        for name in words.flat_map(|(_, word)| word.split('/')) {
-            let stages = mentions.entry(name).or_default();
-            stages.extend((stages.last() != Some(&stage.index)).then_some(stage.index));
-        }
-    }
-    mentions
+/// It starts the key of every path below, and compares much faster than a path.
+fn key(path: &Path) -> Vec<u8> {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    [bytes.strip_suffix(b"/").unwrap_or(bytes), b"/"].concat()
+}
+
+fn descriptions(plan: &Plan) -> (String, Vec<usize>) {
+    let mut text = String::new();
+    let add = |stage: &Stage| {
+        text.extend(stage.description.iter().flat_map(|it| [it.as_str(), "\n"]));
+        text.len()
+    };
+    let ends = plan.stages.iter().map(add).collect();
+    (text, ends)
 }

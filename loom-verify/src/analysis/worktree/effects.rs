@@ -1,8 +1,9 @@
 //! What earlier commands may have left in the worktree.
 
-use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
 
 use super::Moment;
 use crate::analysis::{Phase, Run, Step};
@@ -33,15 +34,15 @@ pub(super) enum Event {
 /// The index of a run, and of the first step in it that can see the effect.
 type Order = (usize, usize);
 
-/// When each thing first happens.
+/// When one thing first happens among the commands of each owner.
+type Firsts = HashMap<Owner, Order>;
+
 #[derive(Default)]
 pub(super) struct Effects {
-    written: HashMap<(Owner, PathBuf), Order>,
-    events: HashMap<(Owner, Event), Order>,
+    written: HashMap<PathBuf, Firsts>,
+    events: HashMap<Event, Firsts>,
     /// The scripts that run and are not traced, since they are in another language.
-    scripts: HashMap<(Owner, PathBuf), Order>,
-    /// Each of them once.
-    script_paths: HashSet<PathBuf>,
+    scripts: HashMap<PathBuf, Firsts>,
 }
 
 impl Effects {
@@ -63,17 +64,16 @@ impl Effects {
 
     /// Whether an earlier command that writes has named `path`, or a folder above it.
     pub(super) fn writes(&self, path: &Path, moment: Moment<'_>) -> bool {
-        path.ancestors().any(|path| happened(&self.written, path.to_path_buf(), moment))
+        paths::ancestors(path).filter_map(|it| self.written.get(it)).any(|it| happened(it, moment))
     }
 
     pub(super) fn has(&self, event: Event, moment: Moment<'_>) -> bool {
-        happened(&self.events, event, moment)
+        self.events.get(&event).is_some_and(|it| happened(it, moment))
     }
 
     /// The untraced scripts that have run by `moment`.
     pub(super) fn scripts(&self, moment: Moment<'_>) -> impl Iterator<Item = &Path> {
-        let all = self.script_paths.iter();
-        all.filter(move |it| happened(&self.scripts, (*it).clone(), moment)).map(PathBuf::as_path)
+        self.scripts.iter().filter(move |(_, it)| happened(it, moment)).map(|(path, _)| &**path)
     }
 
     fn add(&mut self, owner: Owner, run: &Run<'_>, (index, at): Order, repo: &Reader<'_>) {
@@ -93,7 +93,6 @@ impl Effects {
             note(&mut self.events, (owner, event), (index, at + 1));
         }
         if let Some(script) = script.filter(|_| !is_traced && !is_wrapper) {
-            self.script_paths.insert(script.clone());
             note(&mut self.scripts, (owner, script), (index, at + 1));
         }
     }
@@ -110,16 +109,13 @@ impl Owner {
     }
 }
 
-fn note<K: Hash + Eq>(orders: &mut HashMap<K, Order>, key: K, order: Order) {
-    orders.entry(key).and_modify(|first| *first = order.min(*first)).or_insert(order);
+fn note<K: Hash + Eq>(all: &mut HashMap<K, Firsts>, (owner, key): (Owner, K), order: Order) {
+    let first = all.entry(key).or_default().entry(owner).or_insert(order);
+    *first = order.min(*first);
 }
 
-fn happened<K: Hash + Eq + Clone>(
-    orders: &HashMap<(Owner, K), Order>,
-    key: K,
-    moment: Moment<'_>,
-) -> bool {
-    let first = |owner: Owner| orders.get(&(owner, key.clone()));
+fn happened(firsts: &Firsts, moment: Moment<'_>) -> bool {
+    let first = |owner: Owner| firsts.get(&owner);
     let is_earlier = |owner: Owner| first(owner).is_some_and(|order| *order <= moment.order);
     let has_worktree = moment.stage.is_none_or(Stage::has_worktree);
     let is_provisioned = has_worktree && moment.phase != Phase::Check(CheckKind::BeforeStage);
@@ -170,8 +166,7 @@ fn written_by(step: &Step, effect: Effect, repo: &Reader<'_>) -> Vec<PathBuf> {
         }
         _ => possible.extend(output_options(invocation)),
     }
-    let is_new =
-        |path: &PathBuf| repo.is_committed(path) == Some(false) && path.starts_with(repo.top());
+    let is_new = |path: &PathBuf| repo.is_committed(path) == Some(false) && repo.contains(path);
     let values = possible.into_iter().filter_map(|word| word.rsplit('=').next());
     let possible = values.filter_map(|value| invocation.resolve(value)).filter(is_new);
     let provided =

@@ -16,7 +16,7 @@ use super::{Analysis, Phase, Run};
 use crate::plan::{CheckKind, Plan, Stage};
 use crate::repo::{Entry, Reader, paths};
 use crate::tools::{COMPILER_FOLDERS, ECOSYSTEMS, TOOL_FOLDERS, git};
-use crate::wording::path_words;
+use crate::wording::mentions_in;
 use declared::{Declared, Own};
 use effects::{Effects, Event};
 
@@ -61,10 +61,18 @@ pub(crate) struct Worktree<'a> {
     repo: &'a Reader<'a>,
     runs: &'a [Run<'a>],
     declared: OnceCell<Declared<'a>>,
-    effects: OnceCell<Effects>,
-    submodules: OnceCell<HashSet<PathBuf>>,
+    cache: &'a WorktreeCache,
     /// How many are left.
     typo_searches: Cell<usize>,
+}
+
+/// What one rule has worked out about the worktrees, for the next.
+#[derive(Default)]
+pub(super) struct WorktreeCache {
+    effects: OnceCell<Effects>,
+    submodules: OnceCell<HashSet<PathBuf>>,
+    /// Why each stage's `working_dir` will be missing.
+    working_dirs: OnceCell<Vec<Option<Absence>>>,
 }
 
 impl<'a> Moment<'a> {
@@ -97,8 +105,7 @@ impl<'a> Worktree<'a> {
             repo,
             runs,
             declared: OnceCell::new(),
-            effects: OnceCell::new(),
-            submodules: OnceCell::new(),
+            cache: &analysis.worktree,
             typo_searches: Cell::new(MOST_TYPO_SEARCHES),
         }
     }
@@ -107,10 +114,10 @@ impl<'a> Worktree<'a> {
     /// A stage that [is unscoped](Self::is_unscoped) may make it all the same.
     pub(crate) fn lacks(&self, path: &Path, moment: Moment<'_>) -> Option<Absence> {
         let has_worktree = moment.stage.is_none_or(Stage::has_worktree);
-        if path.starts_with(self.repo.top().join(".git")) {
+        if self.repo.is_in_git_folder(path) {
             return has_worktree.then_some(Absence::GitFolder);
         }
-        if !path.starts_with(self.repo.top()) {
+        if !self.repo.contains(path) {
             // From a worktree, `../../x` leads back into the main checkout.
             let is_beside = self.repo.top().parent().is_some_and(|it| path.starts_with(it));
             let is_meant = is_beside || self.repo.entry(path) != Entry::Absent;
@@ -127,6 +134,11 @@ impl<'a> Worktree<'a> {
 
     /// Why the stage's `working_dir` will be missing, if it will.
     pub(crate) fn lacks_working_dir(&self, stage: &Stage) -> Option<Absence> {
+        let judge_all = || self.plan.stages.iter().map(|it| self.judge_working_dir(it)).collect();
+        self.cache.working_dirs.get_or_init(judge_all)[stage.index].clone()
+    }
+
+    fn judge_working_dir(&self, stage: &Stage) -> Option<Absence> {
         let folder = paths::join(self.repo.top(), stage.folder());
         let start = Moment { stage: None, phase: Phase::Provision, order: (usize::MAX, 0) };
         if !self.is_judged(&folder, Moment::end_of(stage)) || self.effects().writes(&folder, start)
@@ -238,12 +250,11 @@ impl<'a> Worktree<'a> {
     }
 
     fn is_judged(&self, path: &Path, moment: Moment<'_>) -> bool {
-        path.starts_with(self.repo.top())
+        self.repo.contains(path)
             && self.is_checked_out(path) == Some(false)
             && !self.is_added_by_loom(path)
             // The rules about provisioning judge what is installed.
-&& !self.lies_in(TOOL_FOLDERS, path)
-            && !ECOSYSTEMS.iter().any(|it| self.lies_in(it.install_folders, path))
+&& !self.lies_in(ECOSYSTEMS.iter().flat_map(|it| it.install_folders).chain(TOOL_FOLDERS), path)
             && (moment.is_before_work() || !self.lies_in(COMPILER_FOLDERS, path))
     }
 
@@ -252,12 +263,10 @@ impl<'a> Worktree<'a> {
         if self.repo.is_committed(path)? {
             return Some(!self.is_submodule(path));
         }
-        let real = (self.repo.entry(path) != Entry::Absent).then(|| self.repo.real_path(path));
-        let has_link = self.repo.upwards(path).skip(1).any(|it| self.repo.tracking(it).is_some());
-        Some(
-            has_link
-                && real.is_some_and(|it| it != path && self.repo.is_committed(&it) == Some(true)),
-        )
+        let has_link =
+            || self.repo.upwards(path).skip(1).any(|it| self.repo.tracking(it).is_some());
+        let is_linked = self.repo.entry(path) != Entry::Absent && has_link();
+        Some(is_linked && self.repo.is_committed(&self.repo.real_path(path)) == Some(true))
     }
 
     fn absence(&self, path: &Path, stage: Option<&Stage>) -> Option<Absence> {
@@ -312,9 +321,7 @@ impl<'a> Worktree<'a> {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let mentions = |script: &Path| {
             let text = self.repo.at_head(script).unwrap_or_default();
-            let text = String::from_utf8_lossy(&text);
-            text.contains(&*name)
-                && path_words(&text).any(|(_, it)| it.rsplit('/').next() == Some(&name))
+            mentions_in(&String::from_utf8_lossy(&text), &name).next().is_some()
         };
         let is_described = |stage: &Stage| self.declared().describers(path).contains(&stage.index);
         (!moment.is_before_work() && moment.stage.is_some_and(is_described))
@@ -342,19 +349,19 @@ impl<'a> Worktree<'a> {
     fn is_submodule(&self, path: &Path) -> bool {
         let folder = |it: git::Submodule| paths::join(self.repo.top(), it.path);
         let read = || git::submodules(self.repo).into_iter().map(folder).collect();
-        self.submodules.get_or_init(read).contains(path)
+        self.cache.submodules.get_or_init(read).contains(path)
     }
 
     fn is_added_by_loom(&self, path: &Path) -> bool {
-        let first = path.strip_prefix(self.repo.top()).ok().and_then(|it| it.iter().next());
-        first.is_some_and(|first| ADDED_BY_LOOM.iter().any(|name| first == *name))
+        let first = self.repo.inside(path).and_then(|it| it.split('/').next());
+        first.is_some_and(|first| ADDED_BY_LOOM.contains(&first))
     }
 
     /// Whether `path` is or lies in a folder with one of `names` that is not committed.
-    fn lies_in(&self, names: &[&str], path: &Path) -> bool {
+    fn lies_in(&self, names: impl IntoIterator<Item = &'static &'static str>, path: &Path) -> bool {
         // Comparing texts is much cheaper than comparing paths, and nearly always settles it.
-        let text = path.to_string_lossy();
-        names.iter().filter(|name| text.contains(*name)).any(|name| {
+        let text = self.repo.inside(path).unwrap_or_default();
+        names.into_iter().filter(|name| text.contains(*name)).any(|name| {
             let mut named = self.repo.upwards(path).filter(|it| it.ends_with(name));
             named.any(|folder| self.repo.is_committed(folder) == Some(false))
         })
@@ -365,7 +372,7 @@ impl<'a> Worktree<'a> {
     }
 
     fn effects(&self) -> &Effects {
-        self.effects.get_or_init(|| Effects::of(self.runs, self.repo))
+        self.cache.effects.get_or_init(|| Effects::of(self.runs, self.repo))
     }
 }
 

@@ -87,7 +87,7 @@ impl<'a> Worktree<'a> {
                     let Some(path) = self.judged_path(&arg, &step.invocation, run) else {
                         continue;
                     };
-                    if path.ancestors().any(|it| tested.contains(it)) {
+                    if !tested.is_empty() && path.ancestors().any(|it| tested.contains(it)) {
                         continue;
                     }
                     uses.extend(run.moments(self.plan, (index, at)).into_iter().map(|moment| {
@@ -104,13 +104,13 @@ impl<'a> Worktree<'a> {
         let word = arg.exact().filter(|it| !matches!(*it, "" | "-") && !it.starts_with('~'))?;
         let (path, written) =
             (invocation.resolve(word)?, arg.place.text().trim_start_matches(['"', '\'']));
-        if !path.starts_with(self.repo.top()) {
+        if !self.repo.contains(&path) {
             return written.starts_with("../").then_some(path);
         }
         // These lead to the main checkout from any worktree.
         let is_hook_of_main = |hook: &Path| self.repo.is_committed(hook) == Some(false);
-        let leads_to_main = Path::new(written).starts_with(self.repo.top())
-            || (path.starts_with(self.repo.top().join(".git")) && !names_git_folder(arg))
+        let leads_to_main = self.repo.contains(Path::new(written))
+            || (self.repo.is_in_git_folder(&path) && !names_git_folder(arg))
             || (word.starts_with('/') && run.hook.iter().any(|it| is_hook_of_main(&it.hook.file)));
         (!leads_to_main && !self.is_checked_out(&path)?).then_some(path)
     }

@@ -1,5 +1,7 @@
 //! Carries on after a syntax error, with the repair that lets the parser get furthest.
 
+use std::borrow::Cow;
+
 use super::repairs::{self, Repair};
 use super::tree::{self, SyntaxError};
 use super::{Misplaced, Yaml, lines};
@@ -29,7 +31,7 @@ struct Recovery {
 }
 
 pub(super) fn decode(text: &Text, misplaced: Misplaced) -> Yaml {
-    let (mut text, mut outcome) = (text.clone(), tree::build(text));
+    let (mut text, mut outcome) = (Cow::Borrowed(text), tree::build(text));
     let mut recovery = Recovery { misplaced, budget: PARSING_BUDGET };
     let (mut faults, mut skipped): (Vec<ParseError>, Vec<Span>) = (Vec::new(), Vec::new());
     let mut yaml = loop {
@@ -47,7 +49,7 @@ pub(super) fn decode(text: &Text, misplaced: Misplaced) -> Yaml {
             faults.push(best.repair.fault);
         }
         skipped.extend(best.repair.skipped);
-        (text, outcome) = (best.text, best.outcome);
+        (text, outcome) = (Cow::Owned(best.text), best.outcome);
     };
     yaml.faults.append(&mut faults);
     yaml.skipped.append(&mut skipped);

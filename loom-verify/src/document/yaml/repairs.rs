@@ -38,7 +38,11 @@ pub(super) fn of<'a>(
     let punctuation = each().flat_map(move |index| {
         let line = lines[index];
         let dash = line.is_text().then(|| missing_dash(lines, index)).flatten();
-        let repairs = [unclosed(lines, index), missing_space(line), missing_colon(line), dash];
+        // A lone word that fits neither as a key nor as an item is a key that is still being typed.
+        let is_word = line.first_word() == (line.content, "");
+        let half_typed = is_word.then(|| omissions(line, error).next()).flatten();
+        let repairs =
+            [unclosed(lines, index), missing_space(line), missing_colon(line), dash, half_typed];
         repairs.into_iter().flatten().map(|repair| Repair { is_evident: true, ..repair })
     });
     // An odd indentation is to blame sooner than the even one that it disagrees with.

@@ -9,20 +9,18 @@ use memchr::memchr3;
 use crate::document::Style;
 use crate::source::{Span, Text};
 
-const WHITE_SPACE: [char; 4] = [' ', '\t', '\r', '\n'];
-
 pub(super) fn map(yaml: &Text, raw: Span, style: Style, value: &str) -> Text {
     let is_quoted = matches!(style, Style::SingleQuoted | Style::DoubleQuoted);
     let inside = if is_quoted { Span::new(raw.start + 1, raw.end.saturating_sub(1)) } else { raw };
     let mut source = yaml.get(inside.range()).unwrap_or_default();
     let mut value = value;
-    let mut text = Text::empty(yaml.place_of(raw));
+    let mut text = Text::with_capacity(yaml.place_of(raw), value.len());
 
     while !value.is_empty() {
         let at = inside.end - source.len();
         let (written, decoded) = next_piece(source, value, style);
         let span = Span::new(at, at + written);
-        if source[..written] == value[..decoded] {
+        if written == decoded && source[..written] == value[..decoded] {
             text.push_slice(yaml, span);
         } else {
             text.push_decoded(&value[..decoded], yaml.span_of(span));
@@ -40,10 +38,10 @@ fn next_piece(source: &str, value: &str, style: Style) -> (usize, usize) {
         Style::DoubleQuoted => Some(b'\\'),
         _ => None,
     };
-    if is_block && (source.starts_with(WHITE_SPACE) || value.starts_with(WHITE_SPACE)) {
+    if is_block && (starts_with_white_space(source) || starts_with_white_space(value)) {
         return (white_space(source).len(), white_space(value).len());
     }
-    if source.starts_with(WHITE_SPACE) {
+    if starts_with_white_space(source) {
         let run = white_space(source);
         let folded = match line_breaks(run) {
             0 => run.len(),
@@ -61,7 +59,7 @@ fn next_piece(source: &str, value: &str, style: Style) -> (usize, usize) {
     let end = memchr3(b'\r', b'\n', escape.unwrap_or(b'\n'), source.as_bytes());
     let line = &source[..end.unwrap_or(source.len())];
     // Blanks before a line break belong to the break.
-    let copied = line.trim_end_matches(WHITE_SPACE);
+    let copied = &line[..line.bytes().rposition(|it| !is_white_space(it)).map_or(0, |at| at + 1)];
     if !copied.is_empty() && value.starts_with(copied) {
         (copied.len(), copied.len())
     } else {
@@ -80,9 +78,16 @@ fn escape_characters(after: &str, value: &str) -> usize {
     }
 }
 
+fn is_white_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'\r' | b'\n')
+}
+
+fn starts_with_white_space(text: &str) -> bool {
+    text.bytes().next().is_some_and(is_white_space)
+}
+
 fn white_space(text: &str) -> &str {
-    let is_text = |byte| !matches!(byte, b' ' | b'\t' | b'\r' | b'\n');
-    &text[..text.bytes().position(is_text).unwrap_or(text.len())]
+    &text[..text.bytes().position(|it| !is_white_space(it)).unwrap_or(text.len())]
 }
 
 fn line_breaks(run: &str) -> usize {

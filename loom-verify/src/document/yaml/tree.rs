@@ -1,7 +1,6 @@
 //! Builds nodes from the parser's events.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, StructureStyle};
 
 use super::{Yaml, scalar};
@@ -82,7 +81,7 @@ impl<'a> Builder<'a> {
             text,
             yaml: Yaml::default(),
             open: Vec::new(),
-            anchors: HashMap::new(),
+            anchors: HashMap::default(),
             alias_weight: 0,
             nodes: 0,
             last_scalar: 0,
@@ -225,9 +224,10 @@ impl<'a> Builder<'a> {
         let mut children = children.into_iter();
         let pairs =
             std::iter::from_fn(|| Some(Entry { key: children.next()?, value: children.next()? }));
-        let (merges, mut entries): (Vec<Entry>, Vec<Entry>) = pairs.partition(is_merge);
+        let mut entries = Vec::from_iter(pairs);
+        let merges = Vec::from_iter(entries.extract_if(.., |entry| is_merge(entry)));
 
-        let mut names: HashSet<&str> = HashSet::new();
+        let mut names: HashSet<&str> = HashSet::default();
         for entry in entries.iter().filter(|entry| entry.key.scalar().is_some()) {
             if !names.insert(entry.name()) {
                 let message =
@@ -279,9 +279,11 @@ impl<'a> Builder<'a> {
 }
 
 fn is_merge(entry: &Entry) -> bool {
-    let tables = entry.value.is_table()
-        || (!entry.value.items().is_empty() && entry.value.items().iter().all(Node::is_table));
-    entry.name() == MERGE_KEY && tables
+    let tables = || {
+        entry.value.is_table()
+            || (!entry.value.items().is_empty() && entry.value.items().iter().all(Node::is_table))
+    };
+    entry.name() == MERGE_KEY && tables()
 }
 
 fn style_of(style: ScalarStyle) -> Style {

@@ -155,7 +155,7 @@ impl Predicate {
             args.map(|arg| invocation.resolve(arg.exact().filter(|it| !it.starts_with('~'))?));
         let paths: Vec<PathBuf> = paths.collect::<Option<_>>()?;
         let is_plain = |path: &PathBuf| {
-            path.starts_with(repo.top())
+            repo.contains(path)
                 && !path.starts_with(repo.top().join(".git"))
                 && repo.real_path(path) == *path
         };

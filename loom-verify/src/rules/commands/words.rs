@@ -59,7 +59,7 @@ fn of_command(command: PlanCommand<'_>) -> impl Iterator<Item = CommandWord<'_>>
     let is_setter = SETTERS.contains(&command.program());
     let args = invocation.argv[..=command.own_args.len()].iter().filter(is_no_pattern);
     let args = args.map(move |whole| {
-        let (role, arg) = match whole.text.split_once('=').filter(|_| is_setter) {
+        let (role, arg) = match is_setter.then(|| whole.text.split_once('=')).flatten() {
             Some((name, _)) => {
                 (Role::Variable(name.to_owned()), Cow::Owned(whole.skip(name.len() + 1)))
             }

@@ -72,8 +72,7 @@ pub(super) fn doubled_prefix(
     folder: &Path,
     analysis: &Analysis<'_>,
 ) -> Option<usize> {
-    let name =
-        folder.strip_prefix(analysis.repo.top()).ok()?.to_str().filter(|it| !it.is_empty())?;
+    let name = analysis.repo.inside(folder).filter(|it| !it.is_empty())?;
     let text = path.literal_start();
     let rest = match text.trim_start_matches("./").strip_prefix(name)? {
         "" if invocation.program() == Some("cd") => "",

@@ -4,6 +4,8 @@ use std::collections::{HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use memchr::memmem;
+
 use crate::analysis::Analysis;
 use crate::loom::STATE_PREFIXES;
 use crate::plan::path_fault;
@@ -133,7 +135,7 @@ fn link_fault(repo: &Repo, path: &Path) -> Option<String> {
 fn path_of_plan(repo: &Repo, plan: &Path) -> Option<String> {
     let plan = paths::absolute(plan);
     let path: PathBuf = repo.real_path(plan.parent()?).join(plan.file_name()?);
-    (path.starts_with(repo.top()) && repo.entry(&path).is_file()).then(|| repo.display(&path))
+    (repo.contains(&path) && repo.entry(&path).is_file()).then(|| repo.display(&path))
 }
 
 /// The folder of briefs that goes with `doc/plans/[feature/][archive/]PLAN-slug.md`.
@@ -150,7 +152,7 @@ const BRIEFS: &str = "briefs/";
 /// The paths of briefs in `text`.
 fn mentions(text: &str) -> impl Iterator<Item = Span> {
     let mut read_to = 0;
-    text.match_indices(PLANS).filter_map(move |(start, _)| {
+    memmem::find_iter(text.as_bytes(), PLANS).filter_map(move |start| {
         if start < read_to {
             return None;
         }

@@ -92,7 +92,7 @@ fn files(step: &Step) -> impl Iterator<Item = PathBuf> {
 
 /// A committed file that is written again may come out the same.
 fn is_new(repo: &Reader<'_>, path: &Path) -> bool {
-    path.starts_with(repo.top())
+    repo.contains(path)
         && !path.starts_with(repo.top().join(".git"))
         && repo.is_committed(path) == Some(false)
 }

@@ -18,11 +18,11 @@ pub(super) const SCAFFOLD_UNFINISHED: Rule = Rule {
 
 fn scaffold_unfinished(analysis: &Analysis<'_>, findings: &mut Findings) {
     let file = &analysis.plan.file;
-    let found = placeholders::ALL
-        .iter()
-        .filter(|it| memmem::find(file.text().as_bytes(), it.as_bytes()).is_some());
-    let found = found.flat_map(|it| file.text().match_indices(it));
-    let mut spans: Vec<Span> = found.map(|(at, text)| Span::new(at, at + text.len())).collect();
+    let places = |it: &&'static str| {
+        let length = it.len();
+        memmem::find_iter(file.text().as_bytes(), *it).map(move |at| Span::new(at, at + length))
+    };
+    let mut spans: Vec<Span> = placeholders::ALL.iter().flat_map(places).collect();
     // An ignore comment reaches only the YAML, so a place in it leads.
     spans.sort_by_key(|span| (analysis.plan.stage_at(span.start).is_none(), *span));
     let Some((&first, others)) = spans.split_first() else { return };

@@ -8,6 +8,7 @@ use crate::analysis::Analysis;
 use crate::edit;
 use crate::plan::{Plan, Str, Wiring};
 
+use pattern::PatternFault;
 pub(super) use pattern::matches_any;
 
 pub(super) const RULES: &[Rule] = &[
@@ -48,7 +49,7 @@ fn invalid_wiring(analysis: &Analysis<'_>, findings: &mut Findings) {
                 .refuse(text.span, format!("this pattern has more than {LONGEST_PATTERN} bytes"))
                 .help("split it into several checks");
         } else if !wiring.is_literal
-            && let Some(reason) = pattern::rejection(text)
+            && let Some(PatternFault::Rejected(reason)) = pattern::fault(text)
         {
             let escaped = reads_as_text(text).then(|| regex::escape(text));
             findings
@@ -86,7 +87,7 @@ const WIRING_REGEX_TOO_BIG: Rule = Rule {
 fn wiring_regex_too_big(analysis: &Analysis<'_>, findings: &mut Findings) {
     for (wiring, text) in patterns(analysis.plan) {
         let is_regex = !wiring.is_literal && text.len() <= LONGEST_PATTERN;
-        if is_regex && pattern::is_too_big_to_run(text) && pattern::rejection(text).is_none() {
+        if is_regex && pattern::fault(text) == Some(PatternFault::TooBigToRun) {
             findings
                 .add(text.span, "this pattern compiles to more than 1 MiB, so the check will fail")
                 .help("repeat an ASCII class such as `[a-z0-9_]`, or use `+` instead of a count");

@@ -7,6 +7,7 @@ use regex::RegexBuilder;
 use regex_syntax::hir::{Class, ClassUnicode, Hir, HirKind};
 use regex_syntax::utf8::{Utf8Sequence, Utf8Sequences};
 
+use crate::recent::Recent;
 use crate::repo::Repo;
 
 const MOST_FILES_READ: usize = 500;
@@ -17,20 +18,32 @@ const DEFAULT_SIZE_LIMIT: usize = 10 << 20;
 /// A state of the automaton takes about this many bytes.
 const STATE_SIZE: f64 = 32.0;
 
-/// Why the `regex` crate rejects `pattern` under its default limits.
-pub(super) fn rejection(pattern: &str) -> Option<String> {
-    match regex_syntax::parse(pattern) {
-        Ok(_) => {
-            exceeds(pattern, DEFAULT_SIZE_LIMIT).then(|| "it is too big to compile".to_owned())
-        }
-        Err(regex_syntax::Error::Parse(error)) => Some(error.kind().to_string()),
-        Err(regex_syntax::Error::Translate(error)) => Some(error.kind().to_string()),
-        Err(error) => Some(error.to_string()),
-    }
+thread_local! {
+    static FAULTS: Recent<Option<PatternFault>> = Recent::default();
 }
 
-pub(super) fn is_too_big_to_run(pattern: &str) -> bool {
-    exceeds(pattern, RUN_TIME_SIZE_LIMIT)
+#[derive(Clone, PartialEq, Eq)]
+pub(super) enum PatternFault {
+    /// Why the `regex` crate rejects it under its default limits.
+    Rejected(String),
+    TooBigToRun,
+}
+
+pub(super) fn fault(pattern: &str) -> Option<PatternFault> {
+    let judge = || {
+        let reason = match regex_syntax::parse(pattern) {
+            Ok(hir) if !exceeds(pattern, &hir, RUN_TIME_SIZE_LIMIT) => return None,
+            Ok(hir) if !exceeds(pattern, &hir, DEFAULT_SIZE_LIMIT) => {
+                return Some(PatternFault::TooBigToRun);
+            }
+            Ok(_) => "it is too big to compile".to_owned(),
+            Err(regex_syntax::Error::Parse(error)) => error.kind().to_string(),
+            Err(regex_syntax::Error::Translate(error)) => error.kind().to_string(),
+            Err(error) => error.to_string(),
+        };
+        Some(PatternFault::Rejected(reason))
+    };
+    FAULTS.with(|recent| recent.get(pattern.as_bytes(), judge))
 }
 
 /// Whether loom would find `pattern` in one of `files` as they are at HEAD.
@@ -38,13 +51,12 @@ pub(in crate::rules) fn matches_any(pattern: &str, files: &[PathBuf], repo: &Rep
     let mut texts =
         files.iter().take(MOST_FILES_READ).filter_map(|file| repo.at_head(file)).peekable();
     texts.peek().is_some()
-        && !is_too_big_to_run(pattern)
+        && fault(pattern).is_none()
         && regex::bytes::Regex::new(pattern).is_ok_and(|it| texts.any(|text| it.is_match(&text)))
 }
 
-fn exceeds(pattern: &str, limit: usize) -> bool {
-    let Ok(hir) = regex_syntax::parse(pattern) else { return false };
-    let [least, most] = states(&hir).map(|count| count * STATE_SIZE);
+fn exceeds(pattern: &str, hir: &Hir, limit: usize) -> bool {
+    let [least, most] = states(hir).map(|count| count * STATE_SIZE);
     least > limit as f64 || (most > limit as f64 && fails_to_compile(pattern, limit))
 }
 

@@ -327,7 +327,7 @@ impl<'w, 'a> Expander<'w, 'a> {
             let pattern = Pattern::new(name).ok()?;
             for prefix in std::mem::take(&mut found) {
                 self.walker.can_afford(&glob.place).then_some(())?;
-                let mut names = repo.names_in(&paths::join(&folder, &prefix));
+                let mut names = repo.names_in(&paths::join(&folder, &prefix)).to_vec();
                 self.walker.spend(LISTING_COST + names.iter().map(String::len).sum::<usize>());
                 names.retain(|it| pattern.matches_with(it, AS_THE_SHELL));
                 found.extend(names.iter().map(|it| format!("{prefix}{it}{}", &part[name.len()..])));

@@ -2,9 +2,11 @@
 
 use std::cell::RefCell;
 use std::ops::ControlFlow;
+use std::rc::Rc;
 
 use tree_sitter::{Node, ParseOptions, Parser, Tree};
 
+use crate::recent::Recent;
 use crate::source::Span;
 
 /// tree-sitter reports progress every 100 steps, and valid text takes under 5 steps a byte. The
@@ -14,6 +16,7 @@ const SPARE_REPORTS: usize = 200;
 
 thread_local! {
     static PARSER: RefCell<Option<Parser>> = RefCell::new(new_parser());
+    static REGIONS: Recent<Option<Rc<[Region]>>> = Recent::default();
 }
 
 /// A stretch of text that blanks and operators do not end.
@@ -36,12 +39,15 @@ pub(super) enum RegionKind {
 }
 
 /// The outermost regions of `normalized`, in order, be they under error nodes or not.
-pub(super) fn regions(normalized: &[u8]) -> Option<Vec<Region>> {
+pub(super) fn regions(normalized: &[u8]) -> Option<Rc<[Region]>> {
     if !normalized.iter().any(|byte| b"#'\"$(".contains(byte)) {
-        return Some(Vec::new());
+        return Some(Rc::default());
     }
-    let tree = PARSER.with_borrow_mut(|parser| parse(parser.as_mut()?, normalized))?;
-    Some(regions_under(tree.root_node(), normalized, super::NESTING_LIMIT + 1))
+    let read = || {
+        let tree = PARSER.with_borrow_mut(|parser| parse(parser.as_mut()?, normalized))?;
+        Some(regions_under(tree.root_node(), normalized, super::NESTING_LIMIT + 1).into())
+    };
+    REGIONS.with(|recent| recent.get(normalized, read))
 }
 
 fn new_parser() -> Option<Parser> {

@@ -135,11 +135,11 @@ impl Manifest {
         let own =
             self.name().filter(|_| key == "bin" && repo.has_file(&self.folder, "src/main.rs"));
         let folder = self.folder.join(folder);
-        let found =
-            repo.names_in(&folder).into_iter().filter_map(|name| match name.strip_suffix(".rs") {
-                Some(stem) => Some(stem.to_owned()),
-                None => repo.has_file(&folder.join(&name), "main.rs").then_some(name),
-            });
+        let names = repo.names_in(&folder);
+        let found = names.iter().filter_map(|name| match name.strip_suffix(".rs") {
+            Some(stem) => Some(stem.to_owned()),
+            None => repo.has_file(&folder.join(name), "main.rs").then(|| name.clone()),
+        });
         listed.chain(own).map(str::to_owned).chain(found).collect()
     }
 }

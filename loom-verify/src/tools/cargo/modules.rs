@@ -88,30 +88,25 @@ const MOST_FILES: usize = 3000;
 pub(crate) struct ModuleNames<'a> {
     repo: &'a Reader<'a>,
     files: Vec<&'a str>,
-    /// Of files and folders.
-    names: HashSet<&'a str>,
+
     /// What follows `mod` or `fn`, since some test macros make a module of a function.
     inline: OnceCell<HashSet<String>>,
 }
 
 impl<'a> ModuleNames<'a> {
     pub(crate) fn of(repo: &'a Reader<'a>) -> Self {
-        let files: Vec<&str> =
-            repo.committed_files(repo.top()).filter(|it| it.ends_with(".rs")).collect();
-        let (mut names, mut last_folder) = (HashSet::default(), "");
-        names.reserve(files.len());
-        for file in &files {
-            let (folder, name) = file.rsplit_once('/').unwrap_or(("", file));
-            if std::mem::replace(&mut last_folder, folder) != folder {
-                names.extend(folder.split('/'));
-            }
-            names.extend(name.strip_suffix(".rs"));
-        }
-        Self { repo, files, names, inline: OnceCell::new() }
+        let files = repo.committed_files(repo.top()).filter(|it| it.ends_with(".rs")).collect();
+        Self { repo, files, inline: OnceCell::new() }
     }
 
     pub(crate) fn has_file(&self, name: &str) -> bool {
-        matches!(name, "" | "test" | "tests") || self.names.contains(name)
+        matches!(name, "" | "test" | "tests") || self.names_with(name).any(|it| it == name)
+    }
+
+    /// The names of the folders and files on the way to each source that has `part` in its path.
+    fn names_with(&self, part: &str) -> impl Iterator<Item = &'a str> {
+        let files = self.repo.committed_containing(part).into_iter();
+        files.filter_map(|it| it.strip_suffix(".rs")).flat_map(|it| it.split('/'))
     }
 
     /// A filter matches anywhere in a test's path, so the end of a name will do.
@@ -119,7 +114,7 @@ impl<'a> ModuleNames<'a> {
         let is_unknown =
             !self.repo.listing().is_ok_and(|it| it.has_commit()) || self.files.len() > MOST_FILES;
         is_unknown
-            || self.names.iter().any(|it| it.ends_with(name))
+            || self.names_with(name).any(|it| it.ends_with(name))
             || self.inline.get_or_init(|| self.read_inline()).iter().any(|it| it.ends_with(name))
     }
 

@@ -282,7 +282,7 @@ fn interference(folder: &Path, cx: &Context<'_>) -> Option<ToolNeed> {
         repo.is_committed(&it) != Some(false) || cx.available.has(&Resource::File(it))
     };
     let climbs = repo.entry(&file).is_file()
-        && folder.starts_with(repo.top())
+        && repo.contains(folder)
         && cx.variable("GOWORK").is_none_or(|it| it == "auto")
         && !repo.upwards(folder).any(|it| is_own(it.join(WORKSPACE_FILE)));
     let advice = "set `GOWORK=off` for the command, or commit `go.work`".to_owned();

@@ -48,13 +48,9 @@ pub(super) fn read(invocation: &Invocation, repo: &Reader<'_>) -> Option<Box<dyn
 
 /// The folders of the repository that hold a commit hook, whether or not git uses them.
 pub(crate) fn tracked_hooks_folders(repo: &Reader<'_>) -> Vec<PathBuf> {
-    let files = repo.files_under(repo.top());
-    let hooks = files.filter(|path| COMMIT_HOOKS.iter().any(|name| path.ends_with(name)));
-    let mut folders: Vec<PathBuf> = hooks
-        .filter_map(|path| path.rsplit_once('/'))
-        .filter(|(folder, name)| COMMIT_HOOKS.contains(name) && is_named_for_hooks(folder))
-        .map(|(folder, _)| repo.top().join(folder))
-        .collect();
+    let mut folders = COMMIT_HOOKS.map(|name| repo.folders_with(name)).concat();
+    folders.retain(|folder| repo.inside(folder).is_some_and(is_named_for_hooks));
+    folders.sort();
     folders.dedup();
     folders
 }

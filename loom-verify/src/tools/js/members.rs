@@ -129,8 +129,9 @@ fn is_build_output(repo: &Reader<'_>, file: &Path) -> bool {
 }
 
 fn redirects_imports(repo: &Reader<'_>, folder: &Path) -> bool {
-    let names = repo.names_in(folder).into_iter();
-    let mut configs = names.filter(|name| RESOLVER_CONFIGS.iter().any(|it| name.starts_with(it)));
+    let names = repo.names_in(folder);
+    let mut configs =
+        names.iter().filter(|name| RESOLVER_CONFIGS.iter().any(|it| name.starts_with(it)));
     configs.any(|name| {
         repo.read(&folder.join(name))
             .is_some_and(|it| RESOLVER_WORDS.iter().any(|word| it.text().contains(word)))

@@ -149,7 +149,7 @@ impl Make<'_> {
     pub(super) fn judge_absent_includes(&mut self) {
         for AbsentInclude { name, line, is_optional } in std::mem::take(&mut self.absent) {
             let path = paths::join(&self.folder, &name);
-            let is_known = !name.contains(Arg::UNKNOWN) && path.starts_with(self.run.repo.top());
+            let is_known = !name.contains(Arg::UNKNOWN) && self.run.repo.contains(&path);
             let is_made =
                 self.run.budget.spend(self.rules.search_length()) && self.rules.may_make(&name);
             // A compiler's `.d` files only add prerequisites, and settings add nothing.

@@ -107,7 +107,8 @@ fn modules_in(repo: &Reader<'_>, folder: &Path, allows_namespaces: bool) -> Vec<
         }
         None => repo.has_file(&folder.join(&name), "__init__.py").then_some(name),
     };
-    let modules = repo.names_in(folder).into_iter().filter_map(module);
+    let names = repo.names_in(folder);
+    let modules = names.iter().cloned().filter_map(module);
     modules.filter(|it| !TOOLING.contains(&it.as_str())).collect()
 }
 

@@ -102,10 +102,10 @@ pub(super) fn files_in(repo: &Reader<'_>, folder: &Path) -> Vec<PathBuf> {
     let mut files = Vec::new();
     for inner in ["", "requirements", "tests", "test"] {
         let base = paths::join(folder, inner);
-        let is_listed = |name: &String| {
+        let is_listed = |name: &&String| {
             is_requirements(name) || (inner == "requirements" && name.ends_with(".txt"))
         };
-        files.extend(repo.names_in(&base).into_iter().filter(is_listed).map(|it| base.join(it)));
+        files.extend(repo.names_in(&base).iter().filter(is_listed).map(|it| base.join(it)));
     }
     files.retain(|path| repo.tracking(path).is_some());
     files

@@ -70,7 +70,7 @@ impl<'a> Venv<'a> {
 
     /// The one in `folder`, if that is named like one or an earlier command made it.
     pub(super) fn at(cx: &'a Context<'a>, folder: &Path) -> Option<Self> {
-        let venv = Self::of(cx, folder.parent().filter(|it| it.starts_with(cx.repo.top()))?);
+        let venv = Self::of(cx, folder.parent().filter(|it| cx.repo.contains(it))?);
         let is_usual = PYTHON.install_folders.iter().any(|name| folder.ends_with(name))
             && cx.repo.is_committed(folder) == Some(false);
         (is_usual || venv.provider_of(&Part::Folder(folder.to_path_buf())).is_some())

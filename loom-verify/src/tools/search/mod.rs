@@ -234,6 +234,12 @@ impl Search {
 }
 
 fn rust_fault(pattern: &str, is_multiline: bool) -> Option<String> {
+    // Most patterns are plain words, and parsing one takes as long as tracing its command.
+    if !pattern
+        .contains(|it| it == '\n' || (regex_syntax::is_meta_character(it) && !".-|".contains(it)))
+    {
+        return None;
+    }
     match regex_syntax::ParserBuilder::new().utf8(false).build().parse(pattern) {
         Ok(hir) => (!is_multiline && has_line_break(&hir))
             .then(|| "a line break is allowed only with `-U`".to_owned()),

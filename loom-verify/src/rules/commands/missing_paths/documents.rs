@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
+use memchr::memchr_iter;
+
 use crate::analysis::{Analysis, Worktree};
 use crate::plan::Stage;
 use crate::repo::paths;
 use crate::rules::{Findings, grouped};
-use crate::wording::{follows_a_creating_verb, path_words};
+use crate::wording::{follows_a_creating_verb, path_word_at};
 use crate::{Severity, Span};
 
 const DOCUMENT_EXTENSIONS: &[&str] =
@@ -47,5 +49,9 @@ fn local_documents<'a>(
         let span = text.span_of(Span::new(at, at + word.len()));
         (!follows_a_creating_verb(&text[..at])).then_some((stage, span, path))
     };
-    path_words(text).filter(|(_, word)| is_document(word)).filter_map(local).collect()
+    // Splitting a long description into words would take longer than any other rule.
+    let has_extension = |rest: &str| DOCUMENT_EXTENSIONS.iter().any(|it| rest.starts_with(it));
+    let dots = memchr_iter(b'.', text.as_bytes()).filter(|at| has_extension(&text[at + 1..]));
+    let words = dots.map(|dot| path_word_at(text, dot));
+    words.filter(|(_, word)| is_document(word)).filter_map(local).collect()
 }

@@ -99,7 +99,7 @@ fn is_needed(it: &PathUse<'_>, analysis: &Analysis<'_>) -> bool {
     let (invocation, review) = (&it.step.invocation, &it.run.review);
     let is_precondition = it.moment.phase == Phase::Check(CheckKind::BeforeStage);
     let is_needed = match it.role {
-        PathRole::Output => it.path.starts_with(analysis.repo.top().join(".git")),
+        PathRole::Output => analysis.repo.is_in_git_folder(&it.path),
         PathRole::Assertion if !it.is_in_plan() => false,
         PathRole::Search | PathRole::Operand if !it.is_in_plan() => {
             !invocation.is_handled && !invocation.negated && !hides_errors(invocation)
