@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use loom_verify::{SourceFile, ide};
+use loom_verify::{SourceFile, Span, ide};
 use tower_lsp_server::ls_types::{TextDocumentContentChangeEvent, Uri};
 
 use crate::line_index::{Encoding, LineIndex};
@@ -37,14 +37,18 @@ impl Document {
     ) -> Self {
         let mut text = self.file.text().to_owned();
         for change in changes {
-            for position in change.range.iter().flat_map(|range| [range.start, range.end]) {
-                // The client is about to keep half of a surrogate pair, which is one column wide.
-                if let Some(pair) = LineIndex::new(&text, encoding).pair_split_by(position) {
-                    text.replace_range(pair.range(), "\u{fffd}\u{fffd}");
-                }
-            }
-            let span = change.range.map(|range| LineIndex::new(&text, encoding).span(range));
-            text.replace_range(span.map_or(0..text.len(), |span| span.range()), &change.text);
+            let Some(range) = change.range else {
+                text = change.text;
+                continue;
+            };
+            let lines = LineIndex::new(&text, encoding);
+            let mut span = lines.span(range);
+            // The client is about to keep half of a surrogate pair, which is one column wide.
+            let [first, last] = [range.start.min(range.end), range.start.max(range.end)]
+                .map(|it| lines.pair_split_by(it));
+            let half = |pair: Option<Span>| pair.map_or("", |_| "\u{fffd}");
+            span.end = last.map_or(span.end, |pair| pair.end);
+            text.replace_range(span.range(), &[half(first), &change.text, half(last)].concat());
         }
         Self::new(self.uri.clone(), version, text)
     }

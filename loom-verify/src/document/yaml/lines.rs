@@ -70,6 +70,10 @@ impl<'a> Line<'a> {
         self.item().len() < self.content.len()
     }
 
+    pub(super) fn is_word(&self) -> bool {
+        self.first_word() == (self.content, "")
+    }
+
     pub(super) fn is_text(&self) -> bool {
         !self.is_item() && self.key().is_none()
     }

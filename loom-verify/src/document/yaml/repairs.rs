@@ -1,6 +1,8 @@
 //! The slips that people make in YAML, each with the edit that undoes it and its name in plain
 //! words. The parser's own message describes where it gave up, which is often a later line.
 
+use memchr::memchr2;
+
 use super::lines::{
     DASH, Line, OPENERS, Unclosed, closer, closers, enclosing, indentation, last_below,
     with_offsets,
@@ -37,10 +39,11 @@ pub(super) fn of<'a>(
     let odd = each().find_map(|index| odd_indentation(text, lines[index]));
     let punctuation = each().flat_map(move |index| {
         let line = lines[index];
-        let dash = line.is_text().then(|| missing_dash(lines, index)).flatten();
+        let dash = (line.is_text() && !is_word_among_keys(lines, index))
+            .then(|| missing_dash(lines, index))
+            .flatten();
         // A lone word that fits neither as a key nor as an item is a key that is still being typed.
-        let is_word = line.first_word() == (line.content, "");
-        let half_typed = is_word.then(|| omissions(line, error).next()).flatten();
+        let half_typed = line.is_word().then(|| omissions(line, error).next()).flatten();
         let repairs =
             [unclosed(lines, index), missing_space(line), missing_colon(line), dash, half_typed];
         repairs.into_iter().flatten().map(|repair| Repair { is_evident: true, ..repair })
@@ -66,7 +69,9 @@ fn suspects(lines: &[Line<'_>], error: &SyntaxError) -> Vec<usize> {
     let before = own.and_then(|index| index.checked_sub(1));
     // An open quote runs on to the next one, however far that is.
     let opens_quote = |line: &Line<'_>| {
-        line.value().starts_with(OPENERS) && closers(line.value()).contains(['"', '\''])
+        memchr2(b'"', b'\'', line.content.as_bytes()).is_some()
+            && line.value().starts_with(OPENERS)
+            && closers(line.value()).contains(['"', '\''])
     };
     let quoted = own.and_then(|index| lines[..index].iter().rposition(opens_quote));
     let mut suspects = Vec::new();
@@ -74,6 +79,12 @@ fn suspects(lines: &[Line<'_>], error: &SyntaxError) -> Vec<usize> {
         suspects.extend((!suspects.contains(&index)).then_some(index));
     }
     suspects
+}
+
+fn is_word_among_keys(lines: &[Line<'_>], index: usize) -> bool {
+    let is_sibling = |it: Line<'_>| it.key().is_some() && it.key_column() == lines[index].indent;
+    lines[index].is_word()
+        && enclosing(lines, index).map(|it| lines[it]).find(Line::is_item).is_some_and(is_sibling)
 }
 
 /// Reads tabs or no-break spaces in the indentation as spaces, throughout.

@@ -27,7 +27,9 @@ pub(super) struct Watch {
 struct Seen {
     entries: HashMap<PathBuf, Entry>,
     contents: HashMap<PathBuf, Option<Stamp>>,
-    /// How many paths were absent at the first check, by when the plan's own are known.
+    /// How often a path was found absent.
+    absences: usize,
+    /// That count at the first check, by when the plan's own paths are known.
     first_absences: Option<usize>,
 }
 
@@ -55,13 +57,17 @@ impl Repo {
     }
 
     pub(super) fn watch_entry(&self, path: &Path) {
-        if let Some(mut seen) = self.seen_for(path) {
+        if let Some(mut seen) = self.seen_for(path)
+            && seen.must_keep(path)
+        {
             seen.entries.entry(path.to_path_buf()).or_insert_with(|| entry_at(path));
         }
     }
 
     pub(super) fn watch_content(&self, path: &Path) {
-        if let Some(mut seen) = self.seen_for(path) {
+        if let Some(mut seen) = self.seen_for(path)
+            && seen.must_keep(path)
+        {
             seen.contents.entry(path.to_path_buf()).or_insert_with(|| Stamp::of(path));
         }
     }
@@ -87,10 +93,18 @@ impl Seen {
             || self.contents.iter().any(|(path, stamp)| Stamp::of(path) != *stamp)
     }
 
+    /// A path that is absent from a watched folder needs no watching, since making it changes the folder.
+    fn must_keep(&mut self, path: &Path) -> bool {
+        if path.symlink_metadata().is_ok() {
+            return true;
+        }
+        self.absences += 1;
+        let nearest = path.ancestors().skip(1).find(|it| it.symlink_metadata().is_ok());
+        !nearest.is_some_and(|it| self.contents.contains_key(it))
+    }
+
     fn has_piled_up(&mut self) -> bool {
-        let absences = self.entries.values().filter(|entry| **entry == Entry::Absent).count()
-            + self.contents.values().filter(|stamp| stamp.is_none()).count();
-        absences > *self.first_absences.get_or_insert(absences) + MOST_NEW_ABSENCES
+        self.absences > *self.first_absences.get_or_insert(self.absences) + MOST_NEW_ABSENCES
     }
 }
 

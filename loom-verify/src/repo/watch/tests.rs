@@ -36,6 +36,25 @@ fn what_was_read_or_listed_is_watched() {
 }
 
 #[test]
+fn so_is_what_was_absent() {
+    for path in ["new", "a/b/c", "ignored/a"] {
+        let folder = TestRepo::new(&[(".gitignore", "ignored\n"), ("a/old", "")]);
+        folder.write("ignored/old", "");
+        for path in ["", "a"] {
+            fs::File::open(folder.path(path))
+                .unwrap()
+                .set_modified(SystemTime::UNIX_EPOCH)
+                .unwrap();
+        }
+        let repo = folder.open().watched(|_| false);
+        assert_eq!(repo.files_under(repo.top()).count(), 2);
+        assert_eq!((repo.entry(&folder.path(path)), repo.is_stale()), (Entry::Absent, false));
+        folder.write(path, "");
+        assert!(repo.is_stale(), "{path}");
+    }
+}
+
+#[test]
 fn so_are_the_index_head_and_config() {
     let commit = ["commit", "--allow-empty", "--no-verify", "--message=Empty"];
     for args in
