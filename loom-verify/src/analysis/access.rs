@@ -1,9 +1,9 @@
 //! What a command may reach, and where that falls short of a fetch.
 
-use super::{Analysis, Phase};
+use super::{Analysis, RunPhase};
 use crate::loom::confinement::Cache;
 use crate::plan::{CheckKind, Network, Stage};
-use crate::repo::Entry;
+use crate::repo::FileKind;
 use crate::tools::js::JS;
 use crate::tools::{Fetch, Resource, Source, Unnamed, When};
 use crate::{Severity, Target};
@@ -27,23 +27,23 @@ pub(crate) struct Denial<'a> {
 }
 
 impl<'a> Analysis<'a> {
-    pub(crate) fn access(&self, stage: &'a Stage, phase: Phase) -> Access<'a> {
+    pub(crate) fn access(&self, stage: &'a Stage, phase: RunPhase) -> Access<'a> {
         let policy = self.plan.policy(stage);
         let confines = self.target == Target::Confined;
         match phase {
-            Phase::CheckoutHook | Phase::Provision => Access::Open,
-            Phase::Check(CheckKind::BeforeStage) if confines && stage.has_worktree() => {
+            RunPhase::CheckoutHook | RunPhase::Provision => Access::Open,
+            RunPhase::Check(CheckKind::BeforeStage) if confines && stage.has_worktree() => {
                 Access::Closed
             }
-            Phase::Check(CheckKind::BeforeStage) => Access::Open,
-            Phase::Check(_) if confines && !policy.inherits() => Access::Closed,
+            RunPhase::Check(CheckKind::BeforeStage) => Access::Open,
+            RunPhase::Check(_) if confines && !policy.inherits() => Access::Closed,
             _ if !policy.is_enabled() => Access::Open,
             _ => Access::Domains(policy.network()),
         }
     }
 
     /// Whether a command of `stage` can reach `host` in `phase`.
-    pub(crate) fn reaches(&self, stage: &'a Stage, phase: Phase, host: &str) -> bool {
+    pub(crate) fn reaches(&self, stage: &'a Stage, phase: RunPhase, host: &str) -> bool {
         match self.access(stage, phase) {
             Access::Open => true,
             Access::Domains(network) => {
@@ -54,15 +54,15 @@ impl<'a> Analysis<'a> {
     }
 
     /// Whether loom confines a command of `stage` in `phase`. A provision entry belongs to no stage.
-    pub(crate) fn confines(&self, stage: Option<&'a Stage>, phase: Phase) -> bool {
+    pub(crate) fn confines(&self, stage: Option<&'a Stage>, phase: RunPhase) -> bool {
         match stage {
             Some(stage) => matches!(self.access(stage, phase), Access::Closed),
-            None => phase == Phase::Provision && self.target == Target::Confined,
+            None => phase == RunPhase::Provision && self.target == Target::Confined,
         }
     }
 
     /// Whether a command of `stage` may write to `path`, outside the worktree, in `phase`.
-    pub(crate) fn may_write(&self, stage: &'a Stage, phase: Phase, path: &str) -> bool {
+    pub(crate) fn may_write(&self, stage: &'a Stage, phase: RunPhase, path: &str) -> bool {
         match self.access(stage, phase) {
             Access::Open => true,
             Access::Domains(_) => self.plan.policy(stage).allows_write(path),
@@ -71,11 +71,16 @@ impl<'a> Analysis<'a> {
     }
 
     /// The phase in which `fetch`, of a command in `phase`, is really made.
-    pub(crate) fn phase_of_fetch(&self, stage: &'a Stage, phase: Phase, fetch: &Fetch) -> Phase {
-        let follows_work = phase != Phase::Check(CheckKind::BeforeStage);
+    pub(crate) fn phase_of_fetch(
+        &self,
+        stage: &'a Stage,
+        phase: RunPhase,
+        fetch: &Fetch,
+    ) -> RunPhase {
+        let follows_work = phase != RunPhase::Check(CheckKind::BeforeStage);
         let is_closed = matches!(self.access(stage, phase), Access::Closed);
         if is_closed && follows_work && fetch.confined_cache() == Some(Cache::ReadOnly) {
-            Phase::Implementation
+            RunPhase::Implementation
         } else {
             phase
         }
@@ -84,7 +89,7 @@ impl<'a> Analysis<'a> {
     pub(crate) fn denial(
         &self,
         stage: &'a Stage,
-        phase: Phase,
+        phase: RunPhase,
         fetch: &Fetch,
     ) -> Option<Denial<'a>> {
         let phase = self.phase_of_fetch(stage, phase, fetch);
@@ -113,7 +118,7 @@ impl<'a> Analysis<'a> {
         // The agent's session shares the stage's cache, and may fill it where it reaches the hosts.
         let stays_cold = matches!(access, Access::Closed)
             && fetch.confined_cache() == Some(Cache::Empty)
-            && !hosts.iter().all(|it| self.reaches(stage, Phase::Implementation, it));
+            && !hosts.iter().all(|it| self.reaches(stage, RunPhase::Implementation, it));
         let is_sure = (fetch.when == When::Always || stays_cold) && !fetch.is_doubtful;
         Some(Denial { hosts, access, severity: if is_sure { severity } else { Severity::Warning } })
     }
@@ -123,7 +128,7 @@ impl<'a> Analysis<'a> {
         let Some(Resource::Cache(project)) = &fetch.cache else { return false };
         fetch.when == When::ColdCache
             && *project.ecosystem == JS
-            && self.repo.entry(&project.install_folder()) == Entry::Folder
+            && self.repo.kind_of(&project.install_folder()) == FileKind::Folder
     }
 
     fn has_unreadable_domains(&self, stage: &Stage) -> bool {

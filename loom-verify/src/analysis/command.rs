@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Analysis, Moment, Phase, Run, Step};
+use super::{Analysis, Moment, Run, RunPhase, Step};
 use crate::edit::{Edit, replace_within};
 use crate::plan::{Check, CheckKind, Plan, Stage, Str};
 use crate::shell::{Arg, Invocation};
@@ -78,7 +78,7 @@ impl<'a> Run<'a> {
     /// A step in each stage that it runs for. `order` holds the run's own index, and the step's.
     pub(crate) fn moments(&self, plan: &'a Plan, order: (usize, usize)) -> Vec<Moment<'a>> {
         let stages =
-            self.stages(plan).map(Some).chain((self.phase == Phase::Provision).then_some(None));
+            self.stages(plan).map(Some).chain((self.phase == RunPhase::Provision).then_some(None));
         stages.map(|stage| Moment { stage, phase: self.phase, order }).collect()
     }
 
@@ -92,7 +92,7 @@ impl<'a> Run<'a> {
     }
 
     pub(crate) fn is_criterion(&self) -> bool {
-        self.phase == Phase::Check(CheckKind::Acceptance)
+        self.phase == RunPhase::Check(CheckKind::Acceptance)
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use super::gaps::{DeniedFetch, GapKind, MissingInstall, distinct_stages, grouped};
 use super::run::Tracer;
-use super::{Analysis, Gap, Phase, Remedy, Run, Step};
+use super::{Analysis, Gap, Remedy, Run, RunPhase, Step};
 use crate::Severity;
 use crate::loom::{self, script};
 use crate::plan::{CheckKind, Contract, Plan, Runner, Stage, StageType, Str};
@@ -91,7 +91,7 @@ pub(super) fn trace<'a>(
             folder: Some(command.folder.clone()),
             ..script::criterion(stage, Some(&text), repo)
         };
-        let phase = Phase::Check(CheckKind::Acceptance);
+        let phase = RunPhase::Check(CheckKind::Acceptance);
         let mut run = Run {
             stage: Some(stage),
             ..tracer.run(phase, call, &mut Resources::after(provisioned))

@@ -9,11 +9,11 @@ use std::sync::Arc;
 
 use super::access::Denial;
 use super::remedy::Remedy;
-use super::run::{Phase, Run, Step};
+use super::run::{Run, RunPhase, Step};
 use super::{Analysis, Obstacle, steps_of};
 use crate::Severity;
 use crate::plan::{CheckKind, Ignores, Network, Plan, Stage};
-use crate::repo::{Entry, Glob, paths};
+use crate::repo::{FileKind, Glob, paths};
 use crate::source::{Place, Span};
 use crate::tools::js::{JS, JsPackage};
 use crate::tools::{Fetch, Installed, Project, Purpose, Source, When};
@@ -332,7 +332,7 @@ impl<'a> Analysis<'a> {
         runs: &'a [Run<'a>],
     ) -> impl Iterator<Item = MissingInstall<'a>> {
         let steps = steps_of(runs)
-            .filter(|(run, step)| step.must_succeed() && run.phase != Phase::CheckoutHook);
+            .filter(|(run, step)| step.must_succeed() && run.phase != RunPhase::CheckoutHook);
         steps.flat_map(move |(run, step)| {
             step.uses().filter(|used| used.provider.is_none()).flat_map(move |used| {
                 let stages = run
@@ -344,12 +344,12 @@ impl<'a> Analysis<'a> {
     }
 
     /// Whether the agent's own builds have fetched what is `used` by the time of `phase`.
-    pub(crate) fn agent_fetches(&self, stage: &Stage, phase: Phase, used: &Installed) -> bool {
+    pub(crate) fn agent_fetches(&self, stage: &Stage, phase: RunPhase, used: &Installed) -> bool {
         let is_early = matches!(
             phase,
-            Phase::CheckoutHook | Phase::Provision | Phase::Check(CheckKind::BeforeStage)
+            RunPhase::CheckoutHook | RunPhase::Provision | RunPhase::Check(CheckKind::BeforeStage)
         );
-        let reaches = |host: &String| self.reaches(stage, Phase::Implementation, host);
+        let reaches = |host: &String| self.reaches(stage, RunPhase::Implementation, host);
         !is_early && used.agents_hosts.as_ref().is_some_and(|hosts| hosts.iter().all(reaches))
     }
 
@@ -385,7 +385,7 @@ impl<'a> Analysis<'a> {
             step.invocation.program().is_none()
                 || (step.invocation.folder.is_none() && step.installs().next().is_some())
         };
-        let mut entries = self.runs().iter().filter(|run| run.phase == Phase::Provision);
+        let mut entries = self.runs().iter().filter(|run| run.phase == RunPhase::Provision);
         entries.any(|run| !run.untraced.is_empty() || run.steps.iter().any(is_opaque))
     }
 }
@@ -432,7 +432,7 @@ impl DeniedFetch<'_> {
 
 impl MissingInstall<'_> {
     fn is_before_stage(&self) -> bool {
-        self.run.phase == Phase::Check(CheckKind::BeforeStage)
+        self.run.phase == RunPhase::Check(CheckKind::BeforeStage)
     }
 
     fn comes_too_early(&self, analysis: &Analysis<'_>) -> bool {
@@ -443,7 +443,8 @@ impl MissingInstall<'_> {
 
     /// Whether no other gap speaks of it, and the main checkout does not serve it.
     pub(super) fn is_unexplained(&self, analysis: &Analysis<'_>) -> bool {
-        let is_there = || analysis.repo.entry(&self.used.project.install_folder()) == Entry::Folder;
+        let is_there =
+            || analysis.repo.kind_of(&self.used.project.install_folder()) == FileKind::Folder;
         let is_served = !self.stage.has_worktree() && (self.is_before_stage() || is_there());
         !is_served && !self.comes_too_early(analysis) && self.step.fetches().next().is_none()
     }
@@ -454,7 +455,7 @@ impl MissingInstall<'_> {
             .into_iter()
             .flat_map(|it| analysis.config.registries().hosts(it, Purpose::Everything));
         let agent_may_install = !self.is_before_stage()
-            && hosts.all(|host| analysis.reaches(self.stage, Phase::Implementation, &host));
+            && hosts.all(|host| analysis.reaches(self.stage, RunPhase::Implementation, &host));
         let is_sure =
             self.run.stage.is_some() && self.stage.has_worktree() && !self.used.may_borrow;
         if is_sure && !agent_may_install { Severity::Error } else { Severity::Warning }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::run::Tracer;
-use super::{Phase, Run};
+use super::{Run, RunPhase};
 use crate::loom::confinement;
 use crate::plan::{Plan, Stage};
 use crate::repo::{
@@ -120,7 +120,7 @@ impl<'a> HookTracer<'_, 'a> {
         let found = self.read(folder, CHECKOUT_HOOK, Checkout::Worktree);
         let found = found.filter(|(it, _)| it.hook.state != HookState::Absent);
         let runs = |(hook, script)| {
-            self.runs(Phase::CheckoutHook, &hook, script, &mut Resources::default())
+            self.runs(RunPhase::CheckoutHook, &hook, script, &mut Resources::default())
         };
         found.map(runs).unwrap_or_default()
     }
@@ -137,7 +137,7 @@ impl<'a> HookTracer<'_, 'a> {
             let fault = fault_in(&hook.hook, &script, folder, self.tracer.repo);
             // With its line ends mended the hook runs, so what it needs is worth knowing now.
             if matches!(fault, None | Some((HookFaultKind::CarriageReturn, _))) {
-                runs.extend(self.runs(Phase::CommitHook, &hook, script, &mut available));
+                runs.extend(self.runs(RunPhase::CommitHook, &hook, script, &mut available));
             }
             self.faults.extend(fault.map(|(kind, place)| HookFault { hook, kind, place }));
         }
@@ -171,7 +171,7 @@ impl<'a> HookTracer<'_, 'a> {
                 hooks.filter_map(|name| ManagedHooks::from(manager).hook(name, repo))
             {
                 let hook = StageHook { hook, checkout: Checkout::Worktree, manager: Some(manager) };
-                runs.extend(self.runs(Phase::CommitHook, &hook, script, &mut available));
+                runs.extend(self.runs(RunPhase::CommitHook, &hook, script, &mut available));
             }
         }
         runs
@@ -201,7 +201,7 @@ impl<'a> HookTracer<'_, 'a> {
 
     fn runs(
         &self,
-        phase: Phase,
+        phase: RunPhase,
         hook: &StageHook,
         script: HookScript,
         available: &mut Resources<'_>,

@@ -36,7 +36,7 @@ pub(crate) use gaps::{DeniedFetch, Gap, GapKind, MissingInstall, Outcome, Outcom
 pub(crate) use hooks::{HookFault, HookFaultKind, Hooks, StageHook};
 pub(crate) use location::{Location, is_temporary, temp_root};
 pub(crate) use remedy::Remedy;
-pub(crate) use run::{Phase, Run, Step};
+pub(crate) use run::{Run, RunPhase, Step};
 pub(crate) use worktree::{Absence, FileTest, Moment, PathRole, PathUse, Typo, Worktree};
 
 #[derive(Clone)]
@@ -125,7 +125,7 @@ impl<'a> Analysis<'a> {
 
     /// Whether what runs on the host to prepare a worktree leaves `resource` in it.
     pub(crate) fn prepares(&self, resource: &Resource) -> bool {
-        let hook = self.runs.iter().filter(|run| run.phase == Phase::CheckoutHook);
+        let hook = self.runs.iter().filter(|run| run.phase == RunPhase::CheckoutHook);
         let mut installs = hook.flat_map(|run| &run.steps).flat_map(Step::installs);
         self.provisioned.has(resource) || installs.any(|it| it.provides.contains(resource))
     }
@@ -134,7 +134,7 @@ impl<'a> Analysis<'a> {
     pub(crate) fn trace(
         &self,
         stage: &Stage,
-        phase: Phase,
+        phase: RunPhase,
         command: &Text,
         folder: &Path,
     ) -> Run<'a> {

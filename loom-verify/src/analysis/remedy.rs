@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::Analysis;
 use super::access::Access;
 use super::gaps::MissingInstall;
-use super::run::{Phase, Run, Step};
+use super::run::{Run, RunPhase, Step};
 use crate::plan::{CheckKind, Stage};
 use crate::tools::js::{JS, downloads};
 use crate::tools::{
@@ -34,7 +34,7 @@ impl PartsByProject {
         provisioned: &Resources<'_>,
     ) -> Self {
         let mut parts = Self::default();
-        let served = runs.filter(|run| !is_early(run.phase) && run.phase != Phase::Provision);
+        let served = runs.filter(|run| !is_early(run.phase) && run.phase != RunPhase::Provision);
         let steps = served
             .filter(|run| run.stage.is_none_or(Stage::has_worktree))
             .flat_map(|run| &run.steps);
@@ -53,13 +53,13 @@ impl PartsByProject {
 }
 
 /// Whether `phase` comes before the provision entries.
-fn is_early(phase: Phase) -> bool {
-    matches!(phase, Phase::CheckoutHook | Phase::Check(CheckKind::BeforeStage))
+fn is_early(phase: RunPhase) -> bool {
+    matches!(phase, RunPhase::CheckoutHook | RunPhase::Check(CheckKind::BeforeStage))
 }
 
 impl<'a> Analysis<'a> {
     /// Whether the provision entries run before `phase` of `stage`.
-    pub(crate) fn can_provision(&self, stage: &Stage, phase: Phase) -> bool {
+    pub(crate) fn can_provision(&self, stage: &Stage, phase: RunPhase) -> bool {
         stage.has_worktree() && !is_early(phase) && !self.plan.is_version_1()
     }
 
@@ -67,7 +67,7 @@ impl<'a> Analysis<'a> {
     pub(crate) fn remedy_for_fetch(
         &self,
         stage: &'a Stage,
-        phase: Phase,
+        phase: RunPhase,
         step: &Step,
         fetch: &Fetch,
     ) -> Remedy {
@@ -120,17 +120,17 @@ impl<'a> Analysis<'a> {
     pub(crate) fn remedy_for_install(
         &self,
         stage: &Stage,
-        phase: Phase,
+        phase: RunPhase,
         project: &Project,
     ) -> Remedy {
         let advice = match phase {
             _ if !stage.has_worktree() => {
                 "a knowledge stage gets no provision; install it in the main checkout before the run"
             }
-            Phase::Check(CheckKind::BeforeStage) if self.installs(project) => {
+            RunPhase::Check(CheckKind::BeforeStage) if self.installs(project) => {
                 "check committed files here, or move the check to `acceptance`"
             }
-            Phase::Check(CheckKind::BeforeStage) => {
+            RunPhase::Check(CheckKind::BeforeStage) => {
                 "check committed files here: nothing is installed yet"
             }
             _ => return self.remedy_for_project(project),

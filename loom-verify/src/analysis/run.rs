@@ -16,7 +16,7 @@ use crate::tools::{
 
 /// When in a stage's life a command runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Phase {
+pub(crate) enum RunPhase {
     /// The hook that `git worktree add` runs, on the host.
     CheckoutHook,
     Provision,
@@ -27,7 +27,7 @@ pub(crate) enum Phase {
 }
 
 pub(crate) struct Run<'a> {
-    pub(crate) phase: Phase,
+    pub(crate) phase: RunPhase,
     /// None for what belongs to no one stage, as a provision entry does.
     pub(crate) stage: Option<&'a Stage>,
     pub(crate) check: Option<&'a Check>,
@@ -77,7 +77,7 @@ impl<'a> Run<'a> {
 
     /// The entries of `setup` that loom puts in front of the command.
     pub(crate) fn setup(&self) -> &'a [Str] {
-        let stage = self.stage.filter(|_| self.phase == Phase::Check(CheckKind::Acceptance));
+        let stage = self.stage.filter(|_| self.phase == RunPhase::Check(CheckKind::Acceptance));
         stage.map_or(&[], |stage| &stage.setup)
     }
 
@@ -207,7 +207,7 @@ impl<'a> Tracer<'a> {
     ) -> Option<Run<'a>> {
         let command = entry.command.as_ref()?;
         let call = script::plain(command, entry.folder(), self.repo);
-        Some(Run { command: Some(command), ..self.run(Phase::Provision, call, available) })
+        Some(Run { command: Some(command), ..self.run(RunPhase::Provision, call, available) })
     }
 
     /// Without a `check`, the stage's `setup` alone.
@@ -230,7 +230,7 @@ impl<'a> Tracer<'a> {
             stage: Some(stage),
             check,
             command,
-            ..self.run(Phase::Check(kind), call, available)
+            ..self.run(RunPhase::Check(kind), call, available)
         };
         run.drop_expected_refusals();
         for step in run.steps.iter_mut().filter(|_| has_seen_setup && kind == CheckKind::Acceptance)
@@ -242,8 +242,8 @@ impl<'a> Tracer<'a> {
     }
 
     /// Hooks are few and concern every stage, so they are traced whatever the checks have cost.
-    fn trace(&self, phase: Phase, call: &Call) -> (Trace, Vec<Box<dyn CommandLine>>) {
-        if self.budget.is_used_up() && matches!(phase, Phase::Provision | Phase::Check(_)) {
+    fn trace(&self, phase: RunPhase, call: &Call) -> (Trace, Vec<Box<dyn CommandLine>>) {
+        if self.budget.is_used_up() && matches!(phase, RunPhase::Provision | RunPhase::Check(_)) {
             let untraced =
                 Untraced { origin: call.script.place(), reason: PLAN_TOO_COSTLY.to_owned() };
             return (Trace { untraced: vec![untraced], ..Trace::default() }, Vec::new());
@@ -253,7 +253,12 @@ impl<'a> Tracer<'a> {
         (trace, lines)
     }
 
-    pub(super) fn run(&self, phase: Phase, call: Call, available: &mut Resources<'_>) -> Run<'a> {
+    pub(super) fn run(
+        &self,
+        phase: RunPhase,
+        call: Call,
+        available: &mut Resources<'_>,
+    ) -> Run<'a> {
         let (trace, lines) = self.trace(phase, &call);
         let mut steps: Vec<Step> = Vec::with_capacity(trace.invocations.len());
         for (invocation, line) in trace.invocations.into_iter().zip(lines) {
@@ -265,10 +270,10 @@ impl<'a> Tracer<'a> {
                 repo: self.repo,
                 registries: self.registries,
                 available,
-                is_provision: phase == Phase::Provision,
+                is_provision: phase == RunPhase::Provision,
             };
             let mut needs = cx.needs(&*line);
-            available.settle(&mut needs, phase == Phase::Provision);
+            available.settle(&mut needs, phase == RunPhase::Provision);
             available.note_files_made_by(&invocation);
             let tests = line.tests(&invocation).map(Box::new);
             steps.push(Step { invocation, line, needs, tests, is_repeat: false });

@@ -4,8 +4,8 @@ use super::hosts::{self, hosts_of};
 use super::machine;
 use super::need::{Kind, Need, Phase, Status};
 use super::stage::Visit;
-use crate::analysis::{self, Location, Outcome, Remedy, Run, Step};
-use crate::repo::Entry;
+use crate::analysis::{Location, Outcome, Remedy, Run, RunPhase, Step};
+use crate::repo::FileKind;
 use crate::shell::{Arg, Invocation};
 use crate::source::Text;
 use crate::tools::{Installed, Project, Provider, written_operands};
@@ -91,7 +91,7 @@ pub(super) fn of_project(
 /// The hosts that the agent needs to install `project` itself.
 pub(super) fn agents_install(visit: &Visit<'_>, project: &Project) -> Vec<Need> {
     let Some(command) = project.adding(visit.analysis.repo) else { return Vec::new() };
-    let (phase, runs_as) = (Phase::Implementation, analysis::Phase::Implementation);
+    let (phase, runs_as) = (Phase::Implementation, RunPhase::Implementation);
     let work = Visit { phase, runs_as, ..visit.at(visit.place.clone(), "the agent's own install") };
     let run = visit.analysis.trace(
         visit.stage,
@@ -114,7 +114,7 @@ fn install(visit: &Visit<'_>, project: &Project, provider: Option<Provider>) -> 
             return need(Status::Allowed, ", which an earlier command installs");
         }
         None if stage.has_worktree() => need(Status::Missing, ", which nothing has installed"),
-        None if analysis.repo.entry(&project.install_folder()) == Entry::Folder => {
+        None if analysis.repo.kind_of(&project.install_folder()) == FileKind::Folder => {
             return need(Status::Allowed, ", which the main checkout has");
         }
         None => need(Status::Missing, ", which the main checkout lacks"),

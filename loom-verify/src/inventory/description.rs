@@ -8,7 +8,7 @@ use super::commands;
 use super::machine;
 use super::need::{Need, Status};
 use super::stage::Visit;
-use crate::analysis::{Phase, Remedy, Step};
+use crate::analysis::{Remedy, RunPhase, Step};
 use crate::credentials::is_secret_name;
 use crate::plan::Str;
 use crate::source::{Span, Text};
@@ -81,7 +81,7 @@ fn clause_before(text: &str, offset: usize) -> &str {
 fn of_command(work: &Visit<'_>, command: &Text) -> Vec<Need> {
     let Visit { analysis, stage, .. } = work;
     let trace =
-        |it: &Text| analysis.trace(stage, Phase::Implementation, it, &analysis.folder_of(stage));
+        |it: &Text| analysis.trace(stage, RunPhase::Implementation, it, &analysis.folder_of(stage));
     let mut run = trace(command);
     let download = run.steps.iter().flat_map(Step::fetches).find_map(cargo::download_after);
     if let Some(download) = download {

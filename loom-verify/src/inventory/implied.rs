@@ -8,7 +8,7 @@ use super::hosts::hosts_of;
 use super::need::{Kind, Need, Phase, Status};
 use super::stage::Visit;
 use crate::Target;
-use crate::analysis::{self, Analysis, Remedy, Run, grouped};
+use crate::analysis::{Analysis, Remedy, Run, RunPhase, grouped};
 use crate::plan::{CheckKind, StageType, Str};
 use crate::repo::{Glob, paths};
 use crate::source::{Place, Span, Text};
@@ -18,7 +18,7 @@ use crate::tools::{
     ECOSYSTEMS, Packages, Project, Provider, Resource, Service, Suite, is_sample, services,
 };
 
-const RUNS_AS: analysis::Phase = analysis::Phase::Check(CheckKind::Acceptance);
+const RUNS_AS: RunPhase = RunPhase::Check(CheckKind::Acceptance);
 
 /// What the repository asks of any stage, found once for all of them.
 pub(super) struct RepoNeeds<'a> {

@@ -4,7 +4,7 @@
 
 use super::need::{Kind, Need, Status};
 use super::stage::Visit;
-use crate::analysis::{Phase, Run, Step};
+use crate::analysis::{Run, RunPhase, Step};
 use crate::credentials::is_secret_name;
 use crate::plan::CheckKind;
 use crate::repo::is_in_home;
@@ -89,7 +89,7 @@ fn tool(visit: &Visit<'_>, step: &Step, program: &str) -> Need {
 
 pub(super) fn variable(visit: &Visit<'_>, name: &str, is_optional: bool) -> Need {
     let need = |remark| visit.need(Kind::Credential, name, Status::Unknown, remark);
-    let is_check = matches!(visit.runs_as, Phase::Check(kind) if kind != CheckKind::BeforeStage);
+    let is_check = matches!(visit.runs_as, RunPhase::Check(kind) if kind != CheckKind::BeforeStage);
     if is_check && visit.analysis.plan.policy(visit.stage).inherits() {
         need("reads it from loom's own environment")
     } else if is_optional {

@@ -1,7 +1,7 @@
 //! One line of the inventory.
 
 use crate::Place;
-use crate::analysis::{self, Remedy};
+use crate::analysis::{Remedy, RunPhase};
 use crate::plan::CheckKind;
 
 pub(super) const WAIVED: &str = "; an ignore comment or the config waives this";
@@ -162,17 +162,17 @@ impl Phase {
         self >= Self::Implementation
     }
 
-    pub(super) fn of(phase: analysis::Phase) -> Self {
+    pub(super) fn of(phase: RunPhase) -> Self {
         match phase {
-            analysis::Phase::CheckoutHook => Self::Checkout,
-            analysis::Phase::Provision => Self::Provision,
-            analysis::Phase::Implementation => Self::Implementation,
-            analysis::Phase::CommitHook => Self::CommitHook,
-            analysis::Phase::Check(CheckKind::BeforeStage) => Self::BeforeStage,
-            analysis::Phase::Check(CheckKind::Acceptance) => Self::Acceptance,
-            analysis::Phase::Check(CheckKind::WiringTest) => Self::WiringTests,
-            analysis::Phase::Check(CheckKind::DeadCode) => Self::DeadCodeCheck,
-            analysis::Phase::Check(CheckKind::AfterStage) => Self::AfterStage,
+            RunPhase::CheckoutHook => Self::Checkout,
+            RunPhase::Provision => Self::Provision,
+            RunPhase::Implementation => Self::Implementation,
+            RunPhase::CommitHook => Self::CommitHook,
+            RunPhase::Check(CheckKind::BeforeStage) => Self::BeforeStage,
+            RunPhase::Check(CheckKind::Acceptance) => Self::Acceptance,
+            RunPhase::Check(CheckKind::WiringTest) => Self::WiringTests,
+            RunPhase::Check(CheckKind::DeadCode) => Self::DeadCodeCheck,
+            RunPhase::Check(CheckKind::AfterStage) => Self::AfterStage,
         }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::commands;
 use super::implied::RepoNeeds;
 use super::need::{Kind, Need, Phase, Status};
-use crate::analysis::{self, Analysis, Outcomes, Run};
+use crate::analysis::{Analysis, Outcomes, Run, RunPhase};
 use crate::plan::{CheckKind, Stage};
 use crate::{Place, mask_credentials};
 
@@ -44,7 +44,7 @@ pub(super) fn survey(analysis: &Analysis<'_>) -> Vec<StageNeeds> {
 fn is_part_of(run: &Run<'_>, stage: &Stage) -> bool {
     match (&run.hook, run.phase) {
         (Some(hook), _) => hook.runs_for(stage),
-        (None, analysis::Phase::Provision | analysis::Phase::Check(CheckKind::BeforeStage)) => {
+        (None, RunPhase::Provision | RunPhase::Check(CheckKind::BeforeStage)) => {
             stage.has_worktree()
         }
         (None, _) => true,
@@ -71,7 +71,7 @@ pub(super) struct Visit<'a> {
     pub(super) stage: &'a Stage,
     pub(super) phase: Phase,
     /// The phase whose sandbox applies.
-    pub(super) runs_as: analysis::Phase,
+    pub(super) runs_as: RunPhase,
     pub(super) place: Place,
     /// What has the needs, to start a reason with: "`go get`".
     pub(super) subject: String,
@@ -80,7 +80,7 @@ pub(super) struct Visit<'a> {
 impl<'a> Visit<'a> {
     /// The stage's own work.
     fn new(analysis: &'a Analysis<'a>, outcomes: &'a Outcomes, stage: &'a Stage) -> Self {
-        let (phase, runs_as) = (Phase::Implementation, analysis::Phase::Implementation);
+        let (phase, runs_as) = (Phase::Implementation, RunPhase::Implementation);
         let place = analysis.plan.file.place(stage.span());
         Self { analysis, outcomes, stage, phase, runs_as, place, subject: String::new() }
     }

@@ -57,7 +57,7 @@ fn push_with_stage_id(script: &mut Text, part: &Text, id: &str) {
 /// The folders that `${PROJECT_ROOT}` may stand for: `folder` if it has a manifest, or else its
 /// children that have one.
 pub(crate) fn project_roots(folder: &Path, repo: &Reader<'_>) -> Vec<PathBuf> {
-    if MANIFESTS.iter().any(|name| repo.entry(&folder.join(name)).is_file()) {
+    if MANIFESTS.iter().any(|name| repo.kind_of(&folder.join(name)).is_file()) {
         return vec![folder.to_path_buf()];
     }
     let manifests = repo.committed_files(folder).filter_map(|path| path.rsplit_once('/'));

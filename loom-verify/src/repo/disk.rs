@@ -14,7 +14,7 @@ const HEAD_SIZE: usize = 256;
 
 /// What is on the disk at a path, once links are followed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Entry {
+pub(crate) enum FileKind {
     File {
         executable: bool,
     },
@@ -24,10 +24,18 @@ pub(crate) enum Entry {
     Absent,
 }
 
-impl Entry {
-    /// For a path of the machine. Those of the repository go through [`Repo::entry`].
+impl FileKind {
+    /// For a path of the machine. Those of the repository go through [`Repo::kind_of`].
     pub(crate) fn at(path: &Path) -> Self {
-        entry_at(path)
+        fs::metadata(path).map_or(Self::Absent, |metadata| Self::of(&metadata))
+    }
+
+    fn of(metadata: &Metadata) -> Self {
+        match metadata {
+            _ if metadata.is_file() => Self::File { executable: is_executable(metadata) },
+            _ if metadata.is_dir() => Self::Folder,
+            _ => Self::Special,
+        }
     }
 
     pub(crate) fn is_file(self) -> bool {
@@ -78,22 +86,22 @@ impl From<io::Error> for ReadError {
 }
 
 impl Repo {
-    pub(crate) fn entry(&self, path: &Path) -> Entry {
+    pub(crate) fn kind_of(&self, path: &Path) -> FileKind {
         let look = || {
-            self.watch_entry(path);
-            entry_at(path)
+            self.watch_kind(path);
+            FileKind::at(path)
         };
-        if self.exists { self.entries.get(path.as_os_str(), look) } else { Entry::Absent }
+        if self.exists { self.kinds.get(path.as_os_str(), look) } else { FileKind::Absent }
     }
 
     pub(crate) fn has_file(&self, folder: &Path, name: &str) -> bool {
-        self.entry(&paths::join(folder, name)).is_file()
+        self.kind_of(&paths::join(folder, name)).is_file()
     }
 
     /// The start of a file: enough to tell a script from a binary of any size.
     pub(crate) fn head(&self, path: &Path) -> Option<String> {
         self.heads.get(path, || {
-            let real = self.entry(path).is_file().then(|| self.readable_path(path))??;
+            let real = self.kind_of(path).is_file().then(|| self.readable_path(path))??;
             let mut bytes = Vec::with_capacity(HEAD_SIZE);
             fs::File::open(real).ok()?.take(HEAD_SIZE as u64).read_to_end(&mut bytes).ok()?;
             Some(lossy_text(bytes))
@@ -181,11 +189,11 @@ fn without_conflict(file: Arc<SourceFile>) -> Result<Arc<SourceFile>, ReadError>
 
 pub(super) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, ReadError> {
     let metadata = fs::metadata(path)?;
-    match entry_of(&metadata) {
-        Entry::File { .. } if metadata.len() > limit => Err(ReadError::TooLarge { limit }),
-        Entry::File { .. } => Ok(fs::read(path)?),
-        Entry::Folder => Err(ReadError::Folder),
-        Entry::Special | Entry::Absent => Err(ReadError::Special),
+    match FileKind::of(&metadata) {
+        FileKind::File { .. } if metadata.len() > limit => Err(ReadError::TooLarge { limit }),
+        FileKind::File { .. } => Ok(fs::read(path)?),
+        FileKind::Folder => Err(ReadError::Folder),
+        FileKind::Special | FileKind::Absent => Err(ReadError::Special),
     }
 }
 
@@ -201,20 +209,6 @@ fn utf8_text(bytes: Vec<u8>) -> Result<String, ReadError> {
 pub(super) fn lossy_text(bytes: Vec<u8>) -> String {
     String::from_utf8(bytes)
         .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
-}
-
-pub(super) fn entry_at(path: &Path) -> Entry {
-    fs::metadata(path).map_or(Entry::Absent, |metadata| entry_of(&metadata))
-}
-
-fn entry_of(metadata: &Metadata) -> Entry {
-    if metadata.is_file() {
-        Entry::File { executable: is_executable(metadata) }
-    } else if metadata.is_dir() {
-        Entry::Folder
-    } else {
-        Entry::Special
-    }
 }
 
 #[cfg(unix)]

@@ -45,7 +45,7 @@ impl Repo {
     /// What a new worktree has at `path`. Before the first commit, the disk decides.
     pub(crate) fn mode_at_head(&self, path: &Path) -> Option<Mode> {
         if !self.listing().ok()?.has_commit() {
-            return Some(Mode::File { executable: self.entry(path).is_executable() });
+            return Some(Mode::File { executable: self.kind_of(path).is_executable() });
         }
         let Some(folder) = path.parent().filter(|_| path != self.root) else {
             return Some(Mode::Folder);

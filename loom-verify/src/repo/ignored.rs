@@ -8,7 +8,7 @@ use gix_ignore::glob::pattern::Case;
 use gix_ignore::glob::wildmatch::Mode;
 
 use super::disk::read_bytes;
-use super::{Checkout, Entry, Repo};
+use super::{Checkout, FileKind, Repo};
 
 const SIZE_LIMIT: u64 = 1 << 20;
 
@@ -98,8 +98,8 @@ impl Repo {
 
     /// Git, too, sets `core.ignoreCase` by looking for a file of its own in the wrong case.
     fn case(&self) -> Case {
-        match self.entry(&self.root.join(".GIT")) {
-            Entry::Absent => Case::Sensitive,
+        match self.kind_of(&self.root.join(".GIT")) {
+            FileKind::Absent => Case::Sensitive,
             _ => Case::Fold,
         }
     }

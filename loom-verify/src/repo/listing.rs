@@ -79,7 +79,7 @@ impl Repo {
 
     /// Whether a worktree has this file, or will once it is committed.
     pub(crate) fn worktree_has(&self, path: &Path) -> bool {
-        self.entry(path).is_file() && (self.listing().is_err() || self.tracking(path).is_some())
+        self.kind_of(path).is_file() && (self.listing().is_err() || self.tracking(path).is_some())
     }
 
     /// Whether a new worktree has this file or folder. Unknown if git cannot list the files.

@@ -39,7 +39,7 @@ use path_set::PathSet;
 use watch::Watch;
 
 pub(crate) use data::Data;
-pub(crate) use disk::{Entry, ReadError};
+pub(crate) use disk::{FileKind, ReadError};
 pub(crate) use git::GitError;
 pub(crate) use glob::Glob;
 pub(crate) use head::Mode;
@@ -70,7 +70,7 @@ pub struct Repo {
     /// By an extension and a text.
     searches: Memo<(&'static str, &'static str), Arc<[PathBuf]>>,
     /// A path's bytes hash faster than its names.
-    entries: Memo<OsString, Entry>,
+    kinds: Memo<OsString, FileKind>,
     real_paths: Memo<PathBuf, PathBuf>,
     heads: Memo<PathBuf, Option<String>>,
     names: Memo<PathBuf, Arc<[String]>>,
@@ -123,7 +123,7 @@ impl Repo {
             hooks_paths: OnceLock::new(),
             folders: Memo::default(),
             searches: Memo::default(),
-            entries: Memo::default(),
+            kinds: Memo::default(),
             real_paths: Memo::default(),
             heads: Memo::default(),
             names: Memo::default(),
@@ -200,7 +200,7 @@ impl Repo {
     pub(crate) fn common_git_folder(&self) -> Option<&Path> {
         let find = || {
             let own = self.root.join(".git");
-            if self.entry(&own) == Entry::Folder {
+            if self.kind_of(&own) == FileKind::Folder {
                 return Some(self.real_path(&own));
             }
             let args = ["rev-parse", "--path-format=absolute", "--git-common-dir"];

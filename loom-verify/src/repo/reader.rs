@@ -11,10 +11,9 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::disk::entry_at;
 use super::listing::Listing;
 use super::memo::Memo;
-use super::{Entry, ReadError, Repo, Tracking, paths};
+use super::{FileKind, ReadError, Repo, Tracking, paths};
 use crate::source::SourceFile;
 
 const DEFAULT_SIZE_LIMIT: u64 = 1 << 20;
@@ -70,7 +69,7 @@ impl<'a> Reader<'a> {
 
     pub(crate) fn parsed<T: FileFormat>(&self, path: &Path) -> Option<Arc<T>> {
         let is_new = T::WEIGHT.is_some() && !self.weighed.borrow().0.contains(path);
-        if is_new && self.weighed.borrow().1 > WEIGHT_LIMIT && self.entry(path).is_file() {
+        if is_new && self.weighed.borrow().1 > WEIGHT_LIMIT && self.kind_of(path).is_file() {
             return self.note(path, Err(ReadError::OneTooMany));
         }
         let parsed = self.repo.parsed.get(&(TypeId::of::<T>(), path.to_path_buf()), || {
@@ -188,9 +187,9 @@ impl Reader<'_> {
 fn is_on_path(program: &str) -> bool {
     let path = env::var_os("PATH").unwrap_or_default();
     let mut folders = env::split_paths(&path).filter(|folder| folder.is_absolute());
-    folders.any(|folder| entry_at(&folder.join(program)).is_executable())
+    folders.any(|folder| FileKind::at(&folder.join(program)).is_executable())
 }
 
 pub(crate) fn is_in_home(path: &str) -> bool {
-    env::home_dir().is_some_and(|home| entry_at(&home.join(path)) != Entry::Absent)
+    env::home_dir().is_some_and(|home| FileKind::at(&home.join(path)) != FileKind::Absent)
 }

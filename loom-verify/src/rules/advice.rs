@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::draft::Draft;
-use crate::analysis::{Access, Analysis, Denial, DeniedFetch, Gap, Phase, Remedy};
+use crate::analysis::{Access, Analysis, Denial, DeniedFetch, Gap, Remedy, RunPhase};
 use crate::edit::{self, Fix, NewValue};
 use crate::plan::{Network, Plan, Stage, host_in};
-use crate::repo::{Entry, paths};
+use crate::repo::{FileKind, paths};
 use crate::shell::Failure;
 use crate::tools::{Fetch, Recipe, Resource, Source, Unnamed, When};
 use crate::wording::{all_of, either};
@@ -60,8 +60,9 @@ pub(super) fn advise_fetch<T>(
     let fix = allow_hosts(analysis.plan, &gap.stages, &denial.hosts);
     // A hook manager fills its cache only with git's metadata, which a confined entry lacks.
     let is_managers = run.hook.is_some() && matches!(fetch.cache, Some(Resource::Tool(_)));
-    let can_provision = gap.stages.iter().any(|it| analysis.can_provision(it, Phase::CommitHook))
-        && !(is_managers && analysis.confines(None, Phase::Provision));
+    let can_provision =
+        gap.stages.iter().any(|it| analysis.can_provision(it, RunPhase::CommitHook))
+            && !(is_managers && analysis.confines(None, RunPhase::Provision));
     draft
         .help(help(&gap.stages, fetch, denial, can_provision))
         .fix(fix.map(|it| it.safe_only_if(gap.is_certain)));
@@ -93,7 +94,7 @@ pub(super) fn advise_entry<'d>(
 fn add_entry(analysis: &Analysis<'_>, folder: &Path, command: &str) -> Option<Fix> {
     let (plan, repo) = (analysis.plan, analysis.repo);
     // An entry with a mistyped folder may be the very one that seems to be missing.
-    let exists = |folder: &str| repo.entry(&paths::join(repo.top(), folder)) == Entry::Folder;
+    let exists = |folder: &str| repo.kind_of(&paths::join(repo.top(), folder)) == FileKind::Folder;
     let loom =
         plan.entry.as_ref().filter(|_| plan.provision.iter().all(|it| exists(it.folder())))?;
     let folder = repo.display(folder);

@@ -7,7 +7,7 @@ use super::advice::allow_hosts;
 use super::draft::Draft;
 use super::suites::{add_suite, criteria};
 use super::{Example, Findings, Rule};
-use crate::analysis::{Analysis, GapKind, Phase, Run};
+use crate::analysis::{Analysis, GapKind, Run, RunPhase};
 use crate::edit;
 use crate::loom::hardening::sees_through;
 use crate::loom::lints;
@@ -65,7 +65,7 @@ fn refuse<'f>(
 fn demanded_hosts<'a>(
     analysis: &Analysis<'a>,
     stage: &'a Stage,
-    phase: Phase,
+    phase: RunPhase,
     invocation: &Invocation,
 ) -> Vec<String> {
     let registry = lints::registry_of(invocation)
@@ -79,8 +79,8 @@ fn registry_commands(analysis: &Analysis<'_>, findings: &mut Findings) {
         let (Some(stage), invocation) = (run.stage, &step.invocation) else { continue };
         // Of the checks before and after the work, loom asks only what a session may reach.
         let phase = match run.phase {
-            Phase::Check(CheckKind::BeforeStage) => continue,
-            Phase::Check(CheckKind::AfterStage) => Phase::Implementation,
+            RunPhase::Check(CheckKind::BeforeStage) => continue,
+            RunPhase::Check(CheckKind::AfterStage) => RunPhase::Implementation,
             phase => phase,
         };
         let is_denied = step.fetches().any(|it| analysis.denial(stage, run.phase, it).is_some());

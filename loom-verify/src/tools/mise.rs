@@ -105,7 +105,7 @@ fn sources(start: &Path, profile: Option<&str>, run: &mut TaskRun<'_>) -> Vec<Ta
             |end: String| CONFIG_STEMS.iter().map(move |it| root.join(format!("{it}{end}.toml")));
         let fragments = files_under(&root.join(".config/mise/conf.d"), repo);
         let paths = profiles.chain([String::new()]).flat_map(named).chain(fragments);
-        let paths = paths.filter(|path| repo.entry(path).is_file());
+        let paths = paths.filter(|path| repo.kind_of(path).is_file());
         let configs: Vec<Arc<Data>> = paths.filter_map(|it| run.open(&it)).collect();
         let mut includes = configs.iter().map(|it| it.get("task_config").get("includes"));
         let includes: Vec<&str> = match includes.find(|it| !it.is_absent()) {
@@ -138,7 +138,7 @@ fn task_file(
     if path.extension().is_some_and(|it| it == "toml") {
         return Some((run.open(&path)?, SourceKind::Tasks));
     }
-    (run.repo.entry(&path).is_executable() && run.budget.spend(0)).then_some(())?;
+    (run.repo.kind_of(&path).is_executable() && run.budget.spend(0)).then_some(())?;
     let inside = path.strip_prefix(folder).ok()?;
     let name = |path: &Path| path.to_string_lossy().trim_end_matches("/_default").replace('/', ":");
     let names = vec![name(&inside.with_extension("")), name(inside)];

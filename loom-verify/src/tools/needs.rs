@@ -9,7 +9,7 @@ use super::{
     CommandLine, ECOSYSTEMS, Ecosystem, Fetch, Grammar, Options, Project, Registries, When, js,
     python,
 };
-use crate::repo::{Entry, Reader};
+use crate::repo::{FileKind, Reader};
 use crate::shell::{Arg, Invocation, is_shell};
 use crate::source::Place;
 
@@ -457,7 +457,7 @@ impl<'a> Resources<'a> {
     /// What a command finds in the main checkout, where its user has installed the JS packages.
     pub(crate) fn in_checkout(repo: &Reader<'_>) -> Self {
         let is_installed = |folder: &&PathBuf| {
-            repo.entry(&js::JS.at(repo.install_root(folder)).install_folder()) == Entry::Folder
+            repo.kind_of(&js::JS.at(repo.install_root(folder)).install_folder()) == FileKind::Folder
         };
         let folders = repo.folders_with(js::MANIFEST);
         let projects = folders.iter().filter(is_installed).map(|it| js::JS.at(it));

@@ -30,7 +30,7 @@ fn follow(mut run: TaskRun<'_>) -> Option<TaskRun<'_>> {
     let start = options.folder(&["-C", "--directory", "--root"], invocation)?;
     let mut paths = repo.upwards(&start).flat_map(|it| FILE_NAMES.iter().map(|name| it.join(name)));
     let has_settings = |path: &PathBuf| {
-        let config = repo.entry(path).is_file().then(|| repo.parsed::<Data>(path)).flatten();
+        let config = repo.kind_of(path).is_file().then(|| repo.parsed::<Data>(path)).flatten();
         config.is_some_and(|it| !settings(&it, path).is_absent())
     };
     let manifest = || Some(repo.nearest_with(&start, MANIFEST)?.join(MANIFEST));

@@ -150,7 +150,11 @@ fn recipe(repo: &Reader<'_>, folder: &Path, _: &Wanted) -> Result<Recipe, String
 fn project(named: Option<&Arg>, cx: &Context<'_>) -> Option<PathBuf> {
     match named.map(|it| it.text.as_str()).or(cx.variable("BUNDLE_GEMFILE")) {
         Some(file) => Some(
-            cx.invocation.resolve(file).filter(|it| cx.repo.entry(it).is_file())?.parent()?.into(),
+            cx.invocation
+                .resolve(file)
+                .filter(|it| cx.repo.kind_of(it).is_file())?
+                .parent()?
+                .into(),
         ),
         None => Some(cx.repo.nearest_with(cx.folder()?, GEMFILE)?.into()),
     }

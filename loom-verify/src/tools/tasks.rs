@@ -159,7 +159,7 @@ impl<'a> TaskRun<'a> {
     pub(super) fn open(&mut self, path: &Path) -> Option<Arc<Data>> {
         self.files.push(path.to_path_buf());
         let data = self.repo.parsed(path);
-        self.is_open |= data.is_none() && self.repo.entry(path).is_file();
+        self.is_open |= data.is_none() && self.repo.kind_of(path).is_file();
         data
     }
 
@@ -227,7 +227,7 @@ impl<'a> TaskRun<'a> {
         self.faults.missing.take_if(|_| self.is_open || self.budget.exceeded);
         // Most of a manifest is no task.
         let is_build_file =
-            |it: &&PathBuf| self.repo.entry(it).is_file() && !it.ends_with("pyproject.toml");
+            |it: &&PathBuf| self.repo.kind_of(it).is_file() && !it.ends_with("pyproject.toml");
         let files =
             self.files.iter().filter(is_build_file).filter_map(|it| self.repo.read(it)).collect();
         let (callees, unread, work) = (self.callees, self.unread, self.budget.spent);

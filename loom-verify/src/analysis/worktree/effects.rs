@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 
 use super::Moment;
-use crate::analysis::{Phase, Run, Step};
+use crate::analysis::{Run, RunPhase, Step};
 use crate::plan::{CheckKind, Stage};
-use crate::repo::{Entry, Reader, paths};
+use crate::repo::{FileKind, Reader, paths};
 use crate::shell::{Arg, Invocation};
 use crate::tools::{Effect, Resource, script_of, written_operands};
 
@@ -101,8 +101,8 @@ impl Effects {
 impl Owner {
     fn of(run: &Run<'_>) -> Self {
         match (run.phase, run.stage) {
-            (Phase::CheckoutHook, _) => Self::CheckoutHook,
-            (Phase::CommitHook, _) => Self::CommitHooks,
+            (RunPhase::CheckoutHook, _) => Self::CheckoutHook,
+            (RunPhase::CommitHook, _) => Self::CommitHooks,
             (_, Some(stage)) => Self::Stage(stage.index),
             (_, None) => Self::Provision,
         }
@@ -118,10 +118,10 @@ fn happened(firsts: &Firsts, moment: Moment<'_>) -> bool {
     let first = |owner: Owner| firsts.get(&owner);
     let is_earlier = |owner: Owner| first(owner).is_some_and(|order| *order <= moment.order);
     let has_worktree = moment.stage.is_none_or(Stage::has_worktree);
-    let is_provisioned = has_worktree && moment.phase != Phase::Check(CheckKind::BeforeStage);
+    let is_provisioned = has_worktree && moment.phase != RunPhase::Check(CheckKind::BeforeStage);
     (has_worktree && first(Owner::CheckoutHook).is_some())
         || (is_provisioned && is_earlier(Owner::Provision))
-        || (moment.phase == Phase::CommitHook && is_earlier(Owner::CommitHooks))
+        || (moment.phase == RunPhase::CommitHook && is_earlier(Owner::CommitHooks))
         || moment.stage.is_some_and(|stage| is_earlier(Owner::Stage(stage.index)))
 }
 
@@ -132,7 +132,7 @@ fn event_of(
     repo: &Reader<'_>,
 ) -> Option<Event> {
     let invocation = &step.invocation;
-    let is_unwritten = script.is_some_and(|it| repo.entry(it) == Entry::Absent);
+    let is_unwritten = script.is_some_and(|it| repo.kind_of(it) == FileKind::Absent);
     match effect {
         _ if invocation.program() == Some("chmod") => Some(Event::ModeChange),
         // An install writes only to folders of its own.

@@ -12,9 +12,9 @@ use std::path::{Path, PathBuf};
 pub(crate) use typos::Typo;
 pub(crate) use uses::{FileTest, PathRole, PathUse};
 
-use super::{Analysis, Phase, Run};
+use super::{Analysis, Run, RunPhase};
 use crate::plan::{CheckKind, Plan, Stage};
-use crate::repo::{Entry, Reader, paths};
+use crate::repo::{FileKind, Reader, paths};
 use crate::tools::{COMPILER_FOLDERS, ECOSYSTEMS, TOOL_FOLDERS, git};
 use crate::wording::mentions_in;
 use declared::{Declared, Own};
@@ -31,7 +31,7 @@ const MOST_TYPO_SEARCHES: usize = 200;
 pub(crate) struct Moment<'a> {
     /// None in a provision entry.
     pub(crate) stage: Option<&'a Stage>,
-    pub(crate) phase: Phase,
+    pub(crate) phase: RunPhase,
     /// The index of a run, and of a step in it.
     pub(crate) order: (usize, usize),
 }
@@ -78,18 +78,18 @@ pub(super) struct WorktreeCache {
 impl<'a> Moment<'a> {
     /// When all of a stage's checks have run.
     pub(crate) fn end_of(stage: &'a Stage) -> Self {
-        Self { stage: Some(stage), phase: Phase::Implementation, order: (usize::MAX, 0) }
+        Self { stage: Some(stage), phase: RunPhase::Implementation, order: (usize::MAX, 0) }
     }
 
     /// The same place among the commands, as if the stage's agent had done its work.
     pub(crate) fn after_work(self) -> Self {
-        let is_check = self.phase == Phase::Check(CheckKind::BeforeStage);
-        Self { phase: if is_check { Phase::Implementation } else { self.phase }, ..self }
+        let is_check = self.phase == RunPhase::Check(CheckKind::BeforeStage);
+        Self { phase: if is_check { RunPhase::Implementation } else { self.phase }, ..self }
     }
 
     /// Whether the stage's agent has yet to start.
     pub(crate) fn is_before_work(&self) -> bool {
-        matches!(self.phase, Phase::Provision | Phase::Check(CheckKind::BeforeStage))
+        matches!(self.phase, RunPhase::Provision | RunPhase::Check(CheckKind::BeforeStage))
     }
 
     fn own(&self) -> Own {
@@ -120,7 +120,7 @@ impl<'a> Worktree<'a> {
         if !self.repo.contains(path) {
             // From a worktree, `../../x` leads back into the main checkout.
             let is_beside = self.repo.top().parent().is_some_and(|it| path.starts_with(it));
-            let is_meant = is_beside || self.repo.entry(path) != Entry::Absent;
+            let is_meant = is_beside || self.repo.kind_of(path) != FileKind::Absent;
             let is_lacking = has_worktree && is_meant && self.repo.listing().is_ok();
             return (is_lacking && !self.effects().writes(path, moment))
                 .then_some(Absence::Outside);
@@ -140,7 +140,7 @@ impl<'a> Worktree<'a> {
 
     fn judge_working_dir(&self, stage: &Stage) -> Option<Absence> {
         let folder = paths::join(self.repo.top(), stage.folder());
-        let start = Moment { stage: None, phase: Phase::Provision, order: (usize::MAX, 0) };
+        let start = Moment { stage: None, phase: RunPhase::Provision, order: (usize::MAX, 0) };
         if !self.is_judged(&folder, Moment::end_of(stage)) || self.effects().writes(&folder, start)
         {
             return None;
@@ -233,12 +233,12 @@ impl<'a> Worktree<'a> {
 
     /// Whether `path` is in this checkout only, and neither loom nor the plan brings it along.
     pub(crate) fn is_local(&self, stage: &Stage, path: &Path) -> bool {
-        self.repo.entry(path).is_file() && self.may_lack(path, Moment::end_of(stage))
+        self.repo.kind_of(path).is_file() && self.may_lack(path, Moment::end_of(stage))
     }
 
     /// Whether nothing that names `path` outright puts it into the worktree.
     fn may_lack(&self, path: &Path, moment: Moment<'_>) -> bool {
-        let is_on_disk = self.repo.entry(path) != Entry::Absent;
+        let is_on_disk = self.repo.kind_of(path) != FileKind::Absent;
         let is_listed = |stage: &Stage| {
             let (declared, own) = (self.declared(), moment.own());
             let lists = if is_on_disk { Declared::names } else { Declared::covers };
@@ -265,12 +265,12 @@ impl<'a> Worktree<'a> {
         }
         let has_link =
             || self.repo.upwards(path).skip(1).any(|it| self.repo.tracking(it).is_some());
-        let is_linked = self.repo.entry(path) != Entry::Absent && has_link();
+        let is_linked = self.repo.kind_of(path) != FileKind::Absent && has_link();
         Some(is_linked && self.repo.is_committed(&self.repo.real_path(path)) == Some(true))
     }
 
     fn absence(&self, path: &Path, stage: Option<&Stage>) -> Option<Absence> {
-        let is_on_disk = self.repo.entry(path) != Entry::Absent;
+        let is_on_disk = self.repo.kind_of(path) != FileKind::Absent;
         if is_on_disk && stage.is_some_and(|it| !it.has_worktree()) {
             return None;
         }
@@ -335,7 +335,7 @@ impl<'a> Worktree<'a> {
 
     /// A pattern such as `dist/` takes a path that does not exist for no folder.
     fn is_ignored(&self, path: &Path) -> bool {
-        let may_be_folder = self.repo.entry(path) == Entry::Absent
+        let may_be_folder = self.repo.kind_of(path) == FileKind::Absent
             && BUILD_FOLDERS.iter().any(|name| path.ends_with(name));
         self.repo.is_committed(path) == Some(false)
             && Some(true)

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::declared::{Declared, Own};
 use crate::plan::Stage;
-use crate::repo::{Entry, Repo, paths};
+use crate::repo::{FileKind, Repo, paths};
 use crate::wording::{closest, is_slip};
 
 /// A larger folder is not searched for a similar name.
@@ -25,7 +25,7 @@ impl Typo {
         declared: &Declared<'_>,
         repo: &Repo,
     ) -> Option<Self> {
-        let is_absent = |above: &&Path| repo.entry(above) == Entry::Absent;
+        let is_absent = |above: &&Path| repo.kind_of(above) == FileKind::Absent;
         let is_listed = |above: &&Path| {
             *above != path && stage.is_some_and(|it| declared.names(it, above, Own::All))
         };

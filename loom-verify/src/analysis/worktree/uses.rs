@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::{Moment, Worktree};
-use crate::analysis::{Phase, Run, Step};
+use crate::analysis::{Run, RunPhase, Step};
 use crate::repo::Reader;
 use crate::shell::{Arg, Invocation, RedirectOperator};
 use crate::tools::{Search, files_read, script_of, written_operands};
@@ -77,7 +77,7 @@ impl<'a> Worktree<'a> {
     pub(crate) fn uses(&self) -> Vec<PathUse<'a>> {
         let mut uses = Vec::new();
         for (index, run) in self.runs.iter().enumerate() {
-            if run.phase == Phase::CheckoutHook {
+            if run.phase == RunPhase::CheckoutHook {
                 continue;
             }
             let mut tested: HashSet<PathBuf> = HashSet::new();

@@ -5,7 +5,7 @@ mod tests;
 
 use std::path::{Path, PathBuf};
 
-use super::{Entry, Mode, Reader, Repo, Tracking, paths};
+use super::{FileKind, Mode, Reader, Repo, Tracking, paths};
 
 /// The hooks that can stop a commit, in the order in which git runs them.
 pub(crate) const COMMIT_HOOKS: [&str; 3] = ["pre-commit", "prepare-commit-msg", "commit-msg"];
@@ -42,7 +42,7 @@ impl Reader<'_> {
         let is_uncommitted = |path: &Path| self.is_committed(path) == Some(false);
         let state = match folder.is_per_worktree {
             // A sparse checkout may leave out a hook that stages have.
-            _ if !self.entry(&file).is_file() && self.tracking(&file).is_none() => return None,
+            _ if !self.kind_of(&file).is_file() && self.tracking(&file).is_none() => return None,
             false => self.state_on_disk(&started)?,
             true if file == started => self.state_in_worktree(&file)?,
             true if is_uncommitted(&started) && !folder.is_recreated => HookState::Absent,
@@ -72,7 +72,7 @@ impl Reader<'_> {
     }
 
     fn state_on_disk(&self, file: &Path) -> Option<HookState> {
-        let Entry::File { executable } = self.entry(file) else { return None };
+        let FileKind::File { executable } = self.kind_of(file) else { return None };
         Some(if executable { HookState::Runs } else { HookState::NotExecutable })
     }
 }

@@ -11,7 +11,7 @@ use std::time::SystemTime;
 
 use super::Repo;
 use super::config::users_git_folder;
-use super::disk::{Entry, entry_at};
+use super::disk::FileKind;
 
 /// Each half-typed path is looked up and kept, so a long session has to start afresh at times.
 const MOST_NEW_ABSENCES: usize = 1000;
@@ -25,7 +25,7 @@ pub(super) struct Watch {
 
 #[derive(Default)]
 struct Seen {
-    entries: HashMap<PathBuf, Entry>,
+    kinds: HashMap<PathBuf, FileKind>,
     contents: HashMap<PathBuf, Option<Stamp>>,
     /// How often a path was found absent.
     absences: usize,
@@ -56,11 +56,11 @@ impl Repo {
         })
     }
 
-    pub(super) fn watch_entry(&self, path: &Path) {
+    pub(super) fn watch_kind(&self, path: &Path) {
         if let Some(mut seen) = self.seen_for(path)
             && seen.must_keep(path)
         {
-            seen.entries.entry(path.to_path_buf()).or_insert_with(|| entry_at(path));
+            seen.kinds.entry(path.to_path_buf()).or_insert_with(|| FileKind::at(path));
         }
     }
 
@@ -89,7 +89,7 @@ impl Watch {
 
 impl Seen {
     fn has_changed(&self) -> bool {
-        self.entries.iter().any(|(path, entry)| entry_at(path) != *entry)
+        self.kinds.iter().any(|(path, entry)| FileKind::at(path) != *entry)
             || self.contents.iter().any(|(path, stamp)| Stamp::of(path) != *stamp)
     }
 

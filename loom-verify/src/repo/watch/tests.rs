@@ -48,7 +48,7 @@ fn so_is_what_was_absent() {
         }
         let repo = folder.open().watched(|_| false);
         assert_eq!(repo.files_under(repo.top()).count(), 2);
-        assert_eq!((repo.entry(&folder.path(path)), repo.is_stale()), (Entry::Absent, false));
+        assert_eq!((repo.kind_of(&folder.path(path)), repo.is_stale()), (FileKind::Absent, false));
         folder.write(path, "");
         assert!(repo.is_stale(), "{path}");
     }
@@ -78,6 +78,6 @@ fn paths_that_were_only_typed_do_not_pile_up() {
     let folder = TestRepo::new(&[]);
     let repo = folder.open().watched(|name| name == "node_modules");
     assert!(!repo.is_stale());
-    (0..=MOST_NEW_ABSENCES).for_each(|typed| _ = repo.entry(&folder.path(&typed.to_string())));
+    (0..=MOST_NEW_ABSENCES).for_each(|typed| _ = repo.kind_of(&folder.path(&typed.to_string())));
     assert!(repo.is_stale());
 }

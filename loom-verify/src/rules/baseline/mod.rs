@@ -9,7 +9,7 @@ mod tests;
 use super::{Example, Findings, Rule, grouped};
 use crate::analysis::{Absence, Analysis, Moment, PathRole, PathUse, Worktree};
 use crate::plan::{Stage, StageType};
-use crate::repo::Entry;
+use crate::repo::FileKind;
 
 pub(super) const RULES: &[Rule] =
     &[green::ALREADY_GREEN, preconditions::BEFORE_STAGE_FAILS, OPERAND_UNTRACKED];
@@ -51,7 +51,7 @@ fn operand_untracked(analysis: &Analysis<'_>, findings: &mut Findings) {
             .map(move |it| (analysis.path_in(stage, it), it.span, Moment::end_of(stage)))
     });
     let local = operands.chain(sources).filter(|(path, _, moment)| {
-        repo.entry(path) != Entry::Absent
+        repo.kind_of(path) != FileKind::Absent
             && moment.stage.is_some_and(is_judged)
             && matches!(
                 worktree.lacks(path, *moment),

@@ -2,7 +2,7 @@ use std::path::Path;
 
 use super::evaluation::{Predicate, StaticCheck};
 use super::has_baseline;
-use crate::analysis::{Analysis, Moment, Phase, Worktree};
+use crate::analysis::{Analysis, Moment, RunPhase, Worktree};
 use crate::plan::{CheckKind, Stage};
 use crate::rules::{Example, Findings, Rule, grouped};
 use crate::wording::all_of;
@@ -25,7 +25,7 @@ pub(super) const BEFORE_STAGE_FAILS: Rule = Rule {
 fn before_stage_fails(analysis: &Analysis<'_>, findings: &mut Findings) {
     let (repo, worktree) = (analysis.repo, Worktree::of(analysis));
     let runs = analysis.runs().iter().enumerate().filter(|(_, run)| {
-        run.phase == Phase::Check(CheckKind::BeforeStage)
+        run.phase == RunPhase::Check(CheckKind::BeforeStage)
             && has_baseline(analysis)
             && run.stage.is_some_and(Stage::has_worktree)
             && run.review.syntax_error.is_none()

@@ -54,7 +54,7 @@ fn is_missing(
 ) -> bool {
     let paths = lookup.candidates(repo);
     !paths.is_empty()
-        && !paths.iter().any(|path| repo.entry(path).is_file())
+        && !paths.iter().any(|path| repo.kind_of(path).is_file())
         && paths.iter().all(|path| worktree.lacks(path, command.moment).is_some())
 }
 

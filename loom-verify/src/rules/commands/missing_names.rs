@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::analysis::{Analysis, Moment, Phase, Run, Step, Worktree, grouped};
+use crate::analysis::{Analysis, Moment, Run, RunPhase, Step, Worktree, grouped};
 use crate::edit::Edit;
 use crate::plan::{Plan, Stage};
 use crate::rules::draft::Draft;
@@ -65,7 +65,7 @@ pub(in crate::rules) fn report_missing_names(
                 stages.retain(|it| missing.meant.is_some() || !is_unscoped(it));
             }
             // No stage has begun when the first worktree is provisioned.
-            if !stages.is_empty() || run.phase == Phase::Provision {
+            if !stages.is_empty() || run.phase == RunPhase::Provision {
                 let is_sure =
                     !stages.iter().any(is_unscoped) && step.invocation.failure == Failure::Noticed;
                 uses.push(NameUse { missing, run, step, stages, is_sure });

@@ -1,6 +1,6 @@
 //! Tools that climb out of a stage's worktree, into the main checkout.
 
-use crate::analysis::{Analysis, Phase, Run, Step, Worktree, grouped};
+use crate::analysis::{Analysis, Run, RunPhase, Step, Worktree, grouped};
 use crate::plan::Stage;
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Failure;
@@ -43,7 +43,7 @@ fn parent_checkout_interferes(analysis: &Analysis<'_>, findings: &mut Findings) 
         let is_exposed =
             |it: &&Stage| it.has_worktree() && !worktree.names(it, &interference.shield);
         let stages: Vec<&Stage> = run.stages(plan).filter(is_exposed).collect();
-        let is_exposed = !stages.is_empty() || run.phase == Phase::Provision;
+        let is_exposed = !stages.is_empty() || run.phase == RunPhase::Provision;
         is_exposed.then_some(Case { run, step, interference, stages })
     });
     for cases in grouped(cases, |it| it.interference.advice.clone()) {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::analysis::{Analysis, Moment, Phase, Run, Step, Worktree};
+use crate::analysis::{Analysis, Moment, Run, RunPhase, Step, Worktree};
 use crate::plan::Stage;
 use crate::repo::{Mode, Repo, Tracking};
 use crate::rules::{Example, Findings, Rule, grouped};
@@ -72,7 +72,7 @@ fn script_cannot_start(analysis: &Analysis<'_>, findings: &mut Findings) {
 fn faulty_starts<'a>(analysis: &'a Analysis<'_>) -> Vec<FailedStart<'a>> {
     let mut starts = Vec::new();
     let runs =
-        analysis.runs().iter().enumerate().filter(|(_, run)| run.phase != Phase::CheckoutHook);
+        analysis.runs().iter().enumerate().filter(|(_, run)| run.phase != RunPhase::CheckoutHook);
     for (index, run) in runs {
         for (at, step) in run.steps.iter().enumerate() {
             let Some(script) = started_script(run, at, analysis.repo) else { continue };
@@ -96,7 +96,7 @@ fn started_script(run: &Run<'_>, at: usize, repo: &Repo) -> Option<PathBuf> {
         && !invocation.may_never_run()
         && !run.should_fail(at);
     let script = repo.real_path(&invocation.resolve(word).filter(|_| is_started)?);
-    (repo.tracking(&script) == Some(Tracking::Committed) && repo.entry(&script).is_file())
+    (repo.tracking(&script) == Some(Tracking::Committed) && repo.kind_of(&script).is_file())
         .then_some(script)
 }
 

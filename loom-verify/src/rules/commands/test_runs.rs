@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::path::Path;
 
 use crate::Span;
-use crate::analysis::{Analysis, Phase, PlanCommand, Worktree};
+use crate::analysis::{Analysis, PlanCommand, RunPhase, Worktree};
 use crate::plan::{Check, CheckKind, Runner, Stage};
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Arg;
@@ -58,7 +58,7 @@ pub(super) const RUNNER_IN_WIRING_TEST: Rule = Rule {
 
 fn runner_in_wiring_test(analysis: &Analysis<'_>, findings: &mut Findings) {
     for command in
-        analysis.commands().filter(|it| it.run.phase == Phase::Check(CheckKind::WiringTest))
+        analysis.commands().filter(|it| it.run.phase == RunPhase::Check(CheckKind::WiringTest))
     {
         if command.tests.is_some_and(|it| it.coverage() != Coverage::Nothing) {
             findings

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use crate::Severity;
-use crate::analysis::{Analysis, Phase, Run, Step};
+use crate::analysis::{Analysis, Run, RunPhase, Step};
 use crate::loom::limits;
 use crate::plan::CheckKind;
 use crate::rules::{Example, Findings, Rule, grouped};
@@ -28,7 +28,7 @@ pub(super) const CHECK_TIMES_OUT: Rule = Rule {
 };
 
 fn check_times_out(analysis: &Analysis<'_>, findings: &mut Findings) {
-    let runs = || analysis.runs().iter().filter(|run| run.phase != Phase::CheckoutHook);
+    let runs = || analysis.runs().iter().filter(|run| run.phase != RunPhase::CheckoutHook);
     let endless = runs().filter_map(|run| {
         let is_endless = |mode: &&ToolMode| matches!(mode.kind, ModeKind::Watch | ModeKind::Serve);
         let mut steps = run.steps.iter().enumerate().filter(|(_, step)| !step.is_repeat);

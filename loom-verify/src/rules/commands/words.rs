@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use crate::Severity;
-use crate::analysis::{Analysis, Phase, PlanCommand, Run};
+use crate::analysis::{Analysis, PlanCommand, Run, RunPhase};
 use crate::plan::CheckKind;
 use crate::shell::{Arg, Assignment, Redirect, RedirectOperator};
 use crate::source::Span;
@@ -128,8 +128,8 @@ pub(super) enum LintScope {
 impl LintScope {
     pub(super) fn includes(self, run: &Run<'_>) -> bool {
         match run.phase {
-            Phase::Check(CheckKind::Acceptance | CheckKind::WiringTest) => true,
-            Phase::Check(CheckKind::BeforeStage | CheckKind::AfterStage) => self != Self::Core,
+            RunPhase::Check(CheckKind::Acceptance | CheckKind::WiringTest) => true,
+            RunPhase::Check(CheckKind::BeforeStage | CheckKind::AfterStage) => self != Self::Core,
             _ => false,
         }
     }

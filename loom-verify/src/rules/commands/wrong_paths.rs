@@ -5,7 +5,7 @@ use std::path::Path;
 use super::words::{CommandWord, Role, words};
 use crate::Span;
 use crate::analysis::{Analysis, Worktree};
-use crate::repo::{Entry, paths};
+use crate::repo::{FileKind, paths};
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::{Arg, Invocation};
 
@@ -34,7 +34,7 @@ fn doubled_dir_in_command(analysis: &Analysis<'_>, findings: &mut Findings) {
         let Some(length) = doubled_prefix(&path, command.invocation, &folder, analysis) else {
             continue;
         };
-        let is_new = analysis.repo.entry(&folder) == Entry::Absent;
+        let is_new = analysis.repo.kind_of(&folder) == FileKind::Absent;
         if is_new && worktree.is_declared(stage, &paths::join(&folder, path.text.as_str())) {
             continue;
         }
@@ -79,7 +79,7 @@ pub(super) fn doubled_prefix(
         rest => rest.strip_prefix('/')?,
     };
     let is_doubled = invocation.folder.as_deref() == Some(folder)
-        && analysis.repo.entry(&folder.join(name)) != Entry::Folder;
+        && analysis.repo.kind_of(&folder.join(name)) != FileKind::Folder;
     is_doubled.then_some(text.len() - rest.len())
 }
 

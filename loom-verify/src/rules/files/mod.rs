@@ -9,7 +9,7 @@ use super::{Example, Findings, Rule, grouped};
 use crate::analysis::Analysis;
 use crate::edit;
 use crate::plan::{Stage, Str};
-use crate::repo::Entry;
+use crate::repo::FileKind;
 use crate::source::Span;
 
 pub(super) const RULES: &[Rule] = &[
@@ -56,7 +56,7 @@ fn doubled_dir_in_path(analysis: &Analysis<'_>, findings: &mut Findings) {
 
 fn folder_that_may_double<'a>(analysis: &Analysis<'_>, stage: &'a Stage) -> Option<&'a str> {
     let folder = stage.folder().trim_start_matches("./").trim_end_matches('/');
-    let is_real = || analysis.repo.entry(&analysis.path_in(stage, folder)) != Entry::Absent;
+    let is_real = || analysis.repo.kind_of(&analysis.path_in(stage, folder)) != FileKind::Absent;
     (analysis.repo.root().is_some() && !matches!(folder, "" | ".") && !is_real()).then_some(folder)
 }
 

@@ -9,7 +9,7 @@ use memchr::memmem;
 use crate::analysis::Analysis;
 use crate::loom::STATE_PREFIXES;
 use crate::plan::path_fault;
-use crate::repo::{Entry, Repo, paths};
+use crate::repo::{FileKind, Repo, paths};
 use crate::source::{Place, SourceFile, Span};
 use crate::wording::follows_a_creating_verb;
 
@@ -49,7 +49,8 @@ pub(super) fn inputs(analysis: &Analysis<'_>) -> Vec<Input> {
     search.read(&plan.file, None);
     let own = path_of_plan(repo, plan.file.path());
     let bundle = own.as_deref().and_then(bundle_of);
-    search.add(bundle.filter(|it| repo.entry(&repo.top().join(it)) == Entry::Folder).map(named));
+    search
+        .add(bundle.filter(|it| repo.kind_of(&repo.top().join(it)) == FileKind::Folder).map(named));
     let own = own.map(|path| {
         let state =
             link_fault(repo, &repo.top().join(&path)).map_or(InputState::File, InputState::Invalid);
@@ -78,15 +79,15 @@ impl Discovery<'_> {
         {
             return Err(fault);
         }
-        match self.repo.entry(&path) {
-            Entry::Absent if input.path.contains(['*', '?']) => {
+        match self.repo.kind_of(&path) {
+            FileKind::Absent if input.path.contains(['*', '?']) => {
                 glob::Pattern::new(&input.path).map_err(|it| format!("is no glob ({})", it.msg))?;
                 let below = format!("{}/**/*", input.path.trim_end_matches('/'));
                 let count = self.expand(input, &input.path) + self.expand(input, &below);
                 Ok((count == 0).then_some(InputState::Missing))
             }
-            Entry::Absent => Ok(Some(InputState::Missing)),
-            Entry::Folder => {
+            FileKind::Absent => Ok(Some(InputState::Missing)),
+            FileKind::Folder => {
                 self.expand(input, &format!("{}/**/*", glob::Pattern::escape(&input.path)));
                 Ok(None)
             }
@@ -103,7 +104,7 @@ impl Discovery<'_> {
     fn expand(&mut self, input: &Input, glob: &str) -> usize {
         let repo = self.repo;
         let mut files = repo.files_matching(repo.top(), glob);
-        files.retain(|path| repo.entry(path) != Entry::Absent);
+        files.retain(|path| repo.kind_of(path) != FileKind::Absent);
         self.add(files.iter().map(|path| Input { path: repo.display(path), ..input.clone() }));
         files.len()
     }
@@ -112,7 +113,7 @@ impl Discovery<'_> {
     fn read(&mut self, file: &Arc<SourceFile>, origin: Option<Span>) {
         for span in mentions(file.text()) {
             let path = file.slice(span).to_owned();
-            let is_absent = || self.repo.entry(&self.repo.top().join(&path)) == Entry::Absent;
+            let is_absent = || self.repo.kind_of(&self.repo.top().join(&path)) == FileKind::Absent;
             if follows_a_creating_verb(&file.text()[..span.start]) && is_absent() {
                 self.seen.insert(path.clone());
             }
@@ -135,7 +136,7 @@ fn link_fault(repo: &Repo, path: &Path) -> Option<String> {
 fn path_of_plan(repo: &Repo, plan: &Path) -> Option<String> {
     let plan = paths::absolute(plan);
     let path: PathBuf = repo.real_path(plan.parent()?).join(plan.file_name()?);
-    (repo.contains(&path) && repo.entry(&path).is_file()).then(|| repo.display(&path))
+    (repo.contains(&path) && repo.kind_of(&path).is_file()).then(|| repo.display(&path))
 }
 
 /// The folder of briefs that goes with `doc/plans/[feature/][archive/]PLAN-slug.md`.

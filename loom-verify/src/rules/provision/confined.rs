@@ -1,7 +1,7 @@
 //! Entries that will fail, or whose result is lost.
 
 use crate::Severity;
-use crate::analysis::{Analysis, Phase, Run, Step};
+use crate::analysis::{Analysis, Run, RunPhase, Step};
 use crate::loom::confinement::Cache;
 use crate::loom::hardening::starts_with_guard;
 use crate::rules::{Example, Findings, Rule};
@@ -31,7 +31,7 @@ pub(super) const PROVISION_CANNOT_RUN: Rule = Rule {
 const BLOCKED: &str = "so every stage is blocked";
 
 fn provision_cannot_run(analysis: &Analysis<'_>, findings: &mut Findings) {
-    for run in analysis.runs().iter().filter(|run| run.phase == Phase::Provision) {
+    for run in analysis.runs().iter().filter(|run| run.phase == RunPhase::Provision) {
         report_failing_guard(run, analysis, findings);
         let mut report = |step: &Step, severity: Severity, cause: &str, help: &str| {
             let message = format!("`{}` {cause}", step.invocation.shown());

@@ -7,7 +7,7 @@ use crate::Severity;
 use crate::analysis::{Analysis, Run, Step};
 use crate::edit;
 use crate::plan::{Str, path_fault};
-use crate::repo::{Entry, Reader, paths};
+use crate::repo::{FileKind, Reader, paths};
 use crate::rules::{Example, Findings, Rule};
 use crate::shell::Failure;
 use crate::source::Span;
@@ -37,13 +37,13 @@ fn provision_dir_missing(analysis: &Analysis<'_>, findings: &mut Findings) {
     for written in analysis.plan.provision.iter().flat_map(|it| &it.working_dir).filter(is_safe) {
         let folder = paths::join(repo.top(), written.as_str());
         let blocked = |reason: &str| format!("`{written}` {reason}, so every stage is blocked");
-        match (repo.entry(&folder), repo.is_committed(&folder)) {
-            (Entry::Folder, Some(false)) if repo.ignores_folder(&folder) == Some(true) => {
+        match (repo.kind_of(&folder), repo.is_committed(&folder)) {
+            (FileKind::Folder, Some(false)) if repo.ignores_folder(&folder) == Some(true) => {
                 findings
                     .add(written.span, blocked("is git-ignored and not in a new worktree"))
                     .help("run it elsewhere");
             }
-            (Entry::Folder, Some(false)) => {
+            (FileKind::Folder, Some(false)) => {
                 let message =
                     format!("`{written}` holds no committed file, so a new worktree lacks it");
                 findings
@@ -51,7 +51,7 @@ fn provision_dir_missing(analysis: &Analysis<'_>, findings: &mut Findings) {
                     .severity(Severity::Warning)
                     .help("commit it before the run");
             }
-            (Entry::Folder, _) | (Entry::Absent, Some(true)) => {}
+            (FileKind::Folder, _) | (FileKind::Absent, Some(true)) => {}
             _ => {
                 let may_search = findings.drafts.len() < MOST_SUGGESTIONS;
                 let draft = findings.add(written.span, blocked("is no folder of the repository"));

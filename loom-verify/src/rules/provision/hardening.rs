@@ -2,7 +2,7 @@
 
 use super::WEB_PACKAGE;
 use super::scripts::{follow_up, runs_scripts};
-use crate::analysis::{Analysis, Phase, Run, Step};
+use crate::analysis::{Analysis, Run, RunPhase, Step};
 use crate::edit::{self, Fix};
 use crate::loom::hardening::{NPMRC_GUARD, Unhardened, sees_through, starts_with_guard};
 use crate::rules::{Example, Findings, Rule};
@@ -32,7 +32,7 @@ pub(super) const UNHARDENED_INSTALL: Rule = Rule {
 
 fn unhardened_install(analysis: &Analysis<'_>, findings: &mut Findings) {
     let is_confined = analysis.target == Target::Confined;
-    for run in analysis.runs().iter().filter(|run| run.phase == Phase::Provision) {
+    for run in analysis.runs().iter().filter(|run| run.phase == RunPhase::Provision) {
         for step in run.steps.iter().filter(|step| step.invocation.trail.is_empty()) {
             let (invocation, span) = (&step.invocation, step.invocation.place.span);
             let is_guarded = starts_with_guard(run.invocations()) && can_be_guarded(run);

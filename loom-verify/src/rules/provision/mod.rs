@@ -8,7 +8,7 @@ mod output;
 mod scripts;
 
 use super::Rule;
-use crate::analysis::{Analysis, Phase, Run, Step};
+use crate::analysis::{Analysis, Run, RunPhase, Step};
 
 pub(super) const RULES: &[Rule] = &[
     installs::JS_PACKAGE_UNPROVISIONED,
@@ -33,7 +33,7 @@ const WEB_INSTALL: &str = "provision:\n  - {working_dir: web, command: npm ci}";
 fn provision_steps<'a>(
     analysis: &'a Analysis<'a>,
 ) -> impl Iterator<Item = (&'a Run<'a>, &'a Step)> {
-    let runs = analysis.runs().iter().filter(|run| run.phase == Phase::Provision);
+    let runs = analysis.runs().iter().filter(|run| run.phase == RunPhase::Provision);
     runs.flat_map(|run| run.steps.iter().map(move |step| (run, step)))
 }
 

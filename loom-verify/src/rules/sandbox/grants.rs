@@ -6,7 +6,7 @@ use super::{each_entry, written};
 use crate::analysis::{Analysis, is_temporary};
 use crate::edit;
 use crate::plan::{KNOWLEDGE_FOLDER, host_in, is_domain, path_fault};
-use crate::repo::Entry;
+use crate::repo::FileKind;
 use crate::rules::{Example, Findings, Rule};
 
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
@@ -47,7 +47,8 @@ pub(super) const ABSENT_WRITE_GRANT: Rule = Rule {
 
 fn absent_write_grant(analysis: &Analysis<'_>, findings: &mut Findings) {
     let is_absent = |grant: &str| {
-        !is_temporary(grant) && on_host(grant).is_some_and(|path| Entry::at(&path) == Entry::Absent)
+        !is_temporary(grant)
+            && on_host(grant).is_some_and(|path| FileKind::at(&path) == FileKind::Absent)
     };
     for grant in each_entry(analysis.plan, |it| &it.allow_write, is_absent) {
         grant

@@ -5,14 +5,14 @@ use crate::analysis::Analysis;
 use crate::rules::{Example, Findings, Rule};
 
 /// The words around a definition.
-struct Vocabulary {
+struct DefinitionSyntax {
     /// Regular expression syntax that may lead the pattern.
     anchors: &'static [&'static str],
     modifiers: &'static [&'static str],
     keywords: &'static [&'static str],
 }
 
-const KNOWN_TO_LOOM: Vocabulary = Vocabulary {
+const KNOWN_TO_LOOM: DefinitionSyntax = DefinitionSyntax {
     anchors: &["^"],
     modifiers: &["pub", "pub(crate)", "pub(super)", "export", "default", "async"],
     keywords: &[
@@ -20,7 +20,7 @@ const KNOWN_TO_LOOM: Vocabulary = Vocabulary {
         "interface",
     ],
 };
-const FURTHER: Vocabulary = Vocabulary {
+const FURTHER: DefinitionSyntax = DefinitionSyntax {
     anchors: &[r"\b", r"\A", "(?m)", "(?s)", "(?i)", "(?ms)", ".*"],
     modifiers: &[
         "public", "private", "protected", "internal", "static", "abstract", "final", "unsafe",
@@ -60,7 +60,7 @@ fn wiring_matches_definition(analysis: &Analysis<'_>, findings: &mut Findings) {
         let is_data = extension.is_some_and(|(_, it)| DATA_EXTENSIONS.contains(&it));
         let branches =
             if wiring.is_literal { vec![pattern.to_string()] } else { branches(pattern) };
-        let all_define = |known: &[&Vocabulary]| branches.iter().all(|it| defines(it, known));
+        let all_define = |known: &[&DefinitionSyntax]| branches.iter().all(|it| defines(it, known));
         if !is_data && all_define(&[&KNOWN_TO_LOOM, &FURTHER]) {
             let is_refused = all_define(&[&KNOWN_TO_LOOM]);
             findings
@@ -88,7 +88,7 @@ fn branches(pattern: &str) -> Vec<String> {
     spaced.split(is_divider).map(|it| it.replace(r"\(", "(").replace(r"\)", ")")).collect()
 }
 
-fn defines(branch: &str, known: &[&Vocabulary]) -> bool {
+fn defines(branch: &str, known: &[&DefinitionSyntax]) -> bool {
     let anchors = || known.iter().flat_map(|it| it.anchors);
     let mut rest = branch.trim_start();
     while let Some(after) = anchors().find_map(|anchor| rest.strip_prefix(anchor)) {

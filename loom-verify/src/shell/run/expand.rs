@@ -9,7 +9,7 @@ use super::fields::{FieldSplitter, Splitting};
 use super::state::{Flow, State, Toggle};
 use super::variables::{Field, ShellValue, UNKNOWN};
 use super::{Walker, pattern};
-use crate::repo::{Entry, paths};
+use crate::repo::{FileKind, paths};
 use crate::shell::syntax::{
     AssignmentWord, Fallback, Operator, Parameter, Redirection, Statement, Word, WordPart,
     WordPartKind,
@@ -333,13 +333,14 @@ impl<'w, 'a> Expander<'w, 'a> {
                 found.extend(names.iter().map(|it| format!("{prefix}{it}{}", &part[name.len()..])));
             }
             if part.ends_with('/') {
-                found.retain(|path| repo.entry(&paths::join(&folder, path)) == Entry::Folder);
+                found.retain(|path| repo.kind_of(&paths::join(&folder, path)) == FileKind::Folder);
             }
         }
         if found.len() > DATA_FILE_LIMIT {
             found.retain(|path| {
                 Path::new(path).extension().is_none_or(|it| it == "sh" || it == "bash")
-                    || repo.entry(&paths::join(&folder, path)) != Entry::File { executable: false }
+                    || repo.kind_of(&paths::join(&folder, path))
+                        != FileKind::File { executable: false }
             });
         }
         Some(found.iter().map(|path| Arg::decoded(path, &glob.place)).collect())

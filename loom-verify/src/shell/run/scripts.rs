@@ -257,7 +257,7 @@ impl Walker<'_> {
         let path = invocation.environment.get("PATH")?;
         let folders = path.split(':').take_while(|it| !it.contains(Arg::UNKNOWN));
         let mut paths = folders.filter_map(|folder| Some(invocation.resolve(folder)?.join(word)));
-        paths.find(|path| self.repo.entry(path).is_file())
+        paths.find(|path| self.repo.kind_of(path).is_file())
     }
 }
 

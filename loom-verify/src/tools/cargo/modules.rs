@@ -51,7 +51,7 @@ fn conventional_roots(repo: &Reader<'_>, package: &Path, file: &Path) -> Vec<Pat
         }
     }
     let roots = ["src/lib.rs", "src/main.rs"].map(|name| package.join(name));
-    roots.into_iter().filter(|root| root == file || repo.entry(root).is_file()).collect()
+    roots.into_iter().filter(|root| root == file || repo.kind_of(root).is_file()).collect()
 }
 
 fn declared_targets(package: &Path, manifest: &Data) -> Vec<CargoTarget> {

@@ -281,7 +281,7 @@ fn interference(folder: &Path, cx: &Context<'_>) -> Option<ToolNeed> {
     let is_own = |it: PathBuf| {
         repo.is_committed(&it) != Some(false) || cx.available.has(&Resource::File(it))
     };
-    let climbs = repo.entry(&file).is_file()
+    let climbs = repo.kind_of(&file).is_file()
         && repo.contains(folder)
         && cx.variable("GOWORK").is_none_or(|it| it == "auto")
         && !repo.upwards(folder).any(|it| is_own(it.join(WORKSPACE_FILE)));

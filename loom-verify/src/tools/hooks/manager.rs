@@ -72,7 +72,7 @@ impl HookManager {
             Self::Lefthook => &Vec::from_iter(lefthook.iter().map(String::as_str)),
             Self::SimpleGitHooks => &[".simple-git-hooks.json", "simple-git-hooks.json", MANIFEST],
         };
-        names.iter().map(|name| repo.top().join(name)).find(|it| repo.entry(it).is_file())
+        names.iter().map(|name| repo.top().join(name)).find(|it| repo.kind_of(it).is_file())
     }
 }
 

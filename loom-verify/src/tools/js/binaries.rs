@@ -63,7 +63,7 @@ pub(in crate::tools) fn check_path(cx: &Context<'_>, used: Installed) -> Install
     let is_linked =
         repo.js_manager(folder) == Some(Manager::Yarn) && declarers.iter().any(|it| it == folder);
     let is_there = is_linked || declarers.iter().any(|it| holder(repo, it, program) == folder);
-    if is_there || repo.entry(&path).is_file() || has_own_layout(repo, folder) {
+    if is_there || repo.kind_of(&path).is_file() || has_own_layout(repo, folder) {
         return used;
     }
     let right = path_from(cx.folder().unwrap_or(folder), &holder(repo, first, program), program);

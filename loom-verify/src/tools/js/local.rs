@@ -148,7 +148,7 @@ fn brings(repo: &Reader<'_>, package: &Path, program: &str) -> bool {
         programs.is_some_and(|programs| programs.0.contains(program))
     };
     repo.package_json(package).is_some_and(|it| offers(&it, program))
-        || repo.entry(&package.join("node_modules/.bin").join(program)).is_file()
+        || repo.kind_of(&package.join("node_modules/.bin").join(program)).is_file()
         || is_locked()
 }
 

@@ -52,7 +52,7 @@ impl Reader<'_> {
         let workspace = self.workspace_for(manager, folder).filter(|it| it.includes(folder));
         let folders = workspace.iter().map(|it| it.root.as_path()).chain([folder]);
         let mut paths = folders.flat_map(|it| manager.lockfile_names().iter().map(|n| it.join(n)));
-        paths.find(|path| self.entry(path).is_file())
+        paths.find(|path| self.kind_of(path).is_file())
     }
 
     /// The manager of the package in `folder`, if anything names one.

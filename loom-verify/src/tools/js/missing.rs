@@ -8,7 +8,7 @@ use super::local::is_installed_program;
 use super::manager::Manager;
 use super::manifest::PackageJson;
 use super::{Action, JsCommand, MANIFEST, Selection};
-use crate::repo::{Entry, Reader};
+use crate::repo::{FileKind, Reader};
 use crate::shell::Invocation;
 use crate::tools::MissingName;
 use crate::wording::is_slip;
@@ -25,7 +25,7 @@ pub(super) fn name(
     invocation: &Invocation,
     repo: &Reader<'_>,
 ) -> Option<MissingName> {
-    let folder = command.folder.as_deref().filter(|it| repo.entry(it) == Entry::Folder)?;
+    let folder = command.folder.as_deref().filter(|it| repo.kind_of(it) == FileKind::Folder)?;
     if command.selection != Selection::Nearest {
         repo.workspace_for(command.manager, repo.nearest_package(folder).unwrap_or(folder))?;
     }

@@ -87,7 +87,7 @@ pub(crate) fn names_all_tests(run: &TestRun, package: &Path, repo: &Reader<'_>) 
     let mut files = test_files(repo, package);
     files.retain(|it| !ELSEWHERE.iter().any(|word| it.contains(word)));
     // One that spells out each file will miss the next.
-    let is_open = |operand: &str| !repo.entry(&package.join(operand)).is_file();
+    let is_open = |operand: &str| !repo.kind_of(&package.join(operand)).is_file();
     run.options.flags.iter().all(|flag| run.left_by(flag) == Coverage::Full)
         && run.options.words().into_iter().all(is_open)
         && !files.is_empty()

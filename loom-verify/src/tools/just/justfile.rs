@@ -31,7 +31,7 @@ impl Justfile {
         let mut seen = HashSet::new();
         while let Some((import, line)) = justfile.imports.pop() {
             if seen.insert(import.clone()) && justfile.read(&import, run).is_none() {
-                run.is_open |= import == path || run.repo.entry(&import).is_file();
+                run.is_open |= import == path || run.repo.kind_of(&import).is_file();
                 line.iter()
                     .for_each(|it| run.give_up(it, "imports a file that is not in the repository"));
             }

@@ -83,5 +83,5 @@ fn take_folder(words: &mut Vec<String>) -> String {
 
 fn search(folder: &Path, repo: &Reader<'_>) -> Option<PathBuf> {
     let mut paths = repo.upwards(folder).flat_map(|above| FILE_NAMES.map(|name| above.join(name)));
-    paths.find(|path| repo.entry(path).is_file())
+    paths.find(|path| repo.kind_of(path).is_file())
 }

@@ -102,7 +102,7 @@ impl<'a, 'r> Just<'a, 'r> {
     }
 
     fn run_module(&mut self, files: &[PathBuf], words: &[String], operands: &[Arg]) -> Option<()> {
-        let path = files.iter().find(|path| self.run.repo.entry(path).is_file())?;
+        let path = files.iter().find(|path| self.run.repo.kind_of(path).is_file())?;
         // A recipe that the module lacks is for its own files to define.
         let outer_files = std::mem::take(&mut self.run.files);
         Just::new(path, None, self.run).run_words(words, operands);

@@ -125,7 +125,7 @@ impl<'a> Make<'a> {
         if !named.is_empty() {
             return named;
         }
-        let exists = |name: &&str| self.run.repo.entry(&self.folder.join(name)).is_file();
+        let exists = |name: &&str| self.run.repo.kind_of(&self.folder.join(name)).is_file();
         vec![DEFAULT_NAMES.into_iter().find(exists).unwrap_or("Makefile").to_owned()]
     }
 }

@@ -141,7 +141,7 @@ impl Make<'_> {
             self.options.values(&["-I", "--include-dir"]).map(|it| format!("{}/{name}", it.text));
         let mut names = [name.clone()].into_iter().chain(elsewhere);
         names
-            .find(|it| self.run.repo.entry(&paths::join(&self.folder, it)).is_file())
+            .find(|it| self.run.repo.kind_of(&paths::join(&self.folder, it)).is_file())
             .unwrap_or(name.clone())
     }
 

@@ -3,7 +3,7 @@
 use super::Make;
 use super::rules::{ResolvedTarget, names_in};
 use super::words::logical_lines;
-use crate::repo::{Entry, paths};
+use crate::repo::{FileKind, paths};
 use crate::shell::{Callee, Environment, Probe, ProbeKind, is_shell_script};
 use crate::source::Text;
 use crate::tools::is_install_folder;
@@ -76,7 +76,7 @@ impl Make<'_> {
         let is_meant_as_task =
             CHECK_NAMES.contains(&target) && !recipe.commands.iter().any(makes_folder);
         if let Some(first) = recipe.commands.first().filter(|_| is_meant_as_task)
-            && self.run.repo.entry(&self.folder.join(target)) == Entry::Folder
+            && self.run.repo.kind_of(&self.folder.join(target)) == FileKind::Folder
         {
             self.run.faults.shadowed =
                 Some(ShadowedTarget { name: target.to_owned(), recipe: first.place() });

@@ -111,7 +111,7 @@ impl PhpCommand {
         let (vendor, is_tool) = (project.join("vendor"), DEVELOPMENT_TOOLS.contains(&word));
         let is_installed = path.starts_with(&vendor)
             || (ENTRY_POINTS.iter().any(|it| project.join(it) == path)
-                && cx.repo.entry(&path).is_file())
+                && cx.repo.kind_of(&path).is_file())
             || (is_tool
                 && cx.variable("PATH").is_some_and(|it| it.contains("vendor/bin"))
                 && mentions(cx.repo, &project.join(MANIFEST), word));

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::PYTHON;
 use super::pyproject::Pyproject;
-use crate::repo::{Data, Entry, Reader};
+use crate::repo::{Data, FileKind, Reader};
 use crate::source::SourceFile;
 use crate::tools::packages::mentions;
 
@@ -78,7 +78,7 @@ impl SourceLayout {
     pub(super) fn is_found_by_pytest(&self, repo: &Reader<'_>) -> bool {
         let test_folders = TEST_FOLDERS.map(|name| self.folder.join(name));
         let mut test_folders =
-            test_folders.iter().filter(|it| repo.entry(it) == Entry::Folder).peekable();
+            test_folders.iter().filter(|it| repo.kind_of(it) == FileKind::Folder).peekable();
         let is_among_the_code = test_folders.peek().is_none() && self.has_inner_tests(repo);
         let mut with_conftest = test_folders.clone().chain([&self.folder]);
         let starts_at_top = || {

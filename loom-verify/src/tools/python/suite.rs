@@ -9,7 +9,7 @@ use super::layout::{
 use super::pyproject::environment_root;
 use super::recipe::venv_folder;
 use crate::plan::Runner;
-use crate::repo::{Entry, Glob, Reader, paths};
+use crate::repo::{FileKind, Glob, Reader, paths};
 use crate::tools::Suite;
 use crate::tools::test_run::{Adapter, Start};
 
@@ -137,7 +137,7 @@ fn test_folder(
 ) -> String {
     let mut named = pytest_setting(repo, folder, "testpaths");
     named.extend(TEST_FOLDERS.map(str::to_owned));
-    named.retain(|it| repo.entry(&folder.join(it)) == Entry::Folder);
+    named.retain(|it| repo.kind_of(&folder.join(it)) == FileKind::Folder);
     let first = first_test.map(|path| path.rsplit_once('/').map_or(".", |(folder, _)| folder));
     let for_tests = named.iter().find(|it| it.contains("test")).or(named.first());
     let usual = if is_pytest { TEST_FOLDERS[0] } else { "." };

@@ -1,6 +1,6 @@
 //! The searches that rg and grep refuse.
 
-use crate::repo::{Entry, Reader};
+use crate::repo::{FileKind, Reader};
 use crate::shell::{Arg, Invocation};
 
 use crate::tools::{Flag, Rejection, Search, Searcher};
@@ -123,7 +123,7 @@ fn unsearched_folder(
     let is_folder = |arg: &Arg| {
         arg.exact()
             .and_then(|it| invocation.resolve(it))
-            .is_some_and(|it| repo.entry(&it) == Entry::Folder)
+            .is_some_and(|it| repo.kind_of(&it) == FileKind::Folder)
     };
     let copes = search.is_recursive() || search.options.has(&["-d", "--directories"]);
     let folder = search.paths.first().filter(|_| !copes && search.paths.iter().all(is_folder))?;

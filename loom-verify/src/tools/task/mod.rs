@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::tasks::{TaskRun, Tasks, append, for_shell};
 use super::{CommandLine, Grammar, Options, unfollowed};
-use crate::repo::{Data, Entry, Reader, paths};
+use crate::repo::{Data, FileKind, Reader, paths};
 use crate::shell::{Arg, Callee, Environment, Invocation};
 use crate::source::Text;
 use template::{TemplateVars, os};
@@ -79,10 +79,10 @@ fn locate(options: &Options, run: &TaskRun<'_>) -> Option<(PathBuf, PathBuf)> {
 
 /// `path` itself, or the Taskfile in it.
 fn file_at(path: &Path, repo: &Reader<'_>) -> Option<PathBuf> {
-    if repo.entry(path) != Entry::Folder {
-        return repo.entry(path).is_file().then(|| path.to_path_buf());
+    if repo.kind_of(path) != FileKind::Folder {
+        return repo.kind_of(path).is_file().then(|| path.to_path_buf());
     }
-    FILE_NAMES.iter().map(|name| path.join(name)).find(|file| repo.entry(file).is_file())
+    FILE_NAMES.iter().map(|name| path.join(name)).find(|file| repo.kind_of(file).is_file())
 }
 
 struct Taskfile {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{MissingPath, NeededBy};
-use crate::analysis::{Absence, Analysis, Phase, Run, Typo};
+use crate::analysis::{Absence, Analysis, Run, RunPhase, Typo};
 use crate::plan::{Plan, Str};
 use crate::rules::Findings;
 use crate::rules::advice::advise_entry;
@@ -37,7 +37,7 @@ impl MissingPath<'_> {
     fn can_be_provisioned(&self, analysis: &Analysis<'_>) -> bool {
         let phase = match &self.needed_by {
             NeededBy::Command(it) => it.moment.phase,
-            NeededBy::Field(_) => Phase::Implementation,
+            NeededBy::Field(_) => RunPhase::Implementation,
         };
         self.stage.is_some_and(|stage| analysis.can_provision(stage, phase))
     }
@@ -84,7 +84,7 @@ pub(super) fn report(places: &[MissingPath<'_>], analysis: &Analysis<'_>, findin
 
 /// The `working_dir` of the provision entry that `run` is.
 fn provision_folder<'p>(run: &Run<'_>, plan: &'p Plan) -> Option<&'p Str> {
-    let command = run.command.filter(|_| run.phase == Phase::Provision)?;
+    let command = run.command.filter(|_| run.phase == RunPhase::Provision)?;
     let mut entries = plan.provision.iter();
     entries.find(|it| it.command.iter().any(|it| it.span == command.span))?.working_dir.as_ref()
 }

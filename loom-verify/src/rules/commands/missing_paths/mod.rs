@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 use super::typography::is_mistyped;
 use super::wrong_paths::doubled_prefix;
 use crate::Severity;
-use crate::analysis::{Absence, Analysis, Moment, PathRole, PathUse, Phase, Worktree};
+use crate::analysis::{Absence, Analysis, Moment, PathRole, PathUse, RunPhase, Worktree};
 use crate::plan::{CheckKind, Stage, Str, path_fault};
-use crate::repo::{Entry, paths};
+use crate::repo::{FileKind, paths};
 use crate::rules::{Example, Findings, Rule, grouped};
 use crate::shell::{Failure, Invocation};
 
@@ -97,7 +97,7 @@ fn working_dir<'a>(
 /// Whether the command cannot do without the path, and no other rule explains a wrong one.
 fn is_needed(it: &PathUse<'_>, analysis: &Analysis<'_>) -> bool {
     let (invocation, review) = (&it.step.invocation, &it.run.review);
-    let is_precondition = it.moment.phase == Phase::Check(CheckKind::BeforeStage);
+    let is_precondition = it.moment.phase == RunPhase::Check(CheckKind::BeforeStage);
     let is_needed = match it.role {
         PathRole::Output => analysis.repo.is_in_git_folder(&it.path),
         PathRole::Assertion if !it.is_in_plan() => false,
@@ -142,7 +142,7 @@ fn of_command<'a>(
     // Before the work, `!` also says that the stage's new file is not there yet.
     let moment = if is_vacuous { it.moment.after_work() } else { it.moment };
     let absence = worktree.lacks(&it.path, moment)?;
-    let is_on_disk = analysis.repo.entry(&it.path) != Entry::Absent;
+    let is_on_disk = analysis.repo.kind_of(&it.path) != FileKind::Absent;
     let is_forbidding = it.role == PathRole::Search && it.should_fail() && it.is_in_plan();
     let is_reported = match (&absence, it.role) {
         (Absence::GitFolder, _) if it.path.ends_with(".git") => {
@@ -212,7 +212,7 @@ fn of_wiring<'a>(
         Absence::OtherStage(_) | Absence::Nowhere { .. } => !worktree.is_unscoped(moment),
         Absence::Submodule(_) | Absence::GitFolder => true,
         // If it is here, that is `operand-untracked`.
-        _ => analysis.repo.entry(&path) == Entry::Absent,
+        _ => analysis.repo.kind_of(&path) == FileKind::Absent,
     };
     is_reported.then(|| MissingPath {
         severity: severity(&absence, false),
