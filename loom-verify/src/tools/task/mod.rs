@@ -50,7 +50,8 @@ fn follow(run: TaskRun<'_>) -> Option<TaskRun<'_>> {
 
     let mut task = GoTask::new(run, &folder, passed);
     task.overrides = overrides.iter().filter_map(|it| it.text.split_once('=')).collect();
-    let top = Inclusion { folder, namespaces: vec![String::new()], ..Inclusion::default() };
+    let (namespaces, chain) = (vec![String::new()], vec![path.clone()]);
+    let top = Inclusion { folder, namespaces, chain, ..Inclusion::default() };
     task.load(&path, &top);
     let files = std::mem::take(&mut task.files);
     let tasks = TaskIndex::of(&files);
@@ -98,6 +99,8 @@ struct Inclusion {
     namespaces: Vec<String>,
     folder: PathBuf,
     vars: TemplateVars,
+    /// The files that lead to it, and its own.
+    chain: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy)]
@@ -237,7 +240,12 @@ impl<'r> GoTask<'_, 'r> {
             self.run.files.push(named);
             return None;
         };
+        if outer.chain.contains(&path) {
+            self.run.give_up(&written.place(), "includes Taskfiles in a cycle, which Task refuses");
+            return None;
+        }
         let mut inclusion = outer.clone();
+        inclusion.chain.push(path.clone());
         if !entry.get("flatten").is_true() {
             let names = || [name].into_iter().chain(entry.get("aliases").texts().map(Text::as_str));
             let nested = |outer| names().map(move |name| format!("{outer}{name}:"));
