@@ -6,9 +6,7 @@ use super::run::Tracer;
 use super::{Run, RunPhase};
 use crate::loom::confinement;
 use crate::plan::{Plan, Stage};
-use crate::repo::{
-    CHECKOUT_HOOK, COMMIT_HOOKS, Checkout, Hook, HookState, HooksFolder, Reader, Repo,
-};
+use crate::repo::{CHECKOUT_HOOK, COMMIT_HOOKS, Checkout, Hook, HookState, HooksFolder, Repo};
 use crate::shell::Untraced;
 use crate::source::Place;
 use crate::tools::hooks::{
@@ -78,8 +76,12 @@ pub(super) fn trace<'a>(
         // A confined entry cannot reach git's config, so it sets up no hooks.
         if checkout == Checkout::Worktree && target == Target::Sandbox {
             traced.extend(hooks.checkout_runs(&folder));
-            folder = after_provision(folder, runs, tracer.repo);
-            hooks.managed.extend(written_by_provision(runs));
+            for setup in setups_in(runs) {
+                folder = setup.applied_to(folder, tracer.repo);
+                if let HooksSetup::Managed(managed) = setup {
+                    hooks.managed.push(managed.clone());
+                }
+            }
         }
         traced.extend(hooks.commit_runs(&folder, checkout));
         used.push(folder);
@@ -257,30 +259,8 @@ fn fault_in(
     }
 }
 
-/// Where git looks for hooks once the provision entries have run.
-fn after_provision(folder: HooksFolder, provision: &[Run<'_>], repo: &Reader<'_>) -> HooksFolder {
+/// How the provision entries change which hooks git finds, in order.
+fn setups_in<'r>(provision: &'r [Run<'_>]) -> impl Iterator<Item = &'r HooksSetup> {
     let needs = provision.iter().flat_map(|run| &run.steps).flat_map(|step| &step.needs);
-    needs.fold(folder, |current, need| {
-        let (path, is_recreated) = match need {
-            ToolNeed::Hooks(HooksSetup::Path(path)) => (path.clone(), current.is_recreated),
-            ToolNeed::Hooks(HooksSetup::Husky { folder, is_install: true })
-                if current.husky_folder().is_none() =>
-            {
-                (folder.clone(), true)
-            }
-            ToolNeed::Hooks(HooksSetup::Husky { folder, .. }) => (folder.join("_"), true),
-            _ => return current,
-        };
-        HooksFolder {
-            is_recreated,
-            ..repo.hooks_folder(Checkout::Worktree, Some(&path)).unwrap_or(current)
-        }
-    })
-}
-
-fn written_by_provision<'r>(provision: &'r [Run<'_>]) -> impl Iterator<Item = ManagedHooks> + 'r {
-    let needs = provision.iter().flat_map(|run| &run.steps).flat_map(|step| &step.needs);
-    needs.filter_map(|need| {
-        if let ToolNeed::Hooks(HooksSetup::Managed(it)) = need { Some(it.clone()) } else { None }
-    })
+    needs.filter_map(|need| if let ToolNeed::Hooks(setup) = need { Some(setup) } else { None })
 }

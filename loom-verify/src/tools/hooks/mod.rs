@@ -13,9 +13,9 @@ use std::sync::Arc;
 
 use super::js::put_node_binaries_on_path;
 use super::tasks::replaced;
-use super::{CommandLine, Fetch, Fetcher, TaskRunner, boxed, is_install_folder};
+use super::{CommandLine, Fetch, Fetcher, HooksSetup, TaskRunner, boxed, is_install_folder};
 use crate::address::Address;
-use crate::repo::{COMMIT_HOOKS, Hook, Reader, paths};
+use crate::repo::{COMMIT_HOOKS, Checkout, Hook, HooksFolder, Reader, paths};
 use crate::shell::{Arg, Call, Invocation};
 use crate::source::{Place, SourceFile, Span, Text};
 use lefthook::Lefthook;
@@ -149,6 +149,22 @@ fn cloning<'a>(what: &'static str, urls: impl Iterator<Item = &'a Text>) -> Fetc
         let is_new = fetch.hosts.len() > known;
         fetch.chosen_at(is_new.then(|| url.place()))
     })
+}
+
+impl HooksSetup {
+    /// Where git looks for a worktree's hooks afterwards, if it looked in `before`.
+    pub(crate) fn applied_to(&self, before: HooksFolder, repo: &Reader<'_>) -> HooksFolder {
+        let (path, is_recreated) = match self {
+            Self::Path(path) => (path.clone(), before.is_recreated),
+            Self::Husky { folder, is_install: true } if before.husky_folder().is_none() => {
+                (folder.clone(), true)
+            }
+            Self::Husky { folder, .. } => (folder.join("_"), true),
+            Self::Managed(_) => return before,
+        };
+        let after = repo.hooks_folder(Checkout::Worktree, Some(&path)).unwrap_or(before);
+        HooksFolder { is_recreated, ..after }
+    }
 }
 
 #[cfg(test)]
