@@ -119,7 +119,7 @@ impl Repo {
         self.listing().map(|it| it.committed.all()).unwrap_or_default()
     }
 
-    /// Apart from the rest, since it takes a look at every folder and few questions need it.
+    /// Apart from the committed files, since it takes a look at every folder.
     pub(super) fn uncommitted(&self) -> Subtree<'_> {
         let find = || {
             let index = self.index().ok()?;
@@ -222,6 +222,10 @@ mod tests {
         folder.git(&["init", "-q", "nested"]);
         assert_listed_like_git(&folder);
         assert_eq!(folder.open().tracking(&folder.path("d/[*]")), Some(Tracking::Uncommitted));
+
+        // Enough folders for a second thread.
+        (0..100).for_each(|number| folder.write(&format!("d/{number}/e/new"), ""));
+        assert_listed_like_git(&folder);
     }
 
     #[test]

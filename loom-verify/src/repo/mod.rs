@@ -156,16 +156,15 @@ impl Repo {
 
     /// `path` from the top folder, as git names it. Nothing if it lies outside.
     pub(crate) fn inside<'p>(&self, path: &'p Path) -> Option<&'p str> {
-        // Comparing texts is several times as fast as comparing names one by one.
+        // Comparing bytes is several times as fast as comparing names, and nearly always settles it.
         let top = self.root.as_os_str().as_encoded_bytes();
-        match path
-            .as_os_str()
-            .as_encoded_bytes()
-            .strip_prefix(top.strip_suffix(b"/").unwrap_or(top))?
-        {
+        let is_plain = |end: Option<&u8>| !matches!(end, Some(b'.' | b'/'));
+        match path.as_os_str().as_encoded_bytes().strip_prefix(top)? {
             [] => Some(""),
-            [b'/', rest @ ..] => str::from_utf8(rest.strip_suffix(b"/").unwrap_or(rest)).ok(),
-            _ => None,
+            [b'/', rest @ ..] if is_plain(rest.first()) && is_plain(rest.last()) => {
+                str::from_utf8(rest).ok()
+            }
+            _ => path.strip_prefix(&self.root).ok()?.to_str(),
         }
     }
 
@@ -211,5 +210,20 @@ impl Repo {
 
     fn git(&self) -> Result<Git<'_>, GitError> {
         self.root().map(Git::new).ok_or(GitError::NoRepository)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_is_named_from_the_top_folder() {
+        let repo = Repo::new("/r".into(), true);
+        let inside = |path| repo.inside(Path::new(path));
+        assert_eq!(["/r", "/r/", "/r/."].map(inside), [Some(""); 3]);
+        assert_eq!(["/r/a/.b", "/r/./a/.b/", "/r//a/.b/."].map(inside), [Some("a/.b"); 3]);
+        assert_eq!(["/", "/r2/a", "r/a"].map(inside), [None; 3]);
+        assert_eq!(Repo::new("/".into(), true).inside(Path::new("/a")), Some("a"));
     }
 }
