@@ -252,8 +252,10 @@ impl Budget {
 
     /// Whether one more level is affordable. If it is, [`Self::leave`] must follow.
     pub(super) fn enter(&mut self) -> bool {
-        self.exceeded |= self.depth == DEPTH_LIMIT;
-        let affordable = self.depth < DEPTH_LIMIT && self.spend(0);
+        // What names itself twice would reach the limit over and over, until all is spent.
+        let is_too_deep = self.depth == DEPTH_LIMIT;
+        self.exceeded |= is_too_deep;
+        let affordable = self.spend(if is_too_deep { WORK_LIMIT / 16 } else { 0 }) && !is_too_deep;
         self.depth += usize::from(affordable);
         affordable
     }
