@@ -98,6 +98,10 @@ impl Text {
     /// The file's bytes behind a range of decoded bytes.
     pub(crate) fn span_of(&self, range: Span) -> Span {
         let Some(last_byte) = self.len().checked_sub(1) else { return self.origin.span };
+        let index = self.piece_at(range.start);
+        if range.len() > 0 && self.pieces.get(index).is_some_and(|it| range.end <= it.end) {
+            return self.source_of(index, range);
+        }
         let byte = |at: usize| self.source_of(self.piece_at(at), Span::new(at, at + 1));
         if range.start > last_byte {
             return Span::empty(byte(last_byte).end);

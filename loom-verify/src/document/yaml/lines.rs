@@ -1,5 +1,7 @@
 //! YAML by the look of its lines, for text that the parser refuses.
 
+use memchr::memchr_iter;
+
 use crate::source::{Span, Text};
 
 pub(super) const DASH: &str = "- ";
@@ -99,9 +101,12 @@ pub(super) fn last_below<'a>(lines: &[Line<'a>], index: usize, indent: usize) ->
 }
 
 pub(super) fn with_offsets(text: &str, span: Span) -> impl Iterator<Item = (usize, &str)> {
-    text[span.range()]
-        .split_inclusive('\n')
-        .scan(span.start, |next, line| Some((std::mem::replace(next, *next + line.len()), line)))
+    let breaks =
+        memchr_iter(b'\n', &text.as_bytes()[span.range()]).map(move |at| span.start + at + 1);
+    let lines = breaks
+        .chain([span.end])
+        .scan(span.start, |next, end| Some(std::mem::replace(next, end)..end));
+    lines.filter(|line| !line.is_empty()).map(|line| (line.start, &text[line]))
 }
 
 pub(super) fn indentation(line: &str) -> &str {

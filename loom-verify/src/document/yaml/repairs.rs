@@ -39,13 +39,10 @@ pub(super) fn of<'a>(
     let odd = each().find_map(|index| odd_indentation(text, lines[index]));
     let punctuation = each().flat_map(move |index| {
         let line = lines[index];
-        let dash = (line.is_text() && !is_word_among_keys(lines, index))
-            .then(|| missing_dash(lines, index))
-            .flatten();
-        // A lone word that fits neither as a key nor as an item is a key that is still being typed.
-        let half_typed = line.is_word().then(|| omissions(line, error).next()).flatten();
+        let dash = line.is_text().then(|| missing_dash(lines, index)).flatten();
+        let half_typed = half_typed_key(lines, index, error);
         let repairs =
-            [unclosed(lines, index), missing_space(line), missing_colon(line), dash, half_typed];
+            [half_typed, unclosed(lines, index), missing_space(line), missing_colon(line), dash];
         repairs.into_iter().flatten().map(|repair| Repair { is_evident: true, ..repair })
     });
     // An odd indentation is to blame sooner than the even one that it disagrees with.
@@ -81,10 +78,16 @@ fn suspects(lines: &[Line<'_>], error: &SyntaxError) -> Vec<usize> {
     suspects
 }
 
-fn is_word_among_keys(lines: &[Line<'_>], index: usize) -> bool {
-    let is_sibling = |it: Line<'_>| it.key().is_some() && it.key_column() == lines[index].indent;
-    lines[index].is_word()
-        && enclosing(lines, index).map(|it| lines[it]).find(Line::is_item).is_some_and(is_sibling)
+/// A lone word in line with the keys above it, and with nothing under it, is still being typed.
+fn half_typed_key(lines: &[Line<'_>], index: usize, error: &SyntaxError) -> Option<Repair> {
+    let line = Some(lines[index]).filter(Line::is_word)?;
+    let is_sibling = |it: &Line<'_>| it.key().is_some() && it.key_column() == line.indent;
+    let above =
+        lines[..index].iter().rfind(|it| it.indent <= line.indent).filter(|it| is_sibling(it));
+    let is_under =
+        |it: &Line<'_>| it.indent > line.indent || (it.indent == line.indent && it.is_item());
+    above.filter(|_| !lines.get(index + 1).is_some_and(is_under))?;
+    Some(Repair { fault: missing_colon(line)?.fault, ..omissions(line, error).next()? })
 }
 
 /// Reads tabs or no-break spaces in the indentation as spaces, throughout.
