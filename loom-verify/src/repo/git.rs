@@ -76,6 +76,11 @@ impl<'a> Git<'a> {
     }
 }
 
+/// An object's id as git writes it.
+pub(super) fn hex(id: &[u8]) -> String {
+    id.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
 fn stdout_of(output: Output) -> Result<Vec<u8>, GitError> {
     if output.status.success() {
         return Ok(output.stdout);

@@ -7,21 +7,31 @@ use std::sync::Arc;
 
 use memchr::memchr;
 
-use super::Repo;
 use super::batch::Batch;
+use super::git::hex;
+use super::{Repo, paths};
 use crate::source::SourceFile;
 
 const SIZE_LIMIT: u64 = 1 << 20;
 
 impl Repo {
-    /// Reads many files for [`Self::at_head`] with one question to git.
+    /// Reads many files for [`Self::at_head`] with one question to git for each level of folders.
     pub(crate) fn preload_head<'a>(&self, paths: impl IntoIterator<Item = &'a PathBuf>) {
-        let mut paths: Vec<&Path> = paths.into_iter().map(PathBuf::as_path).collect();
+        self.preload_objects(paths.into_iter().map(PathBuf::as_path).collect());
+    }
+
+    fn preload_objects(&self, mut paths: Vec<&Path>) {
         paths.sort_unstable();
         paths.dedup();
-        paths.retain(|path| !self.objects_at_head.contains(*path) && is_worth_reading(path));
-        for (path, object) in paths.iter().zip(self.ask_for(&paths).unwrap_or_default()) {
-            self.objects_at_head.get(*path, || object);
+        paths.retain(|path| self.is_within_reach(path) && !self.objects_at_head.contains(*path));
+        if paths.is_empty() {
+            return;
+        }
+        self.preload_objects(paths.iter().filter_map(|path| path.parent()).collect());
+        let asked = paths.into_iter().filter_map(|path| Some((path, self.question_for(path)?)));
+        let (paths, questions): (Vec<&Path>, Vec<String>) = asked.unzip();
+        for (path, object) in paths.into_iter().zip(self.ask(&questions)) {
+            self.objects_at_head.get(path, || object);
         }
     }
 
@@ -47,11 +57,15 @@ impl Repo {
         if !self.listing().ok()?.has_commit() {
             return Some(Mode::File { executable: self.kind_of(path).is_executable() });
         }
-        let Some(folder) = path.parent().filter(|_| path != self.root) else {
+        if path == self.root {
             return Some(Mode::Folder);
-        };
-        let Object::Folder { entries, .. } = self.object(folder) else { return None };
-        entries.get(path.file_name()?.as_encoded_bytes()).copied()
+        }
+        self.tree_entry(path).map(|(mode, _)| mode)
+    }
+
+    fn tree_entry(&self, path: &Path) -> Option<TreeEntry> {
+        let Object::Folder { entries, .. } = self.object(path.parent()?) else { return None };
+        entries.get(path.file_name()?.as_encoded_bytes()).cloned()
     }
 
     /// The id of the top folder's tree. Nothing before the first commit, or if git fails.
@@ -60,22 +74,34 @@ impl Repo {
     }
 
     fn object(&self, path: &Path) -> Object {
-        let read = || is_worth_reading(path).then(|| self.ask_for(&[path])?.pop())?;
+        let read = || self.ask(&[self.question_for(path)?]).pop();
         self.objects_at_head.get(path, || read().unwrap_or(Object::Missing))
     }
 
-    fn ask_for(&self, paths: &[&Path]) -> Option<Vec<Object>> {
-        let question = |path: &&Path| Some(format!("HEAD:./{}\n", self.inside(path)?));
-        let questions = paths.iter().map(question).collect::<Option<Vec<String>>>();
-        Some(self.objects.ask(self.git().ok()?, &questions.filter(|it| !it.is_empty())?))
+    /// By its id, since git would unpack every tree on the way to a path, for each path anew.
+    fn question_for(&self, path: &Path) -> Option<String> {
+        self.is_within_reach(path).then_some(())?;
+        if path == self.root {
+            return Some("HEAD:./\n".to_owned());
+        }
+        let (mode, id) = self.tree_entry(path)?;
+        (mode == Mode::Folder || is_worth_reading(path)).then(|| hex(&id) + "\n")
+    }
+
+    /// Each folder above a path is read first, by recursion.
+    fn is_within_reach(&self, path: &Path) -> bool {
+        self.inside(path).is_some_and(|it| paths::within_depth(it) == it)
+    }
+
+    fn ask(&self, questions: &[String]) -> Vec<Object> {
+        self.git().map(|git| self.objects.ask(git, questions)).unwrap_or_default()
     }
 }
 
 /// The file on the disk stands in for the blob, whose size only git could tell.
 fn is_worth_reading(path: &Path) -> bool {
     let is_small = |it: std::fs::Metadata| it.is_dir() || (it.is_file() && it.len() <= SIZE_LIMIT);
-    path.to_str().is_some_and(|name| !name.contains(['\n', '\r']))
-        && path.symlink_metadata().ok().is_none_or(is_small)
+    path.symlink_metadata().ok().is_none_or(is_small)
 }
 
 /// What a path is in a commit.
@@ -84,11 +110,14 @@ pub(super) enum Object {
     File(Arc<[u8]>),
     Folder {
         id: Arc<str>,
-        entries: Arc<HashMap<Vec<u8>, Mode>>,
+        entries: Arc<HashMap<Vec<u8>, TreeEntry>>,
     },
     /// Also a submodule, whose commit is in another repository.
     Missing,
 }
+
+/// With the bytes of its object's id.
+type TreeEntry = (Mode, Vec<u8>);
 
 /// How a new worktree gets an entry of a folder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,7 +153,7 @@ fn answer(output: &mut impl BufRead) -> Option<Object> {
 }
 
 /// A tree is a run of `MODE NAME\0`, each followed by the bytes of an object id.
-fn entries(mut tree: &[u8], id_size: usize) -> impl Iterator<Item = (Vec<u8>, Mode)> {
+fn entries(mut tree: &[u8], id_size: usize) -> impl Iterator<Item = (Vec<u8>, TreeEntry)> {
     std::iter::from_fn(move || {
         let (space, end) = (memchr(b' ', tree)?, memchr(0, tree)?);
         let mode = match &tree[..space] {
@@ -132,8 +161,9 @@ fn entries(mut tree: &[u8], id_size: usize) -> impl Iterator<Item = (Vec<u8>, Mo
             mode => Mode::File { executable: mode == b"100755" },
         };
         let name = tree.get(space + 1..end)?.to_vec();
-        tree = tree.get(end + 1 + id_size..)?;
-        Some((name, mode))
+        let (id, rest) = tree[end + 1..].split_at_checked(id_size)?;
+        tree = rest;
+        Some((name, (mode, id.to_vec())))
     })
 }
 
@@ -148,6 +178,7 @@ mod tests {
         folder.write("a b.txt", "new\n");
         folder.write("untracked", "x");
         let repo = folder.open();
+        assert_eq!(repo.at_head(&folder.path(&"d/".repeat(50_000))), None);
         let paths = ["a b.txt", "d", "d/empty", "untracked", "z"].map(|name| folder.path(name));
         repo.preload_head(&paths);
         let texts = paths.map(|path| repo.at_head(&path).map(|it| it.escape_ascii().to_string()));

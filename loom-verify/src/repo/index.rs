@@ -10,7 +10,7 @@ use memchr::memchr;
 
 use super::GitError;
 use super::disk::{lossy_text, read_bytes};
-use super::git::Git;
+use super::git::{Git, hex};
 use super::path_set::PathSet;
 
 const SIZE_LIMIT: u64 = 1 << 30;
@@ -90,7 +90,7 @@ fn entry<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
 fn top_tree(cache: &[u8]) -> Option<String> {
     let record = cache.strip_prefix(b"\0").filter(|it| !it.starts_with(b"-"))?;
     let id = record[memchr(b'\n', record)? + 1..].first_chunk::<ID_SIZE>()?;
-    Some(id.iter().map(|byte| format!("{byte:02x}")).collect())
+    Some(hex(id))
 }
 
 #[cfg(test)]
