@@ -1,5 +1,7 @@
 //! `--format sarif`: SARIF 2.1.0, for code scanning.
 
+mod schema;
+
 use std::collections::{HashMap, HashSet};
 use std::hash::Hasher;
 use std::io::{self, Write};
@@ -7,33 +9,18 @@ use std::path::Path;
 
 use fnv::FnvHasher;
 use loom_verify::loom::without_state_prefix;
-use loom_verify::{
-    Edit, Finding, Fix, Related, Rule, Severity, SourceFile, Span, mask_credentials,
-};
-use serde::Serialize;
+use loom_verify::{Finding, Rule, Severity, SourceFile, Span, mask_credentials};
+
 use serde_json::{Value, json};
 
 use super::{PlanReport, full_message, notes, printable_fix, safety_name};
 use crate::json::{Stream, write_json};
+use schema::{
+    ArtifactChange, ArtifactLocation, Fingerprints, Fix, FixProperties, Location, Log,
+    PhysicalLocation, Properties, Region, RelatedLocation, Replacement, Run, SarifResult, Text,
+};
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
-
-#[derive(Serialize)]
-struct Log<R> {
-    #[serde(rename = "$schema")]
-    schema: &'static str,
-    version: &'static str,
-    runs: [Run<R>; 1],
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Run<R> {
-    tool: Value,
-    invocations: Value,
-    column_kind: &'static str,
-    results: R,
-}
 
 pub(super) fn write(out: &mut dyn Write, plans: &[PlanReport]) -> io::Result<()> {
     let findings = plans.iter().flat_map(|plan| &plan.report.findings);
@@ -56,7 +43,7 @@ pub(super) fn write(out: &mut dyn Write, plans: &[PlanReport]) -> io::Result<()>
     write_json(out, &Log { schema: SCHEMA, version: "2.1.0", runs: [run] })
 }
 
-fn results(plan: &PlanReport) -> impl Iterator<Item = Value> + Clone {
+fn results(plan: &PlanReport) -> impl Iterator<Item = SarifResult<'_>> + Clone {
     let findings = plan.report.findings.iter().zip(fingerprints(plan));
     findings.map(move |(finding, fingerprint)| result(plan, finding, fingerprint))
 }
@@ -105,62 +92,62 @@ fn rule(rule: &Rule) -> Value {
     })
 }
 
-fn result(plan: &PlanReport, finding: &Finding, fingerprint: String) -> Value {
-    let related = |(id, related): (usize, &Related)| {
-        json!({
-            "id": id,
-            "message": message(&related.message),
-            "physicalLocation": place(plan, &related.place.file, related.place.span),
-        })
-    };
-    json!({
-        "ruleId": finding.rule.id(),
-        "level": level(finding.severity),
-        "message": message(&full_message(finding).join("\n")),
-        "locations": [{"physicalLocation": place(plan, &plan.report.file, finding.span)}],
-        "partialFingerprints": {"loomPlan/v1": fingerprint},
-        "relatedLocations": Value::from_iter(finding.related.iter().enumerate().map(related)),
-        "fixes": Value::from_iter(printable_fix(finding).map(|it| fix(plan, it))),
-        "properties": {"stages": finding.stages, "hosts": finding.hosts},
-    })
+fn result<'a>(plan: &PlanReport, finding: &'a Finding, fingerprint: String) -> SarifResult<'a> {
+    let related = finding.related.iter().enumerate().map(|(id, it)| RelatedLocation {
+        id,
+        message: message(&it.message),
+        physical_location: place(plan, &it.place.file, it.place.span),
+    });
+    SarifResult {
+        rule_id: finding.rule.id(),
+        level: level(finding.severity),
+        message: message(&full_message(finding).join("\n")),
+        locations: [Location { physical_location: place(plan, &plan.report.file, finding.span) }],
+        partial_fingerprints: Fingerprints { first: fingerprint },
+        related_locations: related.collect(),
+        fixes: Vec::from_iter(printable_fix(finding).map(|it| fix(plan, it))),
+        properties: Properties { stages: &finding.stages, hosts: &finding.hosts },
+    }
 }
 
-fn fix(plan: &PlanReport, fix: &Fix) -> Value {
+fn fix(plan: &PlanReport, fix: &loom_verify::Fix) -> Fix {
     let file = &plan.report.file;
-    let replacement = |edit: &Edit| {
-        let deleted = region(file, edit.span);
-        json!({"deletedRegion": deleted, "insertedContent": {"text": edit.text}})
+    let replacements = fix.edits.iter().map(|edit| Replacement {
+        deleted_region: region(file, edit.span),
+        inserted_content: Text { text: edit.text.clone() },
+    });
+    let change = ArtifactChange {
+        artifact_location: artifact(plan, file),
+        replacements: replacements.collect(),
     };
-    json!({
-        "description": message(&fix.title),
-        "artifactChanges": [{
-            "artifactLocation": {"uri": uri(plan.path_from_root(file))},
-            "replacements": Value::from_iter(fix.edits.iter().map(replacement)),
-        }],
-        "properties": {"safety": safety_name(fix)},
-    })
+    Fix {
+        description: message(&fix.title),
+        artifact_changes: [change],
+        properties: FixProperties { safety: safety_name(fix) },
+    }
 }
 
-fn place(plan: &PlanReport, file: &SourceFile, span: Span) -> Value {
-    json!({
-        "artifactLocation": {"uri": uri(plan.path_from_root(file))},
-        "region": region(file, span),
-    })
+fn place(plan: &PlanReport, file: &SourceFile, span: Span) -> PhysicalLocation {
+    PhysicalLocation { artifact_location: artifact(plan, file), region: region(file, span) }
 }
 
-fn region(file: &SourceFile, span: Span) -> Value {
+fn artifact(plan: &PlanReport, file: &SourceFile) -> ArtifactLocation {
+    ArtifactLocation { uri: uri(plan.path_from_root(file)) }
+}
+
+fn region(file: &SourceFile, span: Span) -> Region {
     let (start, end) = (file.position(span.start), file.position(span.end));
-    json!({
-        "startLine": start.line,
-        "startColumn": start.column,
-        "endLine": end.line,
-        "endColumn": end.column,
-    })
+    Region {
+        start_line: start.line,
+        start_column: start.column,
+        end_line: end.line,
+        end_column: end.column,
+    }
 }
 
 /// In a SARIF message, braces make a placeholder and `[text](target)` makes a link.
-fn message(text: &str) -> Value {
-    json!({"text": text.replace('{', "{{").replace('}', "}}").replace("](", "\\](")})
+fn message(text: &str) -> Text {
+    Text { text: text.replace('{', "{{").replace('}', "}}").replace("](", "\\](") }
 }
 
 fn level(severity: Severity) -> &'static str {
@@ -172,11 +159,13 @@ fn level(severity: Severity) -> &'static str {
 }
 
 fn uri(path: &Path) -> String {
-    let encode = |&byte: &u8| match char::from(byte) {
-        separator if std::path::is_separator(separator) => "/".to_owned(),
-        plain if plain.is_ascii_alphanumeric() || "-._~".contains(plain) => plain.to_string(),
-        _ => format!("%{byte:02X}"),
-    };
-    let encoded: String = path.as_os_str().as_encoded_bytes().iter().map(encode).collect();
+    let mut encoded = String::new();
+    for &byte in path.as_os_str().as_encoded_bytes() {
+        match char::from(byte) {
+            separator if std::path::is_separator(separator) => encoded.push('/'),
+            plain if plain.is_ascii_alphanumeric() || "-._~".contains(plain) => encoded.push(plain),
+            _ => encoded += &format!("%{byte:02X}"),
+        }
+    }
     if path.is_absolute() { format!("file://{encoded}") } else { encoded }
 }
