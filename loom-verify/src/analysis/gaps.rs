@@ -8,7 +8,7 @@ use std::slice;
 use std::sync::Arc;
 
 use super::access::Denial;
-use super::remedy::Remedy;
+use super::remedy::{Remedy, is_early};
 use super::run::{Run, RunPhase, Step};
 use super::{Analysis, Obstacle, steps_of};
 use crate::Severity;
@@ -345,12 +345,9 @@ impl<'a> Analysis<'a> {
 
     /// Whether the agent's own builds have fetched what is `used` by the time of `phase`.
     pub(crate) fn agent_fetches(&self, stage: &Stage, phase: RunPhase, used: &Installed) -> bool {
-        let is_early = matches!(
-            phase,
-            RunPhase::CheckoutHook | RunPhase::Provision | RunPhase::Check(CheckKind::BeforeStage)
-        );
+        let follows_work = !is_early(phase) && phase != RunPhase::Provision;
         let reaches = |host: &String| self.reaches(stage, RunPhase::Implementation, host);
-        !is_early && used.agents_hosts.as_ref().is_some_and(|hosts| hosts.iter().all(reaches))
+        follows_work && used.agents_hosts.as_ref().is_some_and(|hosts| hosts.iter().all(reaches))
     }
 
     fn install_gap(&'a self, mut cases: Vec<MissingInstall<'a>>) -> Gap<'a, MissingInstall<'a>> {

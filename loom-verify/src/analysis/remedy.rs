@@ -53,7 +53,7 @@ impl PartsByProject {
 }
 
 /// Whether `phase` comes before the provision entries.
-fn is_early(phase: RunPhase) -> bool {
+pub(super) fn is_early(phase: RunPhase) -> bool {
     matches!(phase, RunPhase::CheckoutHook | RunPhase::Check(CheckKind::BeforeStage))
 }
 
