@@ -1,6 +1,6 @@
 //! What git ignores, and what belongs to the user alone.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gix_ignore::glob::Pattern;
@@ -14,6 +14,13 @@ const SIZE_LIMIT: u64 = 1 << 20;
 
 /// The lines of an ignore file.
 pub(super) type IgnoreRules = Arc<[Pattern]>;
+
+/// Git's own top folder, whose rules count too where a folder inside it is opened as the repository.
+pub(super) struct GitTop {
+    top: PathBuf,
+    /// The way from there to the opened folder, with its `/`.
+    prefix: String,
+}
 
 /// Whose ignore files count. `info/exclude` and the user's own always do.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,14 +61,21 @@ impl Repo {
 
     /// `path` starts in the top folder. No rule takes back what lies in an ignored folder.
     pub(super) fn is_ignored(&self, path: &str, is_folder: bool, audience: Audience) -> bool {
+        let GitTop { top, prefix } = self.git_top();
+        let path = &format!("{prefix}{path}");
+        let is_committed =
+            |file: &str| file.strip_prefix(prefix).is_none_or(|it| self.committed().contains(it));
         // The weakest first, each with where its folder ends in `path`.
         let mut files = Vec::from_iter(self.shared_ignore_rules().iter().map(|it| (0, it.clone())));
         let (case, mut start) = (self.case(), 0);
         path.split('/').any(|name| {
             let (folder, end) = (&path[..start], start + name.len());
             let file = format!("{folder}.gitignore");
-            if audience == Audience::Checkout || self.committed().contains(&file) {
-                files.push((start, self.ignore_rules.get(&file, || self.rules_in_tree(&file))));
+            if audience == Audience::Checkout || is_committed(&file) {
+                files.push((
+                    start,
+                    self.ignore_rules.get(&file, || self.rules_in_tree(&top.join(&file))),
+                ));
             }
             let is_folder = Some(is_folder || end < path.len());
             let decisive = files.iter().rev().find_map(|(base, rules)| {
@@ -76,6 +90,14 @@ impl Repo {
         })
     }
 
+    fn git_top(&self) -> &GitTop {
+        self.git_top.get_or_init(|| {
+            let top = Self::find_root(&self.root).unwrap_or_else(|| self.root.clone());
+            let names = self.root.strip_prefix(&top).into_iter().flatten();
+            GitTop { prefix: names.map(|it| format!("{}/", it.display())).collect(), top }
+        })
+    }
+
     fn shared_ignore_rules(&self) -> &[IgnoreRules; 2] {
         self.shared_ignore_rules.get_or_init(|| {
             let excludes = self.common_git_folder().map(|it| it.join("info/exclude"));
@@ -85,9 +107,8 @@ impl Repo {
     }
 
     /// Git follows no link to a `.gitignore`.
-    fn rules_in_tree(&self, file: &str) -> IgnoreRules {
-        let file = self.root.join(file);
-        if file.is_symlink() { IgnoreRules::default() } else { self.rules_in(&file) }
+    fn rules_in_tree(&self, file: &Path) -> IgnoreRules {
+        if file.is_symlink() { IgnoreRules::default() } else { self.rules_in(file) }
     }
 
     fn rules_in(&self, file: &Path) -> IgnoreRules {
@@ -98,7 +119,7 @@ impl Repo {
 
     /// Git, too, sets `core.ignoreCase` by looking for a file of its own in the wrong case.
     fn case(&self) -> Case {
-        match self.kind_of(&self.root.join(".GIT")) {
+        match self.kind_of(&self.git_top().top.join(".GIT")) {
             FileKind::Absent => Case::Sensitive,
             _ => Case::Fold,
         }
@@ -122,6 +143,15 @@ mod tests {
         let ignores = |path| repo.ignores(&folder.path(path)).unwrap();
         assert_eq!(["a.log", "d/b.log", "d/a.swp", "a.bak"].map(ignores), [true; 4]);
         assert_eq!(["keep.log", "d/a.tmp", "wanted.bak", "d"].map(ignores), [false; 4]);
+    }
+
+    #[test]
+    fn the_rules_above_an_opened_folder_count() {
+        let folder = TestRepo::new(&[(".gitignore", "*.log\n/app/web/\n/new\n"), ("app/a", "")]);
+        ["app/a.log", "app/web/a", "app/new"].iter().for_each(|path| folder.write(path, ""));
+        let repo = crate::Repo::open(folder.path("app"));
+        assert_eq!(Vec::from_iter(repo.files_under(repo.top())), ["a", "new"]);
+        assert_eq!(repo.ignores(&folder.path("app/b.log")), Some(true));
     }
 
     #[test]

@@ -32,7 +32,7 @@ use batch::Batch;
 use config::ConfigEntry;
 use git::Git;
 use head::Object;
-use ignored::IgnoreRules;
+use ignored::{GitTop, IgnoreRules};
 use index::Index;
 use memo::Memo;
 use path_set::PathSet;
@@ -80,6 +80,7 @@ pub struct Repo {
     ignore_rules: Memo<String, IgnoreRules>,
     /// The user's own, and those of `info/exclude`.
     shared_ignore_rules: OnceLock<[IgnoreRules; 2]>,
+    git_top: OnceLock<GitTop>,
     objects: Batch<Object>,
     objects_at_head: Memo<PathBuf, Object>,
     remote_urls: Memo<String, Option<String>>,
@@ -131,6 +132,7 @@ impl Repo {
             parsed: Memo::default(),
             ignore_rules: Memo::default(),
             shared_ignore_rules: OnceLock::new(),
+            git_top: OnceLock::new(),
             objects: head::objects(),
             objects_at_head: Memo::default(),
             remote_urls: Memo::default(),
